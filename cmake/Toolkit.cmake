@@ -1,0 +1,10 @@
+# Finds nvcc and its headers. Without them, only the library is built.
+find_program(WB_NVCC nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
+if(WB_NVCC)
+  file(REAL_PATH ${WB_NVCC} nvcc_file)
+  cmake_path(GET nvcc_file PARENT_PATH nvcc_folder)
+  find_path(WB_CUDA_INCLUDE cuda_runtime_api.h HINTS ${nvcc_folder}/../include REQUIRED)
+else()
+  message(STATUS "nvcc was not found: building the library alone")
+  set(WB_TOOLS OFF)
+endif()

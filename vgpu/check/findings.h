@@ -1,0 +1,60 @@
+// The mistakes found so far. Repeats fold into one finding with a count.
+#ifndef VGPU_CHECK_FINDINGS_H
+#define VGPU_CHECK_FINDINGS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "exec/memory.h"
+
+typedef enum {
+    FINDING_OUT_OF_BOUNDS,
+    FINDING_MISALIGNED,
+    FINDING_RACE,
+    FINDING_BARRIER,
+    FINDING_UNINITIALIZED,
+    FINDING_API,
+    FINDING_LEAK,
+} vgpu_finding_kind;
+
+typedef enum { SEVERITY_ERROR, SEVERITY_WARNING } vgpu_severity;
+
+// Two sightings are one finding when all of this is equal; the order of the places is ignored.
+typedef struct {
+    vgpu_finding_kind kind;
+    vgpu_severity severity;
+    const char *cause;    // the usual cause and its cure: a string that is never freed
+    vgpu_place places[2]; // the line at fault, then the other line of a pair, if any
+} vgpu_finding_key;
+
+typedef struct vgpu_finding {
+    vgpu_finding_key key;
+    char *message; // about the first sighting
+    uint64_t count;
+    struct vgpu_finding *next;
+} vgpu_finding;
+
+// Counts a repeat and returns true, or returns false for a finding that is new.
+bool vgpu_count_repeat(const vgpu_finding_key *key, uint64_t count);
+
+// Adds a finding, or counts it if it is a repeat.
+void vgpu_add_finding(const vgpu_finding_key *key, uint64_t count, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// In the order found.
+const vgpu_finding *vgpu_first_finding(void);
+
+// Has `listener` called after each new finding.
+void vgpu_on_finding(void (*listener)(const vgpu_finding *finding));
+
+const char *vgpu_finding_kind_name(vgpu_finding_kind kind);
+
+typedef struct {
+    char text[320];
+} vgpu_phrase;
+
+// Such as "`deviceInput` (400 bytes, allocated at line 31)".
+vgpu_phrase vgpu_region_phrase(const vgpu_region *region);
+
+#endif
