@@ -1,0 +1,95 @@
+"""Builds and runs CUDA test programs, on the virtual GPU or on a real one."""
+
+import argparse
+import hashlib
+import json
+import os
+import re
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+TIME_LIMIT_SECONDS = 300
+
+
+@dataclass
+class Run:
+    status: int
+    stdout: str
+    stderr: str
+    report: dict
+
+    def findings(self, severity=None):
+        return [f for f in self.report.get("findings", []) if severity in (None, f["severity"])]
+
+
+def add_options(parser: argparse.ArgumentParser):
+    parser.add_argument("--build", type=Path, default=Path("build"), help="wb's build folder")
+    parser.add_argument("--nvcc", default="nvcc", help="the compiler to use")
+    parser.add_argument("-G", dest="debug", action="store_true", help="compile device code for debugging")
+    parser.add_argument("--cache", type=Path, help="where compiled programs are kept (in the build folder)")
+
+
+def call(*command):
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
+    if done.returncode != 0:
+        raise RuntimeError(f"{' '.join(done.args)}\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def with_headers(source: Path):
+    """The text of a source file and of every header of ours that it includes."""
+    text = source.read_text()
+    headers = re.findall(r'^#include "(.+)"', text, re.MULTILINE)
+    return text + "".join(with_headers(source.parent / name) for name in headers)
+
+
+def uses_cublas(source: Path):
+    return "#include <cublas" in with_headers(source)
+
+
+def compiler(options):
+    # Every device gets the same PTX, so that a difference is the device's own.
+    detail = "-G" if options.debug else "-lineinfo"
+    return [options.nvcc, "-std=c++17", "-arch=compute_75", "-g", detail]
+
+
+def build_virtual(source: Path, options, flags=()):
+    """Compiles the source unless that was done before, and links it with the virtual GPU."""
+    command = [*compiler(options), "-code=compute_75", "-Xfatbin", "-compress=false", *flags]
+    recipe = call(options.nvcc, "--version") + " ".join(command[1:]) + with_headers(source)
+    name = f"{source.stem}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
+    folder = options.build.resolve() / "tests" / "programs"
+    compiled = (options.cache or folder) / f"{name}.o"
+    for path in (folder, compiled.parent):
+        path.mkdir(parents=True, exist_ok=True)
+    if not compiled.exists():
+        unfinished = compiled.with_suffix(f".{os.getpid()}.o")
+        call(*command, "-c", source, "-o", unfinished)
+        unfinished.rename(compiled)
+    blas = ["-lwbvblas", "-lopenblas"] if uses_cublas(source) else []
+    call("c++", compiled, "-o", folder / name, "-L", options.build / "lib", *blas, "-lwbvgpu", "-ldw", "-lcjson")
+    return folder / name
+
+
+def build_real(source: Path, options, folder: Path):
+    capability = call("nvidia-smi", "--id=0", "--query-gpu=compute_cap", "--format=csv,noheader")
+    program = folder / f"{source.parent.name}-{source.stem}"
+    code = f"-code=sm_{capability.strip().replace('.', '')},compute_75"
+    call(*compiler(options), code, source, "-o", program, *(["-lcublas"] if uses_cublas(source) else []))
+    return program
+
+
+def run(program: Path, *arguments):
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder) / "report.json"
+        done = subprocess.run(
+            [program, *arguments],
+            env={**os.environ, "WB_VGPU_REPORT": str(report)},
+            capture_output=True,
+            text=True,
+            timeout=TIME_LIMIT_SECONDS,
+        )
+        document = json.loads(report.read_text()) if report.exists() else {}
+    return Run(done.returncode, done.stdout, done.stderr, document)
