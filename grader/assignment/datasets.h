@@ -1,0 +1,31 @@
+// An assignment's datasets: numbered folders, generated or ready-made.
+#pragma once
+
+#include "assignment/assignment.h"
+
+#include <stdint.h>
+
+enum { DEFAULT_SEED = 1 };
+
+typedef struct {
+    char *name;     // the folder's
+    cJSON *details; // its case.json, or NULL
+    Strings inputs; // absolute paths
+    char *expected; // NULL where no answer is wanted
+} Dataset;
+
+typedef struct {
+    Dataset *items;
+    size_t count;
+} Datasets;
+
+// Runs the generator, or copies the ready datasets, into `folder`, which is made if need be.
+bool datasets_generate(const Assignment *assignment, uint64_t seed, bool large, const char *folder,
+                       Failure *failure);
+
+// Finds the datasets in `folder`, which may also be a single one. An assignment without files
+// has one empty dataset.
+bool datasets_open(const Assignment *assignment, const char *folder, Datasets *datasets,
+                   Failure *failure);
+void datasets_free(Datasets *datasets);
+#define OWNED_DATASETS __attribute__((cleanup(datasets_free))) Datasets

@@ -1,0 +1,120 @@
+#include "commands/options.h"
+
+#include "assignment/datasets.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void print_synopsis(FILE *out, const Usage *usage) {
+    fprintf(out, "Usage: wb %s%s%s\n", usage->synopsis, usage->options ? " [OPTIONS]" : "",
+            usage->rest ? " [-- ARGUMENTS]" : "");
+}
+
+static _Noreturn void print_help(const Usage *usage) {
+    print_synopsis(stdout, usage);
+    printf("\n%s\n%s", usage->about, usage->options ? "\nOptions:\n" : "");
+    for (const Option *option = usage->options; option && option->name; option++) {
+        const char *placeholder = option->placeholder ? option->placeholder : "";
+        printf("  %s %-*s %s\n", option->name, 22 - (int)strlen(option->name), placeholder,
+               option->help);
+    }
+    exit(0);
+}
+
+static _Noreturn void refuse(const Usage *usage, const char *problem, const char *word) {
+    fprintf(stderr, "wb: %s '%s'\n", problem, word);
+    print_synopsis(stderr, usage);
+    exit(EXIT_TROUBLE);
+}
+
+// Returns how many words the option at argv[0] took.
+static int parse_option(const Usage *usage, char **argv) {
+    size_t length = strcspn(argv[0], "=");
+    const char *attached = argv[0][length] ? argv[0] + length + 1 : NULL;
+    for (const Option *option = usage->options; option && option->name; option++) {
+        if (strlen(option->name) != length || strncmp(option->name, argv[0], length) != 0)
+            continue;
+        if (!option->placeholder && attached)
+            refuse(usage, "no value is taken by", option->name);
+        *option->value = !option->placeholder ? option->name : attached ? attached : argv[1];
+        if (!*option->value || !**option->value ||
+            (*option->value == argv[1] && text_starts_with(argv[1], "--")))
+            refuse(usage, "a value must follow", option->name);
+        return option->placeholder && !attached ? 2 : 1;
+    }
+    refuse(usage, "unknown option", argv[0]);
+}
+
+void options_parse(const Usage *usage, int argc, char **argv) {
+    size_t operands = 0;
+    bool options_ended = false;
+    int at = 1;
+    while (at < argc && !(options_ended && usage->rest)) {
+        const char *word = argv[at];
+        if (options_ended || word[0] != '-') {
+            if (operands == usage->most)
+                refuse(usage, "unexpected argument", word);
+            usage->operands[operands++] = argv[at++];
+        } else if (strcmp(word, "--") == 0) {
+            options_ended = true;
+            at++;
+        } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+            print_help(usage);
+        } else {
+            at += parse_option(usage, argv + at);
+        }
+    }
+    if (operands < usage->least)
+        refuse(usage, "too few arguments for", argv[0]);
+    if (usage->rest)
+        *usage->rest = argv + at;
+}
+
+static _Noreturn void refuse_value(const char *option, const char *wanted, const char *value) {
+    fprintf(stderr, "wb: %s takes %s, not '%s'\n", option, wanted, value);
+    exit(EXIT_TROUBLE);
+}
+
+DeviceChoice option_device(const char *value) {
+    if (!value || strcmp(value, "auto") == 0)
+        return DEVICE_AUTO;
+    if (strcmp(value, "cpu") == 0)
+        return DEVICE_CPU;
+    if (strcmp(value, "gpu") == 0)
+        return DEVICE_GPU;
+    refuse_value("--device", "auto, cpu or gpu", value);
+}
+
+static bool parse_whole_number(const char *text, uint64_t *number) {
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    return isdigit((unsigned char)text[0]) && !*end && errno == 0;
+}
+
+uint64_t option_seed(const char *value) {
+    uint64_t seed = DEFAULT_SEED;
+    if (value && !parse_whole_number(value, &seed))
+        refuse_value("--seed", "a whole number below 2^64", value);
+    return seed;
+}
+
+int option_jobs(const char *value) {
+    cpu_set_t cores;
+    if (!value)
+        return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    uint64_t jobs;
+    if (!parse_whole_number(value, &jobs) || jobs < 1 || jobs > 4096)
+        refuse_value("--jobs", "a number from 1 to 4096", value);
+    return (int)jobs;
+}
+
+int report_failure(const Failure *failure) {
+    fflush(stdout);
+    fprintf(stderr, "wb: %s\n", failure->message);
+    return EXIT_TROUBLE;
+}

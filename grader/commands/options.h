@@ -1,0 +1,40 @@
+// A command's arguments and its --help, both from one description.
+#pragma once
+
+#include "compile/machine.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { EXIT_FELL_SHORT = 1, EXIT_TROUBLE = 2 };
+
+typedef struct {
+    const char *name;        // "--html"
+    const char *placeholder; // "FILE", or NULL for a flag
+    const char *help;
+    const char **value; // left alone if the option is absent; a flag gets its own name
+} Option;
+
+typedef struct {
+    const char *synopsis; // "test ASSIGNMENT FILE"
+    const char *about;
+    const Option *options; // ends with {0}; may be NULL
+    size_t least, most;    // operands
+    const char **operands; // room for `most`
+    char ***rest;          // if not NULL, gets what follows "--"
+} Usage;
+
+// argv[0] is the command's name. Exits after printing the help (0) or a usage error (2).
+void options_parse(const Usage *usage, int argc, char **argv);
+
+#define DEVICE_OPTION(value)                                                                       \
+    { "--device", "auto|cpu|gpu", "a real GPU or the virtual one (auto prefers real)", value }
+
+// Each reads an option's value, gives the default for NULL, and exits with 2 on a bad one.
+DeviceChoice option_device(const char *value);
+uint64_t option_seed(const char *value);
+// The default is the number of cores that this process may use.
+int option_jobs(const char *value);
+
+// Prints "wb: MESSAGE" on stderr, and returns EXIT_TROUBLE.
+int report_failure(const Failure *failure);

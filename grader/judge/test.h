@@ -1,0 +1,27 @@
+// Tests one submission, into the result record that every presenter reads (docs/commands.md).
+#pragma once
+
+#include "assignment/datasets.h"
+#include "compile/compile.h"
+
+typedef struct {
+    const Assignment *assignment;
+    const Datasets *datasets;
+    const Machine *machine;
+    bool confined;                  // the compiler and the program run in the sandbox
+    const char *const *environment; // NULL-terminated "NAME=value" to add for the program, or NULL
+    int jobs;                       // datasets run at once; 0 means 1
+    bool for_page;                  // the record also gets the sources and pictures
+    // The command that repeats a case once "--case NAME" is added. NULL where the data is secret.
+    const char *repeat;
+    // Sees each case in order. The rest are skipped if it returns false. May be NULL.
+    bool (*on_case)(const cJSON *result, void *context);
+    void *context;
+} TestPlan;
+
+// Always gives a record: a failure of ours has the status "grader-error", and a null score.
+// It works in a folder under $TMPDIR, which it removes.
+cJSON *test_submission(const TestPlan *plan, const Submission *submission);
+
+// The record of a submission that could not be run at all.
+cJSON *test_refused(const TestPlan *plan, const char *file, Status status, const char *message);

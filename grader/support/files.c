@@ -1,0 +1,144 @@
+#include "support/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *path_join(const char *folder, const char *name) {
+    if (name[0] == '/')
+        return text_copy(name);
+    return text_format("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);
+}
+
+char *path_folder(const char *path) {
+    OWNED char *copy = text_copy(path);
+    return text_copy(dirname(copy));
+}
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool is_file(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+}
+
+bool is_folder(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+char *file_read(const char *path, size_t limit, size_t *size, Failure *failure) {
+    struct stat facts;
+    FILE *file = NULL;
+    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
+        fail(failure, "%s is %s", path, S_ISDIR(facts.st_mode) ? "a folder" : "not a plain file");
+    else if (!(file = fopen(path, "rbe")))
+        fail(failure, "cannot read %s: %m", path);
+    if (!file)
+        return NULL;
+    size_t length = (size_t)facts.st_size;
+    char *bytes = length <= limit ? allocated(calloc(length + 1, 1)) : NULL;
+    if (!bytes) {
+        fail(failure, "%s is larger than the limit of %zu kB", path, limit / 1024);
+    } else if (fread(bytes, 1, length, file) != length) {
+        fail(failure, "cannot read all of %s", path);
+        free(bytes);
+        bytes = NULL;
+    }
+    fclose(file);
+    if (size)
+        *size = length;
+    return bytes;
+}
+
+static bool write_bytes(const char *path, const void *bytes, size_t size) {
+    FILE *file = fopen(path, "wbe");
+    if (!file)
+        return false;
+    bool written = fwrite(bytes, 1, size, file) == size;
+    return fclose(file) == 0 && written;
+}
+
+bool file_write(const char *path, const void *bytes, size_t size, Failure *failure) {
+    struct stat facts;
+    if (lstat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) // /dev/stdout must not be replaced
+        return write_bytes(path, bytes, size) || fail(failure, "cannot write %s: %m", path);
+    OWNED char *draft = text_format("%s.%d.part", path, (int)gettid());
+    if (write_bytes(draft, bytes, size) && rename(draft, path) == 0)
+        return true;
+    fail(failure, "cannot write %s: %m", path);
+    unlink(draft);
+    return false;
+}
+
+bool file_copy(const char *from, const char *to, Failure *failure) {
+    size_t size;
+    OWNED char *bytes = file_read(from, SIZE_MAX - 1, &size, failure);
+    return bytes && file_write(to, bytes, size, failure);
+}
+
+bool folder_make(const char *path, Failure *failure) {
+    if (is_folder(path))
+        return true;
+    OWNED char *parent = path_folder(path);
+    if (strcmp(parent, path) != 0 && !folder_make(parent, failure))
+        return false;
+    if (mkdir(path, 0777) == 0 || (errno == EEXIST && is_folder(path)))
+        return true;
+    return fail(failure, "cannot make the folder %s: %m", path);
+}
+
+static int is_visible(const struct dirent *entry) {
+    return entry->d_name[0] != '.';
+}
+
+bool folder_list(const char *path, Strings *names, Failure *failure) {
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_visible, versionsort);
+    if (count < 0)
+        return fail(failure, "cannot read the folder %s: %m", path);
+    for (int i = 0; i < count; i++) {
+        strings_add(names, "%s", entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return true;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts, (void)place;
+    if (kind == FTW_DNR && chmod(path, 0700) == 0) // a program can make a folder that is closed
+        folder_remove(path);
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path) {
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+char *folder_make_temporary(Failure *failure) {
+    const char *parent = getenv("TMPDIR");
+    OWNED char *pattern = path_join(parent && *parent ? parent : "/tmp", "wb-XXXXXX");
+    char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
+    if (!folder)
+        fail(failure, "cannot make a temporary folder %s: %m", pattern);
+    return folder;
+}
+
+void folder_discard(char **folder) {
+    if (*folder)
+        folder_remove(*folder);
+    free(*folder);
+}

@@ -1,0 +1,30 @@
+// Paths, whole files and folders.
+#pragma once
+
+#include "support/failure.h"
+#include "support/text.h"
+
+// An absolute `name` is returned as it is.
+char *path_join(const char *folder, const char *name);
+char *path_folder(const char *path);
+const char *path_name(const char *path);
+bool is_file(const char *path);
+bool is_folder(const char *path);
+
+// The bytes of a regular file of at most `limit` bytes, and a terminator. `size` may be NULL.
+char *file_read(const char *path, size_t limit, size_t *size, Failure *failure);
+// Replaces the file at once, or leaves it as it was.
+bool file_write(const char *path, const void *bytes, size_t size, Failure *failure);
+bool file_copy(const char *from, const char *to, Failure *failure);
+
+// Makes the folder, and any that are missing above it.
+bool folder_make(const char *path, Failure *failure);
+// The names in a folder that do not start with a dot, with 2 before 10.
+bool folder_list(const char *path, Strings *names, Failure *failure);
+// Removes a folder and what is in it, following no link.
+void folder_remove(const char *path);
+
+// `TEMPORARY char *folder = folder_make_temporary(...)` is removed when it goes out of scope.
+#define TEMPORARY __attribute__((cleanup(folder_discard)))
+char *folder_make_temporary(Failure *failure);
+void folder_discard(char **folder);
