@@ -1,0 +1,84 @@
+// Runs a child process under limits and, on request, confined. docs/sandbox.md has the promises.
+//
+// Three processes take part. The caller waits. The supervisor, its child, measures the program,
+// stops it at a limit or when the caller dies, and kills whatever it left. The program starts in a
+// session of its own and, when confined, gives up its user, files and system calls before exec.
+#ifndef WB_SANDBOX_H
+#define WB_SANDBOX_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum {
+    SANDBOX_OPEN,       // limits only: for one's own code
+    SANDBOX_OTHER_USER, // another user and a system call filter: for root on a disposable machine
+    SANDBOX_CONFINED,   // Landlock and the filter, and another user if we are root
+} SandboxMode;
+
+// Each covers the program together with its children. 0 means no limit.
+typedef struct {
+    double seconds;      // CPU time plus time asleep; waiting for a busy CPU is free
+    size_t memory_bytes; // resident
+    size_t output_bytes; // stdout and stderr together
+    size_t file_bytes;   // what it may add to its folder
+    int tasks;           // processes and threads alive at once
+} SandboxLimits;
+
+typedef struct {
+    const char *const *argv;        // ends with NULL; argv[0] is a path, or a name on PATH
+    const char *const *environment; // NAME=value, ending with NULL; added to ours when open
+    const char *folder;             // working folder; NULL keeps ours, when open
+    const char *input;              // text for stdin, or NULL for none
+    bool inherit_streams;           // use our stdin, stdout and stderr, and capture nothing
+    SandboxLimits limits;
+    SandboxMode mode;
+    // Unless open, `folder` comes from sandbox_make_folder and is the only place to write.
+    // Copy the student's source, executable and inputs into it. It cannot hold links or pipes
+    // afterwards. chmod is denied, so a linker's output is not yet executable.
+    const char *const *readable; // besides the system's programs and libraries; ends with NULL
+    bool gpu;                    // it uses a real GPU
+} SandboxJob;
+
+typedef enum {
+    SANDBOX_FAILED, // our failure, never the program's: see `failure`
+    SANDBOX_EXITED,
+    SANDBOX_SIGNALED,
+    SANDBOX_TIME_LIMIT,
+    SANDBOX_MEMORY_LIMIT,
+    SANDBOX_OUTPUT_LIMIT,
+    SANDBOX_FILE_LIMIT,
+    SANDBOX_TASK_LIMIT,
+} SandboxEnd;
+
+typedef struct {
+    char *text; // never NULL, and NUL-terminated; any bytes
+    size_t size;
+} SandboxOutput;
+
+typedef struct {
+    SandboxEnd end;
+    int code; // the exit status, or the signal
+    double cpu_seconds;
+    SandboxOutput out, err; // cut at the output limit
+    char failure[512];
+} SandboxResult;
+
+// Returns when nothing of the job is left running. At a limit the program gets SIGTERM, and
+// SIGKILL a moment later. Several threads may call this at once. A signal handler without
+// SA_RESTART that interrupts it stops the job, which then ends as SANDBOX_FAILED.
+SandboxResult sandbox_run(const SandboxJob *job);
+void sandbox_result_free(SandboxResult *result);
+
+// NULL if this machine and user can give `mode`; otherwise the reason.
+const char *sandbox_unavailable(SandboxMode mode);
+
+// A new private folder directly under TMPDIR, as a malloc'd path; NULL and errno on failure.
+char *sandbox_make_folder(void);
+// Removes a folder with all that it holds, following no links.
+bool sandbox_remove_folder(const char *path);
+
+// From now on this process's GPU jobs wait for an exclusive lock on the file at `path`, which
+// must stay valid, so that one program has the card at a time.
+void sandbox_queue_for_gpu(const char *path);
+
+#endif
