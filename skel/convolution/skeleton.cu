@@ -1,0 +1,61 @@
+// Convolution: a 5 x 5 mask slides over each channel of a colour picture.
+// README.md explains the task. Write your code at each //@@ mark.
+#include <wb.h>
+
+#define MASK_WIDTH 5
+#define RADIUS (MASK_WIDTH / 2)
+#define TILE 16
+#define HALO_TILE (TILE + 2 * RADIUS)
+
+// Stops the program when a CUDA call has failed.
+static void check(cudaError_t status) {
+    if (status != cudaSuccess) {
+        wbLog(ERROR, "CUDA error: ", cudaGetErrorString(status));
+        exit(1);
+    }
+}
+
+__global__ void convolve(const float *input, const float *__restrict__ mask, float *output,
+                         int width, int height, int channels) {
+    //@@ Load this block's tile and its halo into shared memory, with 0 outside the picture.
+    //@@ Apply the mask at this thread's pixel, clamp the sum to 0..1, and write it.
+}
+
+int main(int argc, char **argv) {
+    wbArg_t args = wbArg_read(argc, argv);
+    wbImage_t input = wbImport(wbArg_getInputFile(args, 0));
+    int maskRows, maskColumns;
+    float *hostMask = (float *)wbImport(wbArg_getInputFile(args, 1), &maskRows, &maskColumns);
+    assert(maskRows == MASK_WIDTH && maskColumns == MASK_WIDTH);
+    int width = wbImage_getWidth(input);
+    int height = wbImage_getHeight(input);
+    int channels = wbImage_getChannels(input);
+    wbImage_t output = wbImage_new(width, height, channels);
+    wbLog(TRACE, "The picture is ", width, " wide and ", height, " high");
+
+    size_t bytes = sizeof(float) * width * height * channels;
+    size_t maskBytes = sizeof(float) * MASK_WIDTH * MASK_WIDTH;
+    float *deviceInput, *deviceMask, *deviceOutput;
+    check(cudaMalloc(&deviceInput, bytes));
+    check(cudaMalloc(&deviceMask, maskBytes));
+    check(cudaMalloc(&deviceOutput, bytes));
+    check(cudaMemcpy(deviceInput, wbImage_getData(input), bytes, cudaMemcpyHostToDevice));
+    check(cudaMemcpy(deviceMask, hostMask, maskBytes, cudaMemcpyHostToDevice));
+
+    wbTime_start(Compute, "Convolving");
+    //@@ Launch convolve with one block for each tile of each channel.
+    check(cudaGetLastError());
+    check(cudaDeviceSynchronize());
+    wbTime_stop(Compute, "Convolving");
+
+    check(cudaMemcpy(wbImage_getData(output), deviceOutput, bytes, cudaMemcpyDeviceToHost));
+    wbSolution(args, output);
+
+    check(cudaFree(deviceInput));
+    check(cudaFree(deviceMask));
+    check(cudaFree(deviceOutput));
+    free(hostMask);
+    wbImage_delete(input);
+    wbImage_delete(output);
+    return 0;
+}
