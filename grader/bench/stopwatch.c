@@ -1,0 +1,105 @@
+#include "bench/stopwatch.h"
+
+#include "bench/trace.h"
+#include "judge/answer.h"
+#include "judge/execute.h"
+#include "support/files.h"
+#include "support/layout.h"
+
+#include <glob.h>
+#include <stdlib.h>
+
+#define TRACER "lib/libwbtrace.so"
+#define TRACE_NAME ".wb-trace"
+
+// Large datasets get this many times the assignment's time limit.
+enum { TIME_LIMIT_FACTOR = 6 };
+
+// NVIDIA's installer, its wheels, conda and Debian each have their own place for it.
+static char *find_cupti(const Machine *machine) {
+    static const char *const places[] = {
+        "lib64", "lib", "extras/CUPTI/lib64", "targets/*/lib", "lib/*-linux-gnu", "../*-linux-gnu"};
+    char *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(places) && !found; i++) {
+        OWNED char *pattern = text_format("%s/%s/libcupti.so.%d*", machine->toolkit, places[i],
+                                          machine->version / 100);
+        glob_t matches;
+        if (glob(pattern, 0, NULL, &matches) == 0)
+            found = realpath(matches.gl_pathv[0], NULL);
+        globfree(&matches);
+    }
+    return found;
+}
+
+bool stopwatch_available(const Machine *machine, Failure *failure) {
+    OWNED char *tracer = layout_path(TRACER);
+    OWNED char *cupti = find_cupti(machine);
+    OWNED char *installer = layout_path("libexec/wb/install-nvcc");
+    if (!machine->on_gpu)
+        return fail(
+            failure,
+            "timing needs a real GPU, and none is in use (`wb doctor` says more).\n"
+            "The virtual GPU's times mean nothing, but its counts are exact: "
+            "`wb test ASSIGNMENT FILE --counters`\nshows the memory traffic, bank conflicts "
+            "and divergence of each kernel.");
+    if (!is_file(tracer))
+        return fail(failure, "this wb was built without CUPTI's headers, so it cannot time "
+                             "programs. Install CUPTI, and build wb again.");
+    if (!cupti)
+        return fail(failure,
+                    "timing needs CUPTI, and the CUDA toolkit in %s has no libcupti.so.%d.\n"
+                    "Install it, or get a whole toolkit with `%s DIR` and set "
+                    "WB_NVCC=DIR/bin/nvcc.",
+                    machine->toolkit, machine->version / 100, installer);
+    return true;
+}
+
+bool stopwatch_open(const TestPlan *plan, Stopwatch *stopwatch, Failure *failure) {
+    if (!stopwatch_available(plan->machine, failure))
+        return false;
+    OWNED char *tracer = layout_path(TRACER);
+    OWNED char *cupti = find_cupti(plan->machine);
+    Strings *environment = &stopwatch->environment;
+    strings_add_all(environment, plan->environment);
+    strings_add(environment, "CUDA_INJECTION64_PATH=%s", tracer);
+    strings_add(environment, TRACE_CUPTI_VARIABLE "=%s", cupti);
+    strings_add(environment, TRACE_FILE_VARIABLE "=" TRACE_NAME);
+    stopwatch->plan = *plan;
+    stopwatch->plan.environment = (const char *const *)environment->items;
+    return true;
+}
+
+void stopwatch_close(Stopwatch *stopwatch) {
+    strings_free(&stopwatch->environment);
+}
+
+static Status judge(const Assignment *assignment, const Dataset *dataset,
+                    const Execution *execution, cJSON *run) {
+    if (execution->status != STATUS_PASSED) {
+        json_set_text(run, "message", "%s", execution->message);
+        return execution->status;
+    }
+    if (!dataset->expected)
+        return STATUS_PASSED;
+    if (execution->answer)
+        return answer_judge(assignment, dataset, execution->answer, false, run);
+    json_set_text(run, "message", "The program never called wbSolution.");
+    return STATUS_NO_SOLUTION;
+}
+
+Status stopwatch_time(const Stopwatch *stopwatch, const char *executable, const Dataset *dataset,
+                      cJSON *run) {
+    const Assignment *assignment = stopwatch->plan.assignment;
+    Failure failure;
+    TEMPORARY char *folder = folder_make_temporary(&failure);
+    if (!folder) {
+        json_set_text(run, "message", "%s", failure.message);
+        return STATUS_GRADER_ERROR;
+    }
+    Launch launch = {executable, true, TIME_LIMIT_FACTOR * assignment->time_limit, folder};
+    OWNED_EXECUTION execution = execute(&stopwatch->plan, dataset, &launch);
+    json_set_text(run, "output", "%s", execution.output ? execution.output : "");
+    Status status = judge(assignment, dataset, &execution, run);
+    OWNED char *trace = path_join(folder, "work/" TRACE_NAME);
+    return status == STATUS_PASSED ? trace_read(trace, run) : status;
+}
