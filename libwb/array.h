@@ -42,10 +42,13 @@ wb_array wb_matrix(wb_element element, void *data, size_t rows, size_t columns);
 wb_array wb_picture(wb_element element, void *data, size_t height, size_t width, size_t channels);
 wb_array wb_volume(wb_element element, void *data, size_t height, size_t width, size_t depth);
 
-// Gives a view zeroed memory of its own. False if there is none, or past WB_MAX_VALUES.
+// Gives a view zeroed memory from malloc. False if there is none, or past WB_MAX_VALUES.
 bool wb_array_allocate(wb_array *array);
+// Returns the memory that a smaller shape no longer needs.
+void wb_array_shrink(wb_array *array);
 void wb_array_free(wb_array *array);
 
+// SIZE_MAX if that would overflow.
 size_t wb_array_count(const wb_array *array);
 double wb_array_at(const wb_array *array, size_t index);
 // Exact beyond 2^53, for arrays of integers.
@@ -53,6 +56,7 @@ int64_t wb_array_integer_at(const wb_array *array, size_t index);
 // Stores nothing and returns false if the element type has no such value.
 bool wb_array_set(wb_array *array, size_t index, double value);
 bool wb_array_set_integer(wb_array *array, size_t index, int64_t value);
+// For arrays of integers.
 void wb_array_sort(wb_array *array);
 
 size_t wb_element_size(wb_element element);
