@@ -1,0 +1,25 @@
+#include "support/dataset.h"
+#include "support/random.h"
+
+static void add_dataset(int length, int lowest) {
+    begin_dataset("length %d", length);
+    float *input = random_quarters(length, lowest, 4);
+    double sum = 0;
+    for (int i = 0; i < length; i++)
+        sum += input[i];
+    save_floats("input0.raw", input, length);
+    save_floats("output.raw", &(float){sum}, 1);
+}
+
+void generate_datasets(void) {
+    // Short lists are positive, so that no part of them can add up to 0.
+    static const int lengths[] = {1, 2, 255, 512, 513, 2049};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++)
+        add_dataset(lengths[i], 0);
+    add_dataset(8192, -3);
+    add_dataset(40009, -3);
+}
+
+void generate_large_dataset(void) {
+    add_dataset(1 << 26, -4); // centred on 0, which keeps every partial sum exact
+}
