@@ -3,7 +3,8 @@
 #include "support/dataset.h"
 #include "support/random.h"
 
-// One row has `longest` values. Of the others, an eighth are empty, and the rest have up to `usual`.
+// One row has `longest` values. Of the others, an eighth are empty, and the rest have up to
+// `usual`.
 static int32_t *random_row_starts(int rows, int usual, int longest) {
     int32_t *starts = new_integers(rows + 1);
     int longest_row = random_integer(rows / 2, rows - 1);

@@ -9,7 +9,8 @@ enum { HIGHEST = 255 };
 static float *random_cells(int count) {
     float *cells = new_floats(count);
     for (int i = 0; i < count; i++)
-        cells[i] = random_integer(0, 15) == 0 ? random_integer(1, HIGHEST) : random_integer(90, 160);
+        cells[i] =
+            random_integer(0, 15) == 0 ? random_integer(1, HIGHEST) : random_integer(90, 160);
     return cells;
 }
 
