@@ -1,0 +1,67 @@
+#include "runtime/core/pointers.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "runtime/core/registry.h"
+
+vgpu_region *vgpu_region_of(const void *pointer) {
+    vgpu_region *region = vgpu_region_near((uintptr_t)pointer);
+    // Registered memory has ordinary neighbours, and is ordinary again once it is unregistered.
+    if (region && region->kind == REGION_PINNED &&
+        !vgpu_region_holds(region, (uintptr_t)pointer, 1))
+        return NULL;
+    return region;
+}
+
+vgpu_region *vgpu_live_region_of(const void *pointer) {
+    vgpu_region *region = vgpu_region_near((uintptr_t)pointer);
+    return region && vgpu_region_holds(region, (uintptr_t)pointer, 1) ? region : NULL;
+}
+
+__attribute__((format(printf, 1, 2))) static vgpu_description say(const char *format, ...) {
+    vgpu_description description;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(description.text, sizeof description.text, format, arguments);
+    va_end(arguments);
+    return description;
+}
+
+static vgpu_description describe_region(const vgpu_region *region, uintptr_t address) {
+    vgpu_phrase phrase = vgpu_region_phrase(region);
+    if (!region->bytes && region->freed_at.file)
+        return say("points to %s, which was freed at line %d", phrase.text, region->freed_at.line);
+    if (!region->bytes)
+        return say("points to %s, which was freed", phrase.text);
+    if (address == region->address)
+        return say("points to %s", phrase.text);
+    if (vgpu_region_holds(region, address, 1))
+        return say("points %" PRIu64 " bytes into %s", address - region->address, phrase.text);
+    return say("points outside %s", phrase.text);
+}
+
+vgpu_description vgpu_describe_pointer(const void *pointer) {
+    if (!pointer)
+        return say("is a null pointer");
+    if (vgpu_is_symbol(pointer) && !vgpu_region_of(pointer))
+        return say("is a __device__ or __constant__ variable, which the host reaches only through "
+                   "cudaMemcpyToSymbol, cudaMemcpyFromSymbol or cudaGetSymbolAddress");
+    const vgpu_region *region = vgpu_region_of(pointer);
+    if (!region)
+        return say("points to ordinary host memory, or was never set");
+    return describe_region(region, (uintptr_t)pointer);
+}
+
+vgpu_description vgpu_describe_overrun(const vgpu_region *region, const void *start,
+                                       uint64_t size) {
+    vgpu_phrase phrase = vgpu_region_phrase(region);
+    uint64_t offset = (uintptr_t)start - region->address;
+    if ((int64_t)size < 0)
+        return say("has a negative size, in %s", phrase.text);
+    if ((int64_t)offset < 0)
+        return say("begins %" PRIu64 " bytes before %s", -offset, phrase.text);
+    return say("needs %" PRIu64 " bytes, and so ends %" PRIu64 " bytes past %s", size,
+               offset + size - region->size, phrase.text);
+}

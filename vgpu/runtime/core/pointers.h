@@ -1,0 +1,23 @@
+// What a pointer from the program points into, and how to say so.
+#ifndef VGPU_RUNTIME_POINTERS_H
+#define VGPU_RUNTIME_POINTERS_H
+
+#include "check/findings.h"
+
+typedef struct {
+    char text[480];
+} vgpu_description;
+
+// The region that the address is in or just beside, freed or not; NULL for ordinary host memory.
+vgpu_region *vgpu_region_of(const void *pointer);
+
+// The live region that the address is in, or NULL.
+vgpu_region *vgpu_live_region_of(const void *pointer);
+
+// Such as "is a null pointer" or "is in `a` (400 bytes, ...), which was freed at line 9".
+vgpu_description vgpu_describe_pointer(const void *pointer);
+
+// For bytes that begin in or beside a live region but do not fit in it.
+vgpu_description vgpu_describe_overrun(const vgpu_region *region, const void *start, uint64_t size);
+
+#endif

@@ -1,0 +1,89 @@
+#include "runtime/report/report.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "base/arena.h"
+#include "check/counters.h"
+#include "check/findings.h"
+
+vgpu_run_facts vgpu_report;
+
+static void add_place(cJSON *object, vgpu_place place) {
+    if (place.file) {
+        cJSON_AddStringToObject(object, "file", place.file);
+        cJSON_AddNumberToObject(object, "line", place.line);
+    }
+}
+
+static cJSON *append_object(cJSON *array) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, object);
+    return object;
+}
+
+static void add_finding(cJSON *findings, const vgpu_finding *finding) {
+    const vgpu_finding_key *key = &finding->key;
+    cJSON *object = append_object(findings);
+    cJSON_AddStringToObject(object, "kind", vgpu_finding_kind_name(key->kind));
+    cJSON_AddStringToObject(object, "severity",
+                            key->severity == SEVERITY_ERROR ? "error" : "warning");
+    cJSON_AddStringToObject(object, "message", finding->message);
+    cJSON_AddStringToObject(object, "cause", key->cause);
+    cJSON_AddNumberToObject(object, "count", finding->count);
+    cJSON *locations = cJSON_AddArrayToObject(object, "locations");
+    for (size_t i = 0; i < COUNT_OF(key->places); i++)
+        if (key->places[i].file)
+            add_place(append_object(locations), key->places[i]);
+}
+
+static void add_traffic(cJSON *report) {
+    cJSON *copies = cJSON_AddObjectToObject(report, "copies");
+    cJSON_AddNumberToObject(copies, "host_to_device_bytes", vgpu_report.host_to_device_bytes);
+    cJSON_AddNumberToObject(copies, "device_to_host_bytes", vgpu_report.device_to_host_bytes);
+    cJSON_AddNumberToObject(copies, "device_to_device_bytes", vgpu_report.device_to_device_bytes);
+    cJSON_AddNumberToObject(report, "streams", vgpu_report.streams);
+}
+
+static void add_ending(cJSON *report, const char *name, const char *key, const char *text,
+                       vgpu_place place) {
+    if (text) {
+        cJSON *ending = cJSON_AddObjectToObject(report, name);
+        cJSON_AddStringToObject(ending, key, text);
+        add_place(ending, place);
+    }
+}
+
+static cJSON *build_report(void) {
+    cJSON *report = cJSON_CreateObject();
+    cJSON_AddNumberToObject(report, "format", 1);
+    cJSON *findings = cJSON_AddArrayToObject(report, "findings");
+    for (const vgpu_finding *finding = vgpu_first_finding(); finding; finding = finding->next)
+        add_finding(findings, finding);
+    cJSON_AddItemToObject(report, "kernels", vgpu_kernels_json());
+    add_traffic(report);
+    if (vgpu_report.unsupported)
+        cJSON_AddStringToObject(report, "unsupported", vgpu_report.unsupported);
+    add_ending(report, "endless", "kernel", vgpu_report.endless_kernel, vgpu_report.endless_at);
+    add_ending(report, "crash", "message", vgpu_report.crash, vgpu_report.crashed_at);
+    return report;
+}
+
+static bool write_text(const char *path, const char *text) {
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return false;
+    bool written = fprintf(file, "%s\n", text) > 0;
+    return fclose(file) == 0 && written;
+}
+
+bool vgpu_write_report(const char *path) {
+    char temporary[PATH_MAX];
+    snprintf(temporary, sizeof temporary, "%s.part", path);
+    cJSON *report = build_report();
+    char *text = cJSON_PrintUnformatted(report);
+    bool written = text && write_text(temporary, text) && rename(temporary, path) == 0;
+    cJSON_free(text);
+    cJSON_Delete(report);
+    return written;
+}

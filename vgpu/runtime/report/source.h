@@ -1,0 +1,13 @@
+// The text of the program's source, where its files can still be read.
+#ifndef VGPU_RUNTIME_SOURCE_H
+#define VGPU_RUNTIME_SOURCE_H
+
+#include "exec/place.h"
+
+// The line without its indentation or ending, for the caller to free; or NULL.
+char *vgpu_read_source_line(vgpu_place place);
+
+// "a" for a line such as `cudaMalloc((void **)&a, size)`, and never freed; NULL when in doubt.
+const char *vgpu_allocated_name(vgpu_place place);
+
+#endif

@@ -1,0 +1,37 @@
+# Writes OUTPUT: a stub for each function in the toolkit's headers (under INCLUDE) that OBJECTS do
+# not define. A program then always links, and is told by name what the virtual GPU lacks.
+cmake_minimum_required(VERSION 3.22)
+
+execute_process(COMMAND ${NM} --defined-only --extern-only ${OBJECTS} OUTPUT_VARIABLE symbols
+                COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[A-Za-z0-9_]+\n" defined "${symbols}")
+foreach(name IN LISTS defined)
+  string(STRIP "${name}" name)
+  set(seen_${name} TRUE)
+endforeach()
+
+set(patterns cuda.h cuda_runtime_api.h cuda_*_interop.h cudaProfiler.h cublas*.h cufft*.h curand.h
+             cusparse.h cusolver*.h cudnn*.h nccl.h nvrtc.h nvml.h nvToolsExt*.h)
+list(TRANSFORM patterns PREPEND ${INCLUDE}/)
+file(GLOB headers ${patterns})
+set(function "(cuda|cu|cublas|cufft|curand|cusparse|cusolver|cudnn|nccl|nvrtc|nvml|nvtx)[A-Z][A-Za-z0-9_]*")
+
+set(stubs "")
+foreach(header IN LISTS headers)
+  file(READ ${header} text)
+  # A declaration, or the versioned name that a macro puts in its place.
+  string(REGEX MATCHALL "${function}( *\\(|_v[0-9])" mentions "${text}")
+  foreach(mention IN LISTS mentions)
+    string(REGEX REPLACE " *\\($" "" name "${mention}")
+    if(NOT seen_${name})
+      set(seen_${name} TRUE)
+      string(REGEX REPLACE "_v[0-9]" "" spelling ${name})
+      string(APPEND stubs "STUB(${name}, \"${spelling}\")\n")
+    endif()
+  endforeach()
+endforeach()
+
+# They are weak, so that a program's own function or libwbvblas's takes precedence.
+file(WRITE ${OUTPUT} "#include \"runtime/report/process.h\"
+#define STUB(name, text) __attribute__((weak)) void name(void) { vgpu_stop_unsupported(text); }
+${stubs}")
