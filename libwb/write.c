@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const char *image_objection(wb_format format, const wb_array *array) {
-    if (array->content == WB_NUMBERS && (array->rank < 2 || wb_element_is_integer(array->element)))
+    if (array->rank < 3)
         return "only an image can be saved in this format";
     if (wb_array_count(array) == 0)
         return "the image is empty";

@@ -106,7 +106,7 @@ static bool check_sign(const wb_source *source, const wb_array *array) {
 }
 
 bool wb_parse_npy(wb_source *source, wb_array *array) {
-    header dict = {0};
+    header dict = {.begin = source->begin, .end = source->begin};
     if (!find_header(source, &dict) || !read_type(source, &dict, array) ||
         !read_order(source, &dict) || !read_shape(source, &dict, array))
         return false;

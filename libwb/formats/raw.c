@@ -8,34 +8,31 @@
 typedef struct {
     const char *begin, *end;
     size_t fields;
-    bool all_sizes; // every field is a whole number, 0 or more
+    size_t leading_sizes; // how many of them, from the first on, are whole numbers, 0 or more
     double sizes[2];
 } header;
 
 static header read_header(const wb_source *source, const char *line) {
-    header first = {line, wb_source_line_end(source, line), .all_sizes = true};
+    header first = {line, wb_source_line_end(source, line), 0, 0, {0}};
     for (const char *at = line; (at = wb_skip_space(at, first.end)) < first.end; first.fields++) {
         double size = 0;
         const char *stop = wb_parse_double(at, first.end, &size);
         while (at < first.end && !wb_is_space(*at))
             at++;
-        first.all_sizes &= stop == at && size >= 0 && size == trunc(size);
+        if (first.leading_sizes == first.fields && stop == at && size >= 0 && size == trunc(size))
+            first.leading_sizes++;
         if (first.fields < 2)
             first.sizes[first.fields] = size;
     }
     return first;
 }
 
-static bool refuse_header(const wb_source *source, const header *first) {
-    return wb_source_fail(source, first->begin,
-                          "the first line must be the number of values, or ROWS COLUMNS");
-}
-
 // Some courses saved a mask with no header. Its first line could never be mistaken for one.
 static bool read_headerless(wb_source *source, const header *first, wb_array *array) {
-    if (first->fields < 3 || first->all_sizes ||
-        wb_skip_space(first->end, source->end) == source->end)
-        return refuse_header(source, first);
+    bool only_line = wb_skip_space(first->end, source->end) == source->end;
+    if (first->fields < 3 || first->leading_sizes >= (only_line ? 1 : first->fields))
+        return wb_source_fail(source, first->begin,
+                              "the first line must be the number of values, or ROWS COLUMNS");
     wb_rows rows;
     return wb_rows_open(&rows, source, first->begin, ' ', WB_MAX_VALUES, array) &&
            wb_rows_read_matrix(&rows);
@@ -74,7 +71,7 @@ bool wb_parse_raw(wb_source *source, wb_array *array) {
     if (first.fields == 0)
         return wb_source_fail(source, text, "the file %s",
                               text == source->end ? "is empty" : "has no numbers");
-    if (first.fields > 2 || !first.all_sizes)
+    if (first.fields > 2 || first.leading_sizes < first.fields)
         return read_headerless(source, &first, array);
     double height = first.sizes[0], width = first.fields == 2 ? first.sizes[1] : 1;
     if (fmax(fmax(height, width), height * width) > (double)WB_MAX_VALUES)
@@ -104,7 +101,7 @@ bool wb_parse_flag(wb_source *source, wb_array *array) {
 
 void wb_emit_raw(wb_sink *sink, const wb_array *array) {
     size_t columns = array->columns * array->channels;
-    if (array->rank == 1)
+    if (columns == 1)
         wb_sink_printf(sink, "%zu\n", array->rows);
     else
         wb_sink_printf(sink, "%zu %zu\n", array->rows, columns);
