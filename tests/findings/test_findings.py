@@ -1,0 +1,91 @@
+#!/usr/bin/env python3
+"""Checks that each planted mistake is reported as its comments say, and that right code is not."""
+
+import argparse
+import functools
+import re
+import sys
+import unittest
+from dataclasses import dataclass
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "conformance"))
+import programs
+
+HERE = Path(__file__).resolve().parent
+MARK = re.compile(r'// (error|warning): ([a-z-]+)((?: "[^"]+")*)$')
+
+
+@dataclass
+class Case:
+    source: Path
+    name: str
+    marks: dict  # line number: (severity, kind, quoted words)
+
+    def run(self, *flags):
+        return programs.run(build(self.source, flags), self.name)
+
+
+@functools.cache
+def build(source, flags):
+    return programs.build_virtual(source, options, flags)
+
+
+def cases_in(source):
+    name, marks = None, {}
+    for number, line in enumerate(source.read_text().splitlines(), 1):
+        if mark := MARK.search(line):
+            marks[number] = mark.groups()
+        if heading := re.match(r"CASE\((\w+)\)", line):
+            name = heading[1]
+        if name and line == "}":
+            yield Case(source, name, marks)
+            name, marks = None, {}
+
+
+def lines_of(finding, source):
+    """A race or a barrier has two lines at fault; in other findings, only the first is."""
+    places = finding["locations"] if finding["kind"] in ("race", "barrier") else finding["locations"][:1]
+    return {place["line"] for place in places if Path(place["file"]).name == source.name}
+
+
+class Findings(unittest.TestCase):
+    def check_silent(self, case, *flags):
+        run = case.run(*flags)
+        self.assertEqual((run.status, run.findings()), (0, []), run.stderr)
+
+    def check_found(self, case):
+        run = case.run()
+        severity, kind, _ = next(iter(case.marks.values()))
+        found = [f for f in run.findings(severity) if f["kind"] == kind and lines_of(f, case.source) >= set(case.marks)]
+        self.assertTrue(found, f"no {kind} {severity} at lines {list(case.marks)}:\n{run.stderr}")
+        for _, _, quoted in case.marks.values():
+            for words in re.findall(r'"([^"]+)"', quoted):
+                self.assertIn(words, found[0]["message"])
+        self.assertEqual({f["kind"] for f in run.findings("error")} - {kind}, set(), run.stderr)
+        if severity == "warning":
+            self.assertEqual(run.findings("error"), [], run.stderr)
+        for finding in run.findings():
+            self.assertNotRegex(finding["message"], r"0x[0-9a-f]{9}|_Z\w", "an address or a mangled name")
+            self.assertTrue(finding["cause"])
+
+
+def add_tests(case):
+    def add(suffix, test):
+        setattr(Findings, f"test_{case.source.stem}_{case.name}{suffix}", test)
+
+    if case.marks:
+        add("", lambda self: self.check_found(case))
+        add("_corrected", lambda self: self.check_silent(case, "-DCORRECTED"))
+    else:
+        add("", lambda self: self.check_silent(case))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    programs.add_options(parser)
+    options, rest = parser.parse_known_args()
+    for source in HERE.glob("*.cu"):
+        for case in cases_in(source):
+            add_tests(case)
+    unittest.main(argv=[sys.argv[0], *rest])
