@@ -1,6 +1,5 @@
 // What the sandbox's parts share.
-#ifndef WB_SANDBOX_INTERNAL_H
-#define WB_SANDBOX_INTERNAL_H
+#pragma once
 
 #include "sandbox.h"
 
@@ -51,4 +50,3 @@ bool sandbox_restrict_calls(bool gpu);
 // The folder on LD_LIBRARY_PATH that holds NVIDIA's driver library (malloc'd), or NULL.
 char *sandbox_driver_folder(void);
 
-#endif

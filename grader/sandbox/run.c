@@ -4,22 +4,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-static const char *gpu_lock_path;
-
-void sandbox_queue_for_gpu(const char *path) {
-    gpu_lock_path = path;
-}
 
 bool sandbox_fail(SandboxRun *run, const char *action, const char *subject) {
     if (!run->result.failure[0])
@@ -87,20 +79,6 @@ static void run_supervisor(SandboxRun *run) {
     }
 }
 
-static void run_in_turn(SandboxRun *run) {
-    if (!run->job->gpu || !gpu_lock_path) {
-        run_supervisor(run);
-        return;
-    }
-    int lock = open(gpu_lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (lock >= 0 && flock(lock, LOCK_EX) == 0)
-        run_supervisor(run);
-    else
-        sandbox_fail(run, "lock", gpu_lock_path);
-    if (lock >= 0)
-        close(lock);
-}
-
 SandboxResult sandbox_run(const SandboxJob *job) {
     SandboxRun own = {.job = job, .streams = {-1, -1, -1}};
     SandboxRun *shared =
@@ -110,7 +88,7 @@ SandboxResult sandbox_run(const SandboxJob *job) {
     } else {
         *shared = own;
         if (open_streams(shared))
-            run_in_turn(shared);
+            run_supervisor(shared);
         own = *shared;
         munmap(shared, sizeof own);
     }

@@ -3,8 +3,7 @@
 // Three processes take part. The caller waits. The supervisor, its child, measures the program,
 // stops it at a limit or when the caller dies, and kills whatever it left. The program starts in a
 // session of its own and, when confined, gives up its user, files and system calls before exec.
-#ifndef WB_SANDBOX_H
-#define WB_SANDBOX_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -76,9 +75,3 @@ const char *sandbox_unavailable(SandboxMode mode);
 char *sandbox_make_folder(void);
 // Removes a folder with all that it holds, following no links.
 bool sandbox_remove_folder(const char *path);
-
-// From now on this process's GPU jobs wait for an exclusive lock on the file at `path`, which
-// must stay valid, so that one program has the card at a time.
-void sandbox_queue_for_gpu(const char *path);
-
-#endif

@@ -1,0 +1,249 @@
+"""Each promise of docs/sandbox.md, on this test's own files, processes and listeners.
+
+What must be denied is first shown to work with the sandbox off. As root, everything is done again
+as an ordinary user.
+"""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+IS_ROOT = os.geteuid() == 0
+NOBODY = 65534
+
+
+def wait_until(condition):
+    for _ in range(3000):
+        if condition():
+            return
+        time.sleep(0.02)
+    raise AssertionError("it never happened")
+
+
+class Sandboxed(unittest.TestCase):
+    user = None
+    mode = "confined"
+
+    def setUp(self):
+        self.home = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.home)
+        self.tools, self.scratch = self.home / "tools", self.home / "scratch"
+        self.tools.mkdir()
+        self.scratch.mkdir()
+        self.driver = shutil.copy(os.environ["DRIVER"], self.tools)
+        self.program = shutil.copy(os.environ["ATTEMPT"], self.tools)
+        for path in (self.home, self.tools, self.scratch, *self.tools.iterdir()):
+            self.own(path, 0o755)
+
+    def own(self, path, mode):
+        path.chmod(mode)
+        if self.user:
+            os.chown(path, self.user, self.user)
+        return path
+
+    def file(self, path, mode=0o644):
+        path.write_text("42")
+        return self.own(path, mode)
+
+    def spawn(self, *argv, **options):
+        environment = {"TMPDIR": str(self.scratch), "PATH": "/usr/bin:/bin", "SECRET": "1"}
+        process = subprocess.Popen(
+            [str(word) for word in argv], stdout=subprocess.PIPE, text=True, env=environment,
+            user=self.user, group=self.user, start_new_session=True, **options)
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.kill)
+        return process
+
+    def start(self, *argv, mode=None, seconds=30, **options):
+        return self.spawn(self.driver, mode or self.mode, seconds, self.tools, *argv, **options)
+
+    def finish(self, process):
+        ending, _, self.output = process.stdout.read().partition("\n")
+        self.assertEqual(process.wait(), 0)
+        if ending == "unavailable 0":
+            self.skipTest(self.output)
+        return ending
+
+    def attempt(self, *argv, **options):
+        return self.finish(self.start(self.program, *argv, **options))
+
+    def assert_denied(self, *argv, modes=None):
+        for mode in modes or {self.mode, "gpu" if self.mode == "confined" else self.mode}:
+            self.assertEqual(self.attempt(*argv, mode=mode), "exited 1", (mode, argv))
+        self.assertEqual(self.attempt(*argv, mode="open"), "exited 0", argv)
+
+    def programs(self):
+        found = []
+        for process in Path("/proc").glob("[0-9]*"):
+            try:
+                if (process / "cmdline").read_bytes().startswith(self.program.encode()):
+                    found.append(int(process.name))
+            except OSError:
+                pass
+        return found
+
+
+class Isolation:
+    """Holds with or without Landlock."""
+
+    def test_works_in_its_folder_with_its_streams(self):
+        script = "read word; mkdir d; echo $word $GIVEN >d/a; mv d/a b; cat b; echo oops >&2; exit 3"
+        self.assertEqual(self.finish(self.start("sh", "-c", script)), "exited 3")
+        self.assertEqual(self.output, "typed 1\noops\n")
+
+    def test_private_files_stay_unread(self):
+        answers = self.home / "answers"
+        answers.mkdir()
+        self.own(answers, 0o700)
+        self.assert_denied("read", self.file(answers / "output.raw"))
+        self.assert_denied("list", answers)
+
+    def test_readable_files_stay_unchanged(self):
+        for action in ("write", "truncate", "chmod", "touch", "remove"):
+            self.assert_denied(action, self.file(self.tools / "wb.h"))
+
+    def test_leaves_no_link_or_pipe_for_the_grader_to_open(self):
+        self.assert_denied("link", self.file(self.home / "output.raw"))
+        self.assert_denied("pipe")
+
+    def test_environment_is_hidden(self):
+        self.assert_denied("variable", "SECRET")
+        self.assert_denied("read", f"/proc/{self.spawn('sleep', 60).pid}/environ")
+
+    def test_no_network(self):
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            self.assert_denied("tcp", listener.getsockname()[1])
+        with socket.socket(type=socket.SOCK_DGRAM) as listener:
+            listener.bind(("127.0.0.1", 0))
+            self.assert_denied("udp", listener.getsockname()[1])
+        with socket.create_server(str(self.home / "socket"), family=socket.AF_UNIX):
+            self.assert_denied("unix", self.own(self.home / "socket", 0o777))
+
+    def test_other_processes_are_out_of_reach(self):
+        bystander = self.spawn("sleep", 60).pid
+        for action in ("signal", "own-signals", "limit", "slow"):
+            self.assert_denied(action, bystander)
+
+    def test_students_running_at_once_cannot_reach_each_other(self):
+        self.attempt("user")
+        self.start(self.program, "sleep")
+        wait_until(self.programs)
+        (other,), (folder,) = self.programs(), self.scratch.iterdir()
+        self.assert_denied("list", folder)
+        self.assert_denied("write", folder / "answer")
+        self.assert_denied("read", f"/proc/{other}/environ")
+        self.assert_denied("signal", other)
+
+    def test_an_outside_kill_is_not_the_programs_fault(self):
+        self.assertEqual(self.attempt("abort"), f"signaled {signal.SIGABRT}")
+        run = self.start(self.program, "sleep")
+        wait_until(self.programs)
+        os.kill(self.programs()[0], signal.SIGKILL)
+        self.assertEqual(self.finish(run), "failed 9")
+
+
+class Limits:
+    def test_time(self):
+        self.assertEqual(self.attempt("spin", 0.02, seconds=0.2), "exited 0")
+        self.assertEqual(self.attempt("spin", 100, seconds=0.1), "time 0")
+
+    def test_a_sleeper_ends_and_is_warned_first(self):
+        self.assertEqual(self.attempt("sleep", seconds=0.2), "time 0")
+        self.assertEqual(self.output, "goodbye")
+        self.assertEqual(self.attempt("stubborn", seconds=0.1), "time 0")
+
+    def test_memory(self):
+        self.assertEqual(self.attempt("memory"), "memory 0")
+        self.assertEqual(self.attempt("shared-memory"), "memory 0")
+
+    def test_output(self):
+        self.assertEqual(self.attempt("print", 65536), "exited 0")
+        self.assertEqual(self.attempt("print", 200000), "output 0")
+        self.assertEqual(len(self.output), 65536)
+
+    def test_files(self):
+        self.assertEqual(self.attempt("file", 1 << 19), "exited 0")
+        for argv in (("file", 2 << 20), ("files", 8), ("files", 1100)):
+            self.assertRegex(self.attempt(*argv), "^file ")
+
+    def test_tasks(self):
+        self.assertEqual(self.attempt("threads", 8, seconds=0.1), "time 0")
+        self.assertEqual(self.attempt("threads", 20), "tasks 0")
+        self.assertEqual(self.attempt("processes", 20), "tasks 0")
+        self.assertEqual(self.programs(), [])
+
+    def test_nothing_is_left_running(self):
+        self.assertEqual(self.attempt("leave-child", 0), "exited 0")
+        self.assertEqual(self.programs(), [])
+
+    def test_nothing_is_left_when_the_caller_is_killed(self):
+        self.attempt("user")
+        run = self.start(self.program, "leave-child", 60)
+        wait_until(lambda: len(self.programs()) == 2)
+        os.killpg(run.pid, signal.SIGKILL)
+        started = time.monotonic()
+        wait_until(lambda: not self.programs())
+        self.assertLess(time.monotonic() - started, 50, "they only ended by themselves")
+
+    def test_a_missing_program_is_our_failure(self):
+        self.assertRegex(self.finish(self.start(self.tools / "missing")), "^failed")
+        self.assertIn("missing: No such file", self.output)
+
+
+class Open(Limits, Sandboxed):
+    mode = "open"
+
+    def test_a_busy_machine_causes_no_timeout(self):
+        one_core = {"preexec_fn": lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])}
+        for _ in range(9):
+            self.spawn(self.program, "spin", 60, **one_core)
+        self.assertEqual(self.attempt("spin", 1.2, seconds=0.6, **one_core), "exited 0")
+
+
+class Confined(Isolation, Limits, Sandboxed):
+    def test_public_files_stay_unread_too(self):
+        self.assert_denied("read", self.file(self.home / "solution.cu"))
+        self.assert_denied("list", self.home)
+        self.assertEqual(self.attempt("read", self.file(self.tools / "wb.h")), "exited 0")
+
+    def test_no_writing_in_a_public_folder(self):
+        self.assert_denied("write", self.own(self.home, 0o777) / "note")
+
+    def test_command_lines_are_hidden(self):
+        self.assert_denied("read", f"/proc/{self.spawn('sleep', 60).pid}/cmdline")
+        self.assertEqual(self.attempt("read", "/proc/self/maps"), "exited 0")
+
+    def test_tools_may_lie_under_a_closed_home(self):
+        self.home.chmod(0o700)
+        self.assertEqual(self.attempt("read", self.file(self.tools / "wb.h")), "exited 0")
+
+
+@unittest.skipUnless(IS_ROOT, "Confined has run as an ordinary user already")
+class ConfinedAsOrdinaryUser(Confined):
+    user = NOBODY
+
+
+@unittest.skipUnless(IS_ROOT, "only root can change user")
+class OtherUser(Isolation, Sandboxed):
+    mode = "other-user"
+
+    def test_root_is_given_up(self):
+        for mode in ("other-user", "confined"):
+            self.attempt("user", mode=mode)
+            self.assertRegex(self.output, r"^6\d{4} 0$")
+        self.attempt("user", mode="open")
+        self.assertRegex(self.output, "^0 ")
+
+    def test_tools_out_of_reach_are_our_failure(self):
+        self.home.chmod(0o700)
+        self.assertRegex(self.attempt("user"), "^failed")
+
+
+if __name__ == "__main__":
+    unittest.main()
