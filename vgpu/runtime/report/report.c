@@ -66,6 +66,8 @@ static cJSON *build_report(void) {
         cJSON_AddStringToObject(report, "unsupported", vgpu_report.unsupported);
     add_ending(report, "endless", "kernel", vgpu_report.endless_kernel, vgpu_report.endless_at);
     add_ending(report, "crash", "message", vgpu_report.crash, vgpu_report.crashed_at);
+    add_ending(report, "interrupted", "message", vgpu_report.interruption,
+               vgpu_report.interrupted_at);
     return report;
 }
 

@@ -17,6 +17,8 @@ typedef struct {
     vgpu_place endless_at;
     const char *crash;
     vgpu_place crashed_at;
+    const char *interruption;
+    vgpu_place interrupted_at;
 } vgpu_run_facts;
 
 extern vgpu_run_facts vgpu_report;

@@ -83,11 +83,20 @@ static void report_crash(int number, uintptr_t address) {
     }
 }
 
+static void report_stop_on_host(void) {
+    vgpu_report.interruption = "The host was still running here.";
+    vgpu_save_report();
+    vgpu_report.interrupted_at = vgpu_host_place();
+    vgpu_save_report();
+    if (vgpu_report.interrupted_at.file)
+        vgpu_print_ending(vgpu_report.interrupted_at, vgpu_report.interruption, NULL);
+}
+
 static void report_stop(void) {
     const char *kernel;
     char message[400];
     if (!vgpu_running(&kernel, &vgpu_report.endless_at)) {
-        vgpu_save_report();
+        report_stop_on_host();
         return;
     }
     vgpu_report.endless_kernel = kernel;
