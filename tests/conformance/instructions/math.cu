@@ -2,6 +2,11 @@
 // CUDA programming guide states (the larger, where versions 12 and 13 differ).
 #include "bounds.cuh"
 
+// glibc's powl is wrong for minus infinity to the power -2^63.
+Exact power(Exact a, Exact b) {
+    return std::isinf(a) ? pow(double(a), double(b)) : powl(a, b);
+}
+
 #define FUNCTIONS(X)                                                                               \
     X(F32, NONE, sinf(a), sinl(a), 2);                                                             \
     X(F32, NONE, cosf(a), cosl(a), 2);                                                             \
@@ -13,7 +18,7 @@
     X(F32, NONE, expm1f(a), expm1l(a), 1);                                                         \
     X(F32, NONE, logf(a), logl(a), 1);                                                             \
     X(F32, NONE, log10f(a), log10l(a), 2);                                                         \
-    X(F32, F32, powf(a, b), powl(a, b), 9);                                                        \
+    X(F32, F32, powf(a, b), power(a, b), 9);                                                       \
     X(F32, NONE, sinhf(a), sinhl(a), 3);                                                           \
     X(F32, NONE, tanhf(a), tanhl(a), 2);                                                           \
     X(F32, NONE, rsqrtf(a), 1 / sqrtl(a), 2);                                                      \
@@ -29,7 +34,7 @@
     X(F64, F64, atan2(a, b), atan2l(a, b), 2);                                                     \
     X(F64, NONE, exp(a), expl(a), 1);                                                              \
     X(F64, NONE, log(a), logl(a), 1);                                                              \
-    X(F64, F64, pow(a, b), powl(a, b), 2);                                                         \
+    X(F64, F64, pow(a, b), power(a, b), 2);                                                        \
     X(F64, NONE, tanh(a), tanhl(a), 1);                                                            \
     X(F64, NONE, rsqrt(a), 1 / sqrtl(a), 1);                                                       \
     X(F64, NONE, cbrt(a), cbrtl(a), 1);                                                            \
