@@ -1,6 +1,7 @@
 // An assignment's folder, as its assignment.json describes it (docs/authoring.md).
 #pragma once
 
+#include "libwb/compare.h"
 #include "support/json.h"
 #include "support/text.h"
 
@@ -13,6 +14,8 @@ typedef struct {
     const char *title;
     const char *type; // "" where no answer is wanted
     bool wants_answer;
+    wb_answer_type answer_type;
+    wb_tolerance tolerance;
     size_t input_count;
     Strings inputs[MAX_INPUTS]; // the names that each input may have
     Strings expected;
@@ -23,6 +26,8 @@ typedef struct {
 
 // `name` is a name, an alias or a folder's path. A mistyped one gets a suggestion.
 bool assignment_load(const char *name, Assignment *assignment, Failure *failure);
+// The folders of the installed assignments.
+bool assignment_list(Strings *folders, Failure *failure);
 void assignment_free(Assignment *assignment);
 #define OWNED_ASSIGNMENT __attribute__((cleanup(assignment_free))) Assignment
 

@@ -3,6 +3,7 @@
 
 #include "compile/machine.h"
 #include "judge/status.h"
+#include "sandbox/sandbox.h"
 #include "support/json.h"
 
 typedef struct {
@@ -18,12 +19,12 @@ typedef struct {
     char *message;     // why it did not build, in a sentence
     char *output;      // what the compiler printed
     cJSON *sources;    // [{"file", "text"}]: the source, then its own headers
-    char *virtual_exe; // NULL if it uses something that the virtual GPU lacks
-    char *gpu_exe;     // NULL unless the machine is on_gpu
+    char *file;        // the submission's shown name
+    char *folder;      // holds the executables, until program_free
+    char *virtual_exe; // NULL unless the status is passed
+    char *gpu_exe;     // only if the machine is on_gpu; an unsupported program may have one
 } Program;
 
-// Builds in `folder`, which must be empty and outlive the program.
-Program compile(const Machine *machine, const Submission *submission, bool confined,
-                const char *folder);
+Program compile(const Machine *machine, const Submission *submission, SandboxMode mode);
 void program_free(Program *program);
 #define OWNED_PROGRAM __attribute__((cleanup(program_free))) Program

@@ -2,21 +2,37 @@
 #pragma once
 
 #include "support/failure.h"
+#include "support/text.h"
 
 #include <limits.h>
+
+#define VIRTUAL_GPU_NAME "wb virtual GPU"
+enum { VIRTUAL_ARCHITECTURE = 75 };
 
 typedef enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU } DeviceChoice;
 
 typedef struct {
     char nvcc[PATH_MAX];
     char toolkit[PATH_MAX]; // the folder above nvcc's
-    int version;            // 1300 for CUDA 13.0
-    bool on_gpu;            // answers come from a real GPU
+    char host_compiler[PATH_MAX];
+    int version; // 1300 for CUDA 13.0
+    bool on_gpu; // answers come from a real GPU
     char device_name[256];
     int gpu_count;    // 0 unless on_gpu
     int architecture; // of the first GPU: 90 for compute capability 9.0
+    bool native;      // nvcc has code for that architecture
 } Machine;
 
 // Takes nvcc from $WB_NVCC, else PATH, else where the build found it. Fails if there is none,
 // or if DEVICE_GPU finds no usable GPU. CUDA is not initialised in this process.
 bool machine_find(DeviceChoice choice, Machine *machine, Failure *failure);
+
+// Switches the machine to its real GPU, or says why that cannot be used. `environment` is
+// NULL-terminated, or NULL.
+bool machine_use_gpu(Machine *machine, const char *const *environment, Failure *failure);
+
+// The toolkit's file that matches a pattern such as "libcublas.so*", or NULL.
+char *machine_library(const Machine *machine, const char *pattern);
+
+// What a confined compiler or program may read: the compilers, and our headers and libraries.
+void machine_readable(const Machine *machine, Strings *paths);

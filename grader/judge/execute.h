@@ -7,14 +7,13 @@ typedef struct {
     const char *executable;
     bool on_gpu;
     double time_limit; // seconds
-    // An empty folder, which must outlive the execution. The program starts in FOLDER/work, the
-    // only place where it can write.
-    const char *folder;
+    size_t values; // in the dataset, if known: more of them raise the memory and file limits
 } Launch;
 
 typedef struct {
     Status status; // passed if it ended by itself; the answer is not judged here
     char *message;
+    char *folder; // where it ran, the only place that it could write; kept until execution_free
     int exit_code;
     char *answer;  // the path of what it gave wbSolution, or NULL
     char *output;  // its stdout and stderr

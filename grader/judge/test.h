@@ -8,7 +8,7 @@ typedef struct {
     const Assignment *assignment;
     const Datasets *datasets;
     const Machine *machine;
-    bool confined;                  // the compiler and the program run in the sandbox
+    SandboxMode mode; // for the compiler and the program
     const char *const *environment; // NULL-terminated "NAME=value" to add for the program, or NULL
     int jobs;                       // datasets run at once; 0 means 1
     bool for_page;                  // the record also gets the sources and pictures
@@ -22,6 +22,9 @@ typedef struct {
 // Always gives a record: a failure of ours has the status "grader-error", and a null score.
 // It works in a folder under $TMPDIR, which it removes.
 cJSON *test_submission(const TestPlan *plan, const Submission *submission);
+
+// The same, for a program that is compiled already.
+cJSON *test_program(const TestPlan *plan, const Program *program);
 
 // The record of a submission that could not be run at all.
 cJSON *test_refused(const TestPlan *plan, const char *file, Status status, const char *message);

@@ -1,9 +1,9 @@
 #include "support/files.h"
 
+#include "sandbox/sandbox.h"
+
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <ftw.h>
 #include <libgen.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -88,6 +88,11 @@ bool file_copy(const char *from, const char *to, Failure *failure) {
     return bytes && file_write(to, bytes, size, failure);
 }
 
+bool file_copy_executable(const char *from, const char *to, Failure *failure) {
+    return file_copy(from, to, failure) &&
+           (!is_file(to) || chmod(to, 0755) == 0 || fail(failure, "cannot make %s executable: %m", to));
+}
+
 bool folder_make(const char *path, Failure *failure) {
     if (is_folder(path))
         return true;
@@ -116,29 +121,15 @@ bool folder_list(const char *path, Strings *names, Failure *failure) {
     return true;
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-    (void)facts, (void)place;
-    if (kind == FTW_DNR && chmod(path, 0700) == 0) // a program can make a folder that is closed
-        folder_remove(path);
-    remove(path);
-    return 0;
-}
-
-void folder_remove(const char *path) {
-    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
 char *folder_make_temporary(Failure *failure) {
-    const char *parent = getenv("TMPDIR");
-    OWNED char *pattern = path_join(parent && *parent ? parent : "/tmp", "wb-XXXXXX");
-    char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
+    char *folder = sandbox_make_folder();
     if (!folder)
-        fail(failure, "cannot make a temporary folder %s: %m", pattern);
+        fail(failure, "cannot make a temporary folder in %s: %m", getenv("TMPDIR") ?: "/tmp");
     return folder;
 }
 
 void folder_discard(char **folder) {
     if (*folder)
-        folder_remove(*folder);
+        sandbox_remove_folder(*folder);
     free(*folder);
 }

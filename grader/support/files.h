@@ -15,14 +15,14 @@ bool is_folder(const char *path);
 char *file_read(const char *path, size_t limit, size_t *size, Failure *failure);
 // Replaces the file at once, or leaves it as it was.
 bool file_write(const char *path, const void *bytes, size_t size, Failure *failure);
+// The copy can be run, though the original may lack that permission.
+bool file_copy_executable(const char *from, const char *to, Failure *failure);
 bool file_copy(const char *from, const char *to, Failure *failure);
 
 // Makes the folder, and any that are missing above it.
 bool folder_make(const char *path, Failure *failure);
 // The names in a folder that do not start with a dot, with 2 before 10.
 bool folder_list(const char *path, Strings *names, Failure *failure);
-// Removes a folder and what is in it, following no link.
-void folder_remove(const char *path);
 
 // `TEMPORARY char *folder = folder_make_temporary(...)` is removed when it goes out of scope.
 #define TEMPORARY __attribute__((cleanup(folder_discard)))

@@ -1,0 +1,141 @@
+#include "compile/machine.h"
+
+#include "sandbox/sandbox.h"
+#include "support/files.h"
+#include "support/layout.h"
+
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// What a quick helper program prints, or NULL if it fails.
+static char *ask(const char *const *argv, const char *const *environment, bool gpu, Failure *failure) {
+    SandboxResult result = sandbox_run(&(SandboxJob){
+        .argv = argv, .environment = environment, .limits = {.seconds = 60}, .gpu = gpu});
+    char *answer = NULL;
+    if (result.end == SANDBOX_EXITED && result.code == 0)
+        answer = text_format("%s%s", result.out.text, result.err.text);
+    else if (result.end == SANDBOX_FAILED)
+        fail(failure, "%s", result.failure);
+    else if (result.end == SANDBOX_EXITED)
+        fail(failure, "%s%s", result.out.text, result.err.text + (result.err.size > 500 ? result.err.size - 500 : 0));
+    else
+        fail(failure, "%s crashed or did not end", argv[0]);
+    sandbox_result_free(&result);
+    return answer;
+}
+
+// Not resolved through links: a compiler cache goes by the name that it is called under.
+static bool take_program(const char *candidate, char path[PATH_MAX]) {
+    OWNED char *here = getcwd(NULL, 0);
+    OWNED char *absolute = path_join(here ? here : "/", candidate);
+    return is_file(absolute) && access(absolute, X_OK) == 0 && snprintf(path, PATH_MAX, "%s", absolute) < PATH_MAX;
+}
+
+static bool find_program(const char *name, char path[PATH_MAX]) {
+    if (strchr(name, '/'))
+        return take_program(name, path);
+    OWNED char *folders = text_copy(getenv("PATH") ?: "/usr/bin:/bin");
+    char *rest = folders;
+    for (const char *folder; (folder = strsep(&rest, ":"));) {
+        OWNED char *candidate = path_join(folder, name);
+        if (*folder && take_program(candidate, path))
+            return true;
+    }
+    return false;
+}
+
+static bool find_compilers(Machine *machine, Failure *failure) {
+    const char *chosen = getenv("WB_NVCC"), *host = getenv("NVCC_CCBIN") ?: "g++";
+    if (chosen && !find_program(chosen, machine->nvcc))
+        return fail(failure, "WB_NVCC is %s, which is not a program", chosen);
+    if (!chosen && !find_program("nvcc", machine->nvcc) && !find_program(WB_BUILD_NVCC, machine->nvcc))
+        return fail(failure, "nvcc was not found. `wb doctor` says how to get it");
+    OWNED char *host_program = is_folder(host) && strchr(host, '/') ? path_join(host, "g++") : text_copy(host);
+    return find_program(host_program, machine->host_compiler) ||
+           fail(failure, "%s was not found, and nvcc needs it. On Debian or Ubuntu: sudo apt install g++", host_program);
+}
+
+static const char *after(const char *text, const char *label) {
+    const char *found = strstr(text, label);
+    return found ? found + strlen(label) : "";
+}
+
+// The nvcc on PATH may be a wrapper, so only its own plan tells where the toolkit is.
+static bool find_toolkit(Machine *machine, Failure *failure) {
+    OWNED char *plan = ask((const char *[]){machine->nvcc, "--dryrun", "-c", "probe.cu", NULL}, NULL, false, failure);
+    if (!plan)
+        return fail_within(failure, "%s does not work", machine->nvcc);
+    const char *bin = after(plan, "_HERE_=");
+    OWNED char *above = text_format("%.*s/..", (int)strcspn(bin, "\n"), bin);
+    machine->version = (int)(100 * strtol(after(plan, "__CUDACC_VER_MAJOR__="), NULL, 10) +
+                             strtol(after(plan, "__CUDACC_VER_MINOR__="), NULL, 10));
+    if (!*bin || !realpath(above, machine->toolkit) || machine->version < 1200)
+        return fail(failure, "%s is not the nvcc of CUDA 12 or later. `wb doctor` says how to get one", machine->nvcc);
+    return true;
+}
+
+bool machine_use_gpu(Machine *machine, const char *const *environment, Failure *failure) {
+    OWNED char *probe = layout_path("libexec/wb/gpu-probe");
+    OWNED char *facts = ask((const char *[]){probe, NULL}, environment, true, failure);
+    OWNED char *codes = facts ? ask((const char *[]){machine->nvcc, "--list-gpu-code", NULL}, NULL, false, failure) : NULL;
+    if (!codes)
+        return false;
+    char *name = facts;
+    int count = (int)strtol(name, &name, 10), architecture = (int)strtol(name, &name, 10);
+    int driver_major = (int)strtol(name, &name, 10) / 1000;
+    name += *name == ' ';
+    OWNED char *code = text_format("sm_%d\n", architecture);
+    bool native = strstr(codes, code);
+    if (driver_major < machine->version / 100)
+        return fail(failure, "the driver of the %s is for CUDA %d, too old for this nvcc", name, driver_major);
+    if (!native && architecture < VIRTUAL_ARCHITECTURE)
+        return fail(failure, "the %s is too old for this nvcc", name);
+    machine->on_gpu = true;
+    machine->gpu_count = count;
+    machine->architecture = architecture;
+    machine->native = native;
+    snprintf(machine->device_name, sizeof machine->device_name, "%s", name);
+    return true;
+}
+
+bool machine_find(DeviceChoice choice, Machine *machine, Failure *failure) {
+    *machine = (Machine){.device_name = VIRTUAL_GPU_NAME};
+    if (!find_compilers(machine, failure) || !find_toolkit(machine, failure))
+        return false;
+    return choice == DEVICE_CPU || machine_use_gpu(machine, NULL, failure) || choice == DEVICE_AUTO ||
+           fail_within(failure, "no GPU can be used (--device cpu takes the virtual one)");
+}
+
+static void add_matches(Strings *paths, const char *folder, const char *pattern) {
+    OWNED char *escaped = allocated(calloc(2 * strlen(folder) + 1, 1));
+    for (char *end = escaped; *folder; *end++ = *folder++)
+        if (strchr("*?[{\\", *folder))
+            *end++ = '\\';
+    OWNED char *whole = path_join(escaped, pattern);
+    glob_t found;
+    if (glob(whole, GLOB_BRACE, NULL, &found) == 0)
+        strings_add_all(paths, (const char *const *)found.gl_pathv);
+    globfree(&found);
+}
+
+// The last place is Debian's, whose toolkit is /usr/lib/nvidia-cuda-toolkit.
+char *machine_library(const Machine *machine, const char *pattern) {
+    OWNED_STRINGS found = {0};
+    OWNED char *places = text_format("{lib64,lib,targets/*/lib,../*-linux-gnu}/%s", pattern);
+    add_matches(&found, machine->toolkit, places);
+    return found.count ? text_copy(found.items[0]) : NULL;
+}
+
+// Never a whole prefix: wb may be installed in the same one, with its generators.
+void machine_readable(const Machine *machine, Strings *paths) {
+    const char *parts = "{bin,include,lib,lib64,libexec/gcc,nvvm,targets,*-linux-gnu}";
+    OWNED char *host_bin = path_folder(machine->host_compiler);
+    OWNED char *host_prefix = path_folder(host_bin);
+    OWNED char *own = layout_path("");
+    add_matches(paths, machine->toolkit, parts);
+    add_matches(paths, host_prefix, parts);
+    add_matches(paths, own, "{include,lib}");
+}

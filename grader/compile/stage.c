@@ -1,0 +1,158 @@
+#include "compile/stage.h"
+
+#include "support/files.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+enum { LARGEST_SOURCE = 8 << 20, MOST_FILES = 200 };
+
+typedef struct {
+    const char *root; // resolved; NULL allows any header, and "" none
+    Strings paths;    // resolved, in the order found; the first is the source
+    Strings shown;
+    Staged *staged;
+} Stager;
+
+// Quotes and backslashes would reach the PTX unescaped, and ?? starts a trigraph.
+static void add_file(Stager *stager, const char *path, const char *name) {
+    OWNED char *shown = text_printable(name, strlen(name));
+    for (char *bad = shown; (bad = strpbrk(bad, "\"\\?\n\t"));)
+        *bad = '_';
+    strings_add(&stager->paths, "%s", path);
+    strings_add(&stager->shown, "%s", shown);
+}
+
+static bool is_allowed(const Stager *stager, const char *path) {
+    return !stager->root || (*stager->root && text_starts_with(path, stager->root) && path[strlen(stager->root)] == '/');
+}
+
+// The number of the student's own header with this name, seen from file `from`, or -1.
+static int find_header(Stager *stager, size_t from, const char *name) {
+    OWNED char *folder = path_folder(stager->paths.items[from]);
+    OWNED char *candidate = path_join(folder, name);
+    OWNED char *path = realpath(candidate, NULL);
+    if (!path || !is_file(path) || !is_allowed(stager, path))
+        return -1;
+    for (size_t i = 0; i < stager->paths.count; i++)
+        if (strcmp(stager->paths.items[i], path) == 0)
+            return (int)i;
+    const char *includer = stager->shown.items[from];
+    int prefix = name[0] == '/' ? 0 : (int)(path_name(includer) - includer);
+    OWNED char *shown = text_format("%.*s%s", prefix, includer, name);
+    add_file(stager, path, shown);
+    return (int)stager->paths.count - 1;
+}
+
+static char *staged_name(size_t number) {
+    return number ? text_format("wb-header-%zu.h", number) : text_copy(STAGED_SOURCE);
+}
+
+// What to include in place of `name`, or NULL to leave it to the compiler.
+static char *replacement(Stager *stager, size_t from, char *name, bool quoted) {
+    for (char *backslash = name; (backslash = strchr(backslash, '\\'));)
+        *backslash = '/';
+    const char *base = path_name(name);
+    stager->staged->uses_cublas |= text_starts_with(base, "cublas");
+    if (strcasecmp(base, "wb.h") == 0 || strcasecmp(base, "gputk.h") == 0) {
+        stager->staged->uses_wb = true;
+        return text_copy(strcasecmp(base, "wb.h") == 0 ? "<wb.h>" : "<gputk.h>");
+    }
+    // As with -I. : <name> is also looked for beside the source, if it looks like a header.
+    int number = quoted ? find_header(stager, from, name) : -1;
+    if (number < 0 && strchr(base, '.'))
+        number = find_header(stager, 0, name);
+    OWNED char *staged = number < 0 ? NULL : staged_name((size_t)number);
+    return staged ? text_format("\"%s\"", staged) : NULL;
+}
+
+// Where the header's opening quote or bracket is, if the line is an #include.
+static const char *find_include(const char *line) {
+    line += strspn(line, " \t");
+    if (*line++ != '#')
+        return NULL;
+    line += strspn(line, " \t");
+    if (!text_starts_with(line, "include"))
+        return NULL;
+    line += strlen("include");
+    line += strspn(line, " \t");
+    return (*line == '"' || *line == '<') && strpbrk(line + 1, "\">") ? line : NULL;
+}
+
+static void write_line(Stager *stager, size_t from, const char *line, FILE *out) {
+    const char *open = find_include(line);
+    int length = open ? (int)strcspn(open + 1, "\">") : 0;
+    OWNED char *name = open ? text_format("%.*s", length, open + 1) : NULL;
+    OWNED char *header = open ? replacement(stager, from, name, *open == '"') : NULL;
+    if (header)
+        fprintf(out, "#include %s%s\n", header, open + length + 2);
+    else
+        fprintf(out, "%s\n", line);
+}
+
+static bool write_copy(Stager *stager, size_t number, char *text, const char *folder, Failure *failure) {
+    OWNED char *copy = NULL;
+    size_t size;
+    FILE *out = allocated(open_memstream(&copy, &size));
+    fprintf(out, "#line 1 \"%s\"\n", stager->shown.items[number]);
+    for (const char *line; (line = strsep(&text, "\n"));)
+        write_line(stager, number, line, out);
+    fclose(out);
+    OWNED char *name = staged_name(number);
+    OWNED char *path = path_join(folder, name);
+    return file_write(path, copy, size, failure);
+}
+
+// Drops a byte order mark, and makes every line end a line feed.
+static void normalise(char *text) {
+    const char *from = text + (text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0);
+    for (; *from; from++)
+        if (from[0] != '\r' || from[1] != '\n')
+            *text++ = *from == '\r' ? '\n' : *from;
+    *text = '\0';
+}
+
+static Status stage_file(Stager *stager, size_t number, const char *folder, cJSON *sources, Failure *failure) {
+    const char *path = stager->paths.items[number], *shown = stager->shown.items[number];
+    struct stat facts;
+    if (stat(path, &facts) == 0 && facts.st_size > LARGEST_SOURCE) {
+        fail(failure, "%s is larger than the limit of %d MB for a source file.", shown, LARGEST_SOURCE >> 20);
+        return STATUS_COMPILE_ERROR;
+    }
+    size_t size;
+    OWNED char *text = file_read(path, LARGEST_SOURCE, &size, failure);
+    if (!text)
+        return STATUS_GRADER_ERROR;
+    if (strlen(text) < size) {
+        fail(failure, "%s is not plain text. It may be UTF-16 or a document: save it as UTF-8.", shown);
+        return STATUS_COMPILE_ERROR;
+    }
+    normalise(text);
+    cJSON *source = json_append_object(sources);
+    json_set_text(source, "file", "%s", shown);
+    json_set_text(source, "text", "%s", text);
+    return write_copy(stager, number, text, folder, failure) ? STATUS_PASSED : STATUS_GRADER_ERROR;
+}
+
+Status stage(const Submission *submission, bool confined, const char *folder, cJSON *sources, Staged *staged, Failure *failure) {
+    OWNED char *path = realpath(submission->file, NULL);
+    if (!path) {
+        fail(failure, "cannot read %s: %m", submission->file);
+        return STATUS_GRADER_ERROR;
+    }
+    OWNED char *root = submission->root ? realpath(submission->root, NULL) : NULL;
+    Stager stager = {.root = root ? root : submission->root || confined ? "" : NULL, .staged = staged};
+    add_file(&stager, path, submission->shown_name ?: submission->file);
+    Status status = STATUS_PASSED;
+    for (size_t i = 0; status == STATUS_PASSED && i < stager.paths.count; i++) {
+        status = i < MOST_FILES ? stage_file(&stager, i, folder, sources, failure) : STATUS_COMPILE_ERROR;
+        if (i == MOST_FILES)
+            fail(failure, "It includes more than the limit of %d files of its own.", MOST_FILES);
+    }
+    strings_free(&stager.paths);
+    strings_free(&stager.shown);
+    return status;
+}

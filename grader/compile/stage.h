@@ -1,0 +1,17 @@
+// Copies a source and its own headers into a folder, under names that are safe to give to nvcc.
+// Each copy starts with a #line, so that messages keep the student's names and lines.
+#pragma once
+
+#include "compile/compile.h"
+
+#define STAGED_SOURCE "program.cu"
+
+typedef struct {
+    bool uses_wb;     // it includes wb.h or gputk.h
+    bool uses_cublas; // it includes a header of cuBLAS
+} Staged;
+
+// Appends {"file", "text"} to `sources` for each file. Returns passed; compile-error for a file
+// that cannot be source code; or grader-error.
+Status stage(const Submission *submission, bool confined, const char *folder, cJSON *sources,
+             Staged *staged, Failure *failure);

@@ -1,0 +1,7 @@
+// Suggestions for mistyped names.
+#pragma once
+
+#include "support/text.h"
+
+// The candidate that is a few keystrokes from `word`, or NULL.
+const char *nearest_spelling(const char *word, const Strings *candidates);
