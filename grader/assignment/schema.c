@@ -69,8 +69,8 @@ static bool is_text(const cJSON *value, const cJSON *root, Failure *failure) {
 
 static bool is_file_name(const cJSON *value, const cJSON *root, Failure *failure) {
     return is_text(value, root, failure) &&
-           (!strpbrk(value->valuestring, "/\\") ||
-            fail(failure, "'%s' must be a plain name, without a folder", value->valuestring));
+           (!strpbrk(value->valuestring, "/\\,") ||
+            fail(failure, "'%s' must be a plain name, without a folder or a comma", value->valuestring));
 }
 
 static bool is_file_names(const cJSON *value, const cJSON *root, Failure *failure) {
@@ -151,6 +151,7 @@ static const Key ASSIGNMENT[] = {
     {"expected", .test = is_file_names},
     {"type", .test = is_type},
     {"tolerance", .members = TOLERANCE},
+    {"arguments", .test = is_text, .list = true},
     {"generator", .test = is_text},
     {"datasets", .test = is_text},
     {"skeleton", .test = is_text},

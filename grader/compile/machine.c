@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 // What a quick helper program prints, or NULL if it fails.
-static char *ask(const char *const *argv, const char *const *environment, bool gpu, Failure *failure) {
+static char *ask(const char *const *argv,  Failure *failure) {
     SandboxResult result = sandbox_run(&(SandboxJob){
-        .argv = argv, .environment = environment, .limits = {.seconds = 60}, .gpu = gpu});
+        .argv = argv, .limits = {.seconds = 60}});
     char *answer = NULL;
     if (result.end == SANDBOX_EXITED && result.code == 0)
         answer = text_format("%s%s", result.out.text, result.err.text);
@@ -65,7 +65,7 @@ static const char *after(const char *text, const char *label) {
 
 // The nvcc on PATH may be a wrapper, so only its own plan tells where the toolkit is.
 static bool find_toolkit(Machine *machine, Failure *failure) {
-    OWNED char *plan = ask((const char *[]){machine->nvcc, "--dryrun", "-c", "probe.cu", NULL}, NULL, false, failure);
+    OWNED char *plan = ask((const char *[]){machine->nvcc, "--dryrun", "-c", "probe.cu", NULL}, failure);
     if (!plan)
         return fail_within(failure, "%s does not work", machine->nvcc);
     const char *bin = after(plan, "_HERE_=");
@@ -77,10 +77,10 @@ static bool find_toolkit(Machine *machine, Failure *failure) {
     return true;
 }
 
-bool machine_use_gpu(Machine *machine, const char *const *environment, Failure *failure) {
+bool machine_use_gpu(Machine *machine, Failure *failure) {
     OWNED char *probe = layout_path("libexec/wb/gpu-probe");
-    OWNED char *facts = ask((const char *[]){probe, NULL}, environment, true, failure);
-    OWNED char *codes = facts ? ask((const char *[]){machine->nvcc, "--list-gpu-code", NULL}, NULL, false, failure) : NULL;
+    OWNED char *facts = ask((const char *[]){probe, NULL}, failure);
+    OWNED char *codes = facts ? ask((const char *[]){machine->nvcc, "--list-gpu-code", NULL}, failure) : NULL;
     if (!codes)
         return false;
     char *name = facts;
@@ -103,9 +103,11 @@ bool machine_use_gpu(Machine *machine, const char *const *environment, Failure *
 
 bool machine_find(DeviceChoice choice, Machine *machine, Failure *failure) {
     *machine = (Machine){.device_name = VIRTUAL_GPU_NAME};
-    if (!find_compilers(machine, failure) || !find_toolkit(machine, failure))
+    OWNED char *tree = layout_path("");
+    snprintf(machine->tree, sizeof machine->tree, "%s", tree);
+ if (!find_compilers(machine, failure) || !find_toolkit(machine, failure))
         return false;
-    return choice == DEVICE_CPU || machine_use_gpu(machine, NULL, failure) || choice == DEVICE_AUTO ||
+    return choice == DEVICE_CPU || machine_use_gpu(machine, failure) || choice == DEVICE_AUTO ||
            fail_within(failure, "no GPU can be used (--device cpu takes the virtual one)");
 }
 
@@ -134,8 +136,8 @@ void machine_readable(const Machine *machine, Strings *paths) {
     const char *parts = "{bin,include,lib,lib64,libexec/gcc,nvvm,targets,*-linux-gnu}";
     OWNED char *host_bin = path_folder(machine->host_compiler);
     OWNED char *host_prefix = path_folder(host_bin);
-    OWNED char *own = layout_path("");
+    
     add_matches(paths, machine->toolkit, parts);
     add_matches(paths, host_prefix, parts);
-    add_matches(paths, own, "{include,lib}");
+    add_matches(paths, machine->tree, "{include,lib}");
 }

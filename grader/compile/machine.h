@@ -15,6 +15,7 @@ typedef struct {
     char nvcc[PATH_MAX];
     char toolkit[PATH_MAX]; // the folder above nvcc's
     char host_compiler[PATH_MAX];
+    char tree[PATH_MAX]; // the folder with wb's include/ and lib/
     int version; // 1300 for CUDA 13.0
     bool on_gpu; // answers come from a real GPU
     char device_name[256];
@@ -27,9 +28,8 @@ typedef struct {
 // or if DEVICE_GPU finds no usable GPU. CUDA is not initialised in this process.
 bool machine_find(DeviceChoice choice, Machine *machine, Failure *failure);
 
-// Switches the machine to its real GPU, or says why that cannot be used. `environment` is
-// NULL-terminated, or NULL.
-bool machine_use_gpu(Machine *machine, const char *const *environment, Failure *failure);
+// Switches the machine to its real GPU, or says why that cannot be used.
+bool machine_use_gpu(Machine *machine, Failure *failure);
 
 // The toolkit's file that matches a pattern such as "libcublas.so*", or NULL.
 char *machine_library(const Machine *machine, const char *pattern);

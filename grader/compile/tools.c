@@ -1,7 +1,7 @@
 #include "compile/tools.h"
 
 #include "support/files.h"
-#include "support/layout.h"
+
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,7 +36,7 @@ static ToolResult read_result(const SandboxResult *run) {
 static ToolResult run_tool(const Workshop *workshop, const Strings *argv) {
     OWNED_STRINGS readable = {0};
     OWNED_STRINGS environment = {0};
-    OWNED char *headers = layout_path("include");
+    OWNED char *headers = path_join(workshop->machine->tree, "include");
     strings_add_all(&environment, (const char *[]){"LC_ALL=C", "TMPDIR=.", NULL});
     const char *users = workshop->mode == SANDBOX_OPEN ? getenv("CPATH") : NULL;
     strings_add(&environment, "CPATH=%s%s%s", headers, users ? ":" : "", users ?: "");
@@ -119,7 +119,7 @@ static void add_virtual_libraries(Strings *argv, const Workshop *workshop) {
 
 // Not through nvcc, which would add a device link and another compile.
 ToolResult tool_link(const Workshop *workshop, bool for_gpu, const char *name) {
-    OWNED char *libraries = layout_path("lib");
+    OWNED char *libraries = path_join(workshop->machine->tree, "lib");
     OWNED_STRINGS argv = {0};
     strings_add_all(&argv, (const char *[]){workshop->machine->host_compiler, OBJECT, "-o", name, "-L", libraries, "-Wl,--as-needed", "-l:libwb.a", NULL});
     if (for_gpu)

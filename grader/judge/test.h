@@ -17,6 +17,8 @@ typedef struct {
     // Sees each case in order. The rest are skipped if it returns false. May be NULL.
     bool (*on_case)(const cJSON *result, void *context);
     void *context;
+    // Takes the place of sandbox_run for runs on the real GPU. May be NULL.
+    SandboxResult (*run_on_gpu)(const SandboxJob *job);
 } TestPlan;
 
 // Always gives a record: a failure of ours has the status "grader-error", and a null score.

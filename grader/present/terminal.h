@@ -9,3 +9,7 @@
 void terminal_heading(FILE *out, const char *assignment, const char *file, const char *device);
 void terminal_case(FILE *out, const cJSON *result);
 void terminal_summary(FILE *out, const cJSON *record);
+
+void terminal_findings(FILE *out, const cJSON *findings);
+// The table for one run: a case, or anything else with "kernels" and "copies".
+void terminal_counters(FILE *out, const cJSON *run);

@@ -2,6 +2,7 @@
 
 #include "support/files.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { LARGEST_DOCUMENT = 256 << 20 };
@@ -21,11 +22,17 @@ const char *json_text(const cJSON *object, const char *key) {
 
 double json_number(const cJSON *object, const char *key) {
     const cJSON *value = json_get(object, key);
-    return cJSON_IsNumber(value) ? value->valuedouble : 0;
+    if (cJSON_IsRaw(value)) // an integer too long for cJSON to print
+ return strtod(value->valuestring, NULL);
+ return cJSON_IsNumber(value) ? value->valuedouble : 0;
 }
 
 bool json_flag(const cJSON *object, const char *key) {
     return cJSON_IsTrue(json_get(object, key));
+}
+
+bool json_is(const cJSON *object, const char *key, const char *text) {
+ return strcmp(json_text(object, key), text) == 0;
 }
 
 int json_length(const cJSON *object, const char *key) {

@@ -12,6 +12,7 @@ cJSON *json_get(const cJSON *object, const char *key);
 const char *json_text(const cJSON *object, const char *key);
 double json_number(const cJSON *object, const char *key);
 bool json_flag(const cJSON *object, const char *key);
+bool json_is(const cJSON *object, const char *key, const char *text);
 int json_length(const cJSON *object, const char *key);
 
 // Each adds the key or replaces its value. Text is made printable (see text_printable).

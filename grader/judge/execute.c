@@ -1,0 +1,123 @@
+#include "judge/execute.h"
+
+#include "judge/ending.h"
+#include "judge/reports.h"
+#include "support/files.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define ANSWER "wb-answer.npy"
+#define JOURNAL "wb-journal"
+#define CHECKS "wb-checks.json"
+
+enum { KEPT_OUTPUT = 4096 }; // from each end of each stream
+
+// The program gets copies, so that it can neither change a dataset nor look beside its inputs.
+static bool add_arguments(const Assignment *assignment, const Dataset *dataset, const char *folder, Strings *argv, Failure *failure) {
+    OWNED_STRINGS names = {0};
+    for (size_t i = 0; i < dataset->inputs.count; i++) {
+        const char *name = path_name(dataset->inputs.items[i]);
+        OWNED char *copy = path_join(folder, name);
+        if (!file_copy(dataset->inputs.items[i], copy, failure))
+            return false;
+        strings_add(&names, "%s", name);
+    }
+    OWNED char *inputs = strings_join(&names, ",");
+    if (names.count)
+        strings_add_all(argv, (const char *[]){"-i", inputs, NULL});
+    if (assignment->wants_answer)
+        strings_add_all(argv, (const char *[]){"-t", assignment->type, NULL});
+    const cJSON *word;
+    cJSON_ArrayForEach(word, json_get(assignment->json, "arguments"))
+        strings_add(argv, "%s", word->valuestring);
+    return true;
+}
+
+static bool add_executable(const TestPlan *plan, const Launch *launch, const char *folder, Strings *argv, Failure *failure) {
+    if (plan->mode == SANDBOX_OPEN) {
+        strings_add(argv, "%s", launch->executable);
+        return true;
+    }
+    strings_add(argv, "%s/wb-program", folder);
+    return file_copy_executable(launch->executable, argv->items[0], failure);
+}
+
+static void add_environment(const TestPlan *plan, const char *folder, Strings *environment) {
+    strings_add(environment, "WB_ANSWER=%s/" ANSWER, folder);
+    strings_add(environment, "WB_JOURNAL=%s/" JOURNAL, folder);
+    strings_add(environment, "WB_VGPU_REPORT=%s/" CHECKS, folder);
+    strings_add_all(environment, (const char *[]){"WB_VGPU_QUIET=1", "OPENBLAS_NUM_THREADS=1", NULL});
+    strings_add_all(environment, plan->environment);
+}
+
+// The virtual GPU keeps several bytes of its own for each byte of the program's.
+static SandboxLimits limits_for(const TestPlan *plan, const Launch *launch) {
+    return (SandboxLimits){
+        .seconds = launch->time_limit,
+        .memory_bytes = plan->assignment->memory_limit + 64 * launch->values,
+        .output_bytes = 16 << 20,
+        .file_bytes = (256 << 20) + 16 * launch->values,
+        .tasks = 256,
+    };
+}
+
+static char *excerpt(const SandboxOutput *output) {
+    if (output->size <= 2 * (size_t)KEPT_OUTPUT)
+        return text_printable(output->text, output->size);
+    OWNED char *head = text_printable(output->text, KEPT_OUTPUT);
+    OWNED char *tail = text_printable(output->text + output->size - KEPT_OUTPUT, KEPT_OUTPUT);
+    return text_format("%s\n[%zu bytes left out]\n%s", head, output->size - 2 * (size_t)KEPT_OUTPUT, tail);
+}
+
+static void collect(const SandboxJob *job, const SandboxResult *run, const Launch *launch, Execution *execution) {
+    OWNED char *answer = path_join(job->folder, ANSWER);
+    OWNED char *journal = path_join(job->folder, JOURNAL);
+    OWNED char *checks = path_join(job->folder, CHECKS);
+    OWNED char *out = excerpt(&run->out);
+    OWNED char *err = excerpt(&run->err);
+    execution->output = text_format("%s%s%s", out, *out && *err && !text_ends_with(out, "\n") ? "\n" : "", err);
+    execution->answer = lstat(answer, &(struct stat){0}) == 0 ? text_copy(answer) : NULL;
+    execution->report = reports_read_journal(journal);
+    execution->checks = launch->on_gpu ? NULL : reports_read_checks(checks);
+    reports_attach_source(execution->checks, launch->sources);
+    execution->exit_code = run->code;
+    execution->status = ending_judge(run, &job->limits, execution->checks, &execution->message);
+}
+
+Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *launch) {
+    Failure failure;
+    char *folder = folder_make_temporary(&failure);
+    OWNED_STRINGS argv = {0};
+    if (!folder || !add_executable(plan, launch, folder, &argv, &failure) ||
+        !add_arguments(plan->assignment, dataset, folder, &argv, &failure))
+        return (Execution){.status = STATUS_GRADER_ERROR, .message = text_copy(failure.message), .folder = folder, .output = text_copy("")};
+    OWNED_STRINGS environment = {0};
+    OWNED_STRINGS readable = {0};
+    add_environment(plan, folder, &environment);
+    machine_readable(plan->machine, &readable);
+    SandboxJob job = {
+        .argv = (const char *const *)argv.items,
+        .environment = (const char *const *)environment.items,
+        .folder = folder,
+        .limits = limits_for(plan, launch),
+        .mode = plan->mode,
+        .readable = (const char *const *)readable.items,
+        .gpu = launch->on_gpu,
+    };
+    SandboxResult run = launch->on_gpu && plan->run_on_gpu ? plan->run_on_gpu(&job) : sandbox_run(&job);
+    Execution execution = {.folder = folder};
+    collect(&job, &run, launch, &execution);
+    sandbox_result_free(&run);
+    return execution;
+}
+
+void execution_free(Execution *execution) {
+    free(execution->message);
+    folder_discard(&execution->folder);
+    free(execution->answer);
+    free(execution->output);
+    cJSON_Delete(execution->report);
+    cJSON_Delete(execution->checks);
+    *execution = (Execution){0};
+}

@@ -1,0 +1,82 @@
+#include "present/digest.h"
+
+#include "support/text.h"
+
+
+Status digest_status(const cJSON *result) {
+    Status status = status_named(json_text(result, "status"));
+    return status == STATUS_COUNT ? STATUS_GRADER_ERROR : status;
+}
+
+const char *digest_headline(Status status) {
+    static const char *const headlines[STATUS_COUNT] = {
+        [STATUS_GRADER_ERROR] = "wb itself failed, so there is no score",
+        [STATUS_UNSUPPORTED] = "wb cannot judge this program, so there is no score",
+        [STATUS_COMPILE_ERROR] = "The program does not build",
+        [STATUS_CRASHED] = "The program crashed",
+        [STATUS_TIMEOUT] = "The program did not end in time",
+        [STATUS_LIMIT] = "The program went past a limit",
+        [STATUS_NO_SOLUTION] = "The program gave no answer",
+        [STATUS_WRONG_ANSWER] = "The answer is wrong",
+        [STATUS_DEFECT] = "Right answers, but the program has a bug",
+        [STATUS_RULE_UNMET] = "Right answers, but not by the method taught",
+        [STATUS_PASSED] = "Everything is right",
+        [STATUS_SKIPPED] = "Not run",
+    };
+    return headlines[status];
+}
+
+static bool is_same_finding(const cJSON *a, const cJSON *b) {
+    return json_is(a, "kind", json_text(b, "kind")) && json_is(a, "severity", json_text(b, "severity")) &&
+           json_is(a, "cause", json_text(b, "cause")) && cJSON_Compare(json_get(a, "locations"), json_get(b, "locations"), true);
+}
+
+static void fold_finding(cJSON *findings, const cJSON *finding, const char *dataset) {
+    cJSON *known;
+    cJSON_ArrayForEach(known, findings) {
+        if (is_same_finding(known, finding)) {
+            json_set_number(known, "count", json_number(known, "count") + json_number(finding, "count"));
+            json_set_text(known, "datasets", "%s, %s", json_text(known, "datasets"), dataset);
+            return;
+        }
+    }
+    known = allocated(cJSON_Duplicate(finding, true));
+    json_set_text(known, "datasets", "%s", dataset);
+    cJSON_AddItemToArray(findings, known);
+}
+
+cJSON *digest_findings(const cJSON *record) {
+    cJSON *findings = allocated(cJSON_CreateArray());
+    const cJSON *result, *finding;
+    const char *const severities[] = {"error", "warning"};
+    for (size_t i = 0; i < COUNT_OF(severities); i++)
+        cJSON_ArrayForEach(result, json_get(record, "cases"))
+            cJSON_ArrayForEach(finding, json_get(result, "findings"))
+                if (json_is(finding, "severity", severities[i]))
+                    fold_finding(findings, finding, json_text(result, "name"));
+    return findings;
+}
+
+const cJSON *digest_first_failure(const cJSON *record) {
+    const cJSON *result;
+    cJSON_ArrayForEach(result, json_get(record, "cases"))
+        if (digest_status(result) == digest_status(record) && digest_status(result) != STATUS_PASSED)
+            return result;
+    return NULL;
+}
+
+const cJSON *digest_busiest_case(const cJSON *record) {
+    const cJSON *result, *kernel, *busiest = NULL;
+    double most = 0;
+    cJSON_ArrayForEach(result, json_get(record, "cases")) {
+        double work = 0;
+        cJSON_ArrayForEach(kernel, json_get(result, "kernels"))
+            work += 1 + json_number(kernel, "threads") + json_number(kernel, "global_loads") + json_number(kernel, "flops");
+        if (work > most) {
+            most = work;
+            busiest = result;
+        }
+    }
+    return busiest;
+}
+

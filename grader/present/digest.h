@@ -1,0 +1,18 @@
+// What the terminal and the page both pick out of a record.
+#pragma once
+
+#include "judge/status.h"
+#include "support/json.h"
+
+Status digest_status(const cJSON *result);
+// Such as "Wrong answer".
+const char *digest_headline(Status status);
+
+// The findings of all cases, errors first, with repeats folded. Each gets "datasets", a text.
+cJSON *digest_findings(const cJSON *record);
+
+// The first case that has the record's own status, or NULL.
+const cJSON *digest_first_failure(const cJSON *record);
+// The case whose kernels did the most, or NULL if none ran.
+const cJSON *digest_busiest_case(const cJSON *record);
+

@@ -1,0 +1,93 @@
+// What the virtual GPU saw, as text: findings and counters.
+#include "present/costs.h"
+#include "present/ink.h"
+#include "present/terminal.h"
+#include "support/text.h"
+
+#include <string.h>
+
+enum { MOST_FINDINGS = 10, KERNELS_PER_TABLE = 3, LABEL_WIDTH = 22, COLUMN_WIDTH = 22 };
+
+static void print_place(FILE *out, const cJSON *place) {
+    ink_print(out, INK_CYAN, "%s:%.0f", json_text(place, "file"), json_number(place, "line"));
+}
+
+static void print_source_line(FILE *out, const cJSON *place) {
+    if (!json_get(place, "text"))
+        return;
+    ink_print(out, INK_DIM, "%8.0f | ", json_number(place, "line"));
+    fprintf(out, "%s\n", json_text(place, "text"));
+}
+
+static void print_finding(FILE *out, const cJSON *finding) {
+    const cJSON *place = cJSON_GetArrayItem(json_get(finding, "locations"), 0);
+    const char *datasets = json_text(finding, "datasets");
+    fputc('\n', out);
+    if (place) {
+        print_place(out, place);
+        fputs(": ", out);
+    }
+    ink_print(out, json_is(finding, "severity", "error") ? INK_RED : INK_YELLOW, "%s: %s", json_text(finding, "severity"), json_text(finding, "kind"));
+    if (json_number(finding, "count") > 1)
+        ink_print(out, INK_DIM, ", %s times", costs_count(json_number(finding, "count")).text);
+    if (*datasets)
+        ink_print(out, INK_DIM, ", on dataset%s %s", strchr(datasets, ',') ? "s" : "", datasets);
+    fputc('\n', out);
+    ink_paragraph(out, 4, INK_PLAIN, json_text(finding, "message"));
+    for (; place; place = place->next)
+        if (!place->next || !cJSON_Compare(place, place->next, true))
+            print_source_line(out, place);
+    ink_paragraph(out, 4, INK_DIM, json_text(finding, "cause"));
+}
+
+void terminal_findings(FILE *out, const cJSON *findings) {
+    int count = cJSON_GetArraySize(findings);
+    for (int i = 0; i < count && i < MOST_FINDINGS; i++)
+        print_finding(out, cJSON_GetArrayItem(findings, i));
+    if (count > MOST_FINDINGS)
+        fprintf(out, "\n%d more findings are not shown. Mend these first.\n", count - MOST_FINDINGS);
+}
+
+static void print_row(FILE *out, const CounterRow *row, const cJSON *kernel) {
+    fprintf(out, "  %-*s", LABEL_WIDTH, row->label);
+    for (int i = 0; kernel && i < KERNELS_PER_TABLE; i++, kernel = kernel->next)
+        fprintf(out, " %*s", COLUMN_WIDTH, row->format(kernel, row->key).text);
+    fputc('\n', out);
+}
+
+static void print_table(FILE *out, const cJSON *kernels, const cJSON *first) {
+    fprintf(out, "  %*s", LABEL_WIDTH, "");
+    const cJSON *kernel = first;
+    for (int i = 0; kernel && i < KERNELS_PER_TABLE; i++, kernel = kernel->next)
+        ink_print(out, INK_BOLD, " %*.*s", COLUMN_WIDTH, COLUMN_WIDTH, json_text(kernel, "name"));
+    fputc('\n', out);
+    for (const CounterRow *row = COUNTER_ROWS; row->label; row++)
+        if (costs_row_is_used(row, kernels))
+            print_row(out, row, first);
+}
+
+static void print_worst_line(FILE *out, const cJSON *kernel) {
+    const cJSON *line = costs_worst_line(kernel);
+    if (!json_get(line, "text"))
+        return;
+    fprintf(out, "  Worst line of %.40s, ", json_text(kernel, "name"));
+    print_place(out, line);
+    ink_print(out, costs_is_wasteful(line) ? INK_YELLOW : INK_PLAIN, ": %s", costs_line_cost(line).text);
+    fputc('\n', out);
+    print_source_line(out, line);
+}
+
+void terminal_counters(FILE *out, const cJSON *run) {
+    const cJSON *kernels = json_get(run, "kernels"), *copies = json_get(run, "copies"), *kernel;
+    const char *name = json_text(run, "name");
+    ink_print(out, INK_BOLD, "\nCounters%s%s", *name ? " on dataset " : "", name);
+    fputs(cJSON_GetArraySize(kernels) ? "\n" : "\n  No kernel ran.\n", out);
+    for (int i = 0; i < cJSON_GetArraySize(kernels); i += KERNELS_PER_TABLE)
+        print_table(out, kernels, cJSON_GetArrayItem(kernels, i));
+    fprintf(out, "  Bytes copied: %s to the device, %s back, %s within it\n",
+            costs_count(json_number(copies, "host_to_device_bytes")).text,
+            costs_count(json_number(copies, "device_to_host_bytes")).text,
+            costs_count(json_number(copies, "device_to_device_bytes")).text);
+    cJSON_ArrayForEach(kernel, kernels)
+        print_worst_line(out, kernel);
+}
