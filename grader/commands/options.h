@@ -30,11 +30,20 @@ void options_parse(const Usage *usage, int argc, char **argv);
 #define DEVICE_OPTION(value)                                                                       \
     { "--device", "auto|cpu|gpu", "a real GPU or the virtual one (auto prefers real)", value }
 
+#define SEED_OPTION(value) {"--seed", "N", "other random data; the same number gives the same data", value}
+#define COUNTERS_OPTION(value) {"--counters", NULL, "show what each kernel cost, and its worst line", value}
+
 // Each reads an option's value, gives the default for NULL, and exits with 2 on a bad one.
 DeviceChoice option_device(const char *value);
 uint64_t option_seed(const char *value);
 // The default is the number of cores that this process may use.
 int option_jobs(const char *value);
+
+// The default is 0.
+double option_seconds(const char *value);
+
+// The source can be read, and `output` (which may be NULL) can be written and is not source code.
+bool check_source_and_output(const char *source, const char *output, Failure *failure);
 
 // Prints "wb: MESSAGE" on stderr, and returns EXIT_TROUBLE.
 int report_failure(const Failure *failure);

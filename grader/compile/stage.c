@@ -14,7 +14,8 @@ typedef struct {
     const char *root; // resolved; NULL allows any header, and "" none
     Strings paths;    // resolved, in the order found; the first is the source
     Strings shown;
-    Staged *staged;
+    const char *text; // in place of the source's own, or NULL
+ Staged *staged;
 } Stager;
 
 // Quotes and backslashes would reach the PTX unescaped, and ?? starts a trigraph.
@@ -122,8 +123,8 @@ static Status stage_file(Stager *stager, size_t number, const char *folder, cJSO
         fail(failure, "%s is larger than the limit of %d MB for a source file.", shown, LARGEST_SOURCE >> 20);
         return STATUS_COMPILE_ERROR;
     }
-    size_t size;
-    OWNED char *text = file_read(path, LARGEST_SOURCE, &size, failure);
+    size_t size = 0;
+ OWNED char *text = number == 0 && stager->text ? text_copy(stager->text) : file_read(path, LARGEST_SOURCE, &size, failure);
     if (!text)
         return STATUS_GRADER_ERROR;
     if (strlen(text) < size) {
@@ -139,13 +140,13 @@ static Status stage_file(Stager *stager, size_t number, const char *folder, cJSO
 
 Status stage(const Submission *submission, bool confined, const char *folder, cJSON *sources, Staged *staged, Failure *failure) {
     OWNED char *path = realpath(submission->file, NULL);
-    if (!path) {
+    if (!path && !submission->text) {
         fail(failure, "cannot read %s: %m", submission->file);
         return STATUS_GRADER_ERROR;
     }
     OWNED char *root = submission->root ? realpath(submission->root, NULL) : NULL;
-    Stager stager = {.root = root ? root : submission->root || confined ? "" : NULL, .staged = staged};
-    add_file(&stager, path, submission->shown_name ?: submission->file);
+    Stager stager = {.root = root ? root : submission->root || confined ? "" : NULL, .text = submission->text, .staged = staged};
+    add_file(&stager, path ?: submission->file, submission->shown_name ?: submission->file);
     Status status = STATUS_PASSED;
     for (size_t i = 0; status == STATUS_PASSED && i < stager.paths.count; i++) {
         status = i < MOST_FILES ? stage_file(&stager, i, folder, sources, failure) : STATUS_COMPILE_ERROR;

@@ -35,7 +35,7 @@ static char *describe_crash(int signal, const cJSON *crash) {
 static char *describe_timeout(const SandboxResult *run, double seconds, const cJSON *checks) {
     const cJSON *endless = json_get(checks, "endless");
     OWNED char *place = describe_place(endless);
-    OWNED char *limit = run->end == SANDBOX_TIME_LIMIT ? text_format("It did not end within %.3g s", seconds) : text_copy("It would never end");
+    OWNED char *limit = run->end != SANDBOX_TIME_LIMIT ? text_copy("It would never end") : seconds > 0 ? text_format("It did not end within %g s", seconds) : text_copy("It was interrupted");
     if (endless)
         return text_format("%s: the kernel %s was still running%s. Check the condition of that loop.", limit, json_text(endless, "kernel"), place);
     return text_format("%s.%s", limit, checks ? " No kernel was running, so look for an endless loop in the host code." : "");

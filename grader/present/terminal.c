@@ -64,9 +64,7 @@ static void print_details(FILE *out, const cJSON *record, const cJSON *result) {
     ink_paragraph(out, 2, INK_PLAIN, json_text(result, "message"));
     if (json_get(result, "pattern"))
         fprintf(out, "  Pattern: %s\n", json_text(result, "pattern"));
-    const cJSON *place = json_get(result, "crash") ?: json_get(result, "endless");
-    if (json_get(place, "text"))
-        fprintf(out, "%8.0f | %s\n", json_number(place, "line"), json_text(place, "text"));
+    terminal_source_line(out, json_get(result, "crash") ?: json_get(result, "endless"));
     int most = alone ? MOST_LINES_ASKED_FOR : MOST_QUOTED_LINES;
     if (alone || status < STATUS_DEFECT) {
         print_log(out, json_get(result, "report"), most);
@@ -100,7 +98,7 @@ static void print_verdict(FILE *out, const cJSON *record) {
     fputc('\n', out);
 }
 
-void terminal_summary(FILE *out, const cJSON *record) {
+void terminal_details(FILE *out, const cJSON *record, bool counters) {
     const cJSON *cases = json_get(record, "cases"), *item;
     cJSON_ArrayForEach(item, cases)
         if (digest_status(item) == STATUS_SKIPPED)
@@ -113,10 +111,22 @@ void terminal_summary(FILE *out, const cJSON *record) {
         ink_paragraph(out, 0, INK_PLAIN, json_text(record, "message"));
     OWNED_JSON *findings = digest_findings(record);
     terminal_findings(out, findings);
-    if (cJSON_GetArraySize(cases) && json_length(record, "marks")) {
+    const cJSON *counted = digest_busiest_case(record);
+    if (counted && (counters || digest_status(record) == STATUS_RULE_UNMET))
+        terminal_counters(out, counted);
+}
+
+void terminal_score(FILE *out, const cJSON *record) {
+    const cJSON *item;
+    if (json_length(record, "cases") && json_length(record, "marks")) {
         fputc('\n', out);
         cJSON_ArrayForEach(item, json_get(record, "marks"))
             print_mark(out, item);
     }
     print_verdict(out, record);
+}
+
+void terminal_summary(FILE *out, const cJSON *record) {
+    terminal_details(out, record, false);
+    terminal_score(out, record);
 }

@@ -12,7 +12,7 @@ static void print_place(FILE *out, const cJSON *place) {
     ink_print(out, INK_CYAN, "%s:%.0f", json_text(place, "file"), json_number(place, "line"));
 }
 
-static void print_source_line(FILE *out, const cJSON *place) {
+void terminal_source_line(FILE *out, const cJSON *place) {
     if (!json_get(place, "text"))
         return;
     ink_print(out, INK_DIM, "%8.0f | ", json_number(place, "line"));
@@ -36,7 +36,7 @@ static void print_finding(FILE *out, const cJSON *finding) {
     ink_paragraph(out, 4, INK_PLAIN, json_text(finding, "message"));
     for (; place; place = place->next)
         if (!place->next || !cJSON_Compare(place, place->next, true))
-            print_source_line(out, place);
+            terminal_source_line(out, place);
     ink_paragraph(out, 4, INK_DIM, json_text(finding, "cause"));
 }
 
@@ -74,7 +74,7 @@ static void print_worst_line(FILE *out, const cJSON *kernel) {
     print_place(out, line);
     ink_print(out, costs_is_wasteful(line) ? INK_YELLOW : INK_PLAIN, ": %s", costs_line_cost(line).text);
     fputc('\n', out);
-    print_source_line(out, line);
+    terminal_source_line(out, line);
 }
 
 void terminal_counters(FILE *out, const cJSON *run) {

@@ -93,6 +93,13 @@ bool file_copy_executable(const char *from, const char *to, Failure *failure) {
            (!is_file(to) || chmod(to, 0755) == 0 || fail(failure, "cannot make %s executable: %m", to));
 }
 
+bool files_are_equal(const char *path, const char *other) {
+    size_t size, other_size;
+    OWNED char *bytes = file_read(path, SIZE_MAX - 1, &size, &(Failure){0});
+    OWNED char *other_bytes = bytes ? file_read(other, size, &other_size, &(Failure){0}) : NULL;
+    return other_bytes && size == other_size && memcmp(bytes, other_bytes, size) == 0;
+}
+
 bool folder_make(const char *path, Failure *failure) {
     if (is_folder(path))
         return true;

@@ -19,6 +19,8 @@ bool file_write(const char *path, const void *bytes, size_t size, Failure *failu
 bool file_copy_executable(const char *from, const char *to, Failure *failure);
 bool file_copy(const char *from, const char *to, Failure *failure);
 
+bool files_are_equal(const char *path, const char *other);
+
 // Makes the folder, and any that are missing above it.
 bool folder_make(const char *path, Failure *failure);
 // The names in a folder that do not start with a dot, with 2 before 10.

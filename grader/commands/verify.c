@@ -1,0 +1,155 @@
+#include "verify/verify.h"
+#include "commands/commands.h"
+#include "commands/options.h"
+#include "present/ink.h"
+#include "support/files.h"
+#include "support/janitor.h"
+#include "support/layout.h"
+#include "support/parallel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// The steps, in order. One more follows for each mistake.
+enum { SOLUTION, SKELETON, GENERATOR, DATASETS, FIRST_MISTAKE };
+static const char *const STEP_NAMES[] = {"solution", "skeleton", "generator", "datasets"};
+
+typedef struct {
+    bool absent, right;
+    Failure note;
+} Outcome;
+
+typedef struct {
+    TestPlan plan;
+    Machine virtual_gpu; // only the solution runs on a real one: a mistake may do anything there
+    uint64_t seed;
+    const char *solution, *skeleton;
+    Strings mistakes;
+    Outcome *outcomes;
+    int faults;
+} Verification;
+
+static void run_step(size_t step, void *context) {
+    Verification *verification = context;
+    Outcome *outcome = &verification->outcomes[step];
+    TestPlan plan = verification->plan;
+    if (step != SOLUTION)
+        plan.machine = &verification->virtual_gpu;
+    if (step == SOLUTION && verification->solution)
+        outcome->right = verify_solution(&plan, verification->solution, &outcome->note);
+    else if (step == SKELETON && verification->skeleton)
+        outcome->right = verify_skeleton(&plan, verification->skeleton, &outcome->note);
+    else if (step == GENERATOR && json_get(plan.assignment->json, "generator"))
+        outcome->right = verify_same_seed(&plan, verification->seed, &outcome->note);
+    else if (step == DATASETS && plan.assignment->wants_answer)
+        outcome->right = verify_lazy_answers(&plan, &outcome->note);
+    else if (step >= FIRST_MISTAKE)
+        outcome->right = verify_mistake(&plan, verification->mistakes.items[step - FIRST_MISTAKE], verification->solution, &outcome->note);
+    else
+        outcome->absent = true;
+}
+
+static bool print_step(size_t step, void *context) {
+    Verification *verification = context;
+    const Outcome *outcome = &verification->outcomes[step];
+    const char *name = step < FIRST_MISTAKE ? STEP_NAMES[step] : path_name(verification->mistakes.items[step - FIRST_MISTAKE]);
+    const char *note = outcome->absent ? "there is none, so this was not checked" : outcome->note.message;
+    if (outcome->absent && step >= GENERATOR)
+        return true;
+    verification->faults += !outcome->absent && !outcome->right;
+    int first_line = (int)strcspn(note, "\n");
+    ink_progress_clear();
+    ink_print(stdout, outcome->absent ? INK_YELLOW : outcome->right ? INK_GREEN : INK_RED, "  %-7s", outcome->absent ? "absent" : outcome->right ? "ok" : "FAILED");
+    printf("%s: %.*s\n", name, first_line, note);
+    ink_paragraph(stdout, 9, INK_PLAIN, note + first_line + (note[first_line] != '\0'));
+    ink_progress("  checking...");
+    return true;
+}
+
+static int run_steps(Verification *verification, int jobs) {
+    size_t count = FIRST_MISTAKE + verification->mistakes.count;
+    OWNED Outcome *outcomes = verification->outcomes = allocated(calloc(count, sizeof *outcomes));
+    const char *name = verification->plan.assignment->name;
+    ink_print(stdout, INK_BOLD, "%s", name);
+    putchar('\n');
+    ink_progress("  checking...");
+    parallel_run(&(ParallelLoop){count, jobs, run_step, print_step, verification});
+    ink_progress_clear();
+    if (verification->faults)
+        printf("%s has %d fault%s\n", name, verification->faults, verification->faults == 1 ? "" : "s");
+    else
+        printf("No fault was found in %s\n", name);
+    return verification->faults ? EXIT_FELL_SHORT : 0;
+}
+
+// A build tree links to the solutions and mistakes of wb's own assignments; none are installed.
+static char *find_part(const Assignment *assignment, const char *given, const char *key) {
+    char *own = given ? text_copy(given) : assignment_path(assignment, key);
+    OWNED char *installed = layout_path("share/wb/assignments/");
+    if (own || !text_starts_with(assignment->folder, installed))
+        return own;
+    bool solution = strcmp(key, "solution") == 0;
+    OWNED char *relative = text_format(solution ? "reference/solutions/%s.cu" : "reference/mistakes/%s", assignment->name);
+    OWNED char *path = layout_path(relative);
+    return is_file(path) || is_folder(path) ? text_copy(path) : NULL;
+}
+
+static bool list_mistakes(const char *folder, Strings *mistakes, Failure *failure) {
+    OWNED_STRINGS names = {0};
+    if (folder && !folder_list(folder, &names, failure))
+        return false;
+    for (size_t i = 0; i < names.count; i++)
+        if (text_ends_with(names.items[i], ".cu") || text_ends_with(names.items[i], ".edit"))
+            strings_add(mistakes, "%s/%s", folder, names.items[i]);
+    return true;
+}
+
+typedef struct {
+    const char *assignment, *solution, *mistakes, *seed, *device, *jobs;
+} Request;
+
+static int verify(const Request *request, const Assignment *assignment, const Machine *machine) {
+    OWNED char *solution = find_part(assignment, request->solution, "solution");
+    OWNED char *mistakes = find_part(assignment, request->mistakes, "mistakes");
+    OWNED char *skeleton = assignment_path(assignment, "skeleton");
+    OWNED_DATASETS datasets = {0};
+    Verification verification = {
+        .plan = {.assignment = assignment, .datasets = &datasets, .machine = machine},
+        .virtual_gpu = *machine,
+        .seed = option_seed(request->seed),
+        .solution = solution,
+        .skeleton = skeleton,
+    };
+    verification.virtual_gpu.on_gpu = false;
+    Failure failure;
+    TEMPORARY char *folder = folder_make_temporary(&failure);
+    bool ready = folder && list_mistakes(mistakes, &verification.mistakes, &failure) &&
+                 datasets_generate(assignment, verification.seed, false, folder, &failure) &&
+                 datasets_open(assignment, folder, &datasets, &failure);
+    int status = ready ? run_steps(&verification, option_jobs(request->jobs)) : report_failure(&failure);
+    strings_free(&verification.mistakes);
+    return status;
+}
+
+int command_verify(int argc, char **argv) {
+    Request request = {0};
+    options_parse(&(Usage){
+        .synopsis = "verify ASSIGNMENT",
+        .about = "Checks an assignment: its solution passes, its skeleton compiles and fails, each of its\n"
+                 "mistakes is caught, and neither zeros nor an unchanged input pass.",
+        .options = (const Option[]){
+            {"--solution", "FILE", "a solution that is kept outside the assignment's folder", &request.solution},
+            {"--mistakes", "DIR", "likewise, a folder of mistakes", &request.mistakes},
+            SEED_OPTION(&request.seed),
+            DEVICE_OPTION(&request.device),
+            {"--jobs", "N", "programs to try at once (default: one for each core)", &request.jobs},
+            {0}},
+        .least = 1, .most = 1, .operands = &request.assignment}, argc, argv);
+    Failure failure;
+    OWNED_ASSIGNMENT assignment;
+    Machine machine;
+    if (!assignment_load(request.assignment, &assignment, &failure) || !janitor_start(&failure) ||
+        !machine_find(option_device(request.device), &machine, &failure))
+        return report_failure(&failure);
+    return verify(&request, &assignment, &machine);
+}

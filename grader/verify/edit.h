@@ -1,0 +1,11 @@
+// A mistake, as a whole program or as changes to the solution (docs/authoring.md).
+#pragma once
+
+#include "support/text.h"
+#include "support/failure.h"
+
+// The statuses on the text's "expect:" line.
+bool edit_read_expected(const char *text, Strings *statuses, Failure *failure);
+
+// The solution with the changes of a .edit file made.
+char *edit_apply(const char *solution, const char *edits, Failure *failure);
