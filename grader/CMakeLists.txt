@@ -15,7 +15,7 @@ set_target_properties(wb_grader PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURR
 target_include_directories(wb_grader PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(wb_grader
   PUBLIC WB_VERSION="${PROJECT_VERSION}"
-  PRIVATE WB_BUILD_NVCC="${WB_NVCC}" WB_CBLAS="-lopenblas")
+  PRIVATE WB_BUILD_NVCC="${WB_NVCC}" )
 target_link_libraries(wb_grader PUBLIC wb_static PkgConfig::CJSON PNG::PNG Threads::Threads m)
 
 add_executable(wb_gpu_probe probe/gpu_probe.c)
@@ -38,7 +38,7 @@ foreach(part solutions mistakes)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tests/${part} ${PROJECT_BINARY_DIR}/reference/${part} SYMBOLIC)
 endforeach()
 
-foreach(part sandbox class bench)
+foreach(part sandbox class)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

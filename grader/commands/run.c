@@ -3,6 +3,7 @@
 #include "commands/standalone.h"
 #include "judge/ending.h"
 #include "judge/reports.h"
+#include "present/digest.h"
 #include "present/terminal.h"
 #include "support/files.h"
 
@@ -100,7 +101,7 @@ static void print_outcome(const Request *request, const cJSON *record) {
         terminal_counters(stderr, record);
     if (*json_text(record, "message"))
         fprintf(stderr, "\nwb: %s\n", json_text(record, "message"));
-    terminal_source_line(stderr, json_get(record, "crash") ?: json_get(record, "endless"));
+    terminal_source_line(stderr, digest_last_place(record));
 }
 
 static int run(const Request *request, const Machine *machine, const Program *program, bool runnable) {

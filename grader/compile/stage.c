@@ -138,6 +138,22 @@ static Status stage_file(Stager *stager, size_t number, const char *folder, cJSO
     return write_copy(stager, number, text, folder, failure) ? STATUS_PASSED : STATUS_GRADER_ERROR;
 }
 
+static bool write_texts(const cJSON *sources, const char *folder, Failure *failure) {
+    const char *assembly = ".section .rodata\n.globl vgpu_sources\nvgpu_sources:\n"
+                           ".incbin \"sources.bin\"\n.byte 0\n"
+                           ".section .note.GNU-stack,\"\",%progbits\n";
+    OWNED char *texts = NULL;
+    size_t size;
+    FILE *out = allocated(open_memstream(&texts, &size));
+    const cJSON *source;
+    cJSON_ArrayForEach(source, sources)
+        fprintf(out, "%s%c%s%c", json_text(source, "file"), 0, json_text(source, "text"), 0);
+    fclose(out);
+    OWNED char *texts_path = path_join(folder, "sources.bin");
+    OWNED char *assembly_path = path_join(folder, STAGED_TEXTS);
+    return file_write(texts_path, texts, size, failure) && file_write(assembly_path, assembly, strlen(assembly), failure);
+}
+
 Status stage(const Submission *submission, bool confined, const char *folder, cJSON *sources, Staged *staged, Failure *failure) {
     OWNED char *path = realpath(submission->file, NULL);
     if (!path && !submission->text) {
@@ -155,5 +171,5 @@ Status stage(const Submission *submission, bool confined, const char *folder, cJ
     }
     strings_free(&stager.paths);
     strings_free(&stager.shown);
-    return status;
+ return status != STATUS_PASSED || write_texts(sources, folder, failure) ? status : STATUS_GRADER_ERROR;
 }

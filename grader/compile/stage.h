@@ -5,6 +5,9 @@
 #include "compile/compile.h"
 
 #define STAGED_SOURCE "program.cu"
+// Assembly that defines `vgpu_sources`: the name and the text of each file, each ending with a NUL,
+// then one more NUL. The virtual GPU quotes from it, wherever the executable is run.
+#define STAGED_TEXTS "sources.s"
 
 typedef struct {
     bool uses_wb;     // it includes wb.h or gputk.h

@@ -113,8 +113,8 @@ static void add_gpu_libraries(Strings *argv, const Workshop *workshop) {
 
 static void add_virtual_libraries(Strings *argv, const Workshop *workshop) {
     if (workshop->staged.uses_cublas)
-        strings_add_all(argv, (const char *[]){"-l:libwbvblas.a", WB_CBLAS, NULL});
-    strings_add_all(argv, (const char *[]){"-l:libwbvgpu.a", "-ldw", "-lcjson", NULL});
+        strings_add_all(argv, (const char *[]){"-l:libwbvblas.a", "-lopenblas", NULL});
+    strings_add_all(argv, (const char *[]){STAGED_TEXTS, "-l:libwbvgpu.a", "-ldw", "-lcjson", NULL});
 }
 
 // Not through nvcc, which would add a device link and another compile.

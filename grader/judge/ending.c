@@ -34,11 +34,11 @@ static char *describe_crash(int signal, const cJSON *crash) {
 
 static char *describe_timeout(const SandboxResult *run, double seconds, const cJSON *checks) {
     const cJSON *endless = json_get(checks, "endless");
-    OWNED char *place = describe_place(endless);
+    OWNED char *place = describe_place(endless ?: json_get(checks, "interrupted"));
     OWNED char *limit = run->end != SANDBOX_TIME_LIMIT ? text_copy("It would never end") : seconds > 0 ? text_format("It did not end within %g s", seconds) : text_copy("It was interrupted");
     if (endless)
         return text_format("%s: the kernel %s was still running%s. Check the condition of that loop.", limit, json_text(endless, "kernel"), place);
-    return text_format("%s.%s", limit, checks ? " No kernel was running, so look for an endless loop in the host code." : "");
+    return checks ? text_format("%s: the host code was still running%s. Look for an endless loop there.", limit, place) : text_format("%s.", limit);
 }
 
 static char *describe_limit(SandboxEnd end, const SandboxLimits *limits) {
@@ -59,7 +59,7 @@ static const char *find_our_failure(const SandboxResult *run) {
     if (run->end == SANDBOX_FAILED)
         return run->failure;
     if (run->end == SANDBOX_EXITED && run->code == 2)
-        return strstr(run->err.text, "wb: error: cannot save the answer");
+        return strstr(run->err.text, "wb: error: cannot save the answer") ?: strstr(run->err.text, "wb: error: cannot keep the journal");
     if (run->end == SANDBOX_EXITED && run->code == 127)
         return strstr(run->err.text, "error while loading shared libraries");
     return NULL;

@@ -43,7 +43,8 @@ static bool add_executable(const TestPlan *plan, const Launch *launch, const cha
     return file_copy_executable(launch->executable, argv->items[0], failure);
 }
 
-static void add_environment(const TestPlan *plan, const char *folder, Strings *environment) {
+static void add_environment(const TestPlan *plan, const Launch *launch, const char *folder, Strings *environment) {
+ strings_add(environment, "WB_VGPU_PATIENCE=%.0f", launch->time_limit + 1);
     strings_add(environment, "WB_ANSWER=%s/" ANSWER, folder);
     strings_add(environment, "WB_JOURNAL=%s/" JOURNAL, folder);
     strings_add(environment, "WB_VGPU_REPORT=%s/" CHECKS, folder);
@@ -94,7 +95,7 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
         return (Execution){.status = STATUS_GRADER_ERROR, .message = text_copy(failure.message), .folder = folder, .output = text_copy("")};
     OWNED_STRINGS environment = {0};
     OWNED_STRINGS readable = {0};
-    add_environment(plan, folder, &environment);
+    add_environment(plan, launch, folder, &environment);
     machine_readable(plan->machine, &readable);
     SandboxJob job = {
         .argv = (const char *const *)argv.items,

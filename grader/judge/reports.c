@@ -93,7 +93,7 @@ void reports_attach_source(cJSON *report, const cJSON *sources) {
 }
 
 void reports_move_checks(cJSON *checks, cJSON *result) {
-    static const char *const keys[] = {"findings", "kernels", "copies", "streams", "crash", "endless"};
+    static const char *const keys[] = {"findings", "kernels", "copies", "streams", "crash", "endless", "interrupted"};
     json_set(result, "findings", cJSON_CreateArray());
     json_set(result, "kernels", cJSON_CreateArray());
     for (size_t i = 0; i < COUNT_OF(keys); i++) {

@@ -65,6 +65,10 @@ const cJSON *digest_first_failure(const cJSON *record) {
     return NULL;
 }
 
+const cJSON *digest_last_place(const cJSON *run) {
+ return json_get(run, "crash") ?: json_get(run, "endless") ?: json_get(run, "interrupted");
+}
+
 const cJSON *digest_busiest_case(const cJSON *record) {
     const cJSON *result, *kernel, *busiest = NULL;
     double most = 0;

@@ -13,6 +13,8 @@ cJSON *digest_findings(const cJSON *record);
 
 // The first case that has the record's own status, or NULL.
 const cJSON *digest_first_failure(const cJSON *record);
+// Where a run crashed or was stopped, or NULL.
+const cJSON *digest_last_place(const cJSON *run);
 // The case whose kernels did the most, or NULL if none ran.
 const cJSON *digest_busiest_case(const cJSON *record);
 

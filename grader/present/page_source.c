@@ -1,5 +1,6 @@
 // The page's source listing.
 #include "present/costs.h"
+#include "present/digest.h"
 #include "present/highlight.h"
 #include "present/html.h"
 #include "present/page_parts.h"
@@ -71,7 +72,7 @@ static void print_notes(const Listing *listing, int line) {
         if (is_at(listing, cJSON_GetArrayItem(json_get(item, "locations"), 0), line))
             page_finding(listing->out, item);
     cJSON_ArrayForEach(item, json_get(listing->record, "cases")) {
-        if (is_at(listing, json_get(item, "crash"), line) || is_at(listing, json_get(item, "endless"), line)) {
+        if (is_at(listing, digest_last_place(item), line)) {
             html_print(listing->out, "<div class=\"note bad\"><p>%s</p></div>\n", json_text(item, "message"));
             break;
         }

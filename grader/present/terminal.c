@@ -64,7 +64,7 @@ static void print_details(FILE *out, const cJSON *record, const cJSON *result) {
     ink_paragraph(out, 2, INK_PLAIN, json_text(result, "message"));
     if (json_get(result, "pattern"))
         fprintf(out, "  Pattern: %s\n", json_text(result, "pattern"));
-    terminal_source_line(out, json_get(result, "crash") ?: json_get(result, "endless"));
+    terminal_source_line(out, digest_last_place(result));
     int most = alone ? MOST_LINES_ASKED_FOR : MOST_QUOTED_LINES;
     if (alone || status < STATUS_DEFECT) {
         print_log(out, json_get(result, "report"), most);
