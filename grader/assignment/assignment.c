@@ -14,7 +14,7 @@ static void read_names(const cJSON *value, Strings *names) {
     if (cJSON_IsString(value))
         strings_add(names, "%s", value->valuestring);
     const cJSON *item;
-    cJSON_ArrayForEach(item, value)
+    cJSON_ArrayForEach (item, value)
         read_names(item, names);
 }
 
@@ -22,9 +22,10 @@ static void fill_defaults(cJSON *json, const char *folder) {
     OWNED_JSON *defaults = cJSON_Parse("{\"time_limit\": 10, \"memory_limit\": 4096,"
                                        "\"points\": {\"answers\": 90, \"findings\": 10}}");
     json_set_text(defaults, "name", "%s", path_name(folder));
-    json_set_text(defaults, "title", "%s", json_text(json_get(json, "name") ? json : defaults, "name"));
+    json_set_text(defaults, "title", "%s",
+                  json_text(json_get(json, "name") ? json : defaults, "name"));
     const cJSON *value;
-    cJSON_ArrayForEach(value, defaults)
+    cJSON_ArrayForEach (value, defaults)
         if (!json_get(json, value->string))
             json_set(json, value->string, cJSON_Duplicate(value, true));
 }
@@ -40,11 +41,11 @@ static void read_fields(Assignment *assignment) {
     assignment->memory_limit = (size_t)(json_number(json, "memory_limit") * (1 << 20));
     assignment->rules = json_get(json, "rules");
     read_names(json_get(json, "expected"), &assignment->expected);
-    cJSON_ArrayForEach(item, json_get(json, "inputs"))
+    cJSON_ArrayForEach (item, json_get(json, "inputs"))
         read_names(item, &assignment->inputs[assignment->input_count++]);
     wb_error error;
     wb_answer_type_parse(assignment->type, &assignment->answer_type, &error);
-    cJSON_ArrayForEach(item, json_get(json, "tolerance"))
+    cJSON_ArrayForEach (item, json_get(json, "tolerance"))
         wb_tolerance_set(&assignment->tolerance, item->string, item->valuedouble, &error);
 }
 
@@ -108,7 +109,9 @@ bool assignment_load(const char *name, Assignment *assignment, Failure *failure)
     bool is_path = strchr(name, '/') || name[0] == '.', is_here = is_file(description);
     OWNED char *installed = is_path ? NULL : find_installed(name, failure);
     if (installed && is_here && !is_same_folder(installed, name))
-        return fail(failure, "'%s' is both an installed assignment and one in this folder: write ./%s or %s", name, name, installed);
+        return fail(failure,
+                    "'%s' is both an installed assignment and one in this folder: write ./%s or %s",
+                    name, name, installed);
     if (installed)
         return load_folder(installed, assignment, failure);
     return (is_path || is_here) && load_folder(name, assignment, failure);
@@ -124,7 +127,10 @@ void assignment_free(Assignment *assignment) {
 }
 
 char *assignment_path(const Assignment *assignment, const char *key) {
-    static const char *const usual[][2] = {{"skeleton", "skeleton.cu"}, {"handout", "README.md"}, {"solution", "solution.cu"}, {"mistakes", "mistakes"}};
+    static const char *const usual[][2] = {{"skeleton", "skeleton.cu"},
+                                           {"handout", "README.md"},
+                                           {"solution", "solution.cu"},
+                                           {"mistakes", "mistakes"}};
     if (json_get(assignment->json, key))
         return path_join(assignment->folder, json_text(assignment->json, key));
     for (size_t i = 0; i < COUNT_OF(usual); i++) {
@@ -138,7 +144,7 @@ char *assignment_path(const Assignment *assignment, const char *key) {
 double assignment_max_score(const Assignment *assignment) {
     const cJSON *points = json_get(assignment->json, "points"), *rule;
     double score = json_number(points, "answers") + json_number(points, "findings");
-    cJSON_ArrayForEach(rule, assignment->rules)
+    cJSON_ArrayForEach (rule, assignment->rules)
         score += json_number(rule, "points");
     return score;
 }

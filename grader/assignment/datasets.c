@@ -10,7 +10,8 @@
 
 enum { GENERATOR_SECONDS = 600 };
 
-static bool run_generator(const char *generator, uint64_t seed, bool large, const char *folder, Failure *failure) {
+static bool run_generator(const char *generator, uint64_t seed, bool large, const char *folder,
+                          Failure *failure) {
     if (is_file(generator) && access(generator, X_OK) != 0)
         return fail(failure, "the generator %s is not executable: chmod +x it", generator);
     OWNED char *line = text_format("%" PRIu64 "\n", seed);
@@ -49,7 +50,8 @@ static bool copy_dataset(const Dataset *dataset, const char *folder, Failure *fa
            (!dataset->details || json_write(details, dataset->details, failure));
 }
 
-bool datasets_generate(const Assignment *assignment, uint64_t seed, bool large, const char *folder, Failure *failure) {
+bool datasets_generate(const Assignment *assignment, uint64_t seed, bool large, const char *folder,
+                       Failure *failure) {
     OWNED char *generator = assignment_path(assignment, "generator");
     OWNED char *ready = assignment_path(assignment, "datasets");
     if (!folder_make(folder, failure))
@@ -81,19 +83,21 @@ static bool read_details(const char *folder, Dataset *dataset, Failure *failure)
         return true;
     dataset->details = json_read(path, failure);
     const cJSON *number;
-    cJSON_ArrayForEach(number, json_get(dataset->details, "numbers"))
+    cJSON_ArrayForEach (number, json_get(dataset->details, "numbers"))
         if (!cJSON_IsNumber(number) || !number->string)
             return fail(failure, "%s: \"numbers\" must give each name a number", path);
     return dataset->details;
 }
 
 static Dataset *add_empty(Datasets *datasets, const char *name) {
-    datasets->items = allocated(reallocarray(datasets->items, datasets->count + 1, sizeof *datasets->items));
+    datasets->items =
+        allocated(reallocarray(datasets->items, datasets->count + 1, sizeof *datasets->items));
     datasets->items[datasets->count] = (Dataset){.name = text_copy(name)};
     return &datasets->items[datasets->count++];
 }
 
-static bool add_dataset(const Assignment *assignment, const char *folder, Datasets *datasets, Failure *failure) {
+static bool add_dataset(const Assignment *assignment, const char *folder, Datasets *datasets,
+                        Failure *failure) {
     Dataset *dataset = add_empty(datasets, path_name(folder));
     for (size_t i = 0; i < assignment->input_count; i++) {
         OWNED char *input = find_file(folder, &assignment->inputs[i], failure);
@@ -101,7 +105,8 @@ static bool add_dataset(const Assignment *assignment, const char *folder, Datase
             return false;
         strings_add(&dataset->inputs, "%s", input);
     }
-    if (assignment->wants_answer && !(dataset->expected = find_file(folder, &assignment->expected, failure)))
+    if (assignment->wants_answer &&
+        !(dataset->expected = find_file(folder, &assignment->expected, failure)))
         return false;
     return read_details(folder, dataset, failure);
 }
@@ -109,7 +114,8 @@ static bool add_dataset(const Assignment *assignment, const char *folder, Datase
 // With any one of the files, it is meant as a dataset, and a missing file is an error.
 static bool holds_dataset(const Assignment *assignment, const char *folder) {
     for (size_t i = 0; i <= assignment->input_count; i++) {
-        const Strings *names = i < assignment->input_count ? &assignment->inputs[i] : &assignment->expected;
+        const Strings *names =
+            i < assignment->input_count ? &assignment->inputs[i] : &assignment->expected;
         OWNED char *found = find_file(folder, names, &(Failure){0});
         if (found)
             return true;
@@ -117,7 +123,8 @@ static bool holds_dataset(const Assignment *assignment, const char *folder) {
     return false;
 }
 
-bool datasets_open(const Assignment *assignment, const char *folder, Datasets *datasets, Failure *failure) {
+bool datasets_open(const Assignment *assignment, const char *folder, Datasets *datasets,
+                   Failure *failure) {
     *datasets = (Datasets){0};
     if (!assignment->input_count && !assignment->wants_answer)
         return add_empty(datasets, "0");
@@ -135,7 +142,9 @@ bool datasets_open(const Assignment *assignment, const char *folder, Datasets *d
     if (!datasets->count && holds_dataset(assignment, root))
         return add_dataset(assignment, root, datasets, failure);
     const Strings *first = assignment->input_count ? &assignment->inputs[0] : &assignment->expected;
-    return datasets->count || fail(failure, "%s holds no datasets of %s: looked for files such as 0/%s", folder, assignment->name, first->items[0]);
+    return datasets->count ||
+           fail(failure, "%s holds no datasets of %s: looked for files such as 0/%s", folder,
+                assignment->name, first->items[0]);
 }
 
 void datasets_free(Datasets *datasets) {

@@ -18,7 +18,20 @@ typedef struct {
     int depth;
 } Parser;
 
-typedef enum { OR, AND, AT_MOST, AT_LEAST, SAME, DIFFERENT, LESS, MORE, ADD, SUBTRACT, MULTIPLY, DIVIDE } Operator;
+typedef enum {
+    OR,
+    AND,
+    AT_MOST,
+    AT_LEAST,
+    SAME,
+    DIFFERENT,
+    LESS,
+    MORE,
+    ADD,
+    SUBTRACT,
+    MULTIPLY,
+    DIVIDE
+} Operator;
 
 static const struct {
     const char *text;
@@ -40,9 +53,17 @@ static const struct {
 
 static double apply(Operator chosen, double a, double b) {
     const double results[] = {
-        [OR] = a != 0 || b != 0, [AND] = a != 0 && b != 0, [AT_MOST] = a <= b, [AT_LEAST] = a >= b,
-        [SAME] = a == b, [DIFFERENT] = a != b, [LESS] = a < b, [MORE] = a > b,
-        [ADD] = a + b, [SUBTRACT] = a - b, [MULTIPLY] = a * b, [DIVIDE] = a == 0 ? 0 : a / b,
+        [OR] = a != 0 || b != 0,
+        [AND] = a != 0 && b != 0,
+        [AT_MOST] = a <= b,
+        [AT_LEAST] = a >= b,
+        [SAME] = a == b,
+        [DIFFERENT] = a != b,
+        [LESS] = a<b, [MORE] = a> b,
+        [ADD] = a + b,
+        [SUBTRACT] = a - b,
+        [MULTIPLY] = a * b,
+        [DIVIDE] = a == 0 ? 0 : a / b,
     };
     return results[chosen];
 }

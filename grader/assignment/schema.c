@@ -6,13 +6,32 @@
 
 #include <string.h>
 
-const char *const KERNEL_COUNTS[] = {
-    "launches", "threads", "global_loads", "global_stores", "global_load_bytes", "global_store_bytes",
-    "global_load_requests", "global_store_requests", "global_load_sectors", "global_store_sectors",
-    "global_load_sectors_ideal", "global_store_sectors_ideal", "shared_loads", "shared_stores",
-    "shared_requests", "bank_conflicts", "constant_reads", "global_atomics", "shared_atomics",
-    "barriers", "branches", "divergent_branches", "flops", NULL};
-const char *const COPY_COUNTS[] = {"host_to_device_bytes", "device_to_host_bytes", "device_to_device_bytes", NULL};
+const char *const KERNEL_COUNTS[] = {"launches",
+                                     "threads",
+                                     "global_loads",
+                                     "global_stores",
+                                     "global_load_bytes",
+                                     "global_store_bytes",
+                                     "global_load_requests",
+                                     "global_store_requests",
+                                     "global_load_sectors",
+                                     "global_store_sectors",
+                                     "global_load_sectors_ideal",
+                                     "global_store_sectors_ideal",
+                                     "shared_loads",
+                                     "shared_stores",
+                                     "shared_requests",
+                                     "bank_conflicts",
+                                     "constant_reads",
+                                     "global_atomics",
+                                     "shared_atomics",
+                                     "barriers",
+                                     "branches",
+                                     "divergent_branches",
+                                     "flops",
+                                     NULL};
+const char *const COPY_COUNTS[] = {"host_to_device_bytes", "device_to_host_bytes",
+                                   "device_to_device_bytes", NULL};
 
 // Each says, without the key, what is wrong with a value. `root` is the whole file.
 typedef bool Test(const cJSON *value, const cJSON *root, Failure *failure);
@@ -70,14 +89,15 @@ static bool is_text(const cJSON *value, const cJSON *root, Failure *failure) {
 static bool is_file_name(const cJSON *value, const cJSON *root, Failure *failure) {
     return is_text(value, root, failure) &&
            (!strpbrk(value->valuestring, "/\\,") ||
-            fail(failure, "'%s' must be a plain name, without a folder or a comma", value->valuestring));
+            fail(failure, "'%s' must be a plain name, without a folder or a comma",
+                 value->valuestring));
 }
 
 static bool is_file_names(const cJSON *value, const cJSON *root, Failure *failure) {
     if (!cJSON_IsArray(value) || !value->child)
         return is_file_name(value, root, failure);
     const cJSON *name;
-    cJSON_ArrayForEach(name, value)
+    cJSON_ArrayForEach (name, value)
         if (!is_file_name(name, root, failure))
             return false;
     return true;
@@ -136,11 +156,14 @@ static const Key RULE[] = {
     {0},
 };
 static const Key TOLERANCE[] = {
-    {"relative", .test = is_amount},     {"scale", .test = is_amount},       {"absolute", .test = is_amount},
-    {"worst_levels", .test = is_amount}, {"mean_levels", .test = is_amount}, {0},
+    {"relative", .test = is_amount},    {"scale", .test = is_amount},
+    {"absolute", .test = is_amount},    {"worst_levels", .test = is_amount},
+    {"mean_levels", .test = is_amount}, {0},
 };
-static const Key POINTS[] = {{"answers", .test = is_amount, .required = true}, {"findings", .test = is_amount}, {0}};
-static const Key WORK[] = {{"bytes", .test = is_size_expression}, {"flops", .test = is_size_expression}, {0}};
+static const Key POINTS[] = {
+    {"answers", .test = is_amount, .required = true}, {"findings", .test = is_amount}, {0}};
+static const Key WORK[] = {
+    {"bytes", .test = is_size_expression}, {"flops", .test = is_size_expression}, {0}};
 static const Key ASSIGNMENT[] = {
     {"format", .test = is_format, .required = true},
     {"name", .test = is_file_name},
@@ -166,27 +189,31 @@ static const Key ASSIGNMENT[] = {
     {0},
 };
 
-static bool check_object(const cJSON *object, const Key *keys, const char *path, const cJSON *root, Failure *failure);
+static bool check_object(const cJSON *object, const Key *keys, const char *path, const cJSON *root,
+                         Failure *failure);
 
-static bool check_one(const cJSON *value, const Key *key, const char *path, const cJSON *root, Failure *failure) {
+static bool check_one(const cJSON *value, const Key *key, const char *path, const cJSON *root,
+                      Failure *failure) {
     if (key->test)
         return key->test(value, root, failure) || fail_within(failure, "\"%s\"", path);
     if (!cJSON_IsObject(value))
         return fail(failure, "\"%s\": it must be an object, in { }", path);
-    if (key->members == CHECK && json_get(value, "measure") && !json_get(value, "at_least") && !json_get(value, "at_most"))
+    if (key->members == CHECK && json_get(value, "measure") && !json_get(value, "at_least") &&
+        !json_get(value, "at_most"))
         return check_object(value, key->members, path, root, failure) &&
                fail(failure, "\"%s\": it needs \"at_least\" or \"at_most\"", path);
     return check_object(value, key->members, path, root, failure);
 }
 
-static bool check_value(const cJSON *value, const Key *key, const char *path, const cJSON *root, Failure *failure) {
+static bool check_value(const cJSON *value, const Key *key, const char *path, const cJSON *root,
+                        Failure *failure) {
     if (!key->list)
         return check_one(value, key, path, root, failure);
     if (!cJSON_IsArray(value) || (key->required && !value->child))
         return fail(failure, "\"%s\": it must be a list of one or more, in [ ]", path);
     int index = 0;
     const cJSON *item;
-    cJSON_ArrayForEach(item, value) {
+    cJSON_ArrayForEach (item, value) {
         OWNED char *item_path = text_format("%s[%d]", path, index++);
         if (!check_one(item, key, item_path, root, failure))
             return false;
@@ -204,10 +231,11 @@ static bool refuse_key(const char *name, const char *path, const Key *keys, Fail
                 : fail(failure, "\"%s\" is not a key. The keys there are: %s", path, all);
 }
 
-static bool check_object(const cJSON *object, const Key *keys, const char *path, const cJSON *root, Failure *failure) {
+static bool check_object(const cJSON *object, const Key *keys, const char *path, const cJSON *root,
+                         Failure *failure) {
     const char *dot = *path ? "." : "";
     const cJSON *value;
-    cJSON_ArrayForEach(value, object) {
+    cJSON_ArrayForEach (value, object) {
         OWNED char *value_path = text_format("%s%s%s", path, dot, value->string);
         const Key *key = keys;
         while (key->name && strcmp(key->name, value->string) != 0)
@@ -229,7 +257,8 @@ static bool check_together(const cJSON *json, Failure *failure) {
     bool expected = json_get(json, "expected"), has_files = expected || json_length(json, "inputs");
     bool generator = json_get(json, "generator"), datasets = json_get(json, "datasets");
     if (expected != (json_get(json, "type") != NULL))
-        return fail(failure, "\"%s\" is missing: \"expected\" and \"type\" go together", expected ? "type" : "expected");
+        return fail(failure, "\"%s\" is missing: \"expected\" and \"type\" go together",
+                    expected ? "type" : "expected");
     if (generator && datasets)
         return fail(failure, "give \"generator\" or \"datasets\", not both");
     if (has_files && !generator && !datasets)

@@ -22,7 +22,8 @@ bool dataset_read_input(const char *path, wb_array *input, Failure *failure) {
     return fail(failure, "%s", error.message);
 }
 
-bool dataset_read_expected(const Assignment *assignment, const Dataset *dataset, wb_array *expected, Failure *failure) {
+bool dataset_read_expected(const Assignment *assignment, const Dataset *dataset, wb_array *expected,
+                           Failure *failure) {
     wb_error error;
     if (wb_read_expected(dataset->expected, assignment->answer_type, expected, &error))
         return true;
@@ -58,7 +59,7 @@ cJSON *dataset_sizes(const Assignment *assignment, const Dataset *dataset, Failu
         add_shape(sizes, "answer", &expected);
     }
     const cJSON *number;
-    cJSON_ArrayForEach(number, json_get(dataset->details, "numbers"))
+    cJSON_ArrayForEach (number, json_get(dataset->details, "numbers"))
         add_size(sizes, "case", number->string, number->valuedouble);
     return allocated(cJSON_Duplicate(sizes, true));
 }
@@ -71,13 +72,14 @@ static bool look_up_size(const char *name, const void *sizes, double *value) {
 double dataset_work(const Assignment *assignment, const cJSON *sizes, const char *kind) {
     const cJSON *expression = json_get(json_get(assignment->json, "work"), kind);
     double work;
-    return expression_evaluate_json(expression, look_up_size, sizes, &work, &(Failure){0}) ? work : 0;
+    return expression_evaluate_json(expression, look_up_size, sizes, &work, &(Failure){0}) ? work
+                                                                                           : 0;
 }
 
 double dataset_values(const cJSON *sizes) {
     double values = 0;
     const cJSON *size;
-    cJSON_ArrayForEach(size, sizes)
+    cJSON_ArrayForEach (size, sizes)
         if (text_ends_with(size->string, ".count") && !text_starts_with(size->string, "case."))
             values += size->valuedouble;
     return values;

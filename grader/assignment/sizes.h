@@ -15,4 +15,5 @@ double dataset_values(const cJSON *sizes);
 #define OWNED_ARRAY __attribute__((cleanup(wb_array_free))) wb_array
 // Reads an input in the way that its name and content suggest.
 bool dataset_read_input(const char *path, wb_array *input, Failure *failure);
-bool dataset_read_expected(const Assignment *assignment, const Dataset *dataset, wb_array *expected, Failure *failure);
+bool dataset_read_expected(const Assignment *assignment, const Dataset *dataset, wb_array *expected,
+                           Failure *failure);

@@ -7,12 +7,17 @@
 
 int command_build(int argc, char **argv) {
     const char *file, *output = NULL, *device = NULL;
-    options_parse(&(Usage){
-        .synopsis = "build FILE -o EXE",
-        .about = "Compiles a CUDA program into an executable that runs on its own.\n"
-                 "Built for the virtual GPU, it reports the bugs that it meets on stderr.",
-        .options = (const Option[]){{"-o", "EXE", "the executable to write", &output}, DEVICE_OPTION(&device), {0}},
-        .least = 1, .most = 1, .operands = &file}, argc, argv);
+    options_parse(
+        &(Usage){.synopsis = "build FILE -o EXE",
+                 .about = "Compiles a CUDA program into an executable that runs on its own.\n"
+                          "Built for the virtual GPU, it reports the bugs that it meets on stderr.",
+                 .options = (const Option[]){{"-o", "EXE", "the executable to write", &output},
+                                             DEVICE_OPTION(&device),
+                                             {0}},
+                 .least = 1,
+                 .most = 1,
+                 .operands = &file},
+        argc, argv);
     if (!output)
         return report_failure(&(Failure){"name the executable: wb build FILE -o EXE"});
     Machine machine;
@@ -21,7 +26,8 @@ int command_build(int argc, char **argv) {
     if (status != 0)
         return status;
     Failure failure;
-    if (!file_copy_executable(machine.on_gpu ? program.gpu_exe : program.virtual_exe, output, &failure))
+    if (!file_copy_executable(machine.on_gpu ? program.gpu_exe : program.virtual_exe, output,
+                              &failure))
         return report_failure(&failure);
     fprintf(stderr, "wb: built %s for the %s%s\n", output, machine.device_name,
             machine.on_gpu ? " (with --device cpu it would report its bugs)" : "");

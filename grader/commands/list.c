@@ -15,7 +15,7 @@ static void print_table(const Assignment *assignments, size_t count) {
     for (size_t i = 0; i < count; i++) {
         OWNED_STRINGS aliases = {0};
         const cJSON *alias;
-        cJSON_ArrayForEach(alias, json_get(assignments[i].json, "aliases"))
+        cJSON_ArrayForEach (alias, json_get(assignments[i].json, "aliases"))
             strings_add(&aliases, "%s", alias->valuestring);
         OWNED char *also = strings_join(&aliases, ", ");
         ink_print(stdout, INK_BOLD, "%-24s", assignments[i].name);
@@ -25,7 +25,10 @@ static void print_table(const Assignment *assignments, size_t count) {
 }
 
 int command_list(int argc, char **argv) {
-    options_parse(&(Usage){.synopsis = "list", .about = "Shows the assignments in teaching order: name, other names and title."}, argc, argv);
+    options_parse(
+        &(Usage){.synopsis = "list",
+                 .about = "Shows the assignments in teaching order: name, other names and title."},
+        argc, argv);
     Failure failure;
     OWNED_STRINGS folders = {0};
     bool loaded = assignment_list(&folders, &failure);

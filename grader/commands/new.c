@@ -25,7 +25,8 @@ static bool copy_handout(const Assignment *assignment, const char *folder, Failu
     return true;
 }
 
-static bool start(const Assignment *assignment, const char *typed, const char *folder, Failure *failure) {
+static bool start(const Assignment *assignment, const char *typed, const char *folder,
+                  Failure *failure) {
     OWNED char *skeleton = assignment_path(assignment, "skeleton");
     OWNED char *solution = assignment_path(assignment, "solution");
     OWNED char *name = text_format("%s.cu", assignment->name);
@@ -33,10 +34,15 @@ static bool start(const Assignment *assignment, const char *typed, const char *f
     if (!skeleton)
         return fail(failure, "%s has no skeleton.cu to start from", assignment->folder);
     if (solution && assignment->wants_answer && files_are_equal(skeleton, solution))
-        return fail(failure, "the skeleton of %s is its solution, which is never handed out", assignment->name);
+        return fail(failure, "the skeleton of %s is its solution, which is never handed out",
+                    assignment->name);
     if (is_taken(source, skeleton))
-        return fail(failure, "%s exists and may be your work, so nothing was written. Name another folder to start afresh.", source);
-    if (!folder_make(folder, failure) || !file_copy(skeleton, source, failure) || !copy_handout(assignment, folder, failure))
+        return fail(failure,
+                    "%s exists and may be your work, so nothing was written. Name another folder "
+                    "to start afresh.",
+                    source);
+    if (!folder_make(folder, failure) || !file_copy(skeleton, source, failure) ||
+        !copy_handout(assignment, folder, failure))
         return false;
     OWNED char *assignment_word = text_shell_word(typed);
     OWNED char *source_word = text_shell_word(source);
@@ -46,10 +52,13 @@ static bool start(const Assignment *assignment, const char *typed, const char *f
 
 int command_new(int argc, char **argv) {
     const char *operands[2] = {0};
-    options_parse(&(Usage){
-        .synopsis = "new ASSIGNMENT [DIR]",
-        .about = "Copies the assignment's skeleton and handout into DIR, by default a folder of its name.\nIt never overwrites your work.",
-        .least = 1, .most = 2, .operands = operands}, argc, argv);
+    options_parse(&(Usage){.synopsis = "new ASSIGNMENT [DIR]",
+                           .about = "Copies the assignment's skeleton and handout into DIR, by "
+                                    "default a folder of its name.\nIt never overwrites your work.",
+                           .least = 1,
+                           .most = 2,
+                           .operands = operands},
+                  argc, argv);
     Failure failure;
     OWNED_ASSIGNMENT assignment;
     bool started = assignment_load(operands[0], &assignment, &failure) &&

@@ -30,8 +30,10 @@ void options_parse(const Usage *usage, int argc, char **argv);
 #define DEVICE_OPTION(value)                                                                       \
     { "--device", "auto|cpu|gpu", "a real GPU or the virtual one (auto prefers real)", value }
 
-#define SEED_OPTION(value) {"--seed", "N", "other random data; the same number gives the same data", value}
-#define COUNTERS_OPTION(value) {"--counters", NULL, "show what each kernel cost, and its worst line", value}
+#define SEED_OPTION(value)                                                                         \
+    { "--seed", "N", "other random data; the same number gives the same data", value }
+#define COUNTERS_OPTION(value)                                                                     \
+    { "--counters", NULL, "show what each kernel cost, and its worst line", value }
 
 // Each reads an option's value, gives the default for NULL, and exits with 2 on a bad one.
 DeviceChoice option_device(const char *value);

@@ -10,7 +10,8 @@
 #include <signal.h>
 #include <stdlib.h>
 
-// Beside a real GPU, the virtual one only looks for bugs, and must not hold the program up for long.
+// Beside a real GPU, the virtual one only looks for bugs, and must not hold the program up for
+// long.
 enum { CHECKING_SECONDS = 10 };
 
 typedef struct {
@@ -29,25 +30,36 @@ static void note_interrupt(int number) {
 
 static Request parse(int argc, char **argv) {
     Request request = {0};
-    options_parse(&(Usage){
-        .synopsis = "run FILE",
-        .about = "Compiles and runs any CUDA program. Its output is untouched; the bugs found go to stderr.\n"
-                 "With a real GPU it runs twice: first unseen on the virtual GPU, to look for bugs.\n"
-                 "Exit status: 0 clean, 1 the program failed or has an error, 2 bad usage or wb's own failure.",
-        .options = (const Option[]){
-            {"--report", "FILE", "write the findings and counters as JSON", &request.report},
-            COUNTERS_OPTION(&request.counters),
-            {"--time-limit", "SECONDS", "stop it after this long, and name the line it was at", &request.time_limit},
-            DEVICE_OPTION(&request.device),
-            {0}},
-        .least = 1, .most = 1, .operands = &request.file, .rest = &request.arguments}, argc, argv);
+    options_parse(
+        &(Usage){.synopsis = "run FILE",
+                 .about = "Compiles and runs any CUDA program. Its output is untouched; the bugs "
+                          "found go to stderr.\n"
+                          "With a real GPU it runs twice: first unseen on the virtual GPU, to look "
+                          "for bugs.\n"
+                          "Exit status: 0 clean, 1 the program failed or has an error, 2 bad usage "
+                          "or wb's own failure.",
+                 .options =
+                     (const Option[]){{"--report", "FILE",
+                                       "write the findings and counters as JSON", &request.report},
+                                      COUNTERS_OPTION(&request.counters),
+                                      {"--time-limit", "SECONDS",
+                                       "stop it after this long, and name the line it was at",
+                                       &request.time_limit},
+                                      DEVICE_OPTION(&request.device),
+                                      {0}},
+                 .least = 1,
+                 .most = 1,
+                 .operands = &request.file,
+                 .rest = &request.arguments},
+        argc, argv);
     request.seconds = option_seconds(request.time_limit);
     request.temporary_folder = text_copy(getenv("TMPDIR") ?: "/tmp");
     return request;
 }
 
 // An `unseen` run gets no input, and its output is dropped. Adds what it found to the record.
-static Status run_once(const Request *request, const Program *program, bool on_gpu, bool unseen, cJSON *record) {
+static Status run_once(const Request *request, const Program *program, bool on_gpu, bool unseen,
+                       cJSON *record) {
     OWNED char *checks_path = path_join(program->folder, "checks.json");
     OWNED_STRINGS argv = {0};
     OWNED_STRINGS environment = {0};
@@ -60,7 +72,8 @@ static Status run_once(const Request *request, const Program *program, bool on_g
         .argv = (const char *const *)argv.items,
         .environment = (const char *const *)environment.items,
         .inherit_streams = !unseen,
-        .limits = {.seconds = request->seconds > 0 || !unseen ? request->seconds : CHECKING_SECONDS, .output_bytes = unseen ? 256 << 20 : 0},
+        .limits = {.seconds = request->seconds > 0 || !unseen ? request->seconds : CHECKING_SECONDS,
+                   .output_bytes = unseen ? 256 << 20 : 0},
     };
     SandboxResult run = sandbox_run(&job);
     OWNED_JSON *checks = on_gpu ? NULL : reports_read_checks(checks_path);
@@ -70,26 +83,31 @@ static Status run_once(const Request *request, const Program *program, bool on_g
     OWNED char *message = NULL;
     Status status = ending_judge(&run, &job.limits, checks, &message);
     json_set_text(record, "message", "%s", message);
-    json_set(record, "exit_code", run.end == SANDBOX_EXITED ? cJSON_CreateNumber(run.code) : cJSON_CreateNull());
+    json_set(record, "exit_code",
+             run.end == SANDBOX_EXITED ? cJSON_CreateNumber(run.code) : cJSON_CreateNull());
     if (!on_gpu)
         reports_move_checks(checks, record);
     sandbox_result_free(&run);
     return status;
 }
 
-static Status run_program(const Request *request, const Machine *machine, const Program *program, cJSON *record) {
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND}, NULL);
+static Status run_program(const Request *request, const Machine *machine, const Program *program,
+                          cJSON *record) {
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND},
+              NULL);
     fprintf(stderr, "wb: running on the %s\n", machine->device_name);
     Status status = STATUS_PASSED;
     if (program->virtual_exe)
         status = run_once(request, program, false, machine->on_gpu, record);
     if (machine->on_gpu && !interrupted) {
         if (status != STATUS_PASSED)
-            fprintf(stderr, "wb: the search for bugs is incomplete. On the virtual GPU: %s\n", json_text(record, "message"));
+            fprintf(stderr, "wb: the search for bugs is incomplete. On the virtual GPU: %s\n",
+                    json_text(record, "message"));
         status = run_once(request, program, true, false, record);
     }
     if (status == STATUS_PASSED && json_number(record, "exit_code") != 0) {
-        json_set_text(record, "message", "It exited with status %.0f.", json_number(record, "exit_code"));
+        json_set_text(record, "message", "It exited with status %.0f.",
+                      json_number(record, "exit_code"));
         return STATUS_CRASHED;
     }
     return status == STATUS_PASSED && reports_have_error(record) ? STATUS_DEFECT : status;
@@ -104,7 +122,8 @@ static void print_outcome(const Request *request, const cJSON *record) {
     terminal_source_line(stderr, digest_last_place(record));
 }
 
-static int run(const Request *request, const Machine *machine, const Program *program, bool runnable) {
+static int run(const Request *request, const Machine *machine, const Program *program,
+               bool runnable) {
     OWNED_JSON *record = allocated(cJSON_CreateObject());
     json_set_number(record, "format", 1);
     json_set_text(record, "device", "%s", machine->on_gpu ? "gpu" : "cpu");
@@ -124,7 +143,8 @@ int command_run(int argc, char **argv) {
     Request request = parse(argc, argv);
     Machine machine;
     OWNED_PROGRAM program = {0};
-    int status = standalone_compile(request.file, request.report, request.device, &machine, &program);
+    int status =
+        standalone_compile(request.file, request.report, request.device, &machine, &program);
     if (program.sources)
         status = run(&request, &machine, &program, status == 0);
     free(request.temporary_folder);

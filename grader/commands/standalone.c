@@ -6,9 +6,11 @@
 
 #include <string.h>
 
-int standalone_compile(const char *file, const char *output, const char *device, Machine *machine, Program *program) {
+int standalone_compile(const char *file, const char *output, const char *device, Machine *machine,
+                       Program *program) {
     Failure failure;
-    if (!check_source_and_output(file, output, &failure) || !janitor_start(&failure) || !machine_find(option_device(device), machine, &failure))
+    if (!check_source_and_output(file, output, &failure) || !janitor_start(&failure) ||
+        !machine_find(option_device(device), machine, &failure))
         return report_failure(&failure);
     ink_progress("compiling...");
     *program = compile(machine, &(Submission){.file = file}, SANDBOX_OPEN);

@@ -31,27 +31,41 @@ typedef struct {
 
 static Request parse(int argc, char **argv) {
     Request request = {0};
-    options_parse(&(Usage){
-        .synopsis = "test ASSIGNMENT FILE",
-        .about = "Compiles FILE, runs it on each dataset, and judges its answers, its bugs and its method.\n"
-                 "ASSIGNMENT is a name from `wb list`, or a folder with an assignment.json.\n"
-                 "Exit status: 0 passed, 1 the program fell short, 2 bad usage or wb's own failure.",
-        .options = (const Option[]){
-            {"--html", "FILE", "also write a page with the source, pictures and timers", &request.html},
-            {"--json", NULL, "print the result as JSON, and nothing else", &request.json},
-            {"--case", "NAME", "run one dataset, and show its log, timers and output", &request.only},
-            COUNTERS_OPTION(&request.counters),
-            SEED_OPTION(&request.seed),
-            {"--data", "DIR", "use the numbered dataset folders in DIR", &request.data},
-            DEVICE_OPTION(&request.device),
-            {"--jobs", "N", "datasets to run at once (default: one for each core)", &request.jobs},
-            {0}},
-        .least = 2, .most = 2, .operands = request.operands}, argc, argv);
+    options_parse(
+        &(Usage){
+            .synopsis = "test ASSIGNMENT FILE",
+            .about =
+                "Compiles FILE, runs it on each dataset, and judges its answers, its bugs and its "
+                "method.\n"
+                "ASSIGNMENT is a name from `wb list`, or a folder with an assignment.json.\n"
+                "Exit status: 0 passed, 1 the program fell short, 2 bad usage or wb's own failure.",
+            .options =
+                (const Option[]){
+                    {"--html", "FILE", "also write a page with the source, pictures and timers",
+                     &request.html},
+                    {"--json", NULL, "print the result as JSON, and nothing else", &request.json},
+                    {"--case", "NAME", "run one dataset, and show its log, timers and output",
+                     &request.only},
+                    COUNTERS_OPTION(&request.counters),
+                    SEED_OPTION(&request.seed),
+                    {"--data", "DIR", "use the numbered dataset folders in DIR", &request.data},
+                    DEVICE_OPTION(&request.device),
+                    {"--jobs", "N", "datasets to run at once (default: one for each core)",
+                     &request.jobs},
+                    {0}},
+            .least = 2,
+            .most = 2,
+            .operands = request.operands},
+        argc, argv);
     return request;
 }
 
 static char *repeat_command(const Request *request) {
-    const char *const parts[][2] = {{"wb test", request->operands[0]}, {NULL, request->operands[1]}, {"--seed", request->seed}, {"--data", request->data}, {"--device", request->device}};
+    const char *const parts[][2] = {{"wb test", request->operands[0]},
+                                    {NULL, request->operands[1]},
+                                    {"--seed", request->seed},
+                                    {"--data", request->data},
+                                    {"--device", request->device}};
     OWNED_STRINGS words = {0};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         OWNED char *word = parts[i][1] ? text_shell_word(parts[i][1]) : NULL;
@@ -65,20 +79,24 @@ static void open_datasets(Session *session) {
     const Assignment *assignment = &session->assignment;
     OWNED char *own = assignment_path(assignment, "datasets");
     const char *ready = session->request->data ?: own;
-    session->has_datasets = (ready || datasets_generate(assignment, session->seed, false, session->generated, &session->failure)) &&
-                            datasets_open(assignment, ready ?: session->generated, &session->datasets, &session->failure);
+    session->has_datasets = (ready || datasets_generate(assignment, session->seed, false,
+                                                        session->generated, &session->failure)) &&
+                            datasets_open(assignment, ready ?: session->generated,
+                                          &session->datasets, &session->failure);
 }
 
 // The datasets are made while nvcc runs, so they add nothing to the wait.
 static void prepare(size_t step, void *context) {
     Session *session = context;
     if (step == 0)
-        session->program = compile(&session->machine, &(Submission){.file = session->request->operands[1]}, SANDBOX_OPEN);
+        session->program = compile(
+            &session->machine, &(Submission){.file = session->request->operands[1]}, SANDBOX_OPEN);
     else
         open_datasets(session);
 }
 
-static bool select_datasets(const Datasets *all, const char *name, Datasets *selected, Failure *failure) {
+static bool select_datasets(const Datasets *all, const char *name, Datasets *selected,
+                            Failure *failure) {
     *selected = *all;
     OWNED_STRINGS names = {0};
     for (size_t i = 0; name && i < all->count; i++) {
@@ -103,7 +121,7 @@ static bool show_case(const cJSON *result, void *request) {
 static void print_json(cJSON *record) {
     cJSON *result;
     cJSON_DeleteItemFromObject(record, "sources");
-    cJSON_ArrayForEach(result, json_get(record, "cases"))
+    cJSON_ArrayForEach (result, json_get(record, "cases"))
         cJSON_DeleteItemFromObject(result, "pictures");
     OWNED char *text = allocated(cJSON_Print(record));
     puts(text);
@@ -127,12 +145,14 @@ static int test(Session *session) {
     const Request *request = session->request;
     int jobs = option_jobs(request->jobs);
     if (!request->json)
-        terminal_heading(stdout, session->assignment.name, request->operands[1], session->machine.device_name);
+        terminal_heading(stdout, session->assignment.name, request->operands[1],
+                         session->machine.device_name);
     ink_progress("  compiling...");
     parallel_run(&(ParallelLoop){.count = 2, .threads = 2, .work = prepare, .context = session});
     ink_progress_clear();
     Datasets selected;
-    if (!session->has_datasets || !select_datasets(&session->datasets, request->only, &selected, &session->failure))
+    if (!session->has_datasets ||
+        !select_datasets(&session->datasets, request->only, &selected, &session->failure))
         return report_failure(&session->failure);
     OWNED char *repeat = repeat_command(request);
     TestPlan plan = {
@@ -158,7 +178,8 @@ static bool begin(Session *session) {
         return fail(failure, "--seed makes datasets, so it does not go with --data");
     return assignment_load(request->operands[0], &session->assignment, failure) &&
            check_source_and_output(request->operands[1], request->html, failure) &&
-           janitor_start(failure) && machine_find(option_device(request->device), &session->machine, failure) &&
+           janitor_start(failure) &&
+           machine_find(option_device(request->device), &session->machine, failure) &&
            (session->generated = folder_make_temporary(failure));
 }
 

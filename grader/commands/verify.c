@@ -44,7 +44,8 @@ static void run_step(size_t step, void *context) {
     else if (step == DATASETS && plan.assignment->wants_answer)
         outcome->right = verify_lazy_answers(&plan, &outcome->note);
     else if (step >= FIRST_MISTAKE)
-        outcome->right = verify_mistake(&plan, verification->mistakes.items[step - FIRST_MISTAKE], verification->solution, &outcome->note);
+        outcome->right = verify_mistake(&plan, verification->mistakes.items[step - FIRST_MISTAKE],
+                                        verification->solution, &outcome->note);
     else
         outcome->absent = true;
 }
@@ -52,14 +53,24 @@ static void run_step(size_t step, void *context) {
 static bool print_step(size_t step, void *context) {
     Verification *verification = context;
     const Outcome *outcome = &verification->outcomes[step];
-    const char *name = step < FIRST_MISTAKE ? STEP_NAMES[step] : path_name(verification->mistakes.items[step - FIRST_MISTAKE]);
-    const char *note = outcome->absent ? "there is none, so this was not checked" : outcome->note.message;
+    const char *name = step < FIRST_MISTAKE
+                           ? STEP_NAMES[step]
+                           : path_name(verification->mistakes.items[step - FIRST_MISTAKE]);
+    const char *note =
+        outcome->absent ? "there is none, so this was not checked" : outcome->note.message;
     if (outcome->absent && step >= GENERATOR)
         return true;
     verification->faults += !outcome->absent && !outcome->right;
     int first_line = (int)strcspn(note, "\n");
     ink_progress_clear();
-    ink_print(stdout, outcome->absent ? INK_YELLOW : outcome->right ? INK_GREEN : INK_RED, "  %-7s", outcome->absent ? "absent" : outcome->right ? "ok" : "FAILED");
+    ink_print(stdout,
+              outcome->absent  ? INK_YELLOW
+              : outcome->right ? INK_GREEN
+                               : INK_RED,
+              "  %-7s",
+              outcome->absent  ? "absent"
+              : outcome->right ? "ok"
+                               : "FAILED");
     printf("%s: %.*s\n", name, first_line, note);
     ink_paragraph(stdout, 9, INK_PLAIN, note + first_line + (note[first_line] != '\0'));
     ink_progress("  checking...");
@@ -76,7 +87,8 @@ static int run_steps(Verification *verification, int jobs) {
     parallel_run(&(ParallelLoop){count, jobs, run_step, print_step, verification});
     ink_progress_clear();
     if (verification->faults)
-        printf("%s has %d fault%s\n", name, verification->faults, verification->faults == 1 ? "" : "s");
+        printf("%s has %d fault%s\n", name, verification->faults,
+               verification->faults == 1 ? "" : "s");
     else
         printf("No fault was found in %s\n", name);
     return verification->faults ? EXIT_FELL_SHORT : 0;
@@ -89,7 +101,8 @@ static char *find_part(const Assignment *assignment, const char *given, const ch
     if (own || !text_starts_with(assignment->folder, installed))
         return own;
     bool solution = strcmp(key, "solution") == 0;
-    OWNED char *relative = text_format(solution ? "reference/solutions/%s.cu" : "reference/mistakes/%s", assignment->name);
+    OWNED char *relative = text_format(
+        solution ? "reference/solutions/%s.cu" : "reference/mistakes/%s", assignment->name);
     OWNED char *path = layout_path(relative);
     return is_file(path) || is_folder(path) ? text_copy(path) : NULL;
 }
@@ -126,25 +139,34 @@ static int verify(const Request *request, const Assignment *assignment, const Ma
     bool ready = folder && list_mistakes(mistakes, &verification.mistakes, &failure) &&
                  datasets_generate(assignment, verification.seed, false, folder, &failure) &&
                  datasets_open(assignment, folder, &datasets, &failure);
-    int status = ready ? run_steps(&verification, option_jobs(request->jobs)) : report_failure(&failure);
+    int status =
+        ready ? run_steps(&verification, option_jobs(request->jobs)) : report_failure(&failure);
     strings_free(&verification.mistakes);
     return status;
 }
 
 int command_verify(int argc, char **argv) {
     Request request = {0};
-    options_parse(&(Usage){
-        .synopsis = "verify ASSIGNMENT",
-        .about = "Checks an assignment: its solution passes, its skeleton compiles and fails, each of its\n"
-                 "mistakes is caught, and neither zeros nor an unchanged input pass.",
-        .options = (const Option[]){
-            {"--solution", "FILE", "a solution that is kept outside the assignment's folder", &request.solution},
-            {"--mistakes", "DIR", "likewise, a folder of mistakes", &request.mistakes},
-            SEED_OPTION(&request.seed),
-            DEVICE_OPTION(&request.device),
-            {"--jobs", "N", "programs to try at once (default: one for each core)", &request.jobs},
-            {0}},
-        .least = 1, .most = 1, .operands = &request.assignment}, argc, argv);
+    options_parse(
+        &(Usage){
+            .synopsis = "verify ASSIGNMENT",
+            .about = "Checks an assignment: its solution passes, its skeleton compiles and fails, "
+                     "each of its\n"
+                     "mistakes is caught, and neither zeros nor an unchanged input pass.",
+            .options =
+                (const Option[]){
+                    {"--solution", "FILE",
+                     "a solution that is kept outside the assignment's folder", &request.solution},
+                    {"--mistakes", "DIR", "likewise, a folder of mistakes", &request.mistakes},
+                    SEED_OPTION(&request.seed),
+                    DEVICE_OPTION(&request.device),
+                    {"--jobs", "N", "programs to try at once (default: one for each core)",
+                     &request.jobs},
+                    {0}},
+            .least = 1,
+            .most = 1,
+            .operands = &request.assignment},
+        argc, argv);
     Failure failure;
     OWNED_ASSIGNMENT assignment;
     Machine machine;

@@ -9,7 +9,8 @@
 // The newest architecture that every supported nvcc knows.
 enum { NEWER_ARCHITECTURE = 90 };
 
-#define CUDA_LIBRARIES "cublas|cufft|curand|cusparse|cusolver|cudnn|cutensor|nccl|nvrtc|nvtx|nvjpeg|nvml|npp"
+#define CUDA_LIBRARIES                                                                             \
+    "cublas|cufft|curand|cusparse|cusolver|cudnn|cutensor|nccl|nvrtc|nvtx|nvjpeg|nvml|npp"
 
 // The text of the pattern's first group, where it first matches, or NULL.
 static char *find(const char *text, const char *pattern) {
@@ -19,7 +20,9 @@ static char *find(const char *text, const char *pattern) {
         return NULL;
     bool found = regexec(&compiled, text, 2, groups, 0) == 0;
     regfree(&compiled);
-    return found ? text_format("%.*s", (int)(groups[1].rm_eo - groups[1].rm_so), text + groups[1].rm_so) : NULL;
+    return found ? text_format("%.*s", (int)(groups[1].rm_eo - groups[1].rm_so),
+                               text + groups[1].rm_so)
+                 : NULL;
 }
 
 static bool matches(const char *text, const char *pattern) {
@@ -50,8 +53,9 @@ static bool has_error_in_own_file(const Program *program) {
     char *rest = lines;
     const cJSON *source;
     for (const char *line; (line = strsep(&rest, "\n"));)
-        cJSON_ArrayForEach(source, program->sources)
-            if (text_starts_with(line, json_text(source, "file")) && strstr(line, "error") && !strstr(line, "wb.h: "))
+        cJSON_ArrayForEach (source, program->sources)
+            if (text_starts_with(line, json_text(source, "file")) && strstr(line, "error") &&
+                !strstr(line, "wb.h: "))
                 return true;
     return false;
 }
@@ -68,22 +72,29 @@ bool blame_compiler(const Workshop *workshop, const ToolResult *failed, Program 
     if (failed->status == STATUS_GRADER_ERROR || failed->at_limit)
         return false;
     const Machine *machine = workshop->machine;
-    bool on_newer = machine->on_gpu && machine->native && machine->architecture > VIRTUAL_ARCHITECTURE;
+    bool on_newer =
+        machine->on_gpu && machine->native && machine->architecture > VIRTUAL_ARCHITECTURE;
     CompileOptions newer = {.architecture = on_newer ? machine->architecture : NEWER_ARCHITECTURE};
-    const char *needs_newer = "It compiles only for a GPU newer than compute capability 7.5, which is what the virtual GPU is.";
-    OWNED char *header = find(failed->output, "fatal error: ((" CUDA_LIBRARIES ")[A-Za-z0-9_/]*\\.h): No such file");
+    const char *needs_newer = "It compiles only for a GPU newer than compute capability 7.5, which "
+                              "is what the virtual GPU is.";
+    OWNED char *header =
+        find(failed->output, "fatal error: ((" CUDA_LIBRARIES ")[A-Za-z0-9_/]*\\.h): No such file");
     if (header) {
-        conclude(program, STATUS_UNSUPPORTED, text_format("It needs %s, which this CUDA toolkit lacks.", header));
-    } else if (matches(failed->output, "(separate compilation|Unresolved extern function '_*cuda)")) {
+        conclude(program, STATUS_UNSUPPORTED,
+                 text_format("It needs %s, which this CUDA toolkit lacks.", header));
+    } else if (matches(failed->output,
+                       "(separate compilation|Unresolved extern function '_*cuda)")) {
         if (compiles(workshop, (CompileOptions){.relocatable = true}))
-            conclude(program, STATUS_UNSUPPORTED, text_copy("It needs dynamic parallelism (-rdc), which wb does not support."));
+            conclude(program, STATUS_UNSUPPORTED,
+                     text_copy("It needs dynamic parallelism (-rdc), which wb does not support."));
     } else if (compiles(workshop, newer)) {
         conclude(program, STATUS_UNSUPPORTED, text_copy(needs_newer));
         return on_newer;
     } else if (matches(failed->output, "^ptxas.*(requires|not supported on) \\.target")) {
         conclude(program, STATUS_UNSUPPORTED, text_copy(needs_newer));
     } else if (!has_error_in_own_file(program) && !compiler_works(workshop)) {
-        conclude(program, STATUS_GRADER_ERROR, text_copy("nvcc cannot compile even an empty program here. Try `wb doctor`."));
+        conclude(program, STATUS_GRADER_ERROR,
+                 text_copy("nvcc cannot compile even an empty program here. Try `wb doctor`."));
     }
     return false;
 }
@@ -91,9 +102,14 @@ bool blame_compiler(const Workshop *workshop, const ToolResult *failed, Program 
 // A student's own function shows with its parameters, as `cudaHelper(int)', and so never matches.
 void blame_linker(const ToolResult *failed, Program *program) {
     take_result(failed, program, "It does not link.");
-    OWNED char *function = find(failed->output, "undefined reference to [`']((_*cuda|cu[A-Z]|" CUDA_LIBRARIES ")[A-Za-z0-9_]*)'");
+    OWNED char *function =
+        find(failed->output,
+             "undefined reference to [`']((_*cuda|cu[A-Z]|" CUDA_LIBRARIES ")[A-Za-z0-9_]*)'");
     if (function)
-        conclude(program, STATUS_UNSUPPORTED, text_format("It calls %s, from a CUDA library that wb does not support.", function));
+        conclude(
+            program, STATUS_UNSUPPORTED,
+            text_format("It calls %s, from a CUDA library that wb does not support.", function));
     else if (matches(failed->output, "(cannot find|cannot open|cannot execute|No space left)"))
-        conclude(program, STATUS_GRADER_ERROR, text_copy("The linker cannot work here. Try `wb doctor`."));
+        conclude(program, STATUS_GRADER_ERROR,
+                 text_copy("The linker cannot work here. Try `wb doctor`."));
 }

@@ -48,7 +48,8 @@ Program compile(const Machine *machine, const Submission *submission, SandboxMod
     };
     Workshop workshop = {.machine = machine, .mode = mode, .folder = program.folder};
     if (program.folder)
-        program.status = stage(submission, mode != SANDBOX_OPEN, program.folder, program.sources, &workshop.staged, &failure);
+        program.status = stage(submission, mode != SANDBOX_OPEN, program.folder, program.sources,
+                               &workshop.staged, &failure);
     program.message = text_copy(failure.message);
     if (program.status == STATUS_PASSED)
         build(&workshop, &program);

@@ -8,8 +8,8 @@
 
 typedef struct {
     const char *file;
-    const char *text; // takes the place of the file's own; may be NULL
- const char *shown_name; // what messages call it; NULL for `file`
+    const char *text;       // takes the place of the file's own; may be NULL
+    const char *shown_name; // what messages call it; NULL for `file`
     // The student's own folder: headers are taken only from within it. NULL allows any header
     // when the compiler is not confined, and none when it is.
     const char *root;

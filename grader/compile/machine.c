@@ -11,16 +11,16 @@
 #include <unistd.h>
 
 // What a quick helper program prints, or NULL if it fails.
-static char *ask(const char *const *argv,  Failure *failure) {
-    SandboxResult result = sandbox_run(&(SandboxJob){
-        .argv = argv, .limits = {.seconds = 60}});
+static char *ask(const char *const *argv, Failure *failure) {
+    SandboxResult result = sandbox_run(&(SandboxJob){.argv = argv, .limits = {.seconds = 60}});
     char *answer = NULL;
     if (result.end == SANDBOX_EXITED && result.code == 0)
         answer = text_format("%s%s", result.out.text, result.err.text);
     else if (result.end == SANDBOX_FAILED)
         fail(failure, "%s", result.failure);
     else if (result.end == SANDBOX_EXITED)
-        fail(failure, "%s%s", result.out.text, result.err.text + (result.err.size > 500 ? result.err.size - 500 : 0));
+        fail(failure, "%s%s", result.out.text,
+             result.err.text + (result.err.size > 500 ? result.err.size - 500 : 0));
     else
         fail(failure, "%s crashed or did not end", argv[0]);
     sandbox_result_free(&result);
@@ -31,7 +31,8 @@ static char *ask(const char *const *argv,  Failure *failure) {
 static bool take_program(const char *candidate, char path[PATH_MAX]) {
     OWNED char *here = getcwd(NULL, 0);
     OWNED char *absolute = path_join(here ? here : "/", candidate);
-    return is_file(absolute) && access(absolute, X_OK) == 0 && snprintf(path, PATH_MAX, "%s", absolute) < PATH_MAX;
+    return is_file(absolute) && access(absolute, X_OK) == 0 &&
+           snprintf(path, PATH_MAX, "%s", absolute) < PATH_MAX;
 }
 
 static bool find_program(const char *name, char path[PATH_MAX]) {
@@ -51,11 +52,15 @@ static bool find_compilers(Machine *machine, Failure *failure) {
     const char *chosen = getenv("WB_NVCC"), *host = getenv("NVCC_CCBIN") ?: "g++";
     if (chosen && !find_program(chosen, machine->nvcc))
         return fail(failure, "WB_NVCC is %s, which is not a program", chosen);
-    if (!chosen && !find_program("nvcc", machine->nvcc) && !find_program(WB_BUILD_NVCC, machine->nvcc))
+    if (!chosen && !find_program("nvcc", machine->nvcc) &&
+        !find_program(WB_BUILD_NVCC, machine->nvcc))
         return fail(failure, "nvcc was not found. `wb doctor` says how to get it");
-    OWNED char *host_program = is_folder(host) && strchr(host, '/') ? path_join(host, "g++") : text_copy(host);
+    OWNED char *host_program =
+        is_folder(host) && strchr(host, '/') ? path_join(host, "g++") : text_copy(host);
     return find_program(host_program, machine->host_compiler) ||
-           fail(failure, "%s was not found, and nvcc needs it. On Debian or Ubuntu: sudo apt install g++", host_program);
+           fail(failure,
+                "%s was not found, and nvcc needs it. On Debian or Ubuntu: sudo apt install g++",
+                host_program);
 }
 
 static const char *after(const char *text, const char *label) {
@@ -65,7 +70,8 @@ static const char *after(const char *text, const char *label) {
 
 // The nvcc on PATH may be a wrapper, so only its own plan tells where the toolkit is.
 static bool find_toolkit(Machine *machine, Failure *failure) {
-    OWNED char *plan = ask((const char *[]){machine->nvcc, "--dryrun", "-c", "probe.cu", NULL}, failure);
+    OWNED char *plan =
+        ask((const char *[]){machine->nvcc, "--dryrun", "-c", "probe.cu", NULL}, failure);
     if (!plan)
         return fail_within(failure, "%s does not work", machine->nvcc);
     const char *bin = after(plan, "_HERE_=");
@@ -73,14 +79,17 @@ static bool find_toolkit(Machine *machine, Failure *failure) {
     machine->version = (int)(100 * strtol(after(plan, "__CUDACC_VER_MAJOR__="), NULL, 10) +
                              strtol(after(plan, "__CUDACC_VER_MINOR__="), NULL, 10));
     if (!*bin || !realpath(above, machine->toolkit) || machine->version < 1200)
-        return fail(failure, "%s is not the nvcc of CUDA 12 or later. `wb doctor` says how to get one", machine->nvcc);
+        return fail(failure,
+                    "%s is not the nvcc of CUDA 12 or later. `wb doctor` says how to get one",
+                    machine->nvcc);
     return true;
 }
 
 bool machine_use_gpu(Machine *machine, Failure *failure) {
     OWNED char *probe = layout_path("libexec/wb/gpu-probe");
     OWNED char *facts = ask((const char *[]){probe, NULL}, failure);
-    OWNED char *codes = facts ? ask((const char *[]){machine->nvcc, "--list-gpu-code", NULL}, failure) : NULL;
+    OWNED char *codes =
+        facts ? ask((const char *[]){machine->nvcc, "--list-gpu-code", NULL}, failure) : NULL;
     if (!codes)
         return false;
     char *name = facts;
@@ -90,7 +99,8 @@ bool machine_use_gpu(Machine *machine, Failure *failure) {
     OWNED char *code = text_format("sm_%d\n", architecture);
     bool native = strstr(codes, code);
     if (driver_major < machine->version / 100)
-        return fail(failure, "the driver of the %s is for CUDA %d, too old for this nvcc", name, driver_major);
+        return fail(failure, "the driver of the %s is for CUDA %d, too old for this nvcc", name,
+                    driver_major);
     if (!native && architecture < VIRTUAL_ARCHITECTURE)
         return fail(failure, "the %s is too old for this nvcc", name);
     machine->on_gpu = true;
@@ -105,7 +115,7 @@ bool machine_find(DeviceChoice choice, Machine *machine, Failure *failure) {
     *machine = (Machine){.device_name = VIRTUAL_GPU_NAME};
     OWNED char *tree = layout_path("");
     snprintf(machine->tree, sizeof machine->tree, "%s", tree);
- if (!find_compilers(machine, failure) || !find_toolkit(machine, failure))
+    if (!find_compilers(machine, failure) || !find_toolkit(machine, failure))
         return false;
     return choice == DEVICE_CPU || machine_use_gpu(machine, failure) || choice == DEVICE_AUTO ||
            fail_within(failure, "no GPU can be used (--device cpu takes the virtual one)");
@@ -136,7 +146,7 @@ void machine_readable(const Machine *machine, Strings *paths) {
     const char *parts = "{bin,include,lib,lib64,libexec/gcc,nvvm,targets,*-linux-gnu}";
     OWNED char *host_bin = path_folder(machine->host_compiler);
     OWNED char *host_prefix = path_folder(host_bin);
-    
+
     add_matches(paths, machine->toolkit, parts);
     add_matches(paths, host_prefix, parts);
     add_matches(paths, machine->tree, "{include,lib}");

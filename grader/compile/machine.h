@@ -16,8 +16,8 @@ typedef struct {
     char toolkit[PATH_MAX]; // the folder above nvcc's
     char host_compiler[PATH_MAX];
     char tree[PATH_MAX]; // the folder with wb's include/ and lib/
-    int version; // 1300 for CUDA 13.0
-    bool on_gpu; // answers come from a real GPU
+    int version;         // 1300 for CUDA 13.0
+    bool on_gpu;         // answers come from a real GPU
     char device_name[256];
     int gpu_count;    // 0 unless on_gpu
     int architecture; // of the first GPU: 90 for compute capability 9.0

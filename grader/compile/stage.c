@@ -15,7 +15,7 @@ typedef struct {
     Strings paths;    // resolved, in the order found; the first is the source
     Strings shown;
     const char *text; // in place of the source's own, or NULL
- Staged *staged;
+    Staged *staged;
 } Stager;
 
 // Quotes and backslashes would reach the PTX unescaped, and ?? starts a trigraph.
@@ -28,7 +28,8 @@ static void add_file(Stager *stager, const char *path, const char *name) {
 }
 
 static bool is_allowed(const Stager *stager, const char *path) {
-    return !stager->root || (*stager->root && text_starts_with(path, stager->root) && path[strlen(stager->root)] == '/');
+    return !stager->root || (*stager->root && text_starts_with(path, stager->root) &&
+                             path[strlen(stager->root)] == '/');
 }
 
 // The number of the student's own header with this name, seen from file `from`, or -1.
@@ -94,7 +95,8 @@ static void write_line(Stager *stager, size_t from, const char *line, FILE *out)
         fprintf(out, "%s\n", line);
 }
 
-static bool write_copy(Stager *stager, size_t number, char *text, const char *folder, Failure *failure) {
+static bool write_copy(Stager *stager, size_t number, char *text, const char *folder,
+                       Failure *failure) {
     OWNED char *copy = NULL;
     size_t size;
     FILE *out = allocated(open_memstream(&copy, &size));
@@ -116,19 +118,24 @@ static void normalise(char *text) {
     *text = '\0';
 }
 
-static Status stage_file(Stager *stager, size_t number, const char *folder, cJSON *sources, Failure *failure) {
+static Status stage_file(Stager *stager, size_t number, const char *folder, cJSON *sources,
+                         Failure *failure) {
     const char *path = stager->paths.items[number], *shown = stager->shown.items[number];
     struct stat facts;
     if (stat(path, &facts) == 0 && facts.st_size > LARGEST_SOURCE) {
-        fail(failure, "%s is larger than the limit of %d MB for a source file.", shown, LARGEST_SOURCE >> 20);
+        fail(failure, "%s is larger than the limit of %d MB for a source file.", shown,
+             LARGEST_SOURCE >> 20);
         return STATUS_COMPILE_ERROR;
     }
     size_t size = 0;
- OWNED char *text = number == 0 && stager->text ? text_copy(stager->text) : file_read(path, LARGEST_SOURCE, &size, failure);
+    OWNED char *text = number == 0 && stager->text
+                           ? text_copy(stager->text)
+                           : file_read(path, LARGEST_SOURCE, &size, failure);
     if (!text)
         return STATUS_GRADER_ERROR;
     if (strlen(text) < size) {
-        fail(failure, "%s is not plain text. It may be UTF-16 or a document: save it as UTF-8.", shown);
+        fail(failure, "%s is not plain text. It may be UTF-16 or a document: save it as UTF-8.",
+             shown);
         return STATUS_COMPILE_ERROR;
     }
     normalise(text);
@@ -146,30 +153,38 @@ static bool write_texts(const cJSON *sources, const char *folder, Failure *failu
     size_t size;
     FILE *out = allocated(open_memstream(&texts, &size));
     const cJSON *source;
-    cJSON_ArrayForEach(source, sources)
+    cJSON_ArrayForEach (source, sources)
         fprintf(out, "%s%c%s%c", json_text(source, "file"), 0, json_text(source, "text"), 0);
     fclose(out);
     OWNED char *texts_path = path_join(folder, "sources.bin");
     OWNED char *assembly_path = path_join(folder, STAGED_TEXTS);
-    return file_write(texts_path, texts, size, failure) && file_write(assembly_path, assembly, strlen(assembly), failure);
+    return file_write(texts_path, texts, size, failure) &&
+           file_write(assembly_path, assembly, strlen(assembly), failure);
 }
 
-Status stage(const Submission *submission, bool confined, const char *folder, cJSON *sources, Staged *staged, Failure *failure) {
+Status stage(const Submission *submission, bool confined, const char *folder, cJSON *sources,
+             Staged *staged, Failure *failure) {
     OWNED char *path = realpath(submission->file, NULL);
     if (!path && !submission->text) {
         fail(failure, "cannot read %s: %m", submission->file);
         return STATUS_GRADER_ERROR;
     }
     OWNED char *root = submission->root ? realpath(submission->root, NULL) : NULL;
-    Stager stager = {.root = root ? root : submission->root || confined ? "" : NULL, .text = submission->text, .staged = staged};
+    Stager stager = {.root = root                           ? root
+                             : submission->root || confined ? ""
+                                                            : NULL,
+                     .text = submission->text,
+                     .staged = staged};
     add_file(&stager, path ?: submission->file, submission->shown_name ?: submission->file);
     Status status = STATUS_PASSED;
     for (size_t i = 0; status == STATUS_PASSED && i < stager.paths.count; i++) {
-        status = i < MOST_FILES ? stage_file(&stager, i, folder, sources, failure) : STATUS_COMPILE_ERROR;
+        status = i < MOST_FILES ? stage_file(&stager, i, folder, sources, failure)
+                                : STATUS_COMPILE_ERROR;
         if (i == MOST_FILES)
             fail(failure, "It includes more than the limit of %d files of its own.", MOST_FILES);
     }
     strings_free(&stager.paths);
     strings_free(&stager.shown);
- return status != STATUS_PASSED || write_texts(sources, folder, failure) ? status : STATUS_GRADER_ERROR;
+    return status != STATUS_PASSED || write_texts(sources, folder, failure) ? status
+                                                                            : STATUS_GRADER_ERROR;
 }

@@ -2,7 +2,6 @@
 
 #include "support/files.h"
 
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,8 +24,11 @@ static ToolResult read_result(const SandboxResult *run) {
     if (run->end == SANDBOX_FAILED)
         return (ToolResult){STATUS_GRADER_ERROR, false, text_copy(run->failure)};
     bool at_limit = run->end > SANDBOX_SIGNALED, worked = run->end == SANDBOX_EXITED && !run->code;
-    const char *note = !at_limit ? "" : run->end == SANDBOX_TIME_LIMIT ? "The compiler was stopped: it took too long.\n"
-                       : "The compiler was stopped: it needed too much memory, or wrote too much.\n";
+    const char *note =
+        !at_limit ? ""
+        : run->end == SANDBOX_TIME_LIMIT
+            ? "The compiler was stopped: it took too long.\n"
+            : "The compiler was stopped: it needed too much memory, or wrote too much.\n";
     return (ToolResult){worked ? STATUS_PASSED : STATUS_COMPILE_ERROR, at_limit,
                         text_format("%s%s%s", note, run->out.text, run->err.text)};
 }
@@ -77,8 +79,9 @@ ToolResult tool_compile(const Workshop *workshop, CompileOptions options) {
     else // a wrapper may be out of reach
         strings_add(&argv, "%s/bin/nvcc", workshop->machine->toolkit);
     add_architectures(&argv, workshop->machine, options.architecture);
-    strings_add_all(&argv, (const char *[]){"-lineinfo", "-g", "-Xfatbin", "-compress=false", "-Wno-deprecated-gpu-targets",
-                                            "-c", options.source ?: STAGED_SOURCE, "-o", OBJECT, NULL});
+    strings_add_all(&argv, (const char *[]){"-lineinfo", "-g", "-Xfatbin", "-compress=false",
+                                            "-Wno-deprecated-gpu-targets", "-c",
+                                            options.source ?: STAGED_SOURCE, "-o", OBJECT, NULL});
     if (options.lean)
         strings_add(&argv, "-DWB_LEAN");
     if (options.relocatable)
@@ -114,14 +117,17 @@ static void add_gpu_libraries(Strings *argv, const Workshop *workshop) {
 static void add_virtual_libraries(Strings *argv, const Workshop *workshop) {
     if (workshop->staged.uses_cublas)
         strings_add_all(argv, (const char *[]){"-l:libwbvblas.a", "-lopenblas", NULL});
-    strings_add_all(argv, (const char *[]){STAGED_TEXTS, "-l:libwbvgpu.a", "-ldw", "-lcjson", NULL});
+    strings_add_all(argv,
+                    (const char *[]){STAGED_TEXTS, "-l:libwbvgpu.a", "-ldw", "-lcjson", NULL});
 }
 
 // Not through nvcc, which would add a device link and another compile.
 ToolResult tool_link(const Workshop *workshop, bool for_gpu, const char *name) {
     OWNED char *libraries = path_join(workshop->machine->tree, "lib");
     OWNED_STRINGS argv = {0};
-    strings_add_all(&argv, (const char *[]){workshop->machine->host_compiler, OBJECT, "-o", name, "-L", libraries, "-Wl,--as-needed", "-l:libwb.a", NULL});
+    strings_add_all(&argv,
+                    (const char *[]){workshop->machine->host_compiler, OBJECT, "-o", name, "-L",
+                                     libraries, "-Wl,--as-needed", "-l:libwb.a", NULL});
     if (for_gpu)
         add_gpu_libraries(&argv, workshop);
     else

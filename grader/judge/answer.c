@@ -9,10 +9,12 @@ enum { MOST_SAMPLES = 5 };
 
 static void add_sample(cJSON *samples, const wb_comparison *comparison, size_t index) {
     const wb_array *shape = comparison->expected;
-    size_t cell = index / shape->channels, row = cell / shape->columns, column = cell % shape->columns;
+    size_t cell = index / shape->channels, row = cell / shape->columns,
+           column = cell % shape->columns;
     cJSON *sample = json_append_object(samples);
     if (shape->rank == 3)
-        json_set_text(sample, "place", "row %zu, column %zu, channel %zu", row, column, index % shape->channels);
+        json_set_text(sample, "place", "row %zu, column %zu, channel %zu", row, column,
+                      index % shape->channels);
     else if (shape->columns > 1)
         json_set_text(sample, "place", "row %zu, column %zu", row, column);
     else
@@ -23,7 +25,8 @@ static void add_sample(cJSON *samples, const wb_comparison *comparison, size_t i
     json_set_text(sample, "actual", "%.*g", digits, wb_array_at(comparison->answer, index));
 }
 
-static void describe_mismatch(const wb_comparison *comparison, const wb_array *input, cJSON *result) {
+static void describe_mismatch(const wb_comparison *comparison, const wb_array *input,
+                              cJSON *result) {
     OWNED char *pattern = pattern_name(comparison, input);
     if (pattern)
         json_set_text(result, "pattern", "%s", pattern);
@@ -36,16 +39,21 @@ static void describe_mismatch(const wb_comparison *comparison, const wb_array *i
     }
 }
 
-static void explain(const wb_comparison *comparison, const Dataset *dataset, bool with_pictures, cJSON *result) {
+static void explain(const wb_comparison *comparison, const Dataset *dataset, bool with_pictures,
+                    cJSON *result) {
     OWNED_ARRAY array = {0};
-    const wb_array *input = dataset->inputs.count && dataset_read_input(dataset->inputs.items[0], &array, &(Failure){0}) ? &array : NULL;
+    const wb_array *input =
+        dataset->inputs.count && dataset_read_input(dataset->inputs.items[0], &array, &(Failure){0})
+            ? &array
+            : NULL;
     if (comparison->outcome != WB_MATCH)
         describe_mismatch(comparison, input, result);
     if (with_pictures)
         json_set(result, "pictures", pictures_draw(comparison, input));
 }
 
-Status answer_judge(const Assignment *assignment, const Dataset *dataset, const char *answer_path, bool with_pictures, cJSON *result) {
+Status answer_judge(const Assignment *assignment, const Dataset *dataset, const char *answer_path,
+                    bool with_pictures, cJSON *result) {
     Failure failure;
     OWNED_ARRAY expected = {0};
     if (!dataset_read_expected(assignment, dataset, &expected, &failure)) {
@@ -54,11 +62,14 @@ Status answer_judge(const Assignment *assignment, const Dataset *dataset, const 
     }
     wb_array read;
     if (!wb_read_answer(answer_path, &read, &(wb_error){0})) {
-        json_set_text(result, "message", "The answer is not one that wbSolution wrote: the program replaced or damaged it.");
+        json_set_text(
+            result, "message",
+            "The answer is not one that wbSolution wrote: the program replaced or damaged it.");
         return STATUS_WRONG_ANSWER;
     }
     OWNED_ARRAY answer = read;
-    wb_comparison comparison = wb_compare(&expected, &answer, assignment->answer_type, &assignment->tolerance);
+    wb_comparison comparison =
+        wb_compare(&expected, &answer, assignment->answer_type, &assignment->tolerance);
     json_set_text(result, "message", "%s", comparison.message);
     if (comparison.outcome != WB_MATCH || with_pictures)
         explain(&comparison, dataset, with_pictures, result);

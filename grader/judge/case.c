@@ -15,29 +15,36 @@ static const double GPU_START_SECONDS = 5, GPU_SECONDS_PER_VALUE = 1e-6;
 
 static double time_limit(const Assignment *assignment, const cJSON *sizes, bool on_gpu) {
     double values = dataset_values(sizes), flops = dataset_work(assignment, sizes, "flops");
-    double more = on_gpu ? GPU_START_SECONDS + values * GPU_SECONDS_PER_VALUE : values * SECONDS_PER_VALUE + flops * SECONDS_PER_FLOP;
+    double more = on_gpu ? GPU_START_SECONDS + values * GPU_SECONDS_PER_VALUE
+                         : values * SECONDS_PER_VALUE + flops * SECONDS_PER_FLOP;
     return assignment->time_limit + floor(more);
 }
 
-static Execution run(const TestPlan *plan, const Program *program, const Dataset *dataset, const cJSON *sizes, bool on_gpu) {
-    return execute(plan, dataset, &(Launch){
-        .executable = on_gpu ? program->gpu_exe : program->virtual_exe,
-        .on_gpu = on_gpu,
-        .time_limit = time_limit(plan->assignment, sizes, on_gpu),
-        .sources = program->sources,
-        .values = (size_t)dataset_values(sizes),
-    });
+static Execution run(const TestPlan *plan, const Program *program, const Dataset *dataset,
+                     const cJSON *sizes, bool on_gpu) {
+    return execute(plan, dataset,
+                   &(Launch){
+                       .executable = on_gpu ? program->gpu_exe : program->virtual_exe,
+                       .on_gpu = on_gpu,
+                       .time_limit = time_limit(plan->assignment, sizes, on_gpu),
+                       .sources = program->sources,
+                       .values = (size_t)dataset_values(sizes),
+                   });
 }
 
 static Status judge_without_answer(const Assignment *assignment, int exit_code, cJSON *result) {
     if (!assignment->wants_answer) {
-        json_set_text(result, "message", exit_code ? "It exited with status %d." : "It ran to its end.", exit_code);
+        json_set_text(result, "message",
+                      exit_code ? "It exited with status %d." : "It ran to its end.", exit_code);
         return exit_code ? STATUS_CRASHED : STATUS_PASSED;
     }
     if (exit_code)
-        json_set_text(result, "message", "It exited with status %d before it called wbSolution.", exit_code);
+        json_set_text(result, "message", "It exited with status %d before it called wbSolution.",
+                      exit_code);
     else
-        json_set_text(result, "message", "It never called wbSolution, so there is no answer to judge. What a program prints does not count.");
+        json_set_text(result, "message",
+                      "It never called wbSolution, so there is no answer to judge. What a program "
+                      "prints does not count.");
     return STATUS_NO_SOLUTION;
 }
 
@@ -56,7 +63,8 @@ static void keep_report(Execution *execution, Status status, cJSON *result) {
     execution->report = NULL;
 }
 
-static Status judge_execution(const TestPlan *plan, const Dataset *dataset, Execution *execution, cJSON *result) {
+static Status judge_execution(const TestPlan *plan, const Dataset *dataset, Execution *execution,
+                              cJSON *result) {
     Status status = execution->status;
     if (status != STATUS_PASSED)
         json_set_text(result, "message", "%s", execution->message);
@@ -76,9 +84,13 @@ static Status add_virtual_checks(Execution *checked, Status status, cJSON *resul
     reports_move_checks(checked->checks, result);
     if (status == checked->status && status != STATUS_PASSED)
         json_set_text(result, "message", "%s", checked->message); // it knows the line
-    if (status != STATUS_PASSED || checked->status == STATUS_PASSED || (checked->status == STATUS_CRASHED && reports_have_error(result)))
+    if (status != STATUS_PASSED || checked->status == STATUS_PASSED ||
+        (checked->status == STATUS_CRASHED && reports_have_error(result)))
         return status;
-    json_set_text(result, "message", "The answer is right on the real GPU, but the virtual GPU could not check the method. %s", checked->message);
+    json_set_text(
+        result, "message",
+        "The answer is right on the real GPU, but the virtual GPU could not check the method. %s",
+        checked->message);
     return checked->status == STATUS_GRADER_ERROR ? STATUS_GRADER_ERROR : STATUS_UNSUPPORTED;
 }
 
@@ -86,7 +98,7 @@ static Status judge_method(const Assignment *assignment, const cJSON *sizes, cJS
     json_set(result, "rules", rules_judge(assignment->rules, result, sizes));
     const cJSON *rule, *unmet = NULL;
     bool counted = true;
-    cJSON_ArrayForEach(rule, json_get(result, "rules")) {
+    cJSON_ArrayForEach (rule, json_get(result, "rules")) {
         if (json_is(rule, "status", "unmet")) {
             unmet = unmet ?: rule;
             counted &= !json_flag(rule, "required");
@@ -94,15 +106,18 @@ static Status judge_method(const Assignment *assignment, const cJSON *sizes, cJS
     }
     json_set(result, "counted", cJSON_CreateBool(counted));
     if (reports_have_error(result)) {
-        json_set_text(result, "message", "%s, but the virtual GPU found an error.", assignment->wants_answer ? "The answer is right" : "It ran to its end");
+        json_set_text(result, "message", "%s, but the virtual GPU found an error.",
+                      assignment->wants_answer ? "The answer is right" : "It ran to its end");
         return STATUS_DEFECT;
     }
     if (unmet)
-        json_set_text(result, "message", "The rule \"%s\" is unmet: %s.", json_text(unmet, "name"), json_text(unmet, "message"));
+        json_set_text(result, "message", "The rule \"%s\" is unmet: %s.", json_text(unmet, "name"),
+                      json_text(unmet, "message"));
     return unmet ? STATUS_RULE_UNMET : STATUS_PASSED;
 }
 
-static Status judge(const TestPlan *plan, const Program *program, const Dataset *dataset, cJSON *result) {
+static Status judge(const TestPlan *plan, const Program *program, const Dataset *dataset,
+                    cJSON *result) {
     Failure failure;
     OWNED_JSON *sizes = dataset_sizes(plan->assignment, dataset, &failure);
     if (!sizes) {

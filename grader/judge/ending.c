@@ -35,10 +35,17 @@ static char *describe_crash(int signal, const cJSON *crash) {
 static char *describe_timeout(const SandboxResult *run, double seconds, const cJSON *checks) {
     const cJSON *endless = json_get(checks, "endless");
     OWNED char *place = describe_place(endless ?: json_get(checks, "interrupted"));
-    OWNED char *limit = run->end != SANDBOX_TIME_LIMIT ? text_copy("It would never end") : seconds > 0 ? text_format("It did not end within %g s", seconds) : text_copy("It was interrupted");
+    OWNED char *limit = run->end != SANDBOX_TIME_LIMIT ? text_copy("It would never end")
+                        : seconds > 0 ? text_format("It did not end within %g s", seconds)
+                                      : text_copy("It was interrupted");
     if (endless)
-        return text_format("%s: the kernel %s was still running%s. Check the condition of that loop.", limit, json_text(endless, "kernel"), place);
-    return checks ? text_format("%s: the host code was still running%s. Look for an endless loop there.", limit, place) : text_format("%s.", limit);
+        return text_format(
+            "%s: the kernel %s was still running%s. Check the condition of that loop.", limit,
+            json_text(endless, "kernel"), place);
+    return checks ? text_format(
+                        "%s: the host code was still running%s. Look for an endless loop there.",
+                        limit, place)
+                  : text_format("%s.", limit);
 }
 
 static char *describe_limit(SandboxEnd end, const SandboxLimits *limits) {
@@ -48,7 +55,8 @@ static char *describe_limit(SandboxEnd end, const SandboxLimits *limits) {
     case SANDBOX_OUTPUT_LIMIT:
         return text_format("It printed more than %zu MB.", limits->output_bytes >> 20);
     case SANDBOX_FILE_LIMIT:
-        return text_format("It wrote more than %zu MB of files, or too many.", limits->file_bytes >> 20);
+        return text_format("It wrote more than %zu MB of files, or too many.",
+                           limits->file_bytes >> 20);
     default:
         return text_format("It started more than %d processes or threads.", limits->tasks);
     }
@@ -59,13 +67,15 @@ static const char *find_our_failure(const SandboxResult *run) {
     if (run->end == SANDBOX_FAILED)
         return run->failure;
     if (run->end == SANDBOX_EXITED && run->code == 2)
-        return strstr(run->err.text, "wb: error: cannot save the answer") ?: strstr(run->err.text, "wb: error: cannot keep the journal");
+        return strstr(run->err.text, "wb: error: cannot save the answer")
+                   ?: strstr(run->err.text, "wb: error: cannot keep the journal");
     if (run->end == SANDBOX_EXITED && run->code == 127)
         return strstr(run->err.text, "error while loading shared libraries");
     return NULL;
 }
 
-Status ending_judge(const SandboxResult *run, const SandboxLimits *limits, const cJSON *checks, char **message) {
+Status ending_judge(const SandboxResult *run, const SandboxLimits *limits, const cJSON *checks,
+                    char **message) {
     const char *ours = find_our_failure(run), *unsupported = json_text(checks, "unsupported");
     if (ours) {
         *message = text_format("%.*s", (int)strcspn(ours, "\n"), ours);

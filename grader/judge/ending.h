@@ -7,4 +7,5 @@
 
 // Passed, with no message, if it exited by itself with any code. `checks` is the virtual GPU's
 // report, or NULL. The caller frees `message`.
-Status ending_judge(const SandboxResult *run, const SandboxLimits *limits, const cJSON *checks, char **message);
+Status ending_judge(const SandboxResult *run, const SandboxLimits *limits, const cJSON *checks,
+                    char **message);

@@ -14,7 +14,8 @@
 enum { KEPT_OUTPUT = 4096 }; // from each end of each stream
 
 // The program gets copies, so that it can neither change a dataset nor look beside its inputs.
-static bool add_arguments(const Assignment *assignment, const Dataset *dataset, const char *folder, Strings *argv, Failure *failure) {
+static bool add_arguments(const Assignment *assignment, const Dataset *dataset, const char *folder,
+                          Strings *argv, Failure *failure) {
     OWNED_STRINGS names = {0};
     for (size_t i = 0; i < dataset->inputs.count; i++) {
         const char *name = path_name(dataset->inputs.items[i]);
@@ -29,12 +30,13 @@ static bool add_arguments(const Assignment *assignment, const Dataset *dataset, 
     if (assignment->wants_answer)
         strings_add_all(argv, (const char *[]){"-t", assignment->type, NULL});
     const cJSON *word;
-    cJSON_ArrayForEach(word, json_get(assignment->json, "arguments"))
+    cJSON_ArrayForEach (word, json_get(assignment->json, "arguments"))
         strings_add(argv, "%s", word->valuestring);
     return true;
 }
 
-static bool add_executable(const TestPlan *plan, const Launch *launch, const char *folder, Strings *argv, Failure *failure) {
+static bool add_executable(const TestPlan *plan, const Launch *launch, const char *folder,
+                           Strings *argv, Failure *failure) {
     if (plan->mode == SANDBOX_OPEN) {
         strings_add(argv, "%s", launch->executable);
         return true;
@@ -43,12 +45,14 @@ static bool add_executable(const TestPlan *plan, const Launch *launch, const cha
     return file_copy_executable(launch->executable, argv->items[0], failure);
 }
 
-static void add_environment(const TestPlan *plan, const Launch *launch, const char *folder, Strings *environment) {
- strings_add(environment, "WB_VGPU_PATIENCE=%.0f", launch->time_limit + 1);
+static void add_environment(const TestPlan *plan, const Launch *launch, const char *folder,
+                            Strings *environment) {
+    strings_add(environment, "WB_VGPU_PATIENCE=%.0f", launch->time_limit + 1);
     strings_add(environment, "WB_ANSWER=%s/" ANSWER, folder);
     strings_add(environment, "WB_JOURNAL=%s/" JOURNAL, folder);
     strings_add(environment, "WB_VGPU_REPORT=%s/" CHECKS, folder);
-    strings_add_all(environment, (const char *[]){"WB_VGPU_QUIET=1", "OPENBLAS_NUM_THREADS=1", NULL});
+    strings_add_all(environment,
+                    (const char *[]){"WB_VGPU_QUIET=1", "OPENBLAS_NUM_THREADS=1", NULL});
     strings_add_all(environment, plan->environment);
 }
 
@@ -68,16 +72,19 @@ static char *excerpt(const SandboxOutput *output) {
         return text_printable(output->text, output->size);
     OWNED char *head = text_printable(output->text, KEPT_OUTPUT);
     OWNED char *tail = text_printable(output->text + output->size - KEPT_OUTPUT, KEPT_OUTPUT);
-    return text_format("%s\n[%zu bytes left out]\n%s", head, output->size - 2 * (size_t)KEPT_OUTPUT, tail);
+    return text_format("%s\n[%zu bytes left out]\n%s", head, output->size - 2 * (size_t)KEPT_OUTPUT,
+                       tail);
 }
 
-static void collect(const SandboxJob *job, const SandboxResult *run, const Launch *launch, Execution *execution) {
+static void collect(const SandboxJob *job, const SandboxResult *run, const Launch *launch,
+                    Execution *execution) {
     OWNED char *answer = path_join(job->folder, ANSWER);
     OWNED char *journal = path_join(job->folder, JOURNAL);
     OWNED char *checks = path_join(job->folder, CHECKS);
     OWNED char *out = excerpt(&run->out);
     OWNED char *err = excerpt(&run->err);
-    execution->output = text_format("%s%s%s", out, *out && *err && !text_ends_with(out, "\n") ? "\n" : "", err);
+    execution->output =
+        text_format("%s%s%s", out, *out && *err && !text_ends_with(out, "\n") ? "\n" : "", err);
     execution->answer = lstat(answer, &(struct stat){0}) == 0 ? text_copy(answer) : NULL;
     execution->report = reports_read_journal(journal);
     execution->checks = launch->on_gpu ? NULL : reports_read_checks(checks);
@@ -92,7 +99,10 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
     OWNED_STRINGS argv = {0};
     if (!folder || !add_executable(plan, launch, folder, &argv, &failure) ||
         !add_arguments(plan->assignment, dataset, folder, &argv, &failure))
-        return (Execution){.status = STATUS_GRADER_ERROR, .message = text_copy(failure.message), .folder = folder, .output = text_copy("")};
+        return (Execution){.status = STATUS_GRADER_ERROR,
+                           .message = text_copy(failure.message),
+                           .folder = folder,
+                           .output = text_copy("")};
     OWNED_STRINGS environment = {0};
     OWNED_STRINGS readable = {0};
     add_environment(plan, launch, folder, &environment);
@@ -106,7 +116,8 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
         .readable = (const char *const *)readable.items,
         .gpu = launch->on_gpu,
     };
-    SandboxResult run = launch->on_gpu && plan->run_on_gpu ? plan->run_on_gpu(&job) : sandbox_run(&job);
+    SandboxResult run =
+        launch->on_gpu && plan->run_on_gpu ? plan->run_on_gpu(&job) : sandbox_run(&job);
     Execution execution = {.folder = folder};
     collect(&job, &run, launch, &execution);
     sandbox_result_free(&run);

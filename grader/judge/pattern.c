@@ -36,7 +36,8 @@ static double one_late(const Values *values, size_t index) {
 }
 
 static double one_early(const Values *values, size_t index) {
-    return index + 1 < values->count ? wb_array_at(values->expected, index + 1) : wb_array_at(values->answer, index);
+    return index + 1 < values->count ? wb_array_at(values->expected, index + 1)
+                                     : wb_array_at(values->answer, index);
 }
 
 static double transposed(const Values *values, size_t index) {
@@ -76,15 +77,18 @@ static char *name_values(const Values *values) {
         return NULL;
     if (fits(values, first_value, 0))
         return text_format("every value is %g", first_value(values, 0));
-    if (values->input && wb_array_count(values->input) == values->count && fits(values, unchanged, values->slack))
+    if (values->input && wb_array_count(values->input) == values->count &&
+        fits(values, unchanged, values->slack))
         return text_copy("the input, unchanged");
     if (fits(values, one_late, values->slack))
         return text_copy("the right values, each one place too late");
     if (fits(values, one_early, values->slack))
         return text_copy("the right values, each one place too early");
-    if (values->expected->channels == 1 && values->expected->columns > 1 && fits(values, transposed, values->slack))
+    if (values->expected->channels == 1 && values->expected->columns > 1 &&
+        fits(values, transposed, values->slack))
         return text_copy("the right values, transposed");
-    if (fabs(values->factor - 1) > 0.02 && fits(values, scaled, values->slack * fabs(values->factor)))
+    if (fabs(values->factor - 1) > 0.02 &&
+        fits(values, scaled, values->slack * fabs(values->factor)))
         return text_format("every value is %.4g times the right one", values->factor);
     return NULL;
 }

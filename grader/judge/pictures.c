@@ -14,9 +14,11 @@ typedef struct {
     unsigned char red, green, blue;
 } Colour;
 
-static const Colour RIGHT = {214, 234, 220}, WRONG = {214, 45, 60}, WRONG_ZERO = {240, 160, 40}, UNUSED = {255, 255, 255};
+static const Colour RIGHT = {214, 234, 220}, WRONG = {214, 45, 60}, WRONG_ZERO = {240, 160, 40},
+                    UNUSED = {255, 255, 255};
 
-// Each pixel stands for a block of cells. The sides shrink apart, so that a thin shape stays visible.
+// Each pixel stands for a block of cells. The sides shrink apart, so that a thin shape stays
+// visible.
 typedef struct {
     size_t rows, columns;
     size_t rows_per_pixel, columns_per_pixel;
@@ -57,8 +59,12 @@ static char *base64(const unsigned char *bytes, size_t size) {
     return text;
 }
 
-static void add_picture(cJSON *pictures, const Canvas *canvas, const char *name, const char *caption) {
-    png_image image = {.version = PNG_IMAGE_VERSION, .width = canvas->width, .height = canvas->height, .format = PNG_FORMAT_RGB};
+static void add_picture(cJSON *pictures, const Canvas *canvas, const char *name,
+                        const char *caption) {
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = canvas->width,
+                       .height = canvas->height,
+                       .format = PNG_FORMAT_RGB};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
     OWNED unsigned char *bytes = allocated(malloc(size));
     if (!png_image_write_to_memory(&image, bytes, &size, false, canvas->pixels, 0, NULL))
@@ -80,19 +86,24 @@ static double levels_at(const wb_array *array, wb_content content, size_t index)
 static Colour colour_at(const wb_array *image, wb_content content, size_t cell) {
     size_t first = cell * image->channels;
     if (content != WB_VOLUME && (image->channels == 3 || image->channels == 4))
-        return (Colour){lround(levels_at(image, content, first)), lround(levels_at(image, content, first + 1)), lround(levels_at(image, content, first + 2))};
+        return (Colour){lround(levels_at(image, content, first)),
+                        lround(levels_at(image, content, first + 1)),
+                        lround(levels_at(image, content, first + 2))};
     unsigned char grey = lround(levels_at(image, content, first + image->channels / 2));
     return (Colour){grey, grey, grey};
 }
 
-static void draw_image(cJSON *pictures, const wb_array *image, wb_content content, const char *name) {
+static void draw_image(cJSON *pictures, const wb_array *image, wb_content content,
+                       const char *name) {
     if (!wb_array_count(image))
         return;
     OWNED Canvas *canvas = canvas_for(image->rows, image->columns);
     for (size_t row = 0; row < image->rows; row += canvas->rows_per_pixel)
         for (size_t column = 0; column < image->columns; column += canvas->columns_per_pixel)
-            *pixel_of(canvas, row * image->columns + column) = colour_at(image, content, row * image->columns + column);
-    OWNED char *caption = text_format("%zu x %zu%s", image->columns, image->rows, content == WB_VOLUME ? ", middle slice" : "");
+            *pixel_of(canvas, row * image->columns + column) =
+                colour_at(image, content, row * image->columns + column);
+    OWNED char *caption = text_format("%zu x %zu%s", image->columns, image->rows,
+                                      content == WB_VOLUME ? ", middle slice" : "");
     add_picture(pictures, canvas, name, caption);
 }
 
@@ -103,13 +114,17 @@ static void draw_difference(cJSON *pictures, const wb_comparison *comparison) {
     for (size_t i = 0; i < comparison->count; i++) {
         if (comparison->outcome == WB_MATCH || !wb_value_differs(comparison, i))
             continue;
-        double levels = fabs(levels_at(expected, expected->content, i) - levels_at(comparison->answer, expected->content, i));
+        double levels = fabs(levels_at(expected, expected->content, i) -
+                             levels_at(comparison->answer, expected->content, i));
         Colour *pixel = pixel_of(canvas, i / expected->channels);
-        unsigned char heat = lround(fmin(255, 60 + 195 * levels / fmax(comparison->worst_error, 1)));
+        unsigned char heat =
+            lround(fmin(255, 60 + 195 * levels / fmax(comparison->worst_error, 1)));
         if (heat > pixel->green)
             *pixel = (Colour){255, heat, 40};
     }
-    add_picture(pictures, canvas, "Difference", comparison->outcome == WB_MATCH ? "none beyond the tolerance" : "black is right, red is wrong, yellow is worst");
+    add_picture(pictures, canvas, "Difference",
+                comparison->outcome == WB_MATCH ? "none beyond the tolerance"
+                                                : "black is right, red is wrong, yellow is worst");
 }
 
 // A vector is wrapped at a power of two, which lines up what each block did.
@@ -129,8 +144,10 @@ static void draw_map(cJSON *pictures, const wb_comparison *comparison) {
         else if (memcmp(pixel, &UNUSED, sizeof *pixel) == 0)
             *pixel = RIGHT;
     }
-    OWNED char *shape = wrapped ? text_format("%zu values to a row", columns) : text_format("%zu rows, %zu columns", canvas->rows, columns);
-    OWNED char *caption = text_format("%s. Green is right, red is wrong, orange is wrong and 0", shape);
+    OWNED char *shape = wrapped ? text_format("%zu values to a row", columns)
+                                : text_format("%zu rows, %zu columns", canvas->rows, columns);
+    OWNED char *caption =
+        text_format("%s. Green is right, red is wrong, orange is wrong and 0", shape);
     add_picture(pictures, canvas, "Wrong cells", caption);
 }
 

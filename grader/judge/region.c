@@ -47,7 +47,8 @@ static void note_wrong(Survey *survey, size_t index) {
     for (int a = 0; a < AXES; a++) {
         Axis *axis = &survey->axes[a];
         if (survey->wrong)
-            axis->stride = common_divisor(axis->stride, (size_t)labs((long)place[a] - (long)axis->first));
+            axis->stride =
+                common_divisor(axis->stride, (size_t)labs((long)place[a] - (long)axis->first));
         axis->first = survey->wrong ? least(axis->first, place[a]) : place[a];
         axis->last = place[a] > axis->last ? place[a] : axis->last;
         if (a == ROWS || a == COLUMNS)
@@ -59,7 +60,11 @@ static void note_wrong(Survey *survey, size_t index) {
 
 static Survey survey_of(const wb_comparison *comparison) {
     const wb_array *shape = comparison->expected;
-    Survey survey = {.comparison = comparison, .axes = {{.size = comparison->count}, {.size = shape->rows}, {.size = shape->columns}, {.size = shape->channels}}};
+    Survey survey = {.comparison = comparison,
+                     .axes = {{.size = comparison->count},
+                              {.size = shape->rows},
+                              {.size = shape->columns},
+                              {.size = shape->channels}}};
     for (size_t i = 0; i < comparison->count; i++)
         if (wb_value_differs(comparison, i))
             note_wrong(&survey, i);
@@ -71,7 +76,8 @@ static bool fills(const Survey *survey, size_t values) {
 }
 
 static char *name_end(const char *words, size_t count, const char *unit) {
-    return count == 1 ? text_format("%s %s", words, unit) : text_format("%s %zu %ss", words, count, unit);
+    return count == 1 ? text_format("%s %s", words, unit)
+                      : text_format("%s %zu %ss", words, count, unit);
 }
 
 static char *name_span(const Survey *survey, int a) {
@@ -80,45 +86,57 @@ static char *name_span(const Survey *survey, int a) {
     if (!rest || !fills(survey, survey->axes[VALUES].size / axis->size * span))
         return NULL;
     // A few right values at one end of a large wrong region are chance.
-    if (rest * 8 < axis->size && rest < 8 && !(survey->wrong + rest * (survey->axes[VALUES].size / axis->size) == survey->axes[VALUES].size))
+    if (rest * 8 < axis->size && rest < 8 &&
+        !(survey->wrong + rest * (survey->axes[VALUES].size / axis->size) ==
+          survey->axes[VALUES].size))
         return NULL;
     if (axis->last + 1 == axis->size)
-        return span <= rest ? name_end("only the last", span, UNITS[a]) : name_end("all but the first", rest, UNITS[a]);
+        return span <= rest ? name_end("only the last", span, UNITS[a])
+                            : name_end("all but the first", rest, UNITS[a]);
     if (axis->first == 0)
-        return span <= rest ? name_end("only the first", span, UNITS[a]) : name_end("all but the last", rest, UNITS[a]);
-    return span == 1 ? text_format("only %s %zu", UNITS[a], axis->first) : text_format("only %ss %zu to %zu", UNITS[a], axis->first, axis->last);
+        return span <= rest ? name_end("only the first", span, UNITS[a])
+                            : name_end("all but the last", rest, UNITS[a]);
+    return span == 1 ? text_format("only %s %zu", UNITS[a], axis->first)
+                     : text_format("only %ss %zu to %zu", UNITS[a], axis->first, axis->last);
 }
 
 static char *name_stride(const Survey *survey, int a) {
     const Axis *axis = &survey->axes[a];
-    if (axis->stride < 2 || axis->size < 3 * axis->stride || !fills(survey, survey->axes[VALUES].size / axis->stride))
+    if (axis->stride < 2 || axis->size < 3 * axis->stride ||
+        !fills(survey, survey->axes[VALUES].size / axis->stride))
         return NULL;
-    return text_format("one %s in every %zu, from %s %zu", UNITS[a], axis->stride, UNITS[a], axis->first);
+    return text_format("one %s in every %zu, from %s %zu", UNITS[a], axis->stride, UNITS[a],
+                       axis->first);
 }
 
 static char *name_border(const Survey *survey) {
-    size_t width = survey->depth + 1, rows = survey->axes[ROWS].size, columns = survey->axes[COLUMNS].size;
+    size_t width = survey->depth + 1, rows = survey->axes[ROWS].size,
+           columns = survey->axes[COLUMNS].size;
     if (3 * width > least(rows, columns))
         return NULL;
     size_t inside = (rows - 2 * width) * (columns - 2 * width) * survey->axes[CHANNELS].size;
     if (!fills(survey, survey->axes[VALUES].size - inside))
         return NULL;
-    return width == 1 ? text_copy("only the border") : text_format("only the border, %zu wide", width);
+    return width == 1 ? text_copy("only the border")
+                      : text_format("only the border, %zu wide", width);
 }
 
 // The right values form a rectangle at the top left: a grid that is too small both ways.
 static char *name_outside_corner(const Survey *survey) {
-    size_t height = survey->axes[ROWS].size, width = survey->axes[COLUMNS].size, channels = survey->axes[CHANNELS].size;
+    size_t height = survey->axes[ROWS].size, width = survey->axes[COLUMNS].size,
+           channels = survey->axes[CHANNELS].size;
     size_t rows = 0, columns = 0, place[AXES];
     while (columns < width && !wb_value_differs(survey->comparison, columns * channels))
         columns++;
     while (rows < height && !wb_value_differs(survey->comparison, rows * width * channels))
         rows++;
-    if (rows < 2 || columns < 2 || rows == height || columns == width || !fills(survey, (height * width - rows * columns) * channels))
+    if (rows < 2 || columns < 2 || rows == height || columns == width ||
+        !fills(survey, (height * width - rows * columns) * channels))
         return NULL;
     for (size_t i = 0; i < survey->axes[VALUES].size; i++) {
         locate(survey, i, place);
-        if (place[ROWS] < rows && place[COLUMNS] < columns && wb_value_differs(survey->comparison, i))
+        if (place[ROWS] < rows && place[COLUMNS] < columns &&
+            wb_value_differs(survey->comparison, i))
             return NULL;
     }
     return text_format("all but the top left %zu rows by %zu columns", rows, columns);
@@ -140,7 +158,8 @@ static char *name_tile_edges(const Survey *survey) {
     size_t side = least(survey->axes[ROWS].size, survey->axes[COLUMNS].size);
     for (size_t i = 0; i < COUNT_OF(TILE_SIZES); i++) {
         size_t tile = TILE_SIZES[i];
-        if (2 * tile <= side && survey->depth >= tile / 2 && survey->wrong >= 2 * side && only_at_tile_edges(survey, tile))
+        if (2 * tile <= side && survey->depth >= tile / 2 && survey->wrong >= 2 * side &&
+            only_at_tile_edges(survey, tile))
             return text_format("only at the edges of %zu x %zu tiles", tile, tile);
     }
     return NULL;

@@ -17,7 +17,8 @@ static bool is_plain_key(const char *key) {
 
 static cJSON *clean_copy(const cJSON *value, int depth) {
     if (cJSON_IsString(value)) {
-        OWNED char *text = text_printable(value->valuestring, strnlen(value->valuestring, LONGEST_TEXT));
+        OWNED char *text =
+            text_printable(value->valuestring, strnlen(value->valuestring, LONGEST_TEXT));
         return allocated(cJSON_CreateString(text));
     }
     // Nanosecond counts would otherwise be printed with an exponent, and rounded.
@@ -27,7 +28,8 @@ static cJSON *clean_copy(const cJSON *value, int depth) {
     }
     cJSON *copy = allocated(cJSON_Duplicate(value, false));
     int items = 0;
-    for (const cJSON *item = value->child; item && depth < DEEPEST && items++ < MOST_ITEMS; item = item->next)
+    for (const cJSON *item = value->child; item && depth < DEEPEST && items++ < MOST_ITEMS;
+         item = item->next)
         if (cJSON_IsArray(value))
             cJSON_AddItemToArray(copy, clean_copy(item, depth + 1));
         else if (is_plain_key(item->string))
@@ -46,7 +48,8 @@ static bool is_plain_file(const char *path) {
 }
 
 cJSON *reports_read_checks(const char *path) {
-    OWNED char *text = is_plain_file(path) ? file_read(path, LARGEST_REPORT, NULL, &(Failure){0}) : NULL;
+    OWNED char *text =
+        is_plain_file(path) ? file_read(path, LARGEST_REPORT, NULL, &(Failure){0}) : NULL;
     return parse_clean(text);
 }
 
@@ -59,7 +62,7 @@ cJSON *reports_read_journal(const char *path) {
 static const cJSON *find_source(const char *file, const cJSON *sources) {
     const cJSON *source, *found = NULL;
     size_t longest = 0;
-    cJSON_ArrayForEach(source, sources) {
+    cJSON_ArrayForEach (source, sources) {
         const char *name = json_text(source, "file");
         size_t length = text_ends_with(file, name) ? 1 + strlen(name) : 1;
         if (strcmp(path_name(file), path_name(name)) == 0 && length > longest) {
@@ -80,20 +83,23 @@ static void attach_line(cJSON *place, const cJSON *source) {
         return;
     line += strspn(line, " \t");
     size_t length = strcspn(line, "\n");
-    json_set_text(place, "text", "%.*s", length < LONGEST_SOURCE_LINE ? (int)length : LONGEST_SOURCE_LINE, line);
+    json_set_text(place, "text", "%.*s",
+                  length < LONGEST_SOURCE_LINE ? (int)length : LONGEST_SOURCE_LINE, line);
 }
 
 void reports_attach_source(cJSON *report, const cJSON *sources) {
     cJSON *item;
-    cJSON_ArrayForEach(item, report)
+    cJSON_ArrayForEach (item, report)
         reports_attach_source(item, sources);
-    const cJSON *source = json_get(report, "line") ? find_source(json_text(report, "file"), sources) : NULL;
+    const cJSON *source =
+        json_get(report, "line") ? find_source(json_text(report, "file"), sources) : NULL;
     if (source)
         attach_line(report, source);
 }
 
 void reports_move_checks(cJSON *checks, cJSON *result) {
-    static const char *const keys[] = {"findings", "kernels", "copies", "streams", "crash", "endless", "interrupted"};
+    static const char *const keys[] = {"findings", "kernels", "copies",     "streams",
+                                       "crash",    "endless", "interrupted"};
     json_set(result, "findings", cJSON_CreateArray());
     json_set(result, "kernels", cJSON_CreateArray());
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
@@ -105,7 +111,7 @@ void reports_move_checks(cJSON *checks, cJSON *result) {
 
 bool reports_have_error(const cJSON *result) {
     const cJSON *finding;
-    cJSON_ArrayForEach(finding, json_get(result, "findings"))
+    cJSON_ArrayForEach (finding, json_get(result, "findings"))
         if (json_is(finding, "severity", "error"))
             return true;
     return false;

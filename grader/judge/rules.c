@@ -25,7 +25,7 @@ static double count_of_all(const cJSON *run, const char *name) {
         return json_number(run, name);
     double total = 0;
     const cJSON *kernel;
-    cJSON_ArrayForEach(kernel, json_get(run, "kernels")) {
+    cJSON_ArrayForEach (kernel, json_get(run, "kernels")) {
         double count = count_of(kernel, name);
         total = strcmp(name, "kernel_streams") == 0 ? fmax(total, count) : total + count;
     }
@@ -44,14 +44,16 @@ static bool look_up(const char *name, const void *context, double *value) {
     if (strstr(name, "_to_"))
         *value = json_number(json_get(scope->run, "copies"), name);
     else
-        *value = scope->kernel && !total ? count_of(scope->kernel, name) : count_of_all(scope->run, name);
+        *value = scope->kernel && !total ? count_of(scope->kernel, name)
+                                         : count_of_all(scope->run, name);
     return true;
 }
 
 // An absent key leaves the value as it is.
 static bool evaluate(const cJSON *check, const char *key, const Scope *scope, double *value) {
     const cJSON *expression = json_get(check, key);
-    return !expression || expression_evaluate_json(expression, look_up, scope, value, &(Failure){0});
+    return !expression ||
+           expression_evaluate_json(expression, look_up, scope, value, &(Failure){0});
 }
 
 static char *number_text(double value) {
@@ -60,15 +62,17 @@ static char *number_text(double value) {
 
 static Outcome judge_in(const cJSON *check, const Scope *scope, cJSON *result) {
     double applies = 1, measured = 0, least = -INFINITY, most = INFINITY;
-    if (!evaluate(check, "when", scope, &applies) || applies == 0 || !evaluate(check, "measure", scope, &measured) ||
+    if (!evaluate(check, "when", scope, &applies) || applies == 0 ||
+        !evaluate(check, "measure", scope, &measured) ||
         !evaluate(check, "at_least", scope, &least) || !evaluate(check, "at_most", scope, &most))
         return UNJUDGED;
-    bool too_few = measured < least, too_many = measured > most;
+    bool too_few = measured<least, too_many = measured> most;
     bool show_least = too_few || (!too_many && json_get(check, "at_least"));
     OWNED char *value = number_text(measured);
     OWNED char *bound = number_text(show_least ? least : most);
     json_set_text(result, "message", "%s%s%s: measured %s, wanted %s %s", json_text(result, "what"),
-                  scope->kernel ? " in " : "", json_text(scope->kernel, "name"), value, show_least ? "at least" : "at most", bound);
+                  scope->kernel ? " in " : "", json_text(scope->kernel, "name"), value,
+                  show_least ? "at least" : "at most", bound);
     return too_few || too_many ? UNMET : MET;
 }
 
@@ -80,7 +84,7 @@ static Outcome judge_check(const cJSON *check, Scope scope, cJSON *result) {
     // With no kernel at all, "any" is judged on zeros.
     if (deciding == MET && !json_length(scope.run, "kernels"))
         return judge_in(check, &scope, result);
-    cJSON_ArrayForEach(scope.kernel, json_get(scope.run, "kernels")) {
+    cJSON_ArrayForEach (scope.kernel, json_get(scope.run, "kernels")) {
         outcome = judge_in(check, &scope, result) ?: outcome;
         if (outcome == deciding)
             break;
@@ -93,9 +97,10 @@ static void judge_rule(const cJSON *rule, Scope scope, cJSON *result) {
     cJSON *checks = cJSON_AddArrayToObject(result, "checks");
     Outcome worst = UNJUDGED;
     const cJSON *check;
-    cJSON_ArrayForEach(check, json_get(rule, "checks")) {
+    cJSON_ArrayForEach (check, json_get(rule, "checks")) {
         cJSON *checked = json_append_object(checks);
-        json_set_text(checked, "what", "%s", json_text(check, json_get(check, "what") ? "what" : "measure"));
+        json_set_text(checked, "what", "%s",
+                      json_text(check, json_get(check, "what") ? "what" : "measure"));
         Outcome outcome = judge_check(check, scope, checked);
         json_set_text(checked, "status", "%s", OUTCOME_NAMES[outcome]);
         if (outcome > worst) {
@@ -110,7 +115,7 @@ static void judge_rule(const cJSON *rule, Scope scope, cJSON *result) {
 cJSON *rules_judge(const cJSON *rules, const cJSON *run, const cJSON *sizes) {
     cJSON *results = allocated(cJSON_CreateArray());
     const cJSON *rule;
-    cJSON_ArrayForEach(rule, rules)
+    cJSON_ArrayForEach (rule, rules)
         judge_rule(rule, (Scope){.run = run, .sizes = sizes}, json_append_object(results));
     return results;
 }

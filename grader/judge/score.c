@@ -17,7 +17,8 @@ static double rounded(double points) {
 }
 
 // A mark earns the share of its points that the counted datasets make up.
-static cJSON *add_mark(Tally *tally, const char *kind, const char *name, double points, bool lost, const char *status) {
+static cJSON *add_mark(Tally *tally, const char *kind, const char *name, double points, bool lost,
+                       const char *status) {
     double earned = lost || !tally->counted ? 0 : points * tally->counted / tally->total;
     cJSON *mark = json_append_object(tally->marks);
     json_set_text(mark, "kind", "%s", kind);
@@ -33,14 +34,18 @@ static void explain_share(const Tally *tally, cJSON *mark) {
     if (!tally->counted)
         json_set_text(mark, "message", "earned only on datasets that count");
     else if (tally->counted < tally->total)
-        json_set_text(mark, "message", "earned on the %d of %d datasets that count", tally->counted, tally->total);
+        json_set_text(mark, "message", "earned on the %d of %d datasets that count", tally->counted,
+                      tally->total);
 }
 
 static void mark_answers(Tally *tally, const Assignment *assignment, double points) {
     bool met = tally->total && tally->counted == tally->total;
-    cJSON *mark = add_mark(tally, "answers", assignment->wants_answer ? "Right answers" : "Runs to its end", points, false, met ? "met" : "unmet");
+    cJSON *mark =
+        add_mark(tally, "answers", assignment->wants_answer ? "Right answers" : "Runs to its end",
+                 points, false, met ? "met" : "unmet");
     if (tally->counted < tally->right)
-        json_set_text(mark, "message", "%d of %d datasets right, but %d with a required rule unmet", tally->right, tally->total, tally->right - tally->counted);
+        json_set_text(mark, "message", "%d of %d datasets right, but %d with a required rule unmet",
+                      tally->right, tally->total, tally->right - tally->counted);
     else if (tally->total && assignment->wants_answer)
         json_set_text(mark, "message", "%d of %d datasets", tally->right, tally->total);
 }
@@ -48,9 +53,12 @@ static void mark_answers(Tally *tally, const Assignment *assignment, double poin
 static void mark_findings(Tally *tally, double points) {
     int faulty = 0;
     const cJSON *result;
-    cJSON_ArrayForEach(result, tally->cases)
+    cJSON_ArrayForEach (result, tally->cases)
         faulty += reports_have_error(result);
-    cJSON *mark = add_mark(tally, "findings", "No errors found", points, faulty, faulty ? "unmet" : tally->counted ? "met" : "unjudged");
+    cJSON *mark = add_mark(tally, "findings", "No errors found", points, faulty,
+                           faulty           ? "unmet"
+                           : tally->counted ? "met"
+                                            : "unjudged");
     if (faulty)
         json_set_text(mark, "message", "errors on %d of %d datasets", faulty, tally->total);
     else
@@ -60,7 +68,7 @@ static void mark_findings(Tally *tally, double points) {
 // The last case at which the rule has this status: datasets grow, and the largest tells most.
 static const cJSON *find_case(const Tally *tally, int rule, const char *status) {
     const cJSON *result, *found = NULL;
-    cJSON_ArrayForEach(result, tally->cases)
+    cJSON_ArrayForEach (result, tally->cases)
         if (json_is(cJSON_GetArrayItem(json_get(result, "rules"), rule), "status", status))
             found = result;
     return found;
@@ -68,10 +76,15 @@ static const cJSON *find_case(const Tally *tally, int rule, const char *status) 
 
 static void mark_rule(Tally *tally, const cJSON *rule, int index) {
     const cJSON *unmet = find_case(tally, index, "unmet"), *met = find_case(tally, index, "met");
-    cJSON *mark = add_mark(tally, "rule", json_text(rule, "name"), json_number(rule, "points"), unmet, unmet ? "unmet" : met ? "met" : "unjudged");
+    cJSON *mark =
+        add_mark(tally, "rule", json_text(rule, "name"), json_number(rule, "points"), unmet,
+                 unmet ? "unmet"
+                 : met ? "met"
+                       : "unjudged");
     const cJSON *judged = cJSON_GetArrayItem(json_get(unmet ?: met, "rules"), index);
     if (judged)
-        json_set_text(mark, "message", "%s (dataset %s)", json_text(judged, "message"), json_text(unmet ?: met, "name"));
+        json_set_text(mark, "message", "%s (dataset %s)", json_text(judged, "message"),
+                      json_text(unmet ?: met, "name"));
     else
         json_set_text(mark, "message", "not measured on these datasets");
     if (unmet)
@@ -88,7 +101,7 @@ void score_record(const Assignment *assignment, cJSON *record) {
         return;
     }
     const cJSON *item, *points = json_get(assignment->json, "points");
-    cJSON_ArrayForEach(item, tally.cases) {
+    cJSON_ArrayForEach (item, tally.cases) {
         Status status = status_named(json_text(item, "status"));
         tally.total++;
         tally.right += status >= STATUS_DEFECT && status <= STATUS_PASSED;
@@ -97,7 +110,7 @@ void score_record(const Assignment *assignment, cJSON *record) {
     mark_answers(&tally, assignment, json_number(points, "answers"));
     mark_findings(&tally, json_number(points, "findings"));
     int index = 0;
-    cJSON_ArrayForEach(item, assignment->rules)
+    cJSON_ArrayForEach (item, assignment->rules)
         mark_rule(&tally, item, index++);
     double most = assignment_max_score(assignment);
     json_set_number(record, "score", tally.score >= most - 1e-9 ? most : rounded(tally.score));

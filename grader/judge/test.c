@@ -17,7 +17,8 @@ typedef struct {
     size_t kept;
 } Trial;
 
-static cJSON *record_new(const TestPlan *plan, const char *file, Status status, const char *message) {
+static cJSON *record_new(const TestPlan *plan, const char *file, Status status,
+                         const char *message) {
     cJSON *record = allocated(cJSON_CreateObject());
     json_set_number(record, "format", 1);
     json_set_text(record, "assignment", "%s", plan->assignment->name);
@@ -38,7 +39,8 @@ static cJSON *record_new(const TestPlan *plan, const char *file, Status status, 
 
 static void run_case(size_t index, void *context) {
     Trial *trial = context;
-    trial->results[index] = case_test(trial->plan, trial->program, &trial->plan->datasets->items[index]);
+    trial->results[index] =
+        case_test(trial->plan, trial->program, &trial->plan->datasets->items[index]);
 }
 
 static bool keep_case(size_t index, void *context) {
@@ -56,12 +58,14 @@ static void add_cases(const TestPlan *plan, const Program *program, cJSON *cases
     size_t count = plan->datasets->count;
     OWNED cJSON **results = allocated(calloc(count + 1, sizeof *results));
     Trial trial = {plan, program, results, 0};
-    int threads = plan->machine->on_gpu && plan->jobs > MOST_JOBS_ON_GPU ? MOST_JOBS_ON_GPU : plan->jobs;
+    int threads =
+        plan->machine->on_gpu && plan->jobs > MOST_JOBS_ON_GPU ? MOST_JOBS_ON_GPU : plan->jobs;
     parallel_run(&(ParallelLoop){count, threads, run_case, keep_case, &trial});
     for (size_t i = 0; i < count; i++) {
         if (i >= trial.kept)
             cJSON_Delete(results[i]);
-        cJSON_AddItemToArray(cases, i < trial.kept ? results[i] : case_skipped(&plan->datasets->items[i]));
+        cJSON_AddItemToArray(cases,
+                             i < trial.kept ? results[i] : case_skipped(&plan->datasets->items[i]));
     }
 }
 
@@ -69,7 +73,7 @@ static void conclude(cJSON *record) {
     Status worst = STATUS_SKIPPED;
     bool answered = true;
     const cJSON *result;
-    cJSON_ArrayForEach(result, json_get(record, "cases")) {
+    cJSON_ArrayForEach (result, json_get(record, "cases")) {
         Status status = status_named(json_text(result, "status"));
         answered &= status == STATUS_SKIPPED || json_flag(result, "solution_exists");
         if (status < worst) {

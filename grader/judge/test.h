@@ -8,7 +8,7 @@ typedef struct {
     const Assignment *assignment;
     const Datasets *datasets;
     const Machine *machine;
-    SandboxMode mode; // for the compiler and the program
+    SandboxMode mode;               // for the compiler and the program
     const char *const *environment; // NULL-terminated "NAME=value" to add for the program, or NULL
     int jobs;                       // datasets run at once; 0 means 1
     bool for_page;                  // the record also gets the sources and pictures

@@ -10,7 +10,8 @@ static double sectors(const cJSON *counts) {
 }
 
 static double fewest_sectors(const cJSON *counts) {
-    return json_number(counts, "global_load_sectors_ideal") + json_number(counts, "global_store_sectors_ideal");
+    return json_number(counts, "global_load_sectors_ideal") +
+           json_number(counts, "global_store_sectors_ideal");
 }
 
 // A row that starts in the middle of a sector costs a little, and that is nobody's mistake.
@@ -25,9 +26,11 @@ bool costs_is_wasteful(const cJSON *counts) {
 const cJSON *costs_worst_line(const cJSON *kernel) {
     const cJSON *line, *worst = NULL;
     double most = 0;
-    cJSON_ArrayForEach(line, json_get(kernel, "lines")) {
-        double waste = (is_uncoalesced(line) ? sectors(line) - fewest_sectors(line) : 0) + json_number(line, "bank_conflicts");
-        double traffic = sectors(line) + json_number(line, "shared_requests") + json_number(line, "global_atomics") + json_number(line, "shared_atomics");
+    cJSON_ArrayForEach (line, json_get(kernel, "lines")) {
+        double waste = (is_uncoalesced(line) ? sectors(line) - fewest_sectors(line) : 0) +
+                       json_number(line, "bank_conflicts");
+        double traffic = sectors(line) + json_number(line, "shared_requests") +
+                         json_number(line, "global_atomics") + json_number(line, "shared_atomics");
         if (1000 * waste + traffic > most) {
             most = 1000 * waste + traffic;
             worst = line;
@@ -59,15 +62,23 @@ Phrase costs_count(double count) {
 
 Phrase costs_line_cost(const cJSON *line) {
     static const char *const parts[][2] = {
-        {"global_loads", "loads"}, {"global_stores", "stores"}, {"shared_loads", "shared loads"},
-        {"shared_stores", "shared stores"}, {"bank_conflicts", "bank conflicts"}, {"constant_reads", "constant reads"},
-        {"global_atomics", "atomics"}, {"shared_atomics", "shared atomics"}, {"barriers", "barriers"},
-        {"divergent_branches", "divergent"}, {"flops", "flops"},
+        {"global_loads", "loads"},
+        {"global_stores", "stores"},
+        {"shared_loads", "shared loads"},
+        {"shared_stores", "shared stores"},
+        {"bank_conflicts", "bank conflicts"},
+        {"constant_reads", "constant reads"},
+        {"global_atomics", "atomics"},
+        {"shared_atomics", "shared atomics"},
+        {"barriers", "barriers"},
+        {"divergent_branches", "divergent"},
+        {"flops", "flops"},
     };
     Phrase phrase = {""};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (json_number(line, parts[i][0]) > 0)
-            append(&phrase, "%s%s %s", *phrase.text ? ", " : "", costs_count(json_number(line, parts[i][0])).text, parts[i][1]);
+            append(&phrase, "%s%s %s", *phrase.text ? ", " : "",
+                   costs_count(json_number(line, parts[i][0])).text, parts[i][1]);
     if (is_uncoalesced(line))
         append(&phrase, ", %.1fx the fewest sectors", sectors(line) / fewest_sectors(line));
     return phrase;
@@ -150,7 +161,7 @@ const CounterRow COUNTER_ROWS[] = {
 bool costs_row_is_used(const CounterRow *row, const cJSON *kernels) {
     double usual = strcmp(row->key, "streams") == 0 ? 1 : 0;
     const cJSON *kernel;
-    cJSON_ArrayForEach(kernel, kernels)
+    cJSON_ArrayForEach (kernel, kernels)
         if (json_number(kernel, row->key) > usual)
             return true;
     return false;

@@ -2,7 +2,6 @@
 
 #include "support/text.h"
 
-
 Status digest_status(const cJSON *result) {
     Status status = status_named(json_text(result, "status"));
     return status == STATUS_COUNT ? STATUS_GRADER_ERROR : status;
@@ -27,15 +26,18 @@ const char *digest_headline(Status status) {
 }
 
 static bool is_same_finding(const cJSON *a, const cJSON *b) {
-    return json_is(a, "kind", json_text(b, "kind")) && json_is(a, "severity", json_text(b, "severity")) &&
-           json_is(a, "cause", json_text(b, "cause")) && cJSON_Compare(json_get(a, "locations"), json_get(b, "locations"), true);
+    return json_is(a, "kind", json_text(b, "kind")) &&
+           json_is(a, "severity", json_text(b, "severity")) &&
+           json_is(a, "cause", json_text(b, "cause")) &&
+           cJSON_Compare(json_get(a, "locations"), json_get(b, "locations"), true);
 }
 
 static void fold_finding(cJSON *findings, const cJSON *finding, const char *dataset) {
     cJSON *known;
-    cJSON_ArrayForEach(known, findings) {
+    cJSON_ArrayForEach (known, findings) {
         if (is_same_finding(known, finding)) {
-            json_set_number(known, "count", json_number(known, "count") + json_number(finding, "count"));
+            json_set_number(known, "count",
+                            json_number(known, "count") + json_number(finding, "count"));
             json_set_text(known, "datasets", "%s, %s", json_text(known, "datasets"), dataset);
             return;
         }
@@ -50,8 +52,8 @@ cJSON *digest_findings(const cJSON *record) {
     const cJSON *result, *finding;
     const char *const severities[] = {"error", "warning"};
     for (size_t i = 0; i < COUNT_OF(severities); i++)
-        cJSON_ArrayForEach(result, json_get(record, "cases"))
-            cJSON_ArrayForEach(finding, json_get(result, "findings"))
+        cJSON_ArrayForEach (result, json_get(record, "cases"))
+            cJSON_ArrayForEach (finding, json_get(result, "findings"))
                 if (json_is(finding, "severity", severities[i]))
                     fold_finding(findings, finding, json_text(result, "name"));
     return findings;
@@ -59,23 +61,25 @@ cJSON *digest_findings(const cJSON *record) {
 
 const cJSON *digest_first_failure(const cJSON *record) {
     const cJSON *result;
-    cJSON_ArrayForEach(result, json_get(record, "cases"))
-        if (digest_status(result) == digest_status(record) && digest_status(result) != STATUS_PASSED)
+    cJSON_ArrayForEach (result, json_get(record, "cases"))
+        if (digest_status(result) == digest_status(record) &&
+            digest_status(result) != STATUS_PASSED)
             return result;
     return NULL;
 }
 
 const cJSON *digest_last_place(const cJSON *run) {
- return json_get(run, "crash") ?: json_get(run, "endless") ?: json_get(run, "interrupted");
+    return json_get(run, "crash") ?: json_get(run, "endless") ?: json_get(run, "interrupted");
 }
 
 const cJSON *digest_busiest_case(const cJSON *record) {
     const cJSON *result, *kernel, *busiest = NULL;
     double most = 0;
-    cJSON_ArrayForEach(result, json_get(record, "cases")) {
+    cJSON_ArrayForEach (result, json_get(record, "cases")) {
         double work = 0;
-        cJSON_ArrayForEach(kernel, json_get(result, "kernels"))
-            work += 1 + json_number(kernel, "threads") + json_number(kernel, "global_loads") + json_number(kernel, "flops");
+        cJSON_ArrayForEach (kernel, json_get(result, "kernels"))
+            work += 1 + json_number(kernel, "threads") + json_number(kernel, "global_loads") +
+                    json_number(kernel, "flops");
         if (work > most) {
             most = work;
             busiest = result;
@@ -83,4 +87,3 @@ const cJSON *digest_busiest_case(const cJSON *record) {
     }
     return busiest;
 }
-

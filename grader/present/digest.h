@@ -17,4 +17,3 @@ const cJSON *digest_first_failure(const cJSON *record);
 const cJSON *digest_last_place(const cJSON *run);
 // The case whose kernels did the most, or NULL if none ran.
 const cJSON *digest_busiest_case(const cJSON *record);
-

@@ -9,12 +9,14 @@
 static const char KEYWORDS[] =
     " auto bool break case char class const constexpr continue default delete do double else enum"
     " extern false float for if inline int long namespace new nullptr return short signed size_t"
-    " sizeof static struct switch template true typedef typename unsigned using void volatile while ";
+    " sizeof static struct switch template true typedef typename unsigned using void volatile "
+    "while ";
 static const char BUILT_INS[] = " blockDim blockIdx dim3 gridDim threadIdx warpSize ";
 
 static size_t word_length(const char *text, bool number) {
     size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_' || (number && text[length] == '.'))
+    while (isalnum((unsigned char)text[length]) || text[length] == '_' ||
+           (number && text[length] == '.'))
         length++;
     return length;
 }

@@ -6,11 +6,10 @@
 #include <string.h>
 
 void html_begin(FILE *out, const char *title, bool scripted) {
-    html_print(out,
-               "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-               "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-               "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-               "img-src data:; style-src 'unsafe-inline'");
+    html_print(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                    "img-src data:; style-src 'unsafe-inline'");
     fputs(scripted ? "; script-src 'unsafe-inline'" : "", out);
     html_print(out, "\">\n<title>%s</title>\n", title);
     fprintf(out, "<style>\n%s</style>\n</head>\n<body>\n", STYLE_SHEET);

@@ -23,7 +23,9 @@ Ink ink_for(Status status) {
 }
 
 void ink_print(FILE *out, Ink ink, const char *format, ...) {
-    static const char *const codes[] = {[INK_BOLD] = "1", [INK_DIM] = "2", [INK_RED] = "1;31", [INK_GREEN] = "1;32", [INK_YELLOW] = "1;33", [INK_CYAN] = "36"};
+    static const char *const codes[] = {
+        [INK_BOLD] = "1",     [INK_DIM] = "2",       [INK_RED] = "1;31",
+        [INK_GREEN] = "1;32", [INK_YELLOW] = "1;33", [INK_CYAN] = "36"};
     bool coloured = ink != INK_PLAIN && is_terminal(out) && !*(getenv("NO_COLOR") ?: "");
     if (coloured)
         fprintf(out, "\033[%sm", codes[ink]);

@@ -31,13 +31,14 @@ static void print_compiler_output(FILE *out, const cJSON *record) {
     for (int line = 0; line < MOST_COMPILER_LINES && *end; line++)
         end += strcspn(end, "\n") + (strchr(end, '\n') != NULL);
     if (*output)
-        fprintf(out, "%s%.*s%s", json_length(record, "cases") ? "\n" : "", (int)(end - output), output, *end ? "[more follows]\n" : "");
+        fprintf(out, "%s%.*s%s", json_length(record, "cases") ? "\n" : "", (int)(end - output),
+                output, *end ? "[more follows]\n" : "");
 }
 
 static void print_log(FILE *out, const cJSON *report, int most) {
     OWNED_STRINGS lines = {0};
     const cJSON *entry;
-    cJSON_ArrayForEach(entry, json_get(json_get(report, "logger"), "elements"))
+    cJSON_ArrayForEach (entry, json_get(json_get(report, "logger"), "elements"))
         strings_add(&lines, "%-5s %s", json_text(entry, "level"), json_text(entry, "message"));
     OWNED char *text = strings_join(&lines, "\n");
     if (lines.count)
@@ -48,9 +49,13 @@ static void print_log(FILE *out, const cJSON *report, int most) {
 static void print_timers(FILE *out, const cJSON *report, bool on_gpu) {
     const cJSON *timers = json_get(json_get(report, "timer"), "elements"), *timer;
     if (cJSON_GetArraySize(timers))
-        ink_print(out, INK_DIM, "  Its timers%s:\n", on_gpu ? "" : " (on the virtual GPU they say nothing about a real one)");
-    cJSON_ArrayForEach(timer, timers)
-        fprintf(out, "    %9s  %-8s %s\n", json_flag(timer, "stopped") ? costs_duration(json_number(timer, "elapsed_time")).text : "running",
+        ink_print(out, INK_DIM, "  Its timers%s:\n",
+                  on_gpu ? "" : " (on the virtual GPU they say nothing about a real one)");
+    cJSON_ArrayForEach (timer, timers)
+        fprintf(out, "    %9s  %-8s %s\n",
+                json_flag(timer, "stopped")
+                    ? costs_duration(json_number(timer, "elapsed_time")).text
+                    : "running",
                 json_text(timer, "kind"), json_text(timer, "message"));
 }
 
@@ -59,7 +64,8 @@ static void print_details(FILE *out, const cJSON *record, const cJSON *result) {
     bool alone = json_length(record, "cases") == 1;
     Status status = digest_status(result);
     const char *label = json_text(result, "label");
-    ink_print(out, INK_BOLD, "\nDataset %s%s%s", json_text(result, "name"), *label ? ": " : "", label);
+    ink_print(out, INK_BOLD, "\nDataset %s%s%s", json_text(result, "name"), *label ? ": " : "",
+              label);
     fputc('\n', out);
     ink_paragraph(out, 2, INK_PLAIN, json_text(result, "message"));
     if (json_get(result, "pattern"))
@@ -79,11 +85,17 @@ static void print_details(FILE *out, const cJSON *record, const cJSON *result) {
 }
 
 static void print_mark(FILE *out, const cJSON *mark) {
-    bool full = json_number(mark, "points") == json_number(mark, "max_points") && !json_is(mark, "status", "unmet");
-    ink_print(out, full ? INK_GREEN : json_is(mark, "status", "unmet") ? INK_RED : INK_DIM, "  %5g / %-3g", json_number(mark, "points"), json_number(mark, "max_points"));
+    bool full = json_number(mark, "points") == json_number(mark, "max_points") &&
+                !json_is(mark, "status", "unmet");
+    ink_print(out,
+              full                               ? INK_GREEN
+              : json_is(mark, "status", "unmet") ? INK_RED
+                                                 : INK_DIM,
+              "  %5g / %-3g", json_number(mark, "points"), json_number(mark, "max_points"));
     fprintf(out, " %s", json_text(mark, "name"));
     if (!full && json_get(mark, "message"))
-        ink_print(out, json_is(mark, "status", "unmet") ? INK_PLAIN : INK_DIM, ": %s", json_text(mark, "message"));
+        ink_print(out, json_is(mark, "status", "unmet") ? INK_PLAIN : INK_DIM, ": %s",
+                  json_text(mark, "message"));
     fputc('\n', out);
     ink_paragraph(out, 14, INK_DIM, json_text(mark, "hint"));
 }
@@ -94,17 +106,19 @@ static void print_verdict(FILE *out, const cJSON *record) {
     ink_print(out, ink_for(status), "%s", status_name(status));
     fprintf(out, ": %s.", digest_headline(status));
     if (cJSON_IsNumber(json_get(record, "score")))
-        ink_print(out, INK_BOLD, " Score %g of %g.", json_number(record, "score"), json_number(record, "max_score"));
+        ink_print(out, INK_BOLD, " Score %g of %g.", json_number(record, "score"),
+                  json_number(record, "max_score"));
     fputc('\n', out);
 }
 
 void terminal_details(FILE *out, const cJSON *record, bool counters) {
     const cJSON *cases = json_get(record, "cases"), *item;
-    cJSON_ArrayForEach(item, cases)
+    cJSON_ArrayForEach (item, cases)
         if (digest_status(item) == STATUS_SKIPPED)
             terminal_case(out, item);
     print_compiler_output(out, record);
-    const cJSON *shown = cJSON_GetArraySize(cases) == 1 ? cases->child : digest_first_failure(record);
+    const cJSON *shown =
+        cJSON_GetArraySize(cases) == 1 ? cases->child : digest_first_failure(record);
     if (shown)
         print_details(out, record, shown);
     else if (!cJSON_GetArraySize(cases))
@@ -120,7 +134,7 @@ void terminal_score(FILE *out, const cJSON *record) {
     const cJSON *item;
     if (json_length(record, "cases") && json_length(record, "marks")) {
         fputc('\n', out);
-        cJSON_ArrayForEach(item, json_get(record, "marks"))
+        cJSON_ArrayForEach (item, json_get(record, "marks"))
             print_mark(out, item);
     }
     print_verdict(out, record);

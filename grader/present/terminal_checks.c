@@ -27,7 +27,8 @@ static void print_finding(FILE *out, const cJSON *finding) {
         print_place(out, place);
         fputs(": ", out);
     }
-    ink_print(out, json_is(finding, "severity", "error") ? INK_RED : INK_YELLOW, "%s: %s", json_text(finding, "severity"), json_text(finding, "kind"));
+    ink_print(out, json_is(finding, "severity", "error") ? INK_RED : INK_YELLOW, "%s: %s",
+              json_text(finding, "severity"), json_text(finding, "kind"));
     if (json_number(finding, "count") > 1)
         ink_print(out, INK_DIM, ", %s times", costs_count(json_number(finding, "count")).text);
     if (*datasets)
@@ -45,7 +46,8 @@ void terminal_findings(FILE *out, const cJSON *findings) {
     for (int i = 0; i < count && i < MOST_FINDINGS; i++)
         print_finding(out, cJSON_GetArrayItem(findings, i));
     if (count > MOST_FINDINGS)
-        fprintf(out, "\n%d more findings are not shown. Mend these first.\n", count - MOST_FINDINGS);
+        fprintf(out, "\n%d more findings are not shown. Mend these first.\n",
+                count - MOST_FINDINGS);
 }
 
 static void print_row(FILE *out, const CounterRow *row, const cJSON *kernel) {
@@ -72,7 +74,8 @@ static void print_worst_line(FILE *out, const cJSON *kernel) {
         return;
     fprintf(out, "  Worst line of %.40s, ", json_text(kernel, "name"));
     print_place(out, line);
-    ink_print(out, costs_is_wasteful(line) ? INK_YELLOW : INK_PLAIN, ": %s", costs_line_cost(line).text);
+    ink_print(out, costs_is_wasteful(line) ? INK_YELLOW : INK_PLAIN, ": %s",
+              costs_line_cost(line).text);
     fputc('\n', out);
     terminal_source_line(out, line);
 }
@@ -88,6 +91,6 @@ void terminal_counters(FILE *out, const cJSON *run) {
             costs_count(json_number(copies, "host_to_device_bytes")).text,
             costs_count(json_number(copies, "device_to_host_bytes")).text,
             costs_count(json_number(copies, "device_to_device_bytes")).text);
-    cJSON_ArrayForEach(kernel, kernels)
+    cJSON_ArrayForEach (kernel, kernels)
         print_worst_line(out, kernel);
 }

@@ -49,6 +49,8 @@ int main(void) {
     // A card that is reserved or has failed answers all of the above, but gives no context.
     check(((int (*)(void **, int))find("cuDevicePrimaryCtxRetain"))(&context, device));
     printf("%d %d %d %s", count,
-           10 * attribute(COMPUTE_CAPABILITY_MAJOR, device) + attribute(COMPUTE_CAPABILITY_MINOR, device), version, name);
+           10 * attribute(COMPUTE_CAPABILITY_MAJOR, device) +
+               attribute(COMPUTE_CAPABILITY_MINOR, device),
+           version, name);
     return 0;
 }

@@ -89,8 +89,8 @@ bool file_copy(const char *from, const char *to, Failure *failure) {
 }
 
 bool file_copy_executable(const char *from, const char *to, Failure *failure) {
-    return file_copy(from, to, failure) &&
-           (!is_file(to) || chmod(to, 0755) == 0 || fail(failure, "cannot make %s executable: %m", to));
+    return file_copy(from, to, failure) && (!is_file(to) || chmod(to, 0755) == 0 ||
+                                            fail(failure, "cannot make %s executable: %m", to));
 }
 
 bool files_are_equal(const char *path, const char *other) {

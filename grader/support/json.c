@@ -23,8 +23,8 @@ const char *json_text(const cJSON *object, const char *key) {
 double json_number(const cJSON *object, const char *key) {
     const cJSON *value = json_get(object, key);
     if (cJSON_IsRaw(value)) // an integer too long for cJSON to print
- return strtod(value->valuestring, NULL);
- return cJSON_IsNumber(value) ? value->valuedouble : 0;
+        return strtod(value->valuestring, NULL);
+    return cJSON_IsNumber(value) ? value->valuedouble : 0;
 }
 
 bool json_flag(const cJSON *object, const char *key) {
@@ -32,7 +32,7 @@ bool json_flag(const cJSON *object, const char *key) {
 }
 
 bool json_is(const cJSON *object, const char *key, const char *text) {
- return strcmp(json_text(object, key), text) == 0;
+    return strcmp(json_text(object, key), text) == 0;
 }
 
 int json_length(const cJSON *object, const char *key) {

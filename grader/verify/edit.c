@@ -11,12 +11,14 @@ static const char SPACE[] = " \t\r\n";
 bool edit_read_expected(const char *text, Strings *statuses, Failure *failure) {
     OWNED char *lines = text_copy(text + (text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0));
     char *rest = lines, *line;
-    while ((line = strsep(&rest, "\r\n")) && !text_starts_with(line + strspn(line, "/* \t"), "expect:"))
+    while ((line = strsep(&rest, "\r\n")) &&
+           !text_starts_with(line + strspn(line, "/* \t"), "expect:"))
         continue;
     line = line ? strchr(line, ':') + 1 : NULL;
     for (const char *word; (word = strsep(&line, " \t,*/"));) {
         if (*word && status_named(word) >= STATUS_PASSED)
-            return fail(failure, "\"expect:\" has '%s', which is not the status of a mistake", word);
+            return fail(failure, "\"expect:\" has '%s', which is not the status of a mistake",
+                        word);
         if (*word)
             strings_add(statuses, "%s", word);
     }
@@ -63,7 +65,8 @@ static bool make_change(char **program, Change *change, Failure *failure) {
             found = at, count++;
     if (count != 1)
         return fail(failure, "'%.60s' occurs %d times in the solution, not once", old, count);
-    char *changed = text_format("%.*s%s%s", (int)(found - *program), *program, new, match_at(found, old));
+    char *changed =
+        text_format("%.*s%s%s", (int)(found - *program), *program, new, match_at(found, old));
     free(*program);
     *program = changed;
     return true;

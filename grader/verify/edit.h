@@ -1,8 +1,8 @@
 // A mistake, as a whole program or as changes to the solution (docs/authoring.md).
 #pragma once
 
-#include "support/text.h"
 #include "support/failure.h"
+#include "support/text.h"
 
 // The statuses on the text's "expect:" line.
 bool edit_read_expected(const char *text, Strings *statuses, Failure *failure);

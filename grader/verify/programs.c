@@ -10,15 +10,20 @@ static bool describe(const cJSON *record, const char *wanted, Failure *note) {
     const cJSON *result = digest_first_failure(record);
     OWNED_JSON *findings = digest_findings(record);
     const cJSON *place = cJSON_GetArrayItem(json_get(findings->child, "locations"), 0);
-    OWNED char *finding = place ? text_format("line %.0f: %s\n", json_number(place, "line"), json_text(findings->child, "message")) : text_copy("");
-    return fail(note, "%s, but gets %s%s%s\n%s\n%s%.1000s", wanted, json_text(record, "status"), result ? " on dataset " : "",
-                json_text(result, "name"), json_text(record, "message"), finding, result ? "" : json_text(record, "compiler_output"));
+    OWNED char *finding = place ? text_format("line %.0f: %s\n", json_number(place, "line"),
+                                              json_text(findings->child, "message"))
+                                : text_copy("");
+    return fail(note, "%s, but gets %s%s%s\n%s\n%s%.1000s", wanted, json_text(record, "status"),
+                result ? " on dataset " : "", json_text(result, "name"),
+                json_text(record, "message"), finding,
+                result ? "" : json_text(record, "compiler_output"));
 }
 
 static bool check_applies(const cJSON *record, int rule, int check) {
     const cJSON *result;
-    cJSON_ArrayForEach(result, json_get(record, "cases")) {
-        const cJSON *checks = json_get(cJSON_GetArrayItem(json_get(result, "rules"), rule), "checks");
+    cJSON_ArrayForEach (result, json_get(record, "cases")) {
+        const cJSON *checks =
+            json_get(cJSON_GetArrayItem(json_get(result, "rules"), rule), "checks");
         if (json_is(cJSON_GetArrayItem(checks, check), "status", "met"))
             return true;
     }
@@ -33,7 +38,8 @@ bool verify_solution(const TestPlan *plan, const char *file, Failure *note) {
     for (int rule = 0; rule < cJSON_GetArraySize(rules); rule++)
         for (int check = 0; check < json_length(cJSON_GetArrayItem(rules, rule), "checks"); check++)
             if (!check_applies(record, rule, check))
-                return fail(note, "passes, but \"rules[%d].checks[%d]\" applies to no dataset", rule, check);
+                return fail(note, "passes, but \"rules[%d].checks[%d]\" applies to no dataset",
+                            rule, check);
     return note_that(note, "passes on the %s", plan->machine->device_name);
 }
 
@@ -58,15 +64,17 @@ static bool until_caught(const cJSON *result, void *statuses) {
     return !strings_contain(statuses, json_text(result, "status"));
 }
 
-static bool is_caught(const TestPlan *plan, const Submission *submission, Strings *statuses, Failure *note) {
+static bool is_caught(const TestPlan *plan, const Submission *submission, Strings *statuses,
+                      Failure *note) {
     TestPlan short_plan = *plan;
     short_plan.on_case = until_caught;
     short_plan.context = statuses;
     OWNED_JSON *record = test_submission(&short_plan, submission);
     const cJSON *result;
-    cJSON_ArrayForEach(result, json_get(record, "cases"))
+    cJSON_ArrayForEach (result, json_get(record, "cases"))
         if (!until_caught(result, statuses))
-            return note_that(note, "%s on dataset %s", json_text(result, "status"), json_text(result, "name"));
+            return note_that(note, "%s on dataset %s", json_text(result, "status"),
+                             json_text(result, "name"));
     if (!until_caught(record, statuses))
         return note_that(note, "%s", json_text(record, "status"));
     OWNED char *expected = strings_join(statuses, " or ");
@@ -85,5 +93,6 @@ bool verify_mistake(const TestPlan *plan, const char *file, const char *solution
         return fail(note, "it changes the solution, and there is none");
     OWNED char *original = file_read(solution, LARGEST_FILE, NULL, note);
     OWNED char *changed = original ? edit_apply(original, text, note) : NULL;
-    return changed && is_caught(plan, &(Submission){.file = solution, .text = changed}, &statuses, note);
+    return changed &&
+           is_caught(plan, &(Submission){.file = solution, .text = changed}, &statuses, note);
 }
