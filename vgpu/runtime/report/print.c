@@ -28,7 +28,8 @@ static const char *plain(void) {
     return style("\033[0m");
 }
 
-static const char *relative(const char *file) {
+static const char *shown_name(const char *path) {
+    const char *file = vgpu_source_name(path);
     char folder[PATH_MAX];
     size_t length = getcwd(folder, sizeof folder) ? strlen(folder) : 0;
     bool inside = length > 0 && strncmp(file, folder, length) == 0 && file[length] == '/';
@@ -37,7 +38,7 @@ static const char *relative(const char *file) {
 
 static void print_place(vgpu_place place) {
     if (place.file)
-        fprintf(stderr, "%s%s:%d:%s ", style(BOLD), relative(place.file), place.line, plain());
+        fprintf(stderr, "%s%s:%d:%s ", style(BOLD), shown_name(place.file), place.line, plain());
     else
         fputs("wb: ", stderr);
 }
@@ -57,7 +58,7 @@ static void print_label(vgpu_place place, const char *colour, const char *label)
 static void print_other_line(vgpu_place first, vgpu_place other) {
     bool same_file = first.file && strcmp(first.file, other.file) == 0;
     if (!same_file)
-        fprintf(stderr, "  in %s:%d:\n", relative(other.file), other.line);
+        fprintf(stderr, "  in %s:%d:\n", shown_name(other.file), other.line);
     if (!same_file || first.line != other.line)
         print_source(other);
 }

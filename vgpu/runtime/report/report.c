@@ -6,12 +6,13 @@
 #include "base/arena.h"
 #include "check/counters.h"
 #include "check/findings.h"
+#include "runtime/report/source.h"
 
 vgpu_run_facts vgpu_report;
 
 static void add_place(cJSON *object, vgpu_place place) {
     if (place.file) {
-        cJSON_AddStringToObject(object, "file", place.file);
+        cJSON_AddStringToObject(object, "file", vgpu_source_name(place.file));
         cJSON_AddNumberToObject(object, "line", place.line);
     }
 }

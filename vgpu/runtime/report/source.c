@@ -5,6 +5,40 @@
 
 #include "runtime/core/call.h"
 
+// A name and a text for each file, each ending with a NUL; an empty name ends the list.
+extern const char vgpu_sources[] __attribute__((weak));
+
+static const char *after(const char *string) {
+    return string + strlen(string) + 1;
+}
+
+// How much of a name is also the end of the path; 0 unless that covers the base names.
+static size_t likeness(const char *name, const char *path) {
+    size_t in_name = strlen(name), in_path = strlen(path), same = 0;
+    while (same < in_name && same < in_path && name[in_name - 1 - same] == path[in_path - 1 - same])
+        same++;
+    return strcmp(basename(name), basename(path)) == 0 ? same : 0;
+}
+
+// The compiler puts its own folder before each name, and resolves any "..".
+static const char *linked_name(const char *path) {
+    const char *best = NULL;
+    for (const char *name = vgpu_sources; name && *name; name = after(after(name)))
+        if (likeness(name, path) > (best ? likeness(best, path) : 0))
+            best = name;
+    return best;
+}
+
+const char *vgpu_source_name(const char *path) {
+    const char *name = linked_name(path);
+    return name ? name : path;
+}
+
+static FILE *open_source(const char *path) {
+    const char *name = linked_name(path);
+    return name ? fmemopen((void *)after(name), strlen(after(name)), "r") : fopen(path, "re");
+}
+
 static void trim(char *line) {
     size_t indentation = strspn(line, " \t");
     line[strcspn(line, "\r\n")] = '\0';
@@ -12,7 +46,7 @@ static void trim(char *line) {
 }
 
 char *vgpu_read_source_line(vgpu_place place) {
-    FILE *file = place.file ? fopen(place.file, "re") : NULL;
+    FILE *file = place.file ? open_source(place.file) : NULL;
     if (!file)
         return NULL;
     char *line = NULL;

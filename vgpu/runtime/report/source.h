@@ -1,8 +1,11 @@
-// The text of the program's source, where its files can still be read.
+// The program's source: the copy that wb links into it, or else its files.
 #ifndef VGPU_RUNTIME_SOURCE_H
 #define VGPU_RUNTIME_SOURCE_H
 
 #include "exec/place.h"
+
+// The name that the author knows, for a path that the compiler recorded.
+const char *vgpu_source_name(const char *path);
 
 // The line without its indentation or ending, for the caller to free; or NULL.
 char *vgpu_read_source_line(vgpu_place place);
