@@ -38,7 +38,7 @@ foreach(part solutions mistakes)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tests/${part} ${PROJECT_BINARY_DIR}/reference/${part} SYMBOLIC)
 endforeach()
 
-foreach(part sandbox class)
+foreach(part sandbox class bench)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

@@ -3,12 +3,14 @@
 #include "bench/spread.h"
 #include "commands/commands.h"
 #include "commands/options.h"
+#include "present/ink.h"
 #include "support/files.h"
+#include "support/janitor.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_REPEATS = 100 };
+enum { MOST_REPEATS = 100, QUOTED_LINES = 40 };
 
 static void print_time(const cJSON *result, const char *label, const char *key) {
     const cJSON *spread = json_get(result, key);
@@ -46,29 +48,32 @@ static void print_case(const cJSON *record, const cJSON *result) {
                "GB/s", "a copy");
 }
 
-static void print_record(const cJSON *record, const cJSON *program) {
-    printf("%s: %s on %s\n", json_text(record, "assignment"), json_text(program, "file"),
-           json_text(record, "device_name"));
+static void print_record(const cJSON *record, const cJSON *program, Status status) {
+    ink_print(stdout, INK_BOLD, "%s: %s on %s\n", json_text(record, "assignment"),
+              json_text(program, "file"), json_text(record, "device_name"));
+    if (status != STATUS_PASSED) {
+        ink_quote(stdout, 2, json_text(program, "output"), QUOTED_LINES);
+        ink_print(stdout, ink_for(status), "Not timed (%s).", status_name(status));
+        printf(" %s\n", json_text(program, "message"));
+        return;
+    }
     const cJSON *result;
     cJSON_ArrayForEach (result, json_get(program, "cases"))
         print_case(record, result);
-    if (json_length(program, "cases"))
-        printf("\nThe answer was right in %.0f of %.0f repeats.\n", json_number(record, "repeats"),
-               json_number(record, "repeats"));
-    else
-        printf("%s\nNot timed (%s). %s\n", json_text(program, "output"),
-               json_text(program, "status"), json_text(program, "message"));
+    ink_print(stdout, INK_GREEN, "\nRepeats: %.0f, each with a right answer.\n",
+              json_number(record, "repeats"));
 }
 
 static int present(const cJSON *record, bool as_json) {
     const cJSON *program = cJSON_GetArrayItem(json_get(record, "programs"), 0);
+    Status status = status_named(json_text(program, "status"));
     if (as_json) {
         OWNED char *text = allocated(cJSON_Print(record));
         puts(text);
     } else {
-        print_record(record, program);
+        print_record(record, program, status);
     }
-    return status_exit_code(status_named(json_text(program, "status")));
+    return status_exit_code(status);
 }
 
 static bool read_repeats(const char *text, int *repeats, Failure *failure) {
@@ -99,7 +104,7 @@ int command_bench(int argc, char **argv) {
     if (!read_repeats(repeats_text, &repeats, &failure) ||
         !assignment_load(operands[0], &assignment, &failure) ||
         !(is_file(operands[1]) || fail(&failure, "there is no file '%s'", operands[1])) ||
-        !machine_find(DEVICE_AUTO, &machine, &failure))
+        !janitor_start(&failure) || !machine_find(DEVICE_AUTO, &machine, &failure))
         return report_failure(&failure);
     TestPlan plan = {.assignment = &assignment, .machine = &machine};
     OWNED_JSON *record =

@@ -3,55 +3,42 @@
 #include "assignment/sizes.h"
 #include "bench/peak.h"
 #include "bench/spread.h"
+#include "present/ink.h"
 #include "support/files.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/random.h>
-#include <unistd.h>
 
 typedef struct {
     const Stopwatch *stopwatch;
     Work peak;
-    cJSON *programs;     // the record's
-    Strings executables; // one for each of them
+    cJSON *programs; // the record's
+    Program *builds; // one for each of them
+    size_t count;
     int repeat, repeats;
 } Contest;
-
-static void show_progress(const char *step, size_t number, size_t count) {
-    if (isatty(STDERR_FILENO))
-        fprintf(stderr, step ? "\r\033[K%s %zu of %zu" : "\r\033[K", step, number, count);
-}
 
 static bool still_running(const cJSON *program) {
     return status_named(json_text(program, "status")) == STATUS_PASSED;
 }
 
-static bool enter(Contest *contest, const Submission *submission, const char *root,
-                  Failure *failure) {
+static void enter(Contest *contest, const Submission *submission, Program *built) {
     const TestPlan *plan = &contest->stopwatch->plan;
-    OWNED char *folder = text_format("%s/%zu", root, contest->executables.count);
-    if (!folder_make(folder, failure))
-        return false;
-    OWNED_PROGRAM built = compile(plan->machine, submission, plan->confined, folder);
-    strings_add(&contest->executables, "%s", built.gpu_exe ? built.gpu_exe : "");
-
+    *built = compile(plan->machine, submission, plan->mode);
     cJSON *program = json_append_object(contest->programs);
-    json_set_text(program, "file", "%s",
-                  submission->shown_name ? submission->shown_name : submission->file);
+    json_set_text(program, "file", "%s", built->file);
+    // What only the virtual GPU lacks does not matter here.
     json_set_text(program, "status", "%s",
-                  status_name(built.gpu_exe ? STATUS_PASSED : built.status));
-    json_set_text(program, "message", "%s", built.gpu_exe ? "" : built.message);
-    json_set_text(program, "output", "%s", built.gpu_exe || !built.output ? "" : built.output);
+                  status_name(built->gpu_exe ? STATUS_PASSED : built->status));
+    json_set_text(program, "message", "%s", built->gpu_exe ? "" : built->message);
+    json_set_text(program, "output", "%s", built->gpu_exe ? "" : built->output);
     json_set(program, "cases", allocated(cJSON_CreateArray()));
-    return true;
 }
 
 static cJSON *case_of(cJSON *program, const Dataset *dataset) {
     cJSON *result, *cases = json_get(program, "cases");
     cJSON_ArrayForEach (result, cases) {
-        if (strcmp(json_text(result, "name"), dataset->name) == 0)
+        if (json_is(result, "name", dataset->name))
             return result;
     }
     result = json_append_object(cases);
@@ -69,10 +56,14 @@ static void forfeit(const Contest *contest, cJSON *program, Status status, const
     json_set(program, "cases", allocated(cJSON_CreateArray()));
 }
 
-static void take_turn(const Contest *contest, cJSON *program, const char *executable,
-                      const Dataset *dataset, Work work) {
+static void take_turn(const Contest *contest, cJSON *program, const Program *built,
+                      const Dataset *dataset, const cJSON *sizes) {
+    const Assignment *assignment = contest->stopwatch->plan.assignment;
+    Work work = {dataset_work(assignment, sizes, "bytes"),
+                 dataset_work(assignment, sizes, "flops")};
     OWNED_JSON *run = allocated(cJSON_CreateObject());
-    Status status = stopwatch_time(contest->stopwatch, executable, dataset, run);
+    Status status =
+        stopwatch_time(contest->stopwatch, built, dataset, (size_t)dataset_values(sizes), run);
     if (status == STATUS_PASSED)
         status = peak_compare(contest->peak, work, run);
     if (status != STATUS_PASSED) {
@@ -87,22 +78,15 @@ static void take_turn(const Contest *contest, cJSON *program, const char *execut
 }
 
 static bool run_dataset(const Contest *contest, const Dataset *dataset, Failure *failure) {
-    const Assignment *assignment = contest->stopwatch->plan.assignment;
-    OWNED_JSON *sizes = dataset_sizes(assignment, dataset, failure);
-    if (!sizes)
-        return false;
-    Work work = {dataset_work(assignment, sizes, "bytes"),
-                 dataset_work(assignment, sizes, "flops")};
-    size_t index = 0, count = contest->executables.count;
-    cJSON *program;
-    cJSON_ArrayForEach (program, contest->programs) {
-        show_progress("Timing run", (contest->repeat - 1) * count + index + 1,
-                      contest->repeats * count);
+    OWNED_JSON *sizes = dataset_sizes(contest->stopwatch->plan.assignment, dataset, failure);
+    for (size_t i = 0; sizes && i < contest->count; i++) {
+        cJSON *program = cJSON_GetArrayItem(contest->programs, (int)i);
+        ink_progress("Timing run %zu of %zu", (contest->repeat - 1) * contest->count + i + 1,
+                     contest->repeats * contest->count);
         if (still_running(program))
-            take_turn(contest, program, contest->executables.items[index], dataset, work);
-        index++;
+            take_turn(contest, program, &contest->builds[i], dataset, sizes);
     }
-    return true;
+    return sizes != NULL;
 }
 
 // The seed is kept nowhere, so no program can have met these datasets before.
@@ -129,19 +113,16 @@ static bool anyone_running(const Contest *contest) {
     return false;
 }
 
-static bool compete(Contest *contest, const Submission *submissions, size_t count,
-                    Failure *failure) {
-    TEMPORARY char *builds = folder_make_temporary(failure);
-    bool going = builds;
-    for (size_t i = 0; going && i < count; i++) {
-        show_progress("Compiling program", i + 1, count);
-        going = enter(contest, &submissions[i], builds, failure);
+static bool compete(Contest *contest, const Submission *submissions, Failure *failure) {
+    for (size_t i = 0; i < contest->count; i++) {
+        ink_progress("Compiling program %zu of %zu", i + 1, contest->count);
+        enter(contest, &submissions[i], &contest->builds[i]);
     }
-    if (going && anyone_running(contest))
-        going = peak_measure(contest->stopwatch, &contest->peak, failure);
+    bool going =
+        !anyone_running(contest) || peak_measure(contest->stopwatch, &contest->peak, failure);
     while (going && anyone_running(contest) && ++contest->repeat <= contest->repeats)
         going = run_repeat(contest, failure);
-    show_progress(NULL, 0, 0);
+    ink_progress_clear();
     return going;
 }
 
@@ -162,12 +143,23 @@ static cJSON *make_record(const Contest *contest) {
 
 cJSON *contest_run(const TestPlan *plan, const Submission *submissions, size_t count, int repeats,
                    Failure *failure) {
+    if (!plan->assignment->wants_answer) {
+        fail(failure, "%s has no answer to compute, so there is nothing to time",
+             plan->assignment->name);
+        return NULL;
+    }
     OWNED_STOPWATCH stopwatch = {0};
     if (!stopwatch_open(plan, &stopwatch, failure))
         return NULL;
-    Contest contest = {&stopwatch, .programs = allocated(cJSON_CreateArray()), .repeats = repeats};
-    bool finished = compete(&contest, submissions, count, failure);
-    strings_free(&contest.executables);
+    OWNED Program *builds = allocated(calloc(count + 1, sizeof *builds));
+    Contest contest = {.stopwatch = &stopwatch,
+                       .programs = allocated(cJSON_CreateArray()),
+                       .builds = builds,
+                       .count = count,
+                       .repeats = repeats};
+    bool finished = compete(&contest, submissions, failure);
+    for (size_t i = 0; i < count; i++)
+        program_free(&builds[i]);
     if (finished)
         return make_record(&contest);
     cJSON_Delete(contest.programs);

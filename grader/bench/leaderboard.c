@@ -46,11 +46,12 @@ static void rank(cJSON *programs, const Entrant *entrants, size_t count) {
 
 static void print_case_cells(FILE *out, const cJSON *result) {
     const cJSON *kernels = json_get(result, "kernel_ms");
-    html_print(out, "<td>%.4f<td>%.4f to %.4f<td>%.2f", json_number(kernels, "median"),
-               json_number(kernels, "min"), json_number(kernels, "max"),
-               spread_median(result, "busy_ms"));
+    html_print(out,
+               "<td class=number><b>%.4f</b><td class=number>%.4f to %.4f<td class=number>%.2f",
+               json_number(kernels, "median"), json_number(kernels, "min"),
+               json_number(kernels, "max"), spread_median(result, "busy_ms"));
     if (json_get(result, "share"))
-        html_print(out, "<td>%.1f%%", 100 * spread_median(result, "share"));
+        html_print(out, "<td class=number>%.1f%%", 100 * spread_median(result, "share"));
     else
         html_print(out, "<td>");
 }
@@ -59,7 +60,7 @@ static void print_case_cells(FILE *out, const cJSON *result) {
 static void print_program(FILE *out, const cJSON *program) {
     const char *name = json_text(program, *json_text(program, "name") ? "name" : "id");
     if (!was_timed(program)) {
-        html_print(out, "<tr><td><td>%s<td colspan=5>Not timed (%s). %s\n", name,
+        html_print(out, "<tr><td><td>%s<td colspan=5 class=quiet>Not timed (%s). %s\n", name,
                    json_text(program, "status"), json_text(program, "message"));
         return;
     }
@@ -75,16 +76,19 @@ static void print_program(FILE *out, const cJSON *program) {
 static void print_page(FILE *out, const cJSON *record) {
     OWNED char *title = text_format("%s: leaderboard", json_text(record, "assignment"));
     html_begin(out, title, false);
-    html_print(out,
-               "<h1>%s</h1>\n<p>Solutions that passed, by the median time of their kernels in %.0f "
-               "runs on %s. Entries whose ranges overlap may change places in another run.</p>\n"
-               "<table>\n<tr><th>Rank<th>Student<th>Dataset<th>Kernels (ms)<th>Range"
-               "<th>With copies (ms)<th>Share of the card\n",
-               title, json_number(record, "repeats"), json_text(record, "device_name"));
+    html_print(
+        out,
+        "<main><h1>%s</h1>\n<p class=quiet>Solutions that passed, by the median time of their "
+        "kernels in %.0f "
+        "runs on %s. Entries whose ranges overlap may change places in another run.</p><br>\n"
+        "<div class='card scroll'><table>\n<tr><th>Rank<th>Student<th>Dataset<th "
+        "class=number>Kernels (ms)<th class=number>Range"
+        "<th class=number>With copies (ms)<th class=number>Share of the card\n",
+        title, json_number(record, "repeats"), json_text(record, "device_name"));
     const cJSON *program;
     cJSON_ArrayForEach (program, json_get(record, "programs"))
         print_program(out, program);
-    html_print(out, "</table>\n");
+    html_print(out, "</table></div></main>\n");
     html_end(out);
 }
 

@@ -1,6 +1,5 @@
 #include "bench/peak.h"
 
-#include "support/files.h"
 #include "support/layout.h"
 
 #include <math.h>
@@ -12,17 +11,13 @@ enum { IMPOSSIBLE_SHARE = 8 };
 // Times one of our own programs, which prints how much work it did.
 static bool measure_rate(const Stopwatch *stopwatch, const char *program, double *rate,
                          Failure *failure) {
-    TEMPORARY char *folder = folder_make_temporary(failure);
-    if (!folder)
-        return false;
     OWNED char *source = layout_path(program);
     const TestPlan *plan = &stopwatch->plan;
-    OWNED_PROGRAM built =
-        compile(plan->machine, &(Submission){.file = source}, plan->confined, folder);
+    OWNED_PROGRAM built = compile(plan->machine, &(Submission){.file = source}, plan->mode);
     if (!built.gpu_exe)
         return fail(failure, "cannot build %s: %s\n%s", source, built.message, built.output);
     OWNED_JSON *run = allocated(cJSON_CreateObject());
-    Status status = stopwatch_time(stopwatch, built.gpu_exe, &(Dataset){.name = "peak"}, run);
+    Status status = stopwatch_time(stopwatch, &built, &(Dataset){.name = "peak"}, 0, run);
     double work = strtod(json_text(run, "output"), NULL);
     if (status != STATUS_PASSED || work <= 0)
         return fail(failure, "cannot measure this GPU with %s: %s\n%s", source,

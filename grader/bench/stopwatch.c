@@ -6,29 +6,30 @@
 #include "support/files.h"
 #include "support/layout.h"
 
-#include <glob.h>
-#include <stdlib.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #define TRACER "lib/libwbtrace.so"
-#define TRACE_NAME ".wb-trace"
+#define TRACE_NAME "wb-trace"
 
 // Large datasets get this many times the assignment's time limit.
 enum { TIME_LIMIT_FACTOR = 6 };
 
-// NVIDIA's installer, its wheels, conda and Debian each have their own place for it.
 static char *find_cupti(const Machine *machine) {
-    static const char *const places[] = {
-        "lib64", "lib", "extras/CUPTI/lib64", "targets/*/lib", "lib/*-linux-gnu", "../*-linux-gnu"};
-    char *found = NULL;
-    for (size_t i = 0; i < COUNT_OF(places) && !found; i++) {
-        OWNED char *pattern = text_format("%s/%s/libcupti.so.%d*", machine->toolkit, places[i],
-                                          machine->version / 100);
-        glob_t matches;
-        if (glob(pattern, 0, NULL, &matches) == 0)
-            found = realpath(matches.gl_pathv[0], NULL);
-        globfree(&matches);
-    }
-    return found;
+    OWNED char *pattern = text_format("libcupti.so.%d*", machine->version / 100);
+    return machine_library(machine, pattern);
+}
+
+// Whoever starts them, this machine's timed programs take turns: they lock the driver's file.
+static SandboxResult run_alone(const SandboxJob *job) {
+    int driver =
+        open(access("/dev/dxg", F_OK) ? "/dev/nvidiactl" : "/dev/dxg", O_RDONLY | O_CLOEXEC);
+    flock(driver, LOCK_EX);
+    SandboxResult result = sandbox_run(job);
+    if (driver >= 0)
+        close(driver);
+    return result;
 }
 
 bool stopwatch_available(const Machine *machine, Failure *failure) {
@@ -65,6 +66,7 @@ bool stopwatch_open(const TestPlan *plan, Stopwatch *stopwatch, Failure *failure
     strings_add(environment, TRACE_CUPTI_VARIABLE "=%s", cupti);
     strings_add(environment, TRACE_FILE_VARIABLE "=" TRACE_NAME);
     stopwatch->plan = *plan;
+    stopwatch->plan.run_on_gpu = run_alone;
     stopwatch->plan.environment = (const char *const *)environment->items;
     return true;
 }
@@ -87,19 +89,18 @@ static Status judge(const Assignment *assignment, const Dataset *dataset,
     return STATUS_NO_SOLUTION;
 }
 
-Status stopwatch_time(const Stopwatch *stopwatch, const char *executable, const Dataset *dataset,
-                      cJSON *run) {
+Status stopwatch_time(const Stopwatch *stopwatch, const Program *program, const Dataset *dataset,
+                      size_t values, cJSON *run) {
     const Assignment *assignment = stopwatch->plan.assignment;
-    Failure failure;
-    TEMPORARY char *folder = folder_make_temporary(&failure);
-    if (!folder) {
-        json_set_text(run, "message", "%s", failure.message);
-        return STATUS_GRADER_ERROR;
-    }
-    Launch launch = {executable, true, TIME_LIMIT_FACTOR * assignment->time_limit, folder};
+    Launch launch = {.executable = program->gpu_exe,
+                     .on_gpu = true,
+                     .time_limit = TIME_LIMIT_FACTOR * assignment->time_limit,
+                     .values = values};
     OWNED_EXECUTION execution = execute(&stopwatch->plan, dataset, &launch);
-    json_set_text(run, "output", "%s", execution.output ? execution.output : "");
+    json_set_text(run, "output", "%s", execution.output);
     Status status = judge(assignment, dataset, &execution, run);
-    OWNED char *trace = path_join(folder, "work/" TRACE_NAME);
-    return status == STATUS_PASSED ? trace_read(trace, run) : status;
+    if (status != STATUS_PASSED)
+        return status;
+    OWNED char *trace = path_join(execution.folder, TRACE_NAME);
+    return trace_read(trace, run);
 }

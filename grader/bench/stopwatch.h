@@ -11,12 +11,13 @@ typedef struct {
 // Fails, saying what to do about it, where there is no GPU or no CUPTI.
 bool stopwatch_available(const Machine *machine, Failure *failure);
 
-// Takes the assignment, machine and confinement from `plan`.
+// Takes the assignment, machine and mode from `plan`.
 bool stopwatch_open(const TestPlan *plan, Stopwatch *stopwatch, Failure *failure);
 void stopwatch_close(Stopwatch *stopwatch);
 #define OWNED_STOPWATCH __attribute__((cleanup(stopwatch_close))) Stopwatch
 
 // Runs once, judges the answer if the dataset has one, and sets trace_summarize's keys in `run`,
 // with the program's "output". Any status but passed comes with a "message".
-Status stopwatch_time(const Stopwatch *stopwatch, const char *executable, const Dataset *dataset,
-                      cJSON *run);
+// `values` is as in a Launch.
+Status stopwatch_time(const Stopwatch *stopwatch, const Program *program, const Dataset *dataset,
+                      size_t values, cJSON *run);

@@ -74,7 +74,7 @@ static char *kernel_name(const char *mangled) {
 static cJSON *kernel_row(cJSON *rows, const char *name) {
     cJSON *row;
     cJSON_ArrayForEach (row, rows) {
-        if (strcmp(json_text(row, "name"), name) == 0)
+        if (json_is(row, "name", name))
             return row;
     }
     if (cJSON_GetArraySize(rows) == MOST_KERNEL_NAMES)
