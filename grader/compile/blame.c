@@ -40,6 +40,10 @@ static void take_result(const ToolResult *failed, Program *program, const char *
     free(program->output);
     bool ours = failed->status == STATUS_GRADER_ERROR;
     program->output = text_copy(ours ? "" : failed->output);
+    // nvcc's last line counts the errors, under the staged name.
+    char *count = strstr(program->output, " detected in the compilation of \"" STAGED_SOURCE);
+    if (count)
+        memcpy(count, " detected.\n", sizeof " detected.\n");
     conclude(program, failed->status, text_copy(ours ? failed->output : message));
 }
 

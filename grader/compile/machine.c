@@ -136,14 +136,15 @@ static void add_matches(Strings *paths, const char *folder, const char *pattern)
 // The last place is Debian's, whose toolkit is /usr/lib/nvidia-cuda-toolkit.
 char *machine_library(const Machine *machine, const char *pattern) {
     OWNED_STRINGS found = {0};
-    OWNED char *places = text_format("{lib64,lib,targets/*/lib,../*-linux-gnu}/%s", pattern);
+    OWNED char *places =
+        text_format("{lib64,lib,targets/*/lib,extras/CUPTI/lib64,../*-linux-gnu}/%s", pattern);
     add_matches(&found, machine->toolkit, places);
     return found.count ? text_copy(found.items[0]) : NULL;
 }
 
 // Never a whole prefix: wb may be installed in the same one, with its generators.
 void machine_readable(const Machine *machine, Strings *paths) {
-    const char *parts = "{bin,include,lib,lib64,libexec/gcc,nvvm,targets,*-linux-gnu}";
+    const char *parts = "{bin,include,lib,lib64,libexec/gcc,nvvm,targets,extras/CUPTI,*-linux-gnu}";
     OWNED char *host_bin = path_folder(machine->host_compiler);
     OWNED char *host_prefix = path_folder(host_bin);
 
