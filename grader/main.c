@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#pragma weak command_bench
 #pragma weak command_grade
 #pragma weak command_gradescope
 
