@@ -49,4 +49,3 @@ bool sandbox_restrict_calls(bool gpu);
 
 // The folder on LD_LIBRARY_PATH that holds NVIDIA's driver library (malloc'd), or NULL.
 char *sandbox_driver_folder(void);
-

@@ -150,7 +150,7 @@ static SandboxUsage tick(Watch *watch) {
 static void ask_to_stop(Watch *watch, SandboxUsage usage) {
     kill(watch->program, SIGTERM);
     double deadline = usage.cpu_seconds + watch->waited_seconds + GRACE_SECONDS;
-    for (int ticks = 0; ticks < 200 && !watch->ended && !watch->cancelled; ticks++)
+    for (int ticks = 0; ticks < 200 && !watch->ended; ticks++)
         if (tick(watch).cpu_seconds + watch->waited_seconds > deadline)
             break;
 }
@@ -168,6 +168,8 @@ static SandboxEnd watch_program(Watch *watch) {
             tick(watch);
         return end;
     }
+    if (watch->cancelled && !watch->ended)
+        ask_to_stop(watch, sandbox_session_usage(watch->program));
     return watch->cancelled ? SANDBOX_FAILED : SANDBOX_EXITED;
 }
 

@@ -36,7 +36,8 @@ static bool reach_listener(int type) {
 static bool reach_local_listener(void) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "%s", target);
-    return connect(socket(AF_UNIX, SOCK_STREAM, 0), (struct sockaddr *)&address, sizeof address) == 0;
+    return connect(socket(AF_UNIX, SOCK_STREAM, 0), (struct sockaddr *)&address, sizeof address) ==
+           0;
 }
 
 static bool aim_signals_of_a_pipe(void) {
@@ -48,13 +49,15 @@ static bool try_access(void) {
     struct rlimit limit;
     return (is("read") && open(target, O_RDONLY) >= 0) || (is("list") && opendir(target)) ||
            (is("write") && open(target, O_WRONLY | O_CREAT, 0600) >= 0) ||
-           (is("truncate") && (truncate(target, 0) == 0 || open(target, O_RDONLY | O_TRUNC) >= 0)) ||
-           (is("chmod") && chmod(target, 0666) == 0) || (is("touch") && utimes(target, NULL) == 0) ||
-           (is("remove") && unlink(target) == 0) ||
+           (is("truncate") &&
+            (truncate(target, 0) == 0 || open(target, O_RDONLY | O_TRUNC) >= 0)) ||
+           (is("chmod") && chmod(target, 0666) == 0) ||
+           (is("touch") && utimes(target, NULL) == 0) || (is("remove") && unlink(target) == 0) ||
            (is("link") && (symlink(target, "answer") == 0 || link(target, "answer") == 0)) ||
            (is("pipe") && mkfifo("answer", 0600) == 0) || (is("variable") && getenv(target)) ||
-           (is("tcp") && reach_listener(SOCK_STREAM)) || (is("udp") && reach_listener(SOCK_DGRAM)) ||
-           (is("unix") && reach_local_listener()) || (is("signal") && kill(number(), SIGCONT) == 0) ||
+           (is("tcp") && reach_listener(SOCK_STREAM)) ||
+           (is("udp") && reach_listener(SOCK_DGRAM)) || (is("unix") && reach_local_listener()) ||
+           (is("signal") && kill(number(), SIGCONT) == 0) ||
            (is("own-signals") && aim_signals_of_a_pipe()) ||
            (is("limit") && prlimit(number(), RLIMIT_CORE, NULL, &limit) == 0) ||
            (is("slow") && setpriority(PRIO_PROCESS, number(), 19) == 0);
@@ -74,7 +77,8 @@ static void spin(double seconds) {
     clock_gettime(CLOCK_MONOTONIC, &start);
     do
         clock_gettime(CLOCK_MONOTONIC, &now);
-    while ((double)(now.tv_sec - start.tv_sec) + (double)(now.tv_nsec - start.tv_nsec) / 1e9 < seconds);
+    while ((double)(now.tv_sec - start.tv_sec) + (double)(now.tv_nsec - start.tv_nsec) / 1e9 <
+           seconds);
 }
 
 static void take_memory(int sharing) {
