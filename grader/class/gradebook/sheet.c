@@ -1,0 +1,94 @@
+#include "class/gradebook/sheet.h"
+
+#include "support/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LARGEST_SHEET = 16 << 20 };
+
+// The one that is commonest outside quotes.
+static char find_separator(const char *text) {
+    static const char separators[] = ",;\t";
+    size_t counts[3] = {0}, best = 0;
+    for (bool quoted = false; *text; text++) {
+        quoted ^= *text == '"';
+        if (!quoted && strchr(separators, *text))
+            counts[strchr(separators, *text) - separators]++;
+    }
+    for (size_t i = 1; i < COUNT_OF(counts); i++)
+        best = counts[i] > counts[best] ? i : best;
+    return separators[best];
+}
+
+static char *unquote(const char *start, const char *end) {
+    while (end > start && end[-1] == ' ')
+        end--;
+    while (start < end && *start == ' ')
+        start++;
+    bool quoted = end - start >= 2 && *start == '"' && end[-1] == '"';
+    char *value = allocated(calloc(end - start + 1, 1));
+    start += quoted, end -= quoted;
+    for (char *next = value; start < end; start += 1 + (quoted && *start == '"'))
+        *next++ = *start;
+    return value;
+}
+
+// NULL if a quote is left open.
+static const char *end_of_cell(const char *at, char separator) {
+    at += strspn(at, " ");
+    while (at && *at == '"')
+        if ((at = strchr(at + 1, '"')))
+            at++;
+    return at ? at + strcspn(at, (char[]){separator, '\r', '\n', '\0'}) : NULL;
+}
+
+// Returns where the next row starts, or NULL if a quote is left open.
+static const char *read_row(const Sheet *sheet, const char *at, Row *row) {
+    for (;; at++) {
+        const char *end = end_of_cell(at, sheet->separator);
+        if (!end)
+            return NULL;
+        row->cells = allocated(reallocarray(row->cells, row->count + 1, sizeof(Cell)));
+        row->cells[row->count++] = (Cell){unquote(at, end), at - sheet->text, end - sheet->text};
+        at = end;
+        if (*at != sheet->separator)
+            return at + (text_starts_with(at, "\r\n") ? 2 : *at != '\0');
+    }
+}
+
+bool sheet_read(const char *path, Sheet *sheet, Failure *failure) {
+    size_t size;
+    if (!(sheet->text = file_read(path, LARGEST_SHEET, &size, failure)))
+        return false;
+    if (strlen(sheet->text) < size)
+        return fail(failure, "%s is not UTF-8 text: save it as CSV UTF-8, not as UTF-16 or Excel",
+                    path);
+    sheet->separator = find_separator(sheet->text);
+    const char *at = sheet->text + (text_starts_with(sheet->text, "\xef\xbb\xbf") ? 3 : 0);
+    for (int line = 1; *at;) {
+        sheet->rows = allocated(reallocarray(sheet->rows, sheet->count + 1, sizeof(Row)));
+        Row *row = &sheet->rows[sheet->count++];
+        *row = (Row){.line = line};
+        const char *next = read_row(sheet, at, row);
+        if (!next)
+            return fail(failure, "%s:%d: a quote is never closed", path, line);
+        for (; at < next; at++)
+            line += *at == '\n' || (*at == '\r' && at[1] != '\n');
+    }
+    return true;
+}
+
+const char *sheet_value(const Row *row, size_t column) {
+    return column < row->count ? row->cells[column].value : "";
+}
+
+void sheet_free(Sheet *sheet) {
+    for (size_t i = 0; i < sheet->count; i++) {
+        for (size_t j = 0; j < sheet->rows[i].count; j++)
+            free(sheet->rows[i].cells[j].value);
+        free(sheet->rows[i].cells);
+    }
+    free(sheet->rows);
+    free(sheet->text);
+}

@@ -1,0 +1,30 @@
+// A CSV file as a spreadsheet may have saved it, with each cell's place, so that some cells can
+// be replaced and every other byte kept.
+#pragma once
+
+#include "support/failure.h"
+
+#include <stddef.h>
+
+typedef struct {
+    char *value;       // unquoted and trimmed
+    size_t start, end; // in the sheet's text
+} Cell;
+
+typedef struct {
+    Cell *cells;
+    size_t count;
+    int line;
+} Row;
+
+typedef struct {
+    char *text;
+    char separator;
+    Row *rows;
+    size_t count;
+} Sheet;
+
+bool sheet_read(const char *path, Sheet *sheet, Failure *failure);
+// "" past the row's end.
+const char *sheet_value(const Row *row, size_t column);
+void sheet_free(Sheet *sheet);

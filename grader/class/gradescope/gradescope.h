@@ -1,0 +1,10 @@
+// Gradescope: the autograder zip, and what that zip runs for each submission.
+#pragma once
+
+#include "assignment/assignment.h"
+
+bool gradescope_write_zip(const Assignment *assignment, const char *wanted_file, const char *path,
+                          Failure *failure);
+
+// A result record in Gradescope's form. NULL stands for a failure of the autograder itself.
+cJSON *gradescope_results(const cJSON *record);

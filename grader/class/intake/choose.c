@@ -1,0 +1,140 @@
+#include "class/intake/choose.h"
+
+#include "class/run/fingerprint.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LARGEST_PROGRAM = 4 << 20, MOST_NAMED = 8 };
+
+typedef struct {
+    const Upload **items;
+    size_t count;
+} Candidates;
+
+typedef bool Test(const Upload *upload, const void *context);
+
+static bool is_word_character(char c) {
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+bool defines_main(const char *path) {
+    Failure failure;
+    OWNED char *text = file_read(path, LARGEST_PROGRAM, NULL, &failure);
+    for (const char *at = text; at && (at = strstr(at, "main")); at += 4)
+        if ((at == text || !is_word_character(at[-1])) && at[4 + strspn(at + 4, " \t\r\n")] == '(')
+            return true;
+    return false;
+}
+
+static bool has_main(const Upload *upload, const void *context) {
+    (void)context;
+    return defines_main(upload->path);
+}
+
+static bool is_wanted(const Upload *upload, const void *wanted) {
+    OWNED char *ending = text_format("/%s", (const char *)wanted);
+    return text_ends_with(upload->path, ending);
+}
+
+static uint64_t contents(const char *path) {
+    return fingerprint_file(FINGERPRINT_START, path);
+}
+
+static bool differs_from(const Upload *upload, const void *fingerprint) {
+    return contents(upload->path) != *(const uint64_t *)fingerprint;
+}
+
+// "MP1/template.cu" mentions mp1, and "mp11.cu" does not.
+static bool mentions(const char *text, const char *word) {
+    for (const char *at = text; (at = strcasestr(at, word)); at++)
+        if ((at == text || !isalnum((unsigned char)at[-1])) &&
+            !isdigit((unsigned char)at[strlen(word)]))
+            return true;
+    return false;
+}
+
+static bool names_assignment(const Upload *upload, const void *context) {
+    const Assignment *assignment = context;
+    const cJSON *alias;
+    cJSON_ArrayForEach (alias, json_get(assignment->json, "aliases"))
+        if (mentions(upload->name, alias->valuestring))
+            return true;
+    return mentions(upload->name, assignment->name);
+}
+
+// Keeps those that pass the test, unless none does.
+static void prefer(Candidates *candidates, Test *test, const void *context) {
+    size_t kept = 0;
+    for (size_t i = 0; i < candidates->count; i++)
+        if (test(candidates->items[i], context))
+            candidates->items[kept++] = candidates->items[i];
+    candidates->count = kept ? kept : candidates->count;
+}
+
+static bool all_alike(const Candidates *candidates) {
+    uint64_t first = contents(candidates->items[0]->path);
+    for (size_t i = 1; i < candidates->count; i++)
+        if (differs_from(candidates->items[i], &first))
+            return false;
+    return true;
+}
+
+static void narrow(Candidates *candidates, const Assignment *assignment, const char *wanted) {
+    OWNED char *skeleton = assignment_path(assignment, "skeleton");
+    uint64_t untouched = skeleton ? contents(skeleton) : 0;
+    if (wanted)
+        prefer(candidates, is_wanted, wanted);
+    prefer(candidates, has_main, NULL);
+    prefer(candidates, differs_from, &untouched);
+    prefer(candidates, names_assignment, assignment);
+}
+
+static void explain_none(const Stage *stage, Failure *why_not) {
+    OWNED char *left_out = strings_join(&stage->left_out, "; ");
+    fail(why_not, "There is no CUDA source to grade%s%s.", *left_out ? ": " : "", left_out);
+}
+
+static void explain_several(const Candidates *candidates, Failure *why_not) {
+    OWNED_STRINGS names = {0};
+    for (size_t i = 0; i < candidates->count && i < MOST_NAMED; i++)
+        strings_add(&names, "%s", candidates->items[i]->name);
+    OWNED char *list = strings_join(&names, ", ");
+    fail(why_not, "It is unclear which file to grade: %s%s.", list,
+         candidates->count > MOST_NAMED ? " and more" : "");
+}
+
+// Beside a .cu file with main(), a C++ file with another is some tool, and not the program.
+static Candidates gather(const Stage *stage, const char *wanted) {
+    Candidates candidates = {allocated(calloc(stage->files.count + 1, sizeof(Upload *))), 0};
+    bool found_main = false;
+    for (size_t i = 0; i < stage->files.count; i++) {
+        const Upload *upload = &stage->files.items[i];
+        if (upload->kind == UPLOAD_CUDA || (wanted && is_wanted(upload, wanted))) {
+            candidates.items[candidates.count++] = upload;
+            found_main |= defines_main(upload->path);
+        }
+    }
+    for (size_t i = 0; !found_main && i < stage->files.count; i++) {
+        const Upload *upload = &stage->files.items[i];
+        if (upload->kind >= UPLOAD_HEADER && defines_main(upload->path))
+            candidates.items[candidates.count++] = upload;
+    }
+    return candidates;
+}
+
+const Upload *choose_program(const Stage *stage, const Assignment *assignment, const char *wanted,
+                             Failure *why_not) {
+    Candidates candidates = gather(stage, wanted);
+    const Upload *chosen = NULL;
+    narrow(&candidates, assignment, wanted);
+    if (!candidates.count)
+        explain_none(stage, why_not);
+    else if (all_alike(&candidates))
+        chosen = candidates.items[0];
+    else
+        explain_several(&candidates, why_not);
+    free(candidates.items);
+    return chosen;
+}

@@ -1,0 +1,15 @@
+// One student's files, copied under their own names into a folder that holds nothing else.
+#pragma once
+
+#include "class/intake/uploads.h"
+
+typedef struct {
+    char *folder;
+    Uploads files;    // with their paths in `folder`; a student's archives are opened
+    Strings left_out; // "NAME is too large", for each file that could not be used
+} Stage;
+
+// Fills a new folder. It fails only for reasons of our own, such as a full disk.
+bool stage_make(const Uploads *files, const char *folder, Stage *stage, Failure *failure);
+void stage_free(Stage *stage);
+#define OWNED_STAGE __attribute__((cleanup(stage_free))) Stage

@@ -1,0 +1,145 @@
+#include "class/run/examiner.h"
+
+#include "class/intake/choose.h"
+#include "class/run/other_user.h"
+#include "judge/execute.h"
+#include "support/janitor.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char PROBE[] = "#include <wb.h>\n"
+                            "__global__ void set(int *value) { *value = 7; }\n"
+                            "int main() {\n"
+                            "    int *device, host = 0;\n"
+                            "    cudaMalloc(&device, sizeof host);\n"
+                            "    set<<<1, 1>>>(device);\n"
+                            "    cudaMemcpy(&host, device, sizeof host, cudaMemcpyDeviceToHost);\n"
+                            "    puts(cudaGetErrorString(cudaGetLastError()));\n"
+                            "    return host != 7;\n"
+                            "}\n";
+enum { PROBE_SECONDS = 30 };
+
+bool examiner_choose_mode(Examiner *examiner, bool disposable, Failure *failure) {
+    const char *missing = sandbox_unavailable(SANDBOX_CONFINED);
+    examiner->mode = missing ? SANDBOX_OTHER_USER : SANDBOX_CONFINED;
+    if (missing && !disposable)
+        return fail(failure,
+                    "students' programs cannot be confined here: %s.\nIf this machine is thrown "
+                    "away after grading, run as root and add --disposable.",
+                    missing);
+    const char *also_missing = sandbox_unavailable(examiner->mode);
+    return !also_missing || fail(failure, "--disposable is not enough: %s", also_missing);
+}
+
+bool examiner_open_workspace(Examiner *examiner, Failure *failure) {
+    if (!janitor_start(failure) || !(examiner->workspace = folder_make_temporary(failure)))
+        return false;
+    // A sandbox's user passes through here to its own folder.
+    OWNED char *shared = path_folder(examiner->workspace);
+    return chmod(shared, 0711) == 0 || fail(failure, "cannot set up %s: %m", shared);
+}
+
+bool examiner_make_datasets(Examiner *examiner, uint64_t seed, Failure *failure) {
+    OWNED char *folder = path_join(examiner->workspace, "datasets");
+    return datasets_generate(examiner->assignment, seed, false, folder, failure) &&
+           datasets_open(examiner->assignment, folder, &examiner->datasets, failure);
+}
+
+bool examiner_find_machine(Examiner *examiner, DeviceChoice device, Failure *failure) {
+    examiner->plan = (TestPlan){.assignment = examiner->assignment,
+                                .datasets = &examiner->datasets,
+                                .machine = &examiner->machine,
+                                .mode = examiner->mode,
+                                .for_page = true};
+    return machine_find(device, &examiner->machine, failure);
+}
+
+static bool run_probe(const Examiner *examiner, bool on_gpu, Failure *failure) {
+    TestPlan plan = examiner->plan;
+    plan.run_on_gpu = NULL; // whoever asks has the GPU already
+    Launch launch = {.executable = on_gpu ? examiner->probe.gpu_exe : examiner->probe.virtual_exe,
+                     .on_gpu = on_gpu,
+                     .time_limit = PROBE_SECONDS};
+    OWNED_EXECUTION run = execute(&plan, &examiner->datasets.items[0], &launch);
+    return (run.status == STATUS_PASSED && run.exit_code == 0) ||
+           fail(failure, "a right program fails in the sandbox, on the %s GPU: %s\n%s",
+                on_gpu ? "real" : "virtual", run.message ? run.message : "", run.output);
+}
+
+bool examiner_try_gpu(void *examiner, Failure *failure) {
+    return run_probe(examiner, true, failure);
+}
+
+bool examiner_get_ready(Examiner *examiner, const char *submissions, Failure *failure) {
+    if (examiner->mode == SANDBOX_OTHER_USER &&
+        (!other_user_hide(examiner->assignment, submissions, failure) ||
+         !other_user_mirror_tools(&examiner->machine, failure)))
+        return false;
+    OWNED char *source = path_join(examiner->workspace, "probe.cu");
+    if (!file_write(source, PROBE, strlen(PROBE), failure))
+        return false;
+    Program *probe = &examiner->probe;
+    *probe = compile(&examiner->machine, &(Submission){.file = source}, examiner->mode);
+    if (probe->status != STATUS_PASSED)
+        return fail(failure, "a right program does not compile in the sandbox: %s\n%s",
+                    probe->message, probe->output);
+    return run_probe(examiner, false, failure);
+}
+
+cJSON *examiner_own_failure(const Examiner *examiner, const char *message) {
+    cJSON *record = test_refused(&examiner->plan, "", STATUS_GRADER_ERROR, message);
+    json_set(record, "retry", cJSON_CreateTrue());
+    return record;
+}
+
+// A compile error is no zero if it may come from a file that we left out or did not link.
+static char *doubt_about_compile(const Stage *stage, const cJSON *record) {
+    const char *output = json_text(record, "compiler_output");
+    size_t sources = 0;
+    for (size_t i = 0; i < stage->files.count; i++)
+        sources += stage->files.items[i].kind >= UPLOAD_SOURCE;
+    if (sources > 1 && (strstr(output, "undefined reference") || strstr(output, "Unresolved")))
+        return text_format("%s needs code from another source file, but wb compiles only one.",
+                           json_text(record, "file"));
+    if (!stage->left_out.count || !strstr(output, "No such file"))
+        return NULL;
+    OWNED char *left_out = strings_join(&stage->left_out, "; ");
+    return text_format("%s includes a file that is missing: %s.", json_text(record, "file"),
+                       left_out);
+}
+
+static cJSON *test_staged(const Examiner *examiner, const Stage *stage) {
+    Failure why_not;
+    const Upload *program =
+        choose_program(stage, examiner->assignment, examiner->wanted_file, &why_not);
+    if (!program)
+        return test_refused(&examiner->plan, "", STATUS_GRADER_ERROR, why_not.message);
+    Submission submission = {
+        .file = program->path, .shown_name = program->name, .root = stage->folder};
+    cJSON *record = test_submission(&examiner->plan, &submission);
+    Status status = status_named(json_text(record, "status"));
+    if (status == STATUS_GRADER_ERROR)
+        json_set(record, "retry", cJSON_CreateTrue());
+    OWNED char *doubt = status == STATUS_COMPILE_ERROR ? doubt_about_compile(stage, record) : NULL;
+    if (!doubt)
+        return record;
+    cJSON_Delete(record);
+    return test_refused(&examiner->plan, program->name, STATUS_GRADER_ERROR, doubt);
+}
+
+cJSON *examiner_test(const Examiner *examiner, const Uploads *files) {
+    Failure failure;
+    TEMPORARY char *folder = folder_make_temporary(&failure);
+    OWNED_STAGE stage = {0};
+    if (!folder || !stage_make(files, folder, &stage, &failure))
+        return examiner_own_failure(examiner, failure.message);
+    return test_staged(examiner, &stage);
+}
+
+void examiner_free(Examiner *examiner) {
+    datasets_free(&examiner->datasets);
+    program_free(&examiner->probe);
+    free(examiner->workspace);
+}

@@ -1,0 +1,68 @@
+// FNV-1a. A student who forged a collision would only keep the grade of their own earlier file.
+#include "class/run/fingerprint.h"
+
+#include "support/layout.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static uint64_t add_bytes(uint64_t fingerprint, const void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        fingerprint = (fingerprint ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3U;
+    return fingerprint;
+}
+
+uint64_t fingerprint_text(uint64_t fingerprint, const char *text) {
+    return add_bytes(fingerprint, text, strlen(text) + 1);
+}
+
+uint64_t fingerprint_file(uint64_t fingerprint, const char *path) {
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return fingerprint_text(fingerprint, "unreadable");
+    char block[1 << 16];
+    for (size_t size; (size = fread(block, 1, sizeof block, file)) > 0;)
+        fingerprint = add_bytes(fingerprint, block, size);
+    fclose(file);
+    return fingerprint_text(fingerprint, "");
+}
+
+uint64_t fingerprint_uploads(uint64_t fingerprint, const Uploads *files) {
+    for (size_t i = 0; i < files->count; i++) {
+        const Upload *upload = &files->items[i];
+        fingerprint = fingerprint_text(fingerprint, upload->name);
+        fingerprint = upload->problem ? fingerprint_text(fingerprint, upload->problem)
+                                      : fingerprint_file(fingerprint, upload->path);
+    }
+    return fingerprint;
+}
+
+static uint64_t add_json(uint64_t fingerprint, const cJSON *tree) {
+    OWNED char *text = cJSON_PrintUnformatted(tree);
+    return fingerprint_text(fingerprint, text ? text : "");
+}
+
+uint64_t fingerprint_assignment(uint64_t fingerprint, const Assignment *assignment,
+                                const Datasets *datasets) {
+    fingerprint = add_json(fingerprint, assignment->json);
+    for (size_t i = 0; i < datasets->count; i++) {
+        const Dataset *dataset = &datasets->items[i];
+        fingerprint = add_json(fingerprint_text(fingerprint, dataset->name), dataset->details);
+        for (size_t j = 0; j < dataset->inputs.count; j++)
+            fingerprint = fingerprint_file(fingerprint, dataset->inputs.items[j]);
+        if (dataset->expected)
+            fingerprint = fingerprint_file(fingerprint, dataset->expected);
+    }
+    return fingerprint;
+}
+
+uint64_t fingerprint_wb(uint64_t fingerprint) {
+    static const char *const parts[] = {"include/wb.h", "lib/libwb.a", "lib/libwbvgpu.a",
+                                        "lib/libwbvblas.a"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        OWNED char *path = layout_path(parts[i]);
+        fingerprint = fingerprint_file(fingerprint, path);
+    }
+    return fingerprint_file(fingerprint, "/proc/self/exe");
+}

@@ -1,0 +1,12 @@
+// Grading without Landlock, where permissions alone decide what the sandbox's user can read.
+#pragma once
+
+#include "assignment/assignment.h"
+#include "compile/machine.h"
+
+// Closes the assignment's answers, and the submissions, to other users.
+bool other_user_hide(const Assignment *assignment, const char *submissions, Failure *failure);
+
+// That user cannot pass a home folder of mode 700. This points `machine` at temporary copies of
+// the headers, libraries and toolkit that lie behind one.
+bool other_user_mirror_tools(Machine *machine, Failure *failure);
