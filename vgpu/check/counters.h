@@ -6,6 +6,11 @@
 
 #include <cJSON.h>
 
+#include "exec/warp.h"
+
+void vgpu_count_launch(const vgpu_run *run);
+void vgpu_count_barrier(const vgpu_block *block, const vgpu_instruction *barrier);
+
 // Counts the current operation, a library call, as a launch of a kernel with its name.
 void vgpu_count_library_call(uint64_t loaded_bytes, uint64_t stored_bytes, uint64_t flops);
 

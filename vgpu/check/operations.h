@@ -28,4 +28,9 @@ void vgpu_observe_write(vgpu_region *region, uint64_t offset, uint64_t size);
 void vgpu_observe_copy(vgpu_region *to, uint64_t to_offset, vgpu_region *from, uint64_t from_offset,
                        uint64_t size);
 
+// Whether a kernel that `clock` has not waited for made the latest store to this byte, and where.
+// Atomic and volatile stores, which a host may poll, do not count.
+bool vgpu_find_unawaited_store(const vgpu_region *region, uint64_t offset, const vgpu_clock *clock,
+                               vgpu_place *place);
+
 #endif

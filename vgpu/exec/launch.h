@@ -47,7 +47,8 @@ vgpu_module *vgpu_load_module(const char *ptx, size_t length);
 // Gives the module's variables their initial values again (cudaDeviceReset).
 void vgpu_reset_module(vgpu_module *module);
 
-// Both take the mangled name that nvcc registers, and return NULL when the module has no such thing.
+// Both take the mangled name that nvcc registers, and return NULL when the module has no such
+// thing.
 vgpu_kernel *vgpu_find_kernel(vgpu_module *module, const char *name);
 vgpu_region *vgpu_find_variable(vgpu_module *module, const char *name);
 
@@ -58,7 +59,7 @@ vgpu_outcome vgpu_launch(vgpu_kernel *kernel, const vgpu_launch_request *request
 
 const char *vgpu_unsupported_feature(void);
 
-// Where the kernel that is running now has got to; false between launches. Signal-safe.
+// Where the latest kernel has got to, and whether it is still running. Signal-safe.
 bool vgpu_running(const char **kernel_name, vgpu_place *place);
 
 // Writes what kernels have printed. A GPU does so when the host synchronises.

@@ -23,7 +23,7 @@ typedef enum {
 typedef struct vgpu_region {
     uint64_t address;
     uint64_t size;
-    uint8_t *bytes; // NULL once freed
+    uint8_t *bytes;             // NULL once freed
     struct vgpu_shadow *shadow; // the observers' own
     vgpu_region_kind kind;
     const char *name; // as the source spells it, or NULL
@@ -45,6 +45,13 @@ vgpu_region *vgpu_region_near(uint64_t address);
 
 // Visits every region that has not been released. The visitor may release it.
 void vgpu_each_region(void (*visit)(vgpu_region *region, void *context), void *context);
+
+// Zeros that cost nothing until they are touched; NULL when the host has no more.
+void *vgpu_zeroed_bytes(uint64_t size);
+void vgpu_free_bytes(void *bytes, uint64_t size);
+
+// Called, unless NULL, before a kernel touches managed or pinned memory.
+extern void (*vgpu_on_host_memory_access)(vgpu_region *region, bool writes);
 
 static inline bool vgpu_region_holds(const vgpu_region *region, uint64_t address, uint64_t size) {
     uint64_t offset = address - region->address;

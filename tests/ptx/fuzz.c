@@ -1,0 +1,7 @@
+// libFuzzer's entry point for the PTX parser; docs/architecture.md has the command.
+#include "ptx/module.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    vgpu_ptx_free(vgpu_ptx_parse((const char *)bytes, size));
+    return 0;
+}

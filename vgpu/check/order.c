@@ -1,0 +1,128 @@
+#include "check/order.h"
+
+enum { FLAG_BITS = 12 };
+
+// What has been published through an address. Addresses that collide publish to each other.
+typedef struct {
+    uint32_t time;
+    uint32_t block_born;
+    uint32_t of_other_blocks; // a block's own release tells it nothing about the others
+} flag;
+
+static flag flags[1 << FLAG_BITS];
+static uint32_t latest_release;
+
+static void raise_to(uint32_t *time, uint32_t at_least) {
+    *time = *time > at_least ? *time : at_least;
+}
+
+void vgpu_order_block_start(vgpu_block *block) {
+    for (uint32_t i = 0; i < block->warp_count; i++) {
+        vgpu_order *order = order_of(block->warps[i]);
+        order->device_synced = vgpu_time.settled;
+        order->block_synced = order->block_born = vgpu_time.block_turn;
+        order->fenced = 0;
+    }
+}
+
+void vgpu_order_barrier(vgpu_block *block, uint32_t waiting, uint32_t arrived) {
+    uint32_t now = vgpu_tick(), device_synced = vgpu_time.settled, fenced = 0;
+    FOR_EACH_LANE (index, waiting | arrived) {
+        raise_to(&device_synced, order_of(block->warps[index])->device_synced);
+        raise_to(&fenced, order_of(block->warps[index])->fenced);
+    }
+    FOR_EACH_LANE (index, waiting) {
+        vgpu_order *order = order_of(block->warps[index]);
+        order->block_synced = now;
+        order->device_synced = device_synced;
+        order->fenced = fenced;
+    }
+}
+
+void vgpu_on_warp_sync(vgpu_warp *warp, uint32_t lanes) {
+    uint32_t now = vgpu_tick();
+    if (lanes == warp->live)
+        order_of(warp)->warp_synced = now;
+    else
+        FOR_EACH_LANE (lane, lanes)
+            order_of(warp)->lane_synced[lane] = now;
+}
+
+void vgpu_on_fence(vgpu_warp *warp) {
+    order_of(warp)->fenced = vgpu_tick();
+}
+
+static flag *flag_of(const vgpu_access *access, uint32_t lane) {
+
+    uint64_t key = access->region->address + access->origin + access->pattern->offsets[lane];
+    if (access->region->kind == REGION_SHARED)
+        key ^= (uint64_t)order_of(access->warp)->block_born << 32;
+    return &flags[key / 4 * 0x9E3779B97F4A7C15ULL >> (64 - FLAG_BITS)];
+}
+
+void vgpu_order_acquire(const vgpu_access *access) {
+    vgpu_order *order = order_of(access->warp);
+    if (latest_release < vgpu_time.settled || access->site->kind == ACCESS_STORE ||
+        access->site->result_unused)
+        return;
+    FOR_EACH_LANE (lane, pattern_lanes(access->pattern)) {
+        const flag *seen = flag_of(access, lane);
+        raise_to(&order->block_synced, seen->time);
+        raise_to(&order->device_synced,
+                 seen->block_born == order->block_born ? seen->of_other_blocks : seen->time);
+    }
+}
+
+// Locks built from atomicCAS and atomicExch, and the flags of Thrust and CUB, need no fence.
+static bool releases_by_itself(const vgpu_site *site) {
+    return site->releases || site->strength >= STRENGTH_EXCHANGE ||
+           (site->kind == ACCESS_STORE && site->in_library);
+}
+
+void vgpu_order_release(const vgpu_access *access) {
+    const vgpu_order *order = order_of(access->warp);
+    if (access->site->kind == ACCESS_LOAD)
+        return;
+    uint32_t time = releases_by_itself(access->site) ? vgpu_tick() : order->fenced;
+    if (!time)
+        return;
+    raise_to(&latest_release, time);
+    FOR_EACH_LANE (lane, pattern_lanes(access->pattern)) {
+        flag *set = flag_of(access, lane);
+        if (set->block_born != order->block_born)
+            set->of_other_blocks = set->time;
+        raise_to(&set->of_other_blocks, order->device_synced);
+        raise_to(&set->time, time);
+        set->block_born = order->block_born;
+    }
+}
+
+static vgpu_relation relation_in_block(const vgpu_warp *warp, uint32_t lane, uint32_t time,
+                                       uint32_t thread) {
+    const vgpu_order *order = order_of(warp);
+    if (time < order->block_synced)
+        return ORDERED;
+    if (thread / LANES != warp->index)
+        return SAME_BLOCK;
+    bool synced = time < order->warp_synced ||
+                  (time < order->lane_synced[lane] && time < order->lane_synced[thread % LANES]);
+    return synced || thread % LANES == lane ? ORDERED : SAME_WARP;
+}
+
+vgpu_relation vgpu_relation_to(const vgpu_warp *warp, uint32_t lane, uint32_t time, uint32_t thread,
+                               bool in_shared_memory) {
+    if (vgpu_time.settled == UINT32_MAX)
+        return ORDERED;
+    if (in_shared_memory)
+        return relation_in_block(warp, lane, time, thread);
+    if (time < order_of(warp)->device_synced)
+        return ORDERED;
+    if (time >= vgpu_time.block_turn)
+        return relation_in_block(warp, lane, time, thread);
+    if (time < vgpu_current_operation()->start)
+        return vgpu_waited_for(time) ? ORDERED : OTHER_STREAM;
+    uint64_t block;
+    if (!vgpu_block_at(time, &block))
+        return ORDERED;
+    return block == warp->block->index ? relation_in_block(warp, lane, time, thread) : OTHER_BLOCK;
+}

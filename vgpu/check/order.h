@@ -1,0 +1,36 @@
+// What each warp has synchronised with. In place of vector clocks, a warp keeps the times before
+// which everything in its warp, its block and the device is ordered before it. That can hide a race
+// near a hand-off through flags, but never invents one.
+#ifndef VGPU_CHECK_ORDER_H
+#define VGPU_CHECK_ORDER_H
+
+#include "check/history.h"
+#include "exec/events.h"
+
+typedef struct {
+    uint32_t device_synced, block_synced, warp_synced;
+    uint32_t fenced;     // what a flag that it sets now would publish
+    uint32_t block_born; // tells blocks apart
+    uint32_t lane_synced[LANES];
+} vgpu_order;
+
+_Static_assert(sizeof(vgpu_order) <= sizeof((vgpu_warp *)0)->notes, "a warp's notes are too small");
+
+HOT vgpu_order *order_of(const vgpu_warp *warp) {
+    return (vgpu_order *)warp->notes;
+}
+
+void vgpu_order_block_start(vgpu_block *block);
+void vgpu_order_barrier(vgpu_block *block, uint32_t waiting, uint32_t arrived);
+
+// For accesses that are not plain: before and after the race check.
+void vgpu_order_acquire(const vgpu_access *access);
+void vgpu_order_release(const vgpu_access *access);
+
+typedef enum { ORDERED, SAME_WARP, SAME_BLOCK, OTHER_BLOCK, OTHER_STREAM } vgpu_relation;
+
+// How what `thread` did at `time` stands to what this lane does now.
+vgpu_relation vgpu_relation_to(const vgpu_warp *warp, uint32_t lane, uint32_t time, uint32_t thread,
+                               bool in_shared_memory);
+
+#endif

@@ -1,0 +1,97 @@
+#include "check/unwritten.h"
+
+#include <inttypes.h>
+
+#include "check/history.h"
+#include "check/phrases.h"
+
+static const char GLOBAL_CAUSE[] =
+    "cudaMalloc does not clear memory. Is a cudaMemcpy or cudaMemset missing, or too short? "
+    "This is harmless if the value is never used.";
+static const char SHARED_CAUSE[] =
+    "Shared memory starts with junk in every block. Threads outside the data should store a 0 in "
+    "their place, and __syncthreads() must come between storing and reading. This is harmless if "
+    "the value is never used.";
+static const char GLOBAL_ATOMIC_CAUSE[] =
+    "cudaMalloc does not clear memory, so the result starts from junk. Clear it first with "
+    "cudaMemset.";
+static const char SHARED_ATOMIC_CAUSE[] =
+    "Shared memory starts with junk in every block. Have the block clear all of the array, and "
+    "call __syncthreads() before the first update.";
+static const char RANGE_CAUSE[] =
+    "No kernel or copy filled this part. Does the grid cover all the data, and is the size right?";
+
+static uint64_t low_bytes(uint64_t count) {
+    return count < 64 ? (1ULL << count) - 1 : ~0ULL;
+}
+
+// Thrust and CUB load padding that they then ignore.
+static bool is_excused(const vgpu_access *access, uint32_t lane) {
+    if (access->site->kind == ACCESS_ATOMIC)
+        return access->site->strength == STRENGTH_EXCHANGE;
+    return access->site->in_library &&
+           (access->region->kind == REGION_SHARED ||
+            !vgpu_place_of(access->warp, lane, access->instruction).file);
+}
+
+void vgpu_report_unwritten(const vgpu_access *access) {
+    const vgpu_site *site = access->site;
+    uint32_t lanes = 0;
+    FOR_EACH_LANE (lane, pattern_lanes(access->pattern))
+        if (~written_at(access->region->shadow, access->origin + access->pattern->offsets[lane]) &
+            low_bytes(site->size))
+            lanes |= 1U << lane;
+    const uint32_t lane = first_lane(lanes);
+    const bool atomic = site->kind == ACCESS_ATOMIC, shared = access->region->kind == REGION_SHARED;
+    const vgpu_finding_key key = {FINDING_UNINITIALIZED,
+                                  atomic ? SEVERITY_ERROR : SEVERITY_WARNING,
+                                  atomic ? (shared ? SHARED_ATOMIC_CAUSE : GLOBAL_ATOMIC_CAUSE)
+                                         : (shared ? SHARED_CAUSE : GLOBAL_CAUSE),
+                                  {vgpu_blamed_place(access->warp, lane, access->instruction)}};
+    if (is_excused(access, lane) || vgpu_count_repeat(&key, lane_count(lanes)))
+        return;
+    int64_t offset = (int64_t)(access->origin + access->pattern->offsets[lane]);
+    vgpu_add_finding(&key, lane_count(lanes), "In %s, %s %s %s, which nothing has written.",
+                     vgpu_current_operation()->name, vgpu_lane_phrase(access->warp, lane).text,
+                     vgpu_access_verb(site->kind),
+                     vgpu_element_phrase(access->region, offset, site->size / site->elements).text);
+}
+
+static bool all_written(const vgpu_region *region) {
+    return !region->shadow || !region->shadow->unwritten_bytes;
+}
+
+void vgpu_check_range_written(const vgpu_region *region, uint64_t offset, uint64_t size) {
+    uint64_t count = 0, first = 0;
+    for (uint64_t done = 0; done < size && !all_written(region); done += 64) {
+        uint64_t missing = ~written_at(region->shadow, offset + done) & low_bytes(size - done);
+        first = count || !missing ? first : offset + done + __builtin_ctzll(missing);
+        count += __builtin_popcountll(missing);
+    }
+    if (!count)
+        return;
+    const vgpu_operation_record *operation = vgpu_current_operation();
+    vgpu_add_finding(
+        &(vgpu_finding_key){
+            FINDING_UNINITIALIZED, SEVERITY_WARNING, RANGE_CAUSE, {operation->place}},
+        1,
+        "%s reads %" PRIu64 " bytes that nothing has written, starting at byte %" PRIu64 " of %s.",
+        operation->name, count, first, vgpu_region_phrase(region).text);
+}
+
+void vgpu_mark_range_written(const vgpu_region *region, uint64_t offset, uint64_t size) {
+    if (region->shadow && size == region->size)
+        region->shadow->unwritten_bytes = 0;
+    for (uint64_t done = 0; done < size && !all_written(region); done += 64)
+        mark_written(region->shadow, offset + done, low_bytes(size - done));
+}
+
+// What was written before stays so: that can only hide a warning.
+void vgpu_copy_written_marks(const vgpu_region *to, uint64_t to_offset, const vgpu_region *from,
+                             uint64_t from_offset, uint64_t size) {
+    if (all_written(from))
+        vgpu_mark_range_written(to, to_offset, size);
+    for (uint64_t done = 0; done < size && !all_written(from) && !all_written(to); done += 64)
+        mark_written(to->shadow, to_offset + done,
+                     written_at(from->shadow, from_offset + done) & low_bytes(size - done));
+}

@@ -1,0 +1,43 @@
+// Finds reads of memory that nothing wrote.
+#ifndef VGPU_CHECK_UNWRITTEN_H
+#define VGPU_CHECK_UNWRITTEN_H
+
+#include "check/shadow.h"
+
+// Which of 64 bytes from this offset have been written.
+HOT uint64_t written_at(const vgpu_shadow *shadow, uint64_t offset) {
+    const uint64_t *words = shadow->written + offset / 64;
+    return words[0] >> offset % 64 | words[1] << 1 << (63 - offset % 64);
+}
+
+HOT void mark_written(vgpu_shadow *shadow, uint64_t offset, uint64_t bytes) {
+    uint64_t *words = shadow->written + offset / 64;
+    shadow->unwritten_bytes -= __builtin_popcountll(bytes & ~written_at(shadow, offset));
+    words[0] |= bytes << offset % 64;
+    words[1] |= bytes >> 1 >> (63 - offset % 64);
+}
+
+void vgpu_report_unwritten(const vgpu_access *access);
+
+HOT void check_unwritten(const vgpu_access *access) {
+    vgpu_shadow *shadow = access->region->shadow;
+    const vgpu_piece *first = access->pattern->pieces, *end = first + access->pattern->piece_count;
+    uint64_t missing = 0;
+    if (!shadow->unwritten_bytes)
+        return;
+    for (const vgpu_piece *piece = first; access->site->kind != ACCESS_STORE && piece < end;
+         piece++)
+        missing |= piece->bytes & ~written_at(shadow, access->origin + 4UL * piece->word);
+    if (RARELY(missing))
+        vgpu_report_unwritten(access);
+    for (const vgpu_piece *piece = first; access->site->kind != ACCESS_LOAD && piece < end; piece++)
+        mark_written(shadow, access->origin + 4UL * piece->word, piece->bytes);
+}
+
+// For operations that are not kernels.
+void vgpu_check_range_written(const vgpu_region *region, uint64_t offset, uint64_t size);
+void vgpu_mark_range_written(const vgpu_region *region, uint64_t offset, uint64_t size);
+void vgpu_copy_written_marks(const vgpu_region *to, uint64_t to_offset, const vgpu_region *from,
+                             uint64_t from_offset, uint64_t size);
+
+#endif

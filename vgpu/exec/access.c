@@ -1,0 +1,187 @@
+// Loads, stores and atomics in the usual case: the whole warp inside one region.
+#include "exec/access.h"
+
+#include "exec/variants.h"
+
+// False when some lane is too far from the first for 32 bits.
+HOT bool distances_from_first(uint32_t distances[LANES], const void *addresses, uint32_t mask,
+                              bool is_short) {
+    uint64_t first = lane_value(addresses, first_lane(mask), !is_short);
+    uint32_t beyond[LANES];
+    FOR_ALL_LANES (lane) {
+        uint64_t distance = lane_value(addresses, lane, !is_short) - first;
+        distances[lane] = (uint32_t)distance;
+        beyond[lane] = is_short ? 0 : (distance + PATTERN_REACH) >> 32;
+    }
+    return is_short || !(lanes_not_zero(beyond) & mask);
+}
+
+HOT const vgpu_pattern *pattern_of(vgpu_site *site, const uint32_t distances[LANES], uint64_t key) {
+    uint32_t mask = (uint32_t)key, differences[LANES];
+    FOR_ALL_LANES (lane)
+        differences[lane] = distances[lane] ^ site->pattern->from_first[lane];
+    if (__builtin_expect(site->pattern->key == key && !(lanes_not_zero(differences) & mask), 1))
+        return site->pattern;
+    uint32_t active[LANES];
+    FOR_ALL_LANES (lane)
+        active[lane] = mask & LANE_BIT[lane] ? distances[lane] : 0;
+    const vgpu_pattern *found = WIDE(vgpu_find_pattern)(active, key);
+    return found ? site->pattern = found : NULL;
+}
+
+HOT vgpu_region *region_of(const vgpu_warp *warp, vgpu_site *site, uint64_t address) {
+    if (in_window(address, SHARED_WINDOW))
+        return shared_array_near(warp, address);
+    if (RARELY(!site->region || !vgpu_region_holds(site->region, address, 1)))
+        site->region = vgpu_region_near(address);
+    vgpu_region *region = site->region;
+    if (RARELY(address < DEVICE_WINDOW) && region && region->bytes && vgpu_on_host_memory_access)
+        vgpu_on_host_memory_access(region, site->kind != ACCESS_LOAD);
+    return region;
+}
+
+// Finds the access's place and tells the observers. Otherwise runs it in parts, and returns false.
+HOT bool locate(vgpu_access *access, vgpu_warp *warp, const vgpu_instruction *instruction,
+                uint32_t mask, uint32_t size, bool is_short) {
+    vgpu_site *site = instruction->site;
+    uint32_t distances[LANES];
+    uint64_t first = address_of(warp, instruction, first_lane(mask), is_short);
+    vgpu_region *region = region_of(warp, site, first);
+    const vgpu_pattern *pattern = NULL;
+    if (region && !(first & (size - 1)) &&
+        distances_from_first(distances, operand_of(warp, instruction, ADDRESS), mask, is_short))
+        pattern = pattern_of(site, distances, pattern_key(mask, size, first));
+    if (RARELY(!pattern || !vgpu_region_holds(region, first + pattern->origin, pattern->span))) {
+        vgpu_access_in_parts(warp, instruction, mask);
+        return false;
+    }
+    *access = (vgpu_access){warp,   instruction, site,
+                            region, pattern,     first + pattern->origin - region->address};
+    WIDE(vgpu_on_access)(access);
+    return true;
+}
+
+HOT uint8_t *origin_of(const vgpu_access *access) {
+    return access->region->bytes + access->origin;
+}
+
+HOT void count_poll(const vgpu_access *access) {
+    uint64_t address = access->region->address + access->origin;
+    access->warp->polls += address == access->site->polled_address ? REPEATED_POLL : 1;
+    access->site->polled_address = address;
+}
+
+HOT void load_word(const vgpu_access *access, uint32_t mask) {
+    const vgpu_pattern *pattern = access->pattern;
+    uint32_t *to = words_of(access->warp, access->instruction, 0), words[LANES];
+    if (pattern->contiguous) {
+        put_words(to, origin_of(access), ALL_LANES);
+        return;
+    }
+    if (pattern->uniform) {
+        FOR_ALL_LANES (lane)
+            words[lane] = *(const uint32_t *)origin_of(access);
+    } else {
+        gather_words(words, origin_of(access), pattern->offsets, pattern->span);
+    }
+    put_words(to, words, mask);
+}
+
+HOT void load_elements(const vgpu_access *access, uint32_t mask, uint32_t size) {
+    const uint8_t *origin = origin_of(access);
+    const bool is_signed = access->site->is_signed;
+    for (int element = 0; element < access->site->elements; element++, origin += size) {
+        void *to = operand_of(access->warp, access->instruction, element);
+        FOR_EACH_LANE (lane, mask) {
+            uint64_t value = read_element(origin + access->pattern->offsets[lane], size);
+            set_lane(to, lane, size == 8, size < 4 ? extend(value, 8 * size, is_signed) : value);
+        }
+    }
+}
+
+HOT void store_elements(const vgpu_access *access, uint32_t mask, uint32_t size) {
+    uint8_t *origin = origin_of(access);
+    for (int element = 0; element < access->site->elements; element++, origin += size) {
+        const void *from = operand_of(access->warp, access->instruction, element);
+        FOR_EACH_LANE (lane, mask)
+            write_element(origin + access->pattern->offsets[lane], size,
+                          lane_value(from, lane, size == 8));
+    }
+}
+
+HOT void store_word(const vgpu_access *access, uint32_t mask) {
+    if (access->pattern->contiguous)
+        put_words(origin_of(access), words_of(access->warp, access->instruction, 0), ALL_LANES);
+    else
+        store_elements(access, mask, 4);
+}
+
+HOT void move_elements(const vgpu_access *access, uint32_t mask, uint32_t size) {
+    if (access->site->kind == ACCESS_STORE)
+        store_elements(access, mask, size);
+    else
+        load_elements(access, mask, size);
+}
+
+// Returns whether memory changed.
+HOT bool update_lanes(const vgpu_access *access, uint32_t mask, uint32_t size) {
+    void *result = operand_of(access->warp, access->instruction, 0);
+    const void *b = operand_of(access->warp, access->instruction, 1);
+    const void *c = operand_of(access->warp, access->instruction, 2);
+    bool changed = false;
+    FOR_EACH_LANE (lane, mask) {
+        uint8_t *bytes = origin_of(access) + access->pattern->offsets[lane];
+        uint64_t old = read_element(bytes, size);
+        write_element(bytes, size,
+                      access->site->update(old, lane_value(b, lane, size == 8),
+                                           lane_value(c, lane, size == 8)));
+        changed |= read_element(bytes, size) != old;
+        set_lane(result, lane, size == 8, old);
+    }
+    return changed;
+}
+
+HOT void any_access(const vgpu_access *access, uint32_t mask) {
+    const vgpu_site *site = access->site;
+    uint32_t size = site->size / site->elements;
+    if (site->kind == ACCESS_ATOMIC) {
+        bool changed = size == 4 ? update_lanes(access, mask, 4) : update_lanes(access, mask, size);
+        if (changed)
+            access->warp->polls += !site->result_unused;
+        else if (!site->result_unused)
+            count_poll(access);
+        return;
+    }
+    if (site->kind == ACCESS_LOAD && site->strength != STRENGTH_PLAIN)
+        count_poll(access);
+    if (size == 4)
+        move_elements(access, mask, 4);
+    else if (size == 8)
+        move_elements(access, mask, 8);
+    else if (size == 2)
+        move_elements(access, mask, 2);
+    else
+        move_elements(access, mask, 1);
+}
+
+#define HANDLER(name, move, size, is_short)                                                        \
+    static void name(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {        \
+        vgpu_access access;                                                                        \
+        if (locate(&access, warp, instruction, mask, size, is_short))                              \
+            move(&access, mask);                                                                   \
+    }
+
+HANDLER(load_shared_word, load_word, 4, true)
+HANDLER(load_generic_word, load_word, 4, false)
+HANDLER(store_shared_word, store_word, 4, true)
+HANDLER(store_generic_word, store_word, 4, false)
+HANDLER(access_shared, any_access, instruction->site->size, true)
+HANDLER(access_generic, any_access, instruction->site->size, false)
+
+vgpu_handler *WIDE(vgpu_access_handler)(const vgpu_site *site) {
+    if (site->size != 4 || site->elements != 1 || site->strength != STRENGTH_PLAIN)
+        return site->short_address ? access_shared : access_generic;
+    if (site->kind == ACCESS_LOAD)
+        return site->short_address ? load_shared_word : load_generic_word;
+    return site->short_address ? store_shared_word : store_generic_word;
+}

@@ -1,0 +1,46 @@
+// What the fast and the general ways of reaching memory share.
+#ifndef VGPU_EXEC_ACCESS_H
+#define VGPU_EXEC_ACCESS_H
+
+#include "exec/addresses.h"
+#include "exec/events.h"
+
+HOT uint64_t address_of(const vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lane,
+                        bool is_short) {
+    uint64_t address = lane_value(operand_of(warp, instruction, ADDRESS), lane, !is_short) +
+                       instruction->immediate;
+    return is_short ? SHARED_WINDOW | (uint32_t)address : address;
+}
+
+HOT vgpu_region *shared_array_near(const vgpu_warp *warp, uint64_t address) {
+    uint32_t index = shared_array_at(address);
+    return index < warp->block->shared_count ? &warp->block->shared[index] : NULL;
+}
+
+HOT uint64_t read_element(const uint8_t *bytes, uint32_t size) {
+    return size == 4   ? *(const uint32_t *)bytes
+           : size == 8 ? *(const uint64_t *)bytes
+           : size == 2 ? *(const uint16_t *)bytes
+                       : *bytes;
+}
+
+HOT void write_element(uint8_t *bytes, uint32_t size, uint64_t value) {
+    if (size == 4)
+        *(uint32_t *)bytes = value;
+    else if (size == 8)
+        *(uint64_t *)bytes = value;
+    else if (size == 2)
+        *(uint16_t *)bytes = value;
+    else
+        *bytes = value;
+}
+
+// Runs an access whose lanes are not all aligned and inside one region, a group at a time.
+vgpu_handler vgpu_access_in_parts;
+
+vgpu_handler vgpu_access_local;
+
+// For built-in functions: the bytes at a generic address, or NULL unless all are valid.
+uint8_t *vgpu_bytes_at(const vgpu_warp *warp, uint32_t lane, uint64_t address, uint64_t size);
+
+#endif

@@ -1,0 +1,32 @@
+// The device's address space lies in the half that Linux keeps for itself, so that the host faults
+// on any device pointer. Only shared memory has short addresses of its own; every other state
+// space uses generic ones.
+#ifndef VGPU_EXEC_ADDRESSES_H
+#define VGPU_EXEC_ADDRESSES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define DEVICE_WINDOW 0xFFFF900000000000ULL
+#define DEVICE_WINDOW_END 0xFFFFF00000000000ULL
+#define SHARED_WINDOW 0xFFFFF10000000000ULL
+#define LOCAL_WINDOW 0xFFFFF20000000000ULL
+#define LOCAL_BASE (LOCAL_WINDOW + 0x80000000U)
+#define FUNCTION_WINDOW 0xFFFFF30000000000ULL
+
+// Each shared array sits in the middle of its own slot. Slot 0 stays empty, for null pointers.
+enum { SHARED_SLOT_BITS = 22, MOST_SHARED_ARRAYS = 1023 };
+
+static inline uint32_t shared_array_address(uint32_t index) {
+    return (2 * index + 3) << (SHARED_SLOT_BITS - 1);
+}
+
+static inline uint32_t shared_array_at(uint32_t address) {
+    return (address >> SHARED_SLOT_BITS) - 1;
+}
+
+static inline bool in_window(uint64_t address, uint64_t window) {
+    return address >> 32 == window >> 32;
+}
+
+#endif

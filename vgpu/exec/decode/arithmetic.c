@@ -1,0 +1,137 @@
+// Instructions that are a row of the tables, with rounding, .ftz and .sat composed around it.
+#include <stdio.h>
+
+#include "exec/decode/decoder.h"
+#include "exec/variants.h"
+
+enum { NAME_ROOM = 300 };
+
+static const vgpu_operation *find_in(const vgpu_operation *table, const char *name) {
+    for (; table->run; table++)
+        if (table->name[0] == name[0] && !strcmp(table->name, name))
+            return table;
+    return NULL;
+}
+
+const vgpu_operation *vgpu_find_operation(const char *name) {
+    const vgpu_operation *common = find_in(vgpu_chosen_variant()->operations, name);
+    return common ? common : find_in(vgpu_rare_operations, name);
+}
+
+uint32_t vgpu_apply(vgpu_decoder *d, const char *name, uint32_t result, uint32_t a, uint32_t b,
+                    uint32_t c) {
+    const vgpu_operation *operation = vgpu_find_operation(name);
+    d->refused |= !operation;
+    memcpy(vgpu_emit(d, operation ? operation->run : NULL)->operands, (uint32_t[]){result, a, b, c},
+           4 * sizeof result);
+    return result;
+}
+
+uint32_t vgpu_apply_sized(vgpu_decoder *d, const char *stem, uint32_t bits, uint32_t result,
+                          uint32_t a, uint32_t b, uint32_t c) {
+    char name[NAME_ROOM];
+    snprintf(name, sizeof name, bits == 1 ? "%s_pred" : "%s_b%u", stem, bits);
+    return vgpu_apply(d, name, result, a, b, c);
+}
+
+// The row named by the opcode and the modifiers that are left: other words first, then types. With
+// `as_bits`, its first type is the b type of that size.
+static const vgpu_operation *find_spelled(const vgpu_decoder *d, const char *opcode, bool as_bits) {
+    char name[NAME_ROOM], *end = stpcpy(name, opcode);
+    for (int types = 0; types < 2; types++) {
+        for (uint32_t i = 0; i < d->modifier_count; i++) {
+            const char *word = d->modifiers[i];
+            if (!word || (vgpu_ptx_type(word, strlen(word)).kind != 0) != types)
+                continue;
+            char *start = stpcpy(end, "_");
+            end = stpcpy(start, word);
+            if (types && as_bits &&
+                (*word != 'f' || !strcmp(opcode, "selp") || !strcmp(opcode, "slct")))
+                *start = 'b';
+            as_bits &= !types;
+        }
+    }
+    return vgpu_find_operation(name);
+}
+
+static const vgpu_operation *find_row(const vgpu_decoder *d, const char *opcode) {
+    const vgpu_operation *exact = find_spelled(d, opcode, false);
+    return exact ? exact : find_spelled(d, opcode, true);
+}
+
+static ptx_type type_in(const vgpu_operation *row, int position) {
+    return vgpu_ptx_type(row->types[position], strlen(row->types[position]));
+}
+
+static bool is_single(ptx_type type) {
+    return type.kind == 'f' && type.bits == 32;
+}
+
+static uint8_t flops_of(const vgpu_operation *row) {
+    static const char *const COUNTED[] = {"add", "sub", "mul", "div", "rcp", "sqr",
+                                          "rsq", "sin", "cos", "lg2", "ex2", "tan"};
+    for (size_t i = 0; i < COUNT_OF(COUNTED); i++)
+        if (!strncmp(row->name, COUNTED[i], 3))
+            return row->types[0][0] == 'f';
+    return strncmp(row->name, "fma", 3) ? 0 : 2;
+}
+
+static void emit_row(vgpu_decoder *d, const vgpu_operation *row, int rounding, bool flush,
+                     bool saturate) {
+    uint32_t operands[OPERANDS] = {0}, count = 1;
+    for (; count <= MOST_SOURCES && row->types[count][0]; count++) {
+        ptx_type type = type_in(row, (int)count);
+        const ptx_operand *operand = vgpu_operand(d, count);
+        operands[count] = vgpu_source(d, operand, type);
+        if (flush && is_single(type))
+            operands[count] =
+                vgpu_apply(d, "flush_f32", vgpu_temporary(d, 32), operands[count], 0, 0);
+    }
+    d->refused |= count != d->instruction->operand_count;
+    operands[0] = vgpu_target(d, vgpu_operand(d, 0), type_in(row, 0));
+    vgpu_instruction *emitted =
+        vgpu_emit(d, rounding > ROUND_NEAREST ? vgpu_run_rounded : row->run);
+    memcpy(emitted->operands, operands, sizeof operands);
+    emitted->inner = row->run;
+    emitted->immediate = rounding;
+    emitted->flops = flops_of(row);
+    if (flush && is_single(type_in(row, 0)))
+        vgpu_apply(d, "flush_f32", operands[0], operands[0], 0, 0);
+    if (saturate)
+        vgpu_apply(d, "saturate_f32", operands[0], operands[0], 0, 0);
+}
+
+void vgpu_decode_arithmetic(vgpu_decoder *d) {
+    const char *mnemonic = d->instruction->mnemonic;
+    bool single = strstr(mnemonic, ".f32");
+    int rounding = vgpu_take_one_of(d, "rn rz rm rp");
+    bool flush = single && vgpu_take(d, "ftz"), saturate = single && vgpu_take(d, "sat");
+    bool fused = rounding >= 0 && !strcmp(d->opcode, "mad");
+    const vgpu_operation *row = find_row(d, fused ? "fma" : d->opcode);
+    d->modifier_count = 0;
+    d->refused |= !row;
+    if (row)
+        emit_row(d, row, rounding, flush, saturate);
+}
+
+// add.cc, addc, sub.cc, subc, mad.cc and madc.
+void vgpu_decode_carrying(vgpu_decoder *d) {
+    bool multiplies = d->opcode[0] == 'm';
+    ptx_type type = vgpu_take_type(d);
+    uint32_t a = vgpu_source(d, vgpu_operand(d, 1), type);
+    uint32_t b = vgpu_source(d, vgpu_operand(d, 2), type);
+    if (multiplies) {
+        char name[NAME_ROOM];
+        bool high = vgpu_need_one_of(d, "lo hi");
+        snprintf(name, sizeof name, "mul_%s_%c%u", high ? "hi" : "lo", high ? type.kind : 'b',
+                 type.bits);
+        a = vgpu_apply(d, name, vgpu_temporary(d, type.bits), a, b, 0);
+        b = vgpu_source(d, vgpu_operand(d, 3), type);
+    }
+    uint32_t operands[] = {vgpu_target(d, vgpu_operand(d, 0), type), a, b};
+    vgpu_instruction *emitted = vgpu_emit(d, vgpu_add_with_carry);
+    memcpy(emitted->operands, operands, sizeof operands);
+    emitted->immediate =
+        (strlen(d->opcode) == 4 ? CARRY_IN : 0) | (vgpu_take(d, "cc") ? CARRY_OUT : 0) |
+        (d->opcode[0] == 's' ? CARRY_SUBTRACT : 0) | (type.bits == 64 ? CARRY_64_BITS : 0);
+}

@@ -1,0 +1,137 @@
+// What the decoder's files share. One PTX instruction becomes a few simple ones: modifiers such as
+// .ftz and .sat, packed halves and mismatched register widths are composed from plain operations.
+// Whatever is not understood, down to a leftover modifier, is refused and becomes `unsupported`.
+#ifndef VGPU_EXEC_DECODE_DECODER_H
+#define VGPU_EXEC_DECODE_DECODER_H
+
+#include <stddef.h>
+
+#include "exec/ops/operation.h"
+#include "exec/ops/special.h"
+
+enum { MOST_MODIFIERS = 16, MOST_DEFERRED = 8, WIDTHS = 3 };
+
+typedef struct {
+    uint32_t offset;    // 0 until it has a slot
+    uint32_t uses_left; // mentions not yet decoded
+    uint32_t stretch;   // of code without labels, counted from 1, where it is first mentioned
+    bool temporary;     // set in that stretch and used only there, so its slot can be reused
+} vgpu_register;
+
+typedef struct {
+    uint32_t *offsets;
+    uint32_t count, room;
+} vgpu_slot_pool;
+
+typedef struct {
+    vgpu_kernel *kernel;
+    ptx_module *ptx;
+    vgpu_arena *arena;  // lasts as long as the kernel
+    vgpu_arena scratch; // lasts while it is decoded
+    uint32_t code_room;
+    uint32_t next_predicate;
+    vgpu_slot_pool temporaries[WIDTHS]; // `count` are in use by the current instruction
+    const ptx_function **reached;
+    uint32_t reached_count;
+    uint32_t *shared_indices; // by variable index, counted from 1
+
+    vgpu_routine *routine;
+    vgpu_register *registers;
+    vgpu_slot_pool free_slots[WIDTHS];
+
+    const ptx_instruction *instruction;
+    const char *opcode;
+    const char *modifiers[MOST_MODIFIERS]; // NULL once taken
+    uint32_t modifier_count;
+    uint32_t guard;
+    int8_t guard_flip;
+    bool refused;
+    struct {
+        uint32_t to, from;
+        bool is_signed;
+    } widenings[MOST_DEFERRED];
+    uint32_t widening_count;
+} vgpu_decoder;
+
+#define PREDICATE_TYPE ((ptx_type){'p', 1, false})
+#define BITS_TYPE(bits) ((ptx_type){'b', bits, false})
+#define FLOAT_TYPE(bits) ((ptx_type){'f', bits, false})
+#define ALWAYS ((uint32_t)offsetof(vgpu_warp, always))
+
+// instruction.c
+void vgpu_decode_instruction(vgpu_decoder *d, const ptx_instruction *instruction);
+vgpu_instruction *vgpu_emit(vgpu_decoder *d, vgpu_handler *run); // valid until the next one
+void vgpu_emit_unsupported(vgpu_decoder *d, const char *what, const char *name);
+bool vgpu_take(vgpu_decoder *d, const char *modifier);
+int vgpu_take_one_of(vgpu_decoder *d, const char *words); // its position among them, or -1
+int vgpu_need_one_of(vgpu_decoder *d, const char *words); // refuses, and gives 0, if there is none
+ptx_type vgpu_take_type(vgpu_decoder *d);
+const ptx_operand *vgpu_operand(vgpu_decoder *d, uint32_t number);
+const ptx_operand *vgpu_item(const ptx_operand *list, uint32_t number);
+
+// registers.c
+void vgpu_study_registers(vgpu_decoder *d, const bool *is_target);
+uint32_t vgpu_register_slot(vgpu_decoder *d, const ptx_operand *operand);
+void vgpu_release_registers(vgpu_decoder *d);
+uint32_t vgpu_temporary(vgpu_decoder *d, uint32_t bits);
+uint32_t vgpu_preset_slot(vgpu_decoder *d, vgpu_preset preset);
+uint32_t vgpu_constant(vgpu_decoder *d, uint64_t value, uint32_t bits);
+
+// operands.c
+uint32_t vgpu_source(vgpu_decoder *d, const ptx_operand *operand, ptx_type type);
+uint32_t vgpu_target(vgpu_decoder *d, const ptx_operand *operand, ptx_type type);
+void vgpu_finish_targets(vgpu_decoder *d);
+uint32_t vgpu_address_base(vgpu_decoder *d, const ptx_operand *operand, uint32_t bits,
+                           uint64_t *offset);
+
+// arithmetic.c. `apply` emits a row of the tables, and gives `result` back.
+const vgpu_operation *vgpu_find_operation(const char *name);
+uint32_t vgpu_apply(vgpu_decoder *d, const char *name, uint32_t result, uint32_t a, uint32_t b,
+                    uint32_t c);
+uint32_t vgpu_apply_sized(vgpu_decoder *d, const char *stem, uint32_t bits, uint32_t result,
+                          uint32_t a, uint32_t b, uint32_t c);
+void vgpu_decode_arithmetic(vgpu_decoder *d);
+void vgpu_decode_carrying(vgpu_decoder *d);
+
+// conversions.c
+uint32_t vgpu_emit_conversion(vgpu_decoder *d, vgpu_conversion how, uint32_t result, uint32_t from);
+uint32_t vgpu_widen_half(vgpu_decoder *d, uint32_t halves, ptx_type type, uint32_t which,
+                         uint32_t bits, bool flush);
+void vgpu_decode_cvt(vgpu_decoder *d);
+void vgpu_decode_mov(vgpu_decoder *d);
+void vgpu_decode_half(vgpu_decoder *d);
+
+// comparisons.c
+void vgpu_decode_setp(vgpu_decoder *d);
+void vgpu_decode_set(vgpu_decoder *d);
+
+// accesses.c
+int vgpu_take_space(vgpu_decoder *d); // -1 for a generic address
+vgpu_instruction *vgpu_emit_access(vgpu_decoder *d, vgpu_site site, int space, uint32_t base,
+                                   uint64_t offset);
+void vgpu_decode_load_or_store(vgpu_decoder *d);
+void vgpu_decode_atomic(vgpu_decoder *d);
+void vgpu_decode_cvta(vgpu_decoder *d);
+void vgpu_decode_isspacep(vgpu_decoder *d);
+void vgpu_decode_fence(vgpu_decoder *d);
+void vgpu_mark_looks_before_atomics(vgpu_kernel *kernel);
+
+// control.c
+void vgpu_decode_branch(vgpu_decoder *d);
+void vgpu_decode_switch(vgpu_decoder *d);
+void vgpu_decode_call(vgpu_decoder *d);
+void vgpu_decode_leave(vgpu_decoder *d);
+void vgpu_decode_barrier(vgpu_decoder *d);
+void vgpu_decode_shuffle(vgpu_decoder *d);
+void vgpu_decode_vote(vgpu_decoder *d);
+void vgpu_decode_match(vgpu_decoder *d);
+void vgpu_decode_active_mask(vgpu_decoder *d);
+
+// matrices.c
+void vgpu_decode_wmma(vgpu_decoder *d);
+
+// kernel.c
+vgpu_routine *vgpu_reach(vgpu_decoder *d, const ptx_function *function);
+uint32_t vgpu_shared_address(vgpu_decoder *d, const ptx_variable *variable);
+
+#endif

@@ -1,0 +1,180 @@
+// Splits a mnemonic, and hands the instruction to the decoder of its family.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "exec/decode/decoder.h"
+#include "exec/names.h"
+
+static const ptx_operand SINK = {.kind = PTX_SINK};
+
+vgpu_instruction *vgpu_emit(vgpu_decoder *d, vgpu_handler *run) {
+    vgpu_kernel *kernel = d->kernel;
+    if (kernel->length == d->code_room) {
+        d->code_room = 2 * d->code_room + 64;
+        kernel->code = vgpu_needed(reallocarray(kernel->code, d->code_room, sizeof *kernel->code));
+        kernel->places =
+            vgpu_needed(reallocarray(kernel->places, d->code_room, sizeof *kernel->places));
+    }
+    kernel->places[kernel->length] = vgpu_own_place(d->ptx, d->instruction->location);
+    kernel->code[kernel->length] =
+        (vgpu_instruction){.run = run, .guard = d->guard, .guard_flip = d->guard_flip};
+    return &kernel->code[kernel->length++];
+}
+
+void vgpu_emit_unsupported(vgpu_decoder *d, const char *what, const char *name) {
+    size_t size = strlen(what) + strlen(name) + 1;
+    char *text = vgpu_arena_take(d->arena, size, 1);
+    snprintf(text, size, "%s%s", what, name);
+    vgpu_emit(d, vgpu_run_unsupported)->detail = text;
+}
+
+static int position_among(const char *word, const char *words) {
+    size_t length = strlen(word);
+    for (int position = 0; *words; position++) {
+        size_t candidate = strcspn(words, " ");
+        if (candidate == length && !memcmp(word, words, length))
+            return position;
+        words += candidate + (words[candidate] == ' ');
+    }
+    return -1;
+}
+
+int vgpu_take_one_of(vgpu_decoder *d, const char *words) {
+    for (uint32_t i = 0; i < d->modifier_count; i++) {
+        int position = d->modifiers[i] ? position_among(d->modifiers[i], words) : -1;
+        if (position >= 0) {
+            d->modifiers[i] = NULL;
+            return position;
+        }
+    }
+    return -1;
+}
+
+int vgpu_need_one_of(vgpu_decoder *d, const char *words) {
+    int position = vgpu_take_one_of(d, words);
+    d->refused |= position < 0;
+    return position < 0 ? 0 : position;
+}
+
+bool vgpu_take(vgpu_decoder *d, const char *modifier) {
+    return vgpu_take_one_of(d, modifier) >= 0;
+}
+
+ptx_type vgpu_take_type(vgpu_decoder *d) {
+    for (uint32_t i = 0; i < d->modifier_count; i++) {
+        const char *word = d->modifiers[i] ? d->modifiers[i] : "";
+        ptx_type type = vgpu_ptx_type(word, strlen(word));
+        if (type.kind) {
+            d->modifiers[i] = NULL;
+            return type;
+        }
+    }
+    d->refused = true;
+    return BITS_TYPE(32);
+}
+
+const ptx_operand *vgpu_operand(vgpu_decoder *d, uint32_t number) {
+    d->refused |= number >= d->instruction->operand_count;
+    return number < d->instruction->operand_count ? &d->instruction->operands[number] : &SINK;
+}
+
+// A lone operand is a list of one. An item that is left out is a sink.
+const ptx_operand *vgpu_item(const ptx_operand *list, uint32_t number) {
+    if (list->kind != PTX_LIST)
+        return number ? &SINK : list;
+    return number < list->index ? &list->items[number] : &SINK;
+}
+
+static void decode_hint(vgpu_decoder *d) {
+    d->modifier_count = 0;
+}
+
+static void decode_sleep(vgpu_decoder *d) {
+    vgpu_take_type(d);
+    vgpu_emit(d, vgpu_sleep);
+}
+
+static void decode_trap(vgpu_decoder *d) {
+    vgpu_emit(d, vgpu_trap);
+}
+
+static const struct {
+    const char *opcodes;
+    void (*decode)(vgpu_decoder *d);
+} FAMILIES[] = {
+    {"ld st ldu", vgpu_decode_load_or_store},
+    {"mov", vgpu_decode_mov},
+    {"setp", vgpu_decode_setp},
+    {"bra", vgpu_decode_branch},
+    {"cvt", vgpu_decode_cvt},
+    {"set", vgpu_decode_set},
+    {"addc subc madc", vgpu_decode_carrying},
+    {"atom red", vgpu_decode_atomic},
+    {"cvta", vgpu_decode_cvta},
+    {"isspacep", vgpu_decode_isspacep},
+    {"fence membar", vgpu_decode_fence},
+    {"brx", vgpu_decode_switch},
+    {"call", vgpu_decode_call},
+    {"ret exit", vgpu_decode_leave},
+    {"bar barrier", vgpu_decode_barrier},
+    {"shfl", vgpu_decode_shuffle},
+    {"vote", vgpu_decode_vote},
+    {"match", vgpu_decode_match},
+    {"activemask", vgpu_decode_active_mask},
+    {"wmma", vgpu_decode_wmma},
+    {"prefetch prefetchu pmevent", decode_hint},
+    {"nanosleep", decode_sleep},
+    {"trap brkpt", decode_trap},
+};
+
+static void decode_by_family(vgpu_decoder *d) {
+    const char *mnemonic = d->instruction->mnemonic;
+    for (size_t i = 0; i < COUNT_OF(FAMILIES); i++) {
+        if (position_among(d->opcode, FAMILIES[i].opcodes) >= 0) {
+            FAMILIES[i].decode(d);
+            return;
+        }
+    }
+    if (strstr(mnemonic, ".cc"))
+        vgpu_decode_carrying(d);
+    else if (strstr(mnemonic, ".f16"))
+        vgpu_decode_half(d);
+    else
+        vgpu_decode_arithmetic(d);
+}
+
+// Cache hints, such as .L2::128B, change nothing that a program can see.
+static void split_mnemonic(vgpu_decoder *d) {
+    const char *mnemonic = d->instruction->mnemonic;
+    char *rest = vgpu_arena_text(&d->scratch, mnemonic, strlen(mnemonic));
+    d->opcode = strsep(&rest, ".");
+    for (d->modifier_count = 0; rest && d->modifier_count < MOST_MODIFIERS;) {
+        const char *modifier = strsep(&rest, ".");
+        if (strncmp(modifier, "L1::", 4) != 0 && strncmp(modifier, "L2::", 4) != 0)
+            d->modifiers[d->modifier_count++] = modifier;
+    }
+    d->refused = rest;
+}
+
+static const char *family_name(const char *opcode) {
+    if (position_among(opcode, "tex tld4 txq suld sust sured suq") >= 0)
+        return "textures and surfaces: ";
+    return "the PTX instruction ";
+}
+
+void vgpu_decode_instruction(vgpu_decoder *d, const ptx_instruction *instruction) {
+    uint32_t start = d->kernel->length;
+    d->instruction = instruction;
+    d->guard = instruction->guard ? vgpu_register_slot(d, instruction->guard) : ALWAYS;
+    d->guard_flip = instruction->guard && instruction->guard->negated ? -1 : 0;
+    split_mnemonic(d);
+    decode_by_family(d);
+    vgpu_finish_targets(d);
+    for (uint32_t i = 0; i < d->modifier_count; i++)
+        d->refused |= d->modifiers[i] != NULL;
+    if (d->refused) {
+        d->kernel->length = start;
+        vgpu_emit_unsupported(d, family_name(d->opcode), instruction->mnemonic);
+    }
+    vgpu_release_registers(d);
+}

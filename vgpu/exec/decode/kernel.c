@@ -1,0 +1,140 @@
+// Decodes a kernel and every function that it reaches.
+#include "exec/addresses.h"
+#include "exec/decode/decoder.h"
+#include "exec/decode/layout.h"
+#include "exec/names.h"
+
+enum { WIDEST_LOAD = 16 };
+
+static uint32_t round_up(uint32_t value, uint32_t unit) {
+    return (value + unit - 1) / unit * unit;
+}
+
+static uint32_t place_variable(vgpu_routine *routine, uint32_t index, uint32_t used) {
+    const ptx_variable *variable = routine->function->variables[index];
+    routine->variables[index] = (vgpu_extent){round_up(used, variable->alignment), variable->size};
+    return routine->variables[index].offset + variable->size;
+}
+
+// Local arrays come last, so that running past their end is running past the stack's.
+static void lay_out_frame(vgpu_decoder *d, vgpu_routine *routine) {
+    const ptx_function *function = routine->function;
+    const uint32_t first = function->is_kernel ? function->parameter_count : 0;
+    routine->variables = vgpu_arena_take(d->arena, function->variable_count, sizeof(vgpu_extent));
+    for (int locals = 0; locals < 2; locals++)
+        for (uint32_t i = first; i < function->variable_count; i++)
+            if ((function->variables[i]->space == PTX_LOCAL) == locals)
+                routine->frame_bytes = place_variable(routine, i, routine->frame_bytes);
+}
+
+vgpu_routine *vgpu_reach(vgpu_decoder *d, const ptx_function *function) {
+    vgpu_routine *routine = &d->kernel->routines[function->index];
+    if (!routine->function) {
+        routine->function = function;
+        lay_out_frame(d, routine);
+        *ARENA_PUSH(&d->scratch, d->reached, d->reached_count) = function;
+    }
+    return routine;
+}
+
+// Every `extern __shared__` array is the same memory.
+uint32_t vgpu_shared_address(vgpu_decoder *d, const ptx_variable *variable) {
+    vgpu_kernel *kernel = d->kernel;
+    uint32_t *number =
+        &d->shared_indices[variable->size ? variable->index : d->ptx->variable_count];
+    if (!*number) {
+        *ARENA_PUSH(d->arena, kernel->shared_arrays, kernel->shared_array_count) =
+            (vgpu_shared_array){vgpu_source_name(d->ptx, variable->name), variable->size,
+                                !variable->size};
+        *number = kernel->shared_array_count;
+        if (variable->size)
+            kernel->facts.shared_bytes =
+                round_up(kernel->facts.shared_bytes, variable->alignment) + variable->size;
+    }
+    d->refused |= *number > MOST_SHARED_ARRAYS;
+    return shared_array_address(*number - 1);
+}
+
+static void decode_jump(vgpu_decoder *d, uint32_t target) {
+    ptx_operand label = {.kind = PTX_LABEL, .index = target};
+    ptx_instruction jump = {"bra", NULL, &label, 1, d->instruction->location};
+    const ptx_instruction *previous = d->instruction;
+    vgpu_decode_instruction(d, &jump);
+    d->instruction = previous;
+}
+
+static void resolve_targets(vgpu_kernel *kernel, uint32_t entry, const uint32_t *positions) {
+    for (vgpu_instruction *at = kernel->code + entry; at < kernel->code + kernel->length; at++) {
+        if (at->control == CONTROL_BRANCH)
+            at->target = positions[at->target];
+        for (uint32_t i = 0; at->control == CONTROL_SWITCH && i < at->immediate; i++)
+            at->targets[i] = positions[at->targets[i]];
+    }
+}
+
+static void decode_routine(vgpu_decoder *d, vgpu_routine *routine) {
+    static const ptx_instruction RETURN = {.mnemonic = "ret"};
+    const ptx_function *function = routine->function;
+    const vgpu_layout layout = vgpu_lay_out(&d->scratch, function);
+    uint32_t *positions =
+        vgpu_arena_take(&d->scratch, function->instruction_count + 1, sizeof *positions);
+    d->routine = routine;
+    routine->entry = d->kernel->length;
+    vgpu_study_registers(d, layout.is_target);
+    if (function->error) {
+        d->instruction = &RETURN;
+        d->guard = ALWAYS;
+        d->guard_flip = 0;
+        vgpu_emit_unsupported(d, "PTX that cannot be read at its ", function->error);
+    }
+    for (const vgpu_basic_block *b = layout.blocks; b < layout.blocks + layout.count; b++) {
+        positions[b->start] = d->kernel->length;
+        if (b->start == b->end)
+            vgpu_decode_instruction(d, &RETURN);
+        for (uint32_t i = b->start; i < b->end; i++)
+            vgpu_decode_instruction(d, &function->instructions[i]);
+        if (b->falls_through && (b + 1 == layout.blocks + layout.count || b[1].start != b->end))
+            decode_jump(d, b->end);
+    }
+    resolve_targets(d->kernel, routine->entry, positions);
+}
+
+static vgpu_region *allocate_parameters(vgpu_routine *main) {
+    uint32_t size = 0;
+    for (uint32_t i = 0; i < main->function->parameter_count; i++)
+        size = place_variable(main, i, size);
+    return vgpu_needed(
+        vgpu_allocate(REGION_PARAMETERS, round_up(size, WIDEST_LOAD), (vgpu_place){0}));
+}
+
+static void gather_facts(vgpu_kernel *kernel, const ptx_function *function) {
+    ptx_module *ptx = kernel->module->ptx;
+    kernel->facts.name = vgpu_source_name(ptx, function->name);
+    kernel->facts.parameter_count = function->parameter_count;
+    kernel->facts.max_threads = function->max_threads;
+    for (uint32_t i = 0; i < function->variable_count; i++)
+        if (function->variables[i]->space == PTX_LOCAL)
+            kernel->facts.local_bytes += function->variables[i]->size;
+    for (uint32_t i = 0; i < ptx->variable_count; i++)
+        if (ptx->variables[i]->space == PTX_CONSTANT)
+            kernel->facts.constant_bytes += ptx->variables[i]->size;
+}
+
+vgpu_kernel *vgpu_decode_kernel(vgpu_module *module, const ptx_function *function) {
+    ptx_module *ptx = module->ptx;
+    vgpu_kernel *kernel = vgpu_arena_take(&ptx->arena, 1, sizeof *kernel);
+    vgpu_decoder d = {.kernel = kernel, .ptx = ptx, .arena = &ptx->arena};
+    d.shared_indices = vgpu_arena_take(&d.scratch, ptx->variable_count + 1, sizeof(uint32_t));
+    kernel->module = module;
+    kernel->warp_bytes = sizeof(vgpu_warp);
+    kernel->routines = vgpu_arena_take(d.arena, ptx->function_count, sizeof *kernel->routines);
+    vgpu_routine *main = vgpu_reach(&d, function);
+    kernel->main = main;
+    kernel->parameters = allocate_parameters(main);
+    for (uint32_t i = 0; i < d.reached_count; i++)
+        decode_routine(&d, &kernel->routines[d.reached[i]->index]);
+    vgpu_arena_free(&d.scratch);
+    gather_facts(kernel, function);
+    vgpu_mark_looks_before_atomics(kernel);
+    return kernel;
+}

@@ -1,0 +1,109 @@
+// Gives registers their places in the warp. PTX names thousands, each set once; reusing the places
+// of short-lived ones keeps a block's registers in the processor's first cache.
+#include "exec/decode/decoder.h"
+
+enum { CACHE_LINE = 64 };
+
+static uint32_t width_of(uint32_t bits) {
+    return bits == 1 ? 0 : bits <= 32 ? 1 : 2;
+}
+
+static uint32_t new_slot(vgpu_decoder *d, uint32_t bits) {
+    uint32_t offset = d->kernel->warp_bytes;
+    if (bits > 1) {
+        d->kernel->warp_bytes += LANES * 4 * width_of(bits);
+        return offset;
+    }
+    if (d->next_predicate % CACHE_LINE == 0) {
+        d->next_predicate = offset;
+        d->kernel->warp_bytes += CACHE_LINE;
+    }
+    d->next_predicate += 4;
+    return d->next_predicate - 4;
+}
+
+static void note_mention(vgpu_decoder *d, const ptx_operand *operand, uint32_t stretch, bool sets) {
+    if (operand->kind == PTX_LIST)
+        for (uint32_t i = 0; i < operand->index; i++)
+            note_mention(d, &operand->items[i], stretch, sets);
+    if (operand->kind != PTX_REGISTER)
+        return;
+    vgpu_register *mentioned = &d->registers[operand->index];
+    if (!mentioned->uses_left++)
+        *mentioned = (vgpu_register){0, 1, stretch, sets && !operand->bracketed};
+    mentioned->temporary &= mentioned->stretch == stretch;
+}
+
+void vgpu_study_registers(vgpu_decoder *d, const bool *is_target) {
+    const ptx_function *function = d->routine->function;
+    d->registers = vgpu_arena_take(&d->scratch, function->register_count, sizeof *d->registers);
+    memset(d->free_slots, 0, sizeof d->free_slots);
+    for (uint32_t i = 0, stretch = 1; i < function->instruction_count; i++) {
+        const ptx_instruction *instruction = &function->instructions[i];
+        stretch += is_target[i];
+        if (instruction->guard)
+            note_mention(d, instruction->guard, stretch, false);
+        for (uint32_t n = instruction->operand_count; n--;)
+            note_mention(d, &instruction->operands[n], stretch, !n && !instruction->guard);
+    }
+}
+
+uint32_t vgpu_register_slot(vgpu_decoder *d, const ptx_operand *operand) {
+    vgpu_register *named = &d->registers[operand->index];
+    vgpu_slot_pool *pool = &d->free_slots[width_of(operand->bits)];
+    if (named->offset)
+        return named->offset;
+    if (named->temporary && pool->count)
+        return named->offset = pool->offsets[--pool->count];
+    named->offset = new_slot(d, operand->bits);
+    *ARENA_PUSH(d->arena, d->routine->slots, d->routine->slot_count) =
+        (vgpu_slot){named->offset, operand->bits};
+    return named->offset;
+}
+
+static void release(vgpu_decoder *d, const ptx_operand *operand) {
+    if (operand->kind == PTX_LIST)
+        for (uint32_t i = 0; i < operand->index; i++)
+            release(d, &operand->items[i]);
+    if (operand->kind != PTX_REGISTER)
+        return;
+    vgpu_register *named = &d->registers[operand->index];
+    if (--named->uses_left || !named->temporary || !named->offset)
+        return;
+    vgpu_slot_pool *pool = &d->free_slots[width_of(operand->bits)];
+    if (pool->count == pool->room)
+        ARENA_PUSH(&d->scratch, pool->offsets, pool->room)[0] = 0;
+    pool->offsets[pool->count++] = named->offset;
+}
+
+void vgpu_release_registers(vgpu_decoder *d) {
+    if (d->instruction->guard)
+        release(d, d->instruction->guard);
+    for (uint32_t i = 0; i < d->instruction->operand_count; i++)
+        release(d, &d->instruction->operands[i]);
+    for (int width = 0; width < WIDTHS; width++)
+        d->temporaries[width].count = 0;
+}
+
+uint32_t vgpu_temporary(vgpu_decoder *d, uint32_t bits) {
+    vgpu_slot_pool *pool = &d->temporaries[width_of(bits)];
+    if (pool->count == pool->room)
+        *ARENA_PUSH(&d->scratch, pool->offsets, pool->room) = new_slot(d, bits);
+    return pool->offsets[pool->count++];
+}
+
+uint32_t vgpu_preset_slot(vgpu_decoder *d, vgpu_preset preset) {
+    vgpu_kernel *kernel = d->kernel;
+    for (const vgpu_preset *p = kernel->presets; p < kernel->presets + kernel->preset_count; p++)
+        if (p->value == preset.value && p->kind == preset.kind && p->size == preset.size &&
+            p->is_signed == preset.is_signed &&
+            width_of(p->slot.bits) == width_of(preset.slot.bits))
+            return p->slot.offset;
+    preset.slot.offset = new_slot(d, preset.slot.bits);
+    *ARENA_PUSH(d->arena, kernel->presets, kernel->preset_count) = preset;
+    return preset.slot.offset;
+}
+
+uint32_t vgpu_constant(vgpu_decoder *d, uint64_t value, uint32_t bits) {
+    return vgpu_preset_slot(d, (vgpu_preset){PRESET_CONSTANT, .value = value, .slot.bits = bits});
+}

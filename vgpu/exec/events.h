@@ -1,0 +1,65 @@
+// What the interpreter tells its observers. check/ defines these; none changes what a kernel does.
+// They are bound when linking, not through pointers, because one runs on every memory access.
+#ifndef VGPU_EXEC_EVENTS_H
+#define VGPU_EXEC_EVENTS_H
+
+#include "exec/pattern.h"
+#include "exec/warp.h"
+
+// Lanes of one warp, all inside one region and aligned.
+typedef struct {
+    vgpu_warp *warp;
+    const vgpu_instruction *instruction;
+    vgpu_site *site;
+    vgpu_region *region;
+    const vgpu_pattern *pattern;
+    uint64_t origin; // the pattern's, in the region
+} vgpu_access;
+
+typedef enum {
+    STRAY_OUTSIDE, // of `region`, which may have been freed
+    STRAY_NOWHERE, // a null, host or wild pointer
+    STRAY_MISALIGNED,
+    STRAY_STACK_OVERFLOW,
+    STRAY_CALL, // through a pointer that is no device function's
+    STRAY_FREE, // of something that malloc did not return, or twice
+} vgpu_stray_kind;
+
+typedef struct {
+    vgpu_stray_kind kind;
+    const vgpu_warp *warp;
+    const vgpu_instruction *instruction;
+    uint32_t lane;
+    uint64_t address;
+    const vgpu_region *region; // the nearest, or NULL
+} vgpu_stray;
+
+void vgpu_on_region_created(vgpu_region *region);
+void vgpu_on_region_released(vgpu_region *region);
+
+void vgpu_on_launch(const vgpu_run *run);
+
+// Blocks run one at a time; one that spins is set aside and resumed later.
+void vgpu_on_block_started(vgpu_block *block);
+void vgpu_on_block_resumed(vgpu_block *block);
+void vgpu_on_block_paused(vgpu_block *block);
+
+// Before memory changes.
+void WIDE(vgpu_on_access)(const vgpu_access *access);
+void vgpu_on_stray(const vgpu_stray *stray);
+void vgpu_on_patterns_expiring(void);
+
+// `waiting` and `arrived` are sets of warps; the paths of the waiting ones still stand at it.
+void vgpu_on_barrier(vgpu_block *block, uint32_t waiting, uint32_t arrived);
+void vgpu_on_deadlock(const vgpu_warp *warp); // one of those that wait
+void vgpu_on_warp_sync(vgpu_warp *warp, uint32_t lanes);
+void vgpu_on_fence(vgpu_warp *warp);
+
+// `lane` gave a mask that leaves itself out (`absent` is 0), or names lanes that will never come.
+void vgpu_on_bad_mask(const vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lane,
+                      uint32_t absent);
+
+// For observers: the bytes that a lane of a store is about to write.
+void vgpu_stored_bytes(const vgpu_access *access, uint32_t lane, uint8_t bytes[16]);
+
+#endif

@@ -1,0 +1,165 @@
+// A kernel and all the functions that it can call, decoded once into one array of instructions.
+// Every operand is a byte offset into the warp: constants and special registers are registers too.
+#ifndef VGPU_EXEC_KERNEL_H
+#define VGPU_EXEC_KERNEL_H
+
+#include "exec/launch.h"
+#include "ptx/module.h"
+
+struct vgpu_warp;
+struct vgpu_instruction;
+
+typedef void vgpu_handler(struct vgpu_warp *warp, const struct vgpu_instruction *instruction,
+                          uint32_t mask);
+
+typedef enum {
+    CONTROL_NONE,
+    CONTROL_BRANCH, // to `target`
+    CONTROL_SWITCH, // to targets[operand 0], of `immediate` many
+    CONTROL_CALL,   // `call`, through operand 0 when that names no function
+    CONTROL_RETURN,
+    CONTROL_EXIT,
+    CONTROL_BARRIER,    // `immediate` is a vgpu_barrier_kind
+    CONTROL_COLLECTIVE, // `run`, once all the lanes named by operand MEMBERS have arrived
+} vgpu_control;
+
+typedef enum {
+    BARRIER_SYNC,
+    BARRIER_ARRIVE,
+    BARRIER_COUNT,
+    BARRIER_AND,
+    BARRIER_OR,
+} vgpu_barrier_kind;
+
+enum { BARRIER_RESULT, BARRIER_ID, BARRIER_THREADS, BARRIER_PREDICATE };
+enum { OPERANDS = 6, MEMBERS = 5, ADDRESS = 4 };
+
+typedef struct vgpu_instruction {
+    vgpu_handler *run;
+    uint32_t operands[OPERANDS]; // results first
+    uint32_t guard;
+    int8_t guard_flip; // -1 for @!p
+    uint8_t control;
+    uint16_t flops : 15;
+    uint16_t accesses_memory : 1; // through `site`
+    uint64_t tally;               // threads that ran it; for control, warps
+    union {
+        uint64_t immediate;
+        uint64_t splits; // how often a branch divided a warp
+    };
+    union {
+        uint32_t target;
+        uint32_t *targets;
+        struct vgpu_site *site;
+        const struct vgpu_call *call;
+        const void *detail;
+        vgpu_handler *inner;
+    };
+} vgpu_instruction;
+
+typedef enum { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC } vgpu_access_kind;
+
+typedef enum {
+    STRENGTH_PLAIN,
+    STRENGTH_VOLATILE,
+    STRENGTH_RELAXED,    // an atomic load or store
+    STRENGTH_ACCUMULATE, // atomicAdd, atomicSub, atomicInc, atomicDec, atomicXor
+    STRENGTH_COMBINE,    // atomicMin, atomicMax, atomicAnd, atomicOr
+    STRENGTH_EXCHANGE,
+    STRENGTH_COMPARE_AND_SWAP,
+} vgpu_strength;
+
+// A load, store or atomic. Operands 0 to 3 hold its data, ADDRESS plus `immediate` its address.
+typedef struct vgpu_site {
+    const struct vgpu_pattern *pattern; // the latest; usually the next as well
+    vgpu_region *region;                // likewise
+    uint8_t kind, strength;
+    uint8_t size, elements; // size is of all the elements
+    bool is_signed;
+    bool short_address;   // 32 bits, in shared memory
+    bool releases;        // .release and the like
+    bool result_unused;   // of an atomic
+    bool in_library;      // written in a toolkit header
+    bool precedes_atomic; // a look before an atomicMax or atomicCAS, with no store between
+    uint64_t notes[17];   // the observers' own
+    uint64_t polled_address;
+    uint64_t (*update)(uint64_t old, uint64_t b, uint64_t c);
+} vgpu_site;
+
+typedef struct {
+    uint32_t offset;
+    uint32_t bits; // 1, 32 or 64
+} vgpu_slot;
+
+typedef struct {
+    uint32_t offset, size;
+} vgpu_extent;
+
+typedef struct vgpu_routine {
+    const ptx_function *function; // NULL when this kernel cannot reach it
+    uint32_t entry;
+    uint32_t frame_bytes;
+    vgpu_extent *variables; // in the frame, by their index
+    vgpu_slot *slots;       // its registers, which a recursive call must save
+    uint32_t slot_count;
+} vgpu_routine;
+
+typedef struct vgpu_call {
+    const vgpu_routine *callee;
+    vgpu_extent result; // in the caller's frame
+    vgpu_extent *arguments;
+    uint32_t argument_count;
+} vgpu_call;
+
+typedef enum {
+    PRESET_CONSTANT,  // `value`
+    PRESET_PARAMETER, // `size` bytes at offset `value` of the kernel's parameters
+    PRESET_SPECIAL,   // the special register numbered `value`
+} vgpu_preset_kind;
+
+// A register that is filled before the kernel's first instruction.
+typedef struct {
+    vgpu_preset_kind kind;
+    uint8_t size;
+    bool is_signed;
+    uint64_t value;
+    vgpu_slot slot;
+} vgpu_preset;
+
+typedef struct {
+    const char *name;
+    uint32_t size;
+    bool dynamic;
+} vgpu_shared_array;
+
+struct vgpu_kernel {
+    vgpu_kernel_facts facts;
+    vgpu_module *module;
+    vgpu_instruction *code;
+    vgpu_place *places; // of each instruction; unknown inside the toolkit's headers
+    uint32_t length;
+    uint32_t warp_bytes;
+    vgpu_routine *routines; // by function index
+    const vgpu_routine *main;
+    vgpu_preset *presets;
+    vgpu_shared_array *shared_arrays;
+    uint32_t preset_count, shared_array_count;
+    vgpu_region *parameters;
+    struct vgpu_block *spare_block;
+    void *notes; // the observers' own
+};
+
+struct vgpu_module {
+    ptx_module *ptx;
+    vgpu_region **variables; // by index; NULL for shared arrays
+    vgpu_kernel **kernels;   // by function index; NULL until needed
+};
+
+vgpu_kernel *vgpu_decode_kernel(vgpu_module *module, const ptx_function *function);
+
+// The bits of a number, or the address of a function or of a global or constant variable.
+uint64_t vgpu_constant_value(const vgpu_module *module, const ptx_operand *operand, ptx_type type);
+
+void vgpu_set_unsupported_feature(const char *what, const char *name);
+
+#endif

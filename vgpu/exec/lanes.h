@@ -1,0 +1,158 @@
+// A warp's 32 lanes as arrays and masks. Files that use WIDE are compiled once for each vector
+// instruction set (see CMakeLists.txt); this is the only file that knows which.
+#ifndef VGPU_EXEC_LANES_H
+#define VGPU_EXEC_LANES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__AVX2__)
+#include <immintrin.h>
+#elif defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+#if defined(__AVX512F__)
+enum { VECTOR_WORDS = 16 };
+#elif defined(__AVX2__)
+enum { VECTOR_WORDS = 8 };
+#else
+enum { VECTOR_WORDS = 4 };
+#endif
+
+#ifndef VGPU_VARIANT
+#define VGPU_VARIANT plain
+#endif
+#define WIDE_JOIN(name, variant) name##_##variant
+#define WIDE_NAME(name, variant) WIDE_JOIN(name, variant)
+#define WIDE(name) WIDE_NAME(name, VGPU_VARIANT)
+
+#define HOT static inline __attribute__((always_inline))
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+
+enum { LANES = 32 };
+#define ALL_LANES 0xFFFFFFFFU
+
+#define FOR_ALL_LANES(lane) for (uint32_t lane = 0; (lane) < LANES; (lane)++)
+#define FOR_EACH_LANE(lane, mask)                                                                  \
+    for (uint32_t lane, lane##s_left = (mask);                                                     \
+         lane##s_left && ((lane) = first_lane(lane##s_left), 1); lane##s_left &= lane##s_left - 1)
+
+typedef uint32_t vgpu_vector __attribute__((vector_size(4 * VECTOR_WORDS), aligned(4)));
+
+static const uint32_t LANE_BIT[LANES] = {
+#define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
+    FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
+    FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28),
+};
+
+HOT uint32_t first_lane(uint32_t mask) {
+    return __builtin_ctz(mask);
+}
+
+HOT uint32_t lane_count(uint32_t mask) {
+    return __builtin_popcount(mask);
+}
+
+HOT vgpu_vector vector_at(const void *words) {
+    return *(const vgpu_vector *)words;
+}
+
+// One bit for each word that is not zero.
+HOT uint32_t vector_mask(vgpu_vector words) {
+#if defined(__AVX512F__)
+    return _mm512_test_epi32_mask((__m512i)words, (__m512i)words);
+#elif defined(__AVX2__)
+    return 0xFF ^ _mm256_movemask_ps((__m256)(words == 0));
+#elif defined(__SSE2__)
+    return 0xF ^ _mm_movemask_ps((__m128)(words == 0));
+#else
+    vgpu_vector bits = (vgpu_vector)(words != 0) & vector_at(LANE_BIT);
+    return bits[0] | bits[1] | bits[2] | bits[3];
+#endif
+}
+
+HOT vgpu_vector vector_choose(uint32_t mask, vgpu_vector chosen, vgpu_vector otherwise) {
+#if defined(__AVX512F__)
+    return (vgpu_vector)_mm512_mask_blend_epi32(mask, (__m512i)otherwise, (__m512i)chosen);
+#else
+    vgpu_vector unset = (vgpu_vector)((vector_at(LANE_BIT) & mask) == 0);
+    return (otherwise & unset) | (chosen & ~unset);
+#endif
+}
+
+HOT uint32_t vector_at_least(vgpu_vector words, uint32_t bound) {
+#if defined(__AVX512F__)
+    return _mm512_cmpge_epu32_mask((__m512i)words, _mm512_set1_epi32((int)bound));
+#else
+    return vector_mask((vgpu_vector)(words >= bound));
+#endif
+}
+
+HOT void vector_put(void *to, vgpu_vector words, uint32_t mask) {
+    *(vgpu_vector *)to = vector_choose(mask, words, vector_at(to));
+}
+
+HOT vgpu_vector vector_of_bytes(const uint8_t *bytes) {
+#if defined(__AVX512F__)
+    return (vgpu_vector)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)bytes));
+#elif defined(__AVX2__)
+    return (vgpu_vector)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)bytes));
+#else
+    return (vgpu_vector){bytes[0], bytes[1], bytes[2], bytes[3]};
+#endif
+}
+
+HOT uint32_t lanes_not_zero(const uint32_t words[LANES]) {
+    uint32_t mask = 0;
+    for (int i = 0; i < LANES; i += VECTOR_WORDS)
+        mask |= vector_mask(vector_at(words + i)) << i;
+    return mask;
+}
+
+HOT void put_words(void *to, const void *from, uint32_t mask) {
+    for (int i = 0; i < LANES / VECTOR_WORDS; i++) {
+        vgpu_vector *place = (vgpu_vector *)to + i, words = ((const vgpu_vector *)from)[i];
+        *place = mask == ALL_LANES ? words : vector_choose(mask >> i * VECTOR_WORDS, words, *place);
+    }
+}
+
+HOT uint32_t each_bit_twice(uint32_t bits) {
+    bits = (bits | bits << 8) & 0x00FF00FF;
+    bits = (bits | bits << 4) & 0x0F0F0F0F;
+    bits = (bits | bits << 2) & 0x33333333;
+    return ((bits | bits << 1) & 0x55555555) * 3;
+}
+
+HOT void put_double_words(void *to, const void *from, uint32_t mask) {
+    bool all = mask == ALL_LANES;
+    put_words(to, from, all ? mask : each_bit_twice(mask & 0xFFFF));
+    put_words((uint32_t *)to + LANES, (const uint32_t *)from + LANES,
+              all ? mask : each_bit_twice(mask >> 16));
+}
+
+// Reads a word for every lane. Each offset is a multiple of 4, and below `span`.
+HOT void gather_words(uint32_t words[LANES], const uint8_t *origin, const uint32_t offsets[LANES],
+                      uint32_t span) {
+#if defined(__AVX512F__)
+    if (span <= 4 * LANES) {
+        uint32_t present = ALL_LANES >> (LANES - span / 4);
+        __m512i low = _mm512_maskz_loadu_epi32(present, origin);
+        __m512i high = _mm512_maskz_loadu_epi32(present >> 16, origin + 64);
+        for (int i = 0; i < LANES; i += VECTOR_WORDS)
+            *(vgpu_vector *)(words + i) = (vgpu_vector)_mm512_permutex2var_epi32(
+                low, (__m512i)(vector_at(offsets + i) >> 2), high);
+        return;
+    }
+#endif
+    (void)span;
+    for (int i = 0; i < LANES; i += VECTOR_WORDS) {
+        vgpu_vector gathered;
+        for (int j = 0; j < VECTOR_WORDS; j++)
+            gathered[j] = *(const uint32_t *)(origin + offsets[i + j]);
+        *(vgpu_vector *)(words + i) = gathered;
+    }
+}
+
+#endif

@@ -1,0 +1,66 @@
+#include "exec/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_TEMPLATE_ARGUMENTS = 40 };
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ ABI's name, which has no C header
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+
+// From just past a closing bracket, back to its opening one.
+static const char *group_start(const char *start, const char *end) {
+    char closer = end[-1], opener = closer == ')' ? '(' : '<';
+    int depth = 0;
+    do {
+        end--;
+        depth += (*end == closer) - (*end == opener);
+    } while (depth && end > start);
+    return end;
+}
+
+const char *vgpu_source_name(ptx_module *module, const char *mangled) {
+    const char *encoded = strstr(mangled, "_Z");
+    char *full = encoded ? __cxa_demangle(encoded, NULL, NULL, NULL) : NULL;
+    if (!full)
+        return mangled;
+    const char *end = full + strlen(full);
+    if (end[-1] == ')')
+        end = group_start(full, end);
+    const char *arguments = end > full && end[-1] == '>' ? group_start(full, end) : end;
+    const char *start = arguments;
+    while (start > full && start[-1] != ':' && start[-1] != ' ')
+        start--;
+    if (end - arguments > LONGEST_TEMPLATE_ARGUMENTS)
+        end = arguments;
+    const char *name = vgpu_arena_text(&module->arena, start, end - start);
+    free(full);
+    return name;
+}
+
+static const char *path_of(const ptx_module *module, uint32_t number) {
+    if (number - 1 < module->file_count && module->files[number - 1].number == number)
+        return module->files[number - 1].path;
+    for (uint32_t i = 0; i < module->file_count; i++)
+        if (module->files[i].number == number)
+            return module->files[i].path;
+    return NULL;
+}
+
+// nvcc names its own headers from its bin folder.
+bool vgpu_in_library(const ptx_module *module, const ptx_location *location) {
+    static const char *const MARKS[] = {"/bin/../",        "/usr/include/",  "/include/c++/",
+                                        "-linux/include/", "/include/cccl/", "/include/crt/"};
+    const char *path = location ? path_of(module, location->file) : NULL;
+    for (size_t i = 0; path && i < COUNT_OF(MARKS); i++)
+        if (strstr(path, MARKS[i]))
+            return true;
+    return !path;
+}
+
+vgpu_place vgpu_own_place(const ptx_module *module, const ptx_location *location) {
+    for (; location; location = location->inlined_at)
+        if (location->line && !vgpu_in_library(module, location))
+            return (vgpu_place){path_of(module, location->file), (int)location->line};
+    return (vgpu_place){0};
+}

@@ -1,0 +1,16 @@
+// Mangled names and inlined lines, as the program's author knows them.
+#ifndef VGPU_EXEC_NAMES_H
+#define VGPU_EXEC_NAMES_H
+
+#include "exec/place.h"
+#include "ptx/module.h"
+
+// Without parameters, scopes or long template arguments: "tile", "scan<256>".
+const char *vgpu_source_name(ptx_module *module, const char *mangled);
+
+// The innermost line that is not in a toolkit or system header; unknown if there is none.
+vgpu_place vgpu_own_place(const ptx_module *module, const ptx_location *location);
+
+bool vgpu_in_library(const ptx_module *module, const ptx_location *location);
+
+#endif

@@ -1,0 +1,62 @@
+// What each atomic operation stores, given the old value and its operands.
+#include "exec/ops/handlers.h"
+#include "exec/ops/special.h"
+
+static u64 half_sum(u64 a, u64 b) {
+    const ptx_type half = {'f', 16, false};
+    f64 sum = vgpu_decode_float((u16)a, half) + vgpu_decode_float((u16)b, half);
+    return vgpu_encode_float(sum, half, ROUND_NEAREST);
+}
+
+static f32 flushed(u64 bits) {
+    return flush_denormal(f32_of_bits(bits));
+}
+
+#define UPDATE(name, expression)                                                                   \
+    static u64 name(u64 old, u64 b, u64 c) {                                                       \
+        (void)old, (void)c;                                                                        \
+        return expression;                                                                         \
+    }
+
+UPDATE(add, old + b)
+UPDATE(add_f32, bits_of_f32(single(f32_of_bits(old) + f32_of_bits(b))))
+UPDATE(add_f32_flushing, bits_of_f32(single(flush_denormal(flushed(old) + flushed(b)))))
+UPDATE(add_f64, bits_of_f64(propagate(f64_of_bits(old) + f64_of_bits(b), f64_of_bits(old),
+                                      f64_of_bits(b), 0)))
+UPDATE(add_f16, half_sum(old, b))
+UPDATE(add_f16x2, half_sum(old, b) | half_sum(old >> 16, b >> 16) << 16)
+UPDATE(increment, old >= b ? 0 : old + 1)
+UPDATE(decrement, old == 0 || old > b ? b : old - 1)
+UPDATE(min_unsigned, LESSER(old, b))
+UPDATE(max_unsigned, GREATER(old, b))
+UPDATE(min_s32, LESSER((s32)old, (s32)b))
+UPDATE(max_s32, GREATER((s32)old, (s32)b))
+UPDATE(min_s64, LESSER((s64)old, (s64)b))
+UPDATE(max_s64, GREATER((s64)old, (s64)b))
+UPDATE(bit_and, (old & b))
+UPDATE(bit_or, old | b)
+UPDATE(bit_xor, old ^ b)
+UPDATE(exchange, b)
+UPDATE(compare_and_swap, old == b ? c : old)
+
+const vgpu_atomic vgpu_atomics[] = {
+    {"add", "u32 s32 u64 s64", STRENGTH_ACCUMULATE, add, NULL},
+    {"add", "f32", STRENGTH_ACCUMULATE, add_f32_flushing, add_f32},
+    {"add", "f64", STRENGTH_ACCUMULATE, add_f64, NULL},
+    {"add", "f16", STRENGTH_ACCUMULATE, add_f16, NULL},
+    {"add", "f16x2", STRENGTH_ACCUMULATE, add_f16x2, NULL},
+    {"inc", "u32", STRENGTH_ACCUMULATE, increment, NULL},
+    {"dec", "u32", STRENGTH_ACCUMULATE, decrement, NULL},
+    {"xor", "b32 b64", STRENGTH_ACCUMULATE, bit_xor, NULL},
+    {"min", "u32 u64", STRENGTH_COMBINE, min_unsigned, NULL},
+    {"max", "u32 u64", STRENGTH_COMBINE, max_unsigned, NULL},
+    {"min", "s32", STRENGTH_COMBINE, min_s32, NULL},
+    {"max", "s32", STRENGTH_COMBINE, max_s32, NULL},
+    {"min", "s64", STRENGTH_COMBINE, min_s64, NULL},
+    {"max", "s64", STRENGTH_COMBINE, max_s64, NULL},
+    {"and", "b32 b64", STRENGTH_COMBINE, bit_and, NULL},
+    {"or", "b32 b64", STRENGTH_COMBINE, bit_or, NULL},
+    {"exch", "b32 b64", STRENGTH_EXCHANGE, exchange, NULL},
+    {"cas", "b16 b32 b64", STRENGTH_COMPARE_AND_SWAP, compare_and_swap, NULL},
+    {.name = NULL},
+};

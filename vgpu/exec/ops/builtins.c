@@ -1,0 +1,89 @@
+// malloc, free and assert in kernels.
+#include <stdio.h>
+
+#include "exec/access.h"
+#include "exec/ops/special.h"
+
+static uint64_t heap_bytes_in_use;
+
+uint64_t vgpu_call_argument(const vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
+                            uint32_t number) {
+    if (number >= call->call->argument_count)
+        return 0;
+    vgpu_extent argument = call->call->arguments[number];
+    return read_element(vgpu_frame_bytes(warp, lane) + argument.offset, argument.size);
+}
+
+void vgpu_set_call_result(vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
+                          uint64_t value) {
+    vgpu_extent result = call->call->result;
+    if (result.size)
+        write_element(vgpu_frame_bytes(warp, lane) + result.offset, result.size, value);
+}
+
+const char *vgpu_device_string(const vgpu_warp *warp, uint32_t lane, uint64_t address) {
+    const uint8_t *start = vgpu_bytes_at(warp, lane, address, 1), *end = start;
+    while (end && *end)
+        end = vgpu_bytes_at(warp, lane, ++address, 1);
+    return end ? (const char *)start : "(null)";
+}
+
+static void device_malloc(vgpu_warp *warp, const vgpu_instruction *call, uint32_t mask) {
+    FOR_EACH_LANE (lane, mask) {
+        uint64_t size = vgpu_call_argument(warp, call, lane, 0);
+        bool fits = size <= vgpu_device_limits.heap_bytes &&
+                    heap_bytes_in_use <= vgpu_device_limits.heap_bytes - size;
+        const vgpu_region *region =
+            fits ? vgpu_allocate(REGION_HEAP, size, vgpu_place_of(warp, lane, call)) : NULL;
+        heap_bytes_in_use += region ? size : 0;
+        vgpu_set_call_result(warp, call, lane, region ? region->address : 0);
+    }
+}
+
+static void device_free(vgpu_warp *warp, const vgpu_instruction *call, uint32_t mask) {
+    FOR_EACH_LANE (lane, mask) {
+        uint64_t address = vgpu_call_argument(warp, call, lane, 0);
+        vgpu_region *region = vgpu_region_near(address);
+        if (region && region->kind == REGION_HEAP && region->bytes && region->address == address) {
+            heap_bytes_in_use -= region->size;
+            vgpu_release(region, vgpu_place_of(warp, lane, call));
+        } else if (address) {
+            vgpu_on_stray(&(vgpu_stray){STRAY_FREE, warp, call, lane, address, region});
+        }
+    }
+}
+
+static void fail_assertion(vgpu_warp *warp, const vgpu_instruction *call, uint32_t mask) {
+    enum { CONDITION, FILE_NAME, LINE, FUNCTION };
+    const uint32_t *grid = warp->block->run->request->grid;
+    const uint32_t *shape = warp->block->run->request->block;
+    const uint64_t block = warp->block->index;
+    FOR_EACH_LANE (lane, mask) {
+        uint32_t thread = warp->index * LANES + lane;
+        fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
+                vgpu_device_string(warp, lane, vgpu_call_argument(warp, call, lane, FILE_NAME)),
+                (uint32_t)vgpu_call_argument(warp, call, lane, LINE),
+                vgpu_device_string(warp, lane, vgpu_call_argument(warp, call, lane, FUNCTION)),
+                coordinate(block, grid, 0), coordinate(block, grid, 1), coordinate(block, grid, 2),
+                coordinate(thread, shape, 0), coordinate(thread, shape, 1),
+                coordinate(thread, shape, 2),
+                vgpu_device_string(warp, lane, vgpu_call_argument(warp, call, lane, CONDITION)));
+    }
+    vgpu_watch_stuck(warp, call, mask);
+    vgpu_stop(warp, VGPU_ASSERTION_FAILED);
+}
+
+vgpu_handler *vgpu_builtin(const char *name) {
+    static const struct {
+        const char *name;
+        vgpu_handler *run;
+    } BUILTINS[] = {{"vprintf", vgpu_device_printf},
+                    {"malloc", device_malloc},
+                    {"free", device_free},
+                    {"__assertfail", fail_assertion},
+                    {"__cxa_pure_virtual", vgpu_trap}};
+    for (size_t i = 0; i < COUNT_OF(BUILTINS); i++)
+        if (!strcmp(name, BUILTINS[i].name))
+            return BUILTINS[i].run;
+    return NULL;
+}

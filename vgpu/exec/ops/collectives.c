@@ -1,0 +1,73 @@
+#include "exec/ops/special.h"
+
+enum { RESULT, RESULT_PREDICATE, LANE, CLAMP };
+
+static uint32_t partners(const vgpu_warp *warp, const vgpu_instruction *instruction,
+                         uint32_t lane) {
+    return words_of(warp, instruction, MEMBERS)[lane] & warp->together;
+}
+
+// Negative when the source is outside the lane's segment.
+static int32_t shuffle_source(vgpu_shuffle_mode mode, int32_t lane, int32_t b, int32_t clamp) {
+    int32_t segment = clamp >> 8 & 31, bound = (lane & segment) | (clamp & 31 & ~segment);
+    if (mode == SHUFFLE_UP)
+        return lane - b >= bound ? lane - b : -1;
+    int32_t source = mode == SHUFFLE_DOWN        ? lane + b
+                     : mode == SHUFFLE_BUTTERFLY ? lane ^ b
+                                                 : (lane & segment) | (b & ~segment);
+    return source <= bound ? source : -1;
+}
+
+void vgpu_shuffle(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    const int32_t *b = operand_of(warp, instruction, LANE);
+    const int32_t *clamp = operand_of(warp, instruction, CLAMP);
+    uint32_t *results = words_of(warp, instruction, RESULT), in_range = 0;
+    FOR_EACH_LANE (lane, mask) {
+        int32_t source =
+            shuffle_source(instruction->immediate, (int32_t)lane, b[lane] & 31, clamp[lane]);
+        uint32_t from = source < 0 ? lane : (uint32_t)source;
+        in_range |= (uint32_t)(source >= 0) << lane;
+        results[lane] = warp->together >> from & 1 ? warp->offered[from] : 0;
+    }
+    put_predicate(words_of(warp, instruction, RESULT_PREDICATE), in_range, mask);
+}
+
+static uint32_t lanes_offering(const vgpu_warp *warp, uint64_t value) {
+    uint32_t equal = 0;
+    FOR_ALL_LANES (lane)
+        equal |= warp->offered[lane] == value ? LANE_BIT[lane] : 0;
+    return equal;
+}
+
+void vgpu_vote(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    uint32_t *result = words_of(warp, instruction, RESULT), ballot = lanes_offering(warp, 1);
+    FOR_EACH_LANE (lane, mask) {
+        uint32_t voters = partners(warp, instruction, lane), yes = ballot & voters;
+        bool holds[] = {
+            [VOTE_ALL] = yes == voters, [VOTE_ANY] = yes, [VOTE_UNIFORM] = yes == voters || !yes};
+        if (instruction->immediate == VOTE_BALLOT)
+            result[lane] = yes;
+        else
+            put_predicate(result, holds[instruction->immediate] ? ALL_LANES : 0, 1U << lane);
+    }
+}
+
+void vgpu_match_any(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    FOR_EACH_LANE (lane, mask)
+        words_of(warp, instruction, RESULT)[lane] =
+            lanes_offering(warp, warp->offered[lane]) & partners(warp, instruction, lane);
+}
+
+void vgpu_match_all(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    FOR_EACH_LANE (lane, mask) {
+        uint32_t group = partners(warp, instruction, lane);
+        uint32_t agree = group & ~lanes_offering(warp, warp->offered[lane]) ? 0 : ALL_LANES;
+        words_of(warp, instruction, RESULT)[lane] = group & agree;
+        put_predicate(words_of(warp, instruction, RESULT_PREDICATE), agree, 1U << lane);
+    }
+}
+
+// Having met is all that it does.
+void vgpu_sync_warp(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    (void)warp, (void)instruction, (void)mask;
+}

@@ -1,0 +1,71 @@
+// The handlers that no row of a .def file describes.
+#ifndef VGPU_EXEC_OPS_SPECIAL_H
+#define VGPU_EXEC_OPS_SPECIAL_H
+
+#include "exec/ops/formats.h"
+#include "exec/warp.h"
+
+// convert.c: any cvt; `detail` is this.
+typedef struct {
+    ptx_type to, from;
+    vgpu_rounding rounding;
+    bool to_whole_number, flush_source, flush_result, saturate;
+} vgpu_conversion;
+vgpu_handler vgpu_convert;
+
+// state.c: instructions that read or change something besides registers.
+enum { CARRY_IN = 1, CARRY_OUT = 2, CARRY_SUBTRACT = 4, CARRY_64_BITS = 8 };
+vgpu_handler vgpu_add_with_carry; // `immediate` holds those flags
+vgpu_handler vgpu_run_rounded;    // runs `inner` with the vgpu_rounding in `immediate`
+vgpu_handler vgpu_read_clock;
+vgpu_handler vgpu_read_active_mask;
+vgpu_handler vgpu_test_space; // for the ptx_space in `immediate`
+vgpu_handler vgpu_fence;
+vgpu_handler vgpu_sleep;
+vgpu_handler vgpu_trap;
+
+// collectives.c: result, result predicate, then a shuffle's lane and clamp. They read `offered`.
+typedef enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX } vgpu_shuffle_mode;
+typedef enum { VOTE_ALL, VOTE_ANY, VOTE_UNIFORM, VOTE_BALLOT } vgpu_vote_mode;
+vgpu_handler vgpu_shuffle;
+vgpu_handler vgpu_vote;
+vgpu_handler vgpu_match_any;
+vgpu_handler vgpu_match_all;
+vgpu_handler vgpu_sync_warp;
+
+// atomics.c
+typedef struct {
+    const char *name;
+    const char *types;
+    vgpu_strength strength;
+    uint64_t (*update)(uint64_t old, uint64_t b, uint64_t c);
+    uint64_t (*update_shared)(uint64_t old, uint64_t b, uint64_t c); // where that differs
+} vgpu_atomic;
+extern const vgpu_atomic vgpu_atomics[]; // ends with no name
+
+// matrix.c: WMMA. Element e of a lane is number (lane * elements + e) of the matrix in row-major
+// order, starting over at its end. PTX leaves that layout to the device.
+typedef struct {
+    uint32_t rows, columns, elements;
+    ptx_type type;
+    uint32_t registers[8];
+} vgpu_fragment;
+typedef struct {
+    vgpu_fragment d, a, b, c;
+    bool saturate;
+} vgpu_matrix_product;
+enum { COLUMN_MAJOR = 1 << 8 };
+// From a stride, the byte offset of element `immediate` (with COLUMN_MAJOR) of fragment `detail`.
+vgpu_handler vgpu_matrix_offset;
+vgpu_handler vgpu_multiply_matrices;
+
+// builtins.c and printf.c: the functions that the driver supplies. NULL for any other name.
+vgpu_handler *vgpu_builtin(const char *name);
+vgpu_handler vgpu_device_printf;
+uint64_t vgpu_call_argument(const vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
+                            uint32_t number);
+void vgpu_set_call_result(vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
+                          uint64_t value);
+const char *vgpu_device_string(const vgpu_warp *warp, uint32_t lane, uint64_t address);
+
+#endif

@@ -1,0 +1,79 @@
+#include <fenv.h>
+
+#include "exec/addresses.h"
+#include "exec/events.h"
+#include "exec/ops/special.h"
+#include "exec/variants.h"
+
+// Clocks only count their own readings, which keeps runs repeatable and lets timed waits end soon.
+enum { TICKS_PER_READING = 1024 };
+
+void vgpu_add_with_carry(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    const uint64_t flags = instruction->immediate;
+    const bool is_64_bits = flags & CARRY_64_BITS;
+    FOR_EACH_LANE (lane, mask) {
+        unsigned __int128 a = lane_value(operand_of(warp, instruction, 1), lane, is_64_bits);
+        unsigned __int128 b = lane_value(operand_of(warp, instruction, 2), lane, is_64_bits);
+        b += flags & CARRY_IN && warp->carry >> lane & 1;
+        unsigned __int128 result = flags & CARRY_SUBTRACT ? a - b : a + b;
+        set_lane(operand_of(warp, instruction, 0), lane, is_64_bits, (uint64_t)result);
+        if (flags & CARRY_OUT)
+            put_predicate(&warp->carry, result >> (is_64_bits ? 64 : 32) ? ALL_LANES : 0,
+                          1U << lane);
+    }
+}
+
+void vgpu_run_rounded(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    static const int MODES[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+    fesetround(MODES[instruction->immediate]);
+    instruction->inner(warp, instruction, mask);
+    fesetround(FE_TONEAREST);
+}
+
+void vgpu_read_clock(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    static uint64_t ticks;
+    ticks += TICKS_PER_READING;
+    FOR_EACH_LANE (lane, mask)
+        double_words_of(warp, instruction, 0)[lane] = ticks;
+}
+
+void vgpu_read_active_mask(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    FOR_EACH_LANE (lane, mask)
+        words_of(warp, instruction, 0)[lane] = mask;
+}
+
+static ptx_space space_of(uint64_t address) {
+    if (in_window(address, SHARED_WINDOW))
+        return PTX_SHARED;
+    if (in_window(address, LOCAL_WINDOW))
+        return PTX_LOCAL;
+    const vgpu_region *region = vgpu_region_near(address);
+    if (region && region->kind == REGION_PARAMETERS)
+        return PTX_PARAMETER;
+    return region && region->kind == REGION_CONSTANT ? PTX_CONSTANT : PTX_GLOBAL;
+}
+
+void vgpu_test_space(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    uint32_t inside = 0;
+    FOR_EACH_LANE (lane, mask)
+        if (space_of(double_words_of(warp, instruction, 1)[lane]) == instruction->immediate)
+            inside |= 1U << lane;
+    put_predicate(words_of(warp, instruction, 0), inside, mask);
+}
+
+// A loop around a fence reads even plain memory afresh, so it may be a spin.
+void vgpu_fence(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    (void)instruction, (void)mask;
+    warp->polls++;
+    vgpu_on_fence(warp);
+}
+
+void vgpu_sleep(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    (void)instruction, (void)mask;
+    warp->polls += REPEATED_POLL;
+}
+
+void vgpu_trap(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    vgpu_watch_stuck(warp, instruction, mask);
+    vgpu_stop(warp, VGPU_TRAPPED);
+}

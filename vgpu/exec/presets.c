@@ -1,0 +1,125 @@
+// Fills the registers that hold constants, kernel parameters and special registers.
+#include "exec/warp.h"
+
+// In the order of NAMES. Those from MULTIPROCESSOR on differ between blocks.
+enum {
+    THREAD_INDEX = 0,
+    BLOCK_SHAPE = 3,
+    GRID_SHAPE = 6,
+    LANE = 9,
+    WARP,
+    MOST_WARP_IDS,
+    MULTIPROCESSORS,
+    LANES_EQUAL,
+    LANES_BELOW,
+    LANES_UP_TO,
+    LANES_ABOVE,
+    LANES_FROM,
+    DYNAMIC_SHARED_BYTES,
+    SHARED_BYTES,
+    WORKSPACE_HIGH,
+    WORKSPACE_LOW,
+    MULTIPROCESSOR,
+    BLOCK_INDEX,
+};
+
+static const char *const NAMES[] = {
+    "%tid.x",
+    "%tid.y",
+    "%tid.z",
+    "%ntid.x",
+    "%ntid.y",
+    "%ntid.z",
+    "%nctaid.x",
+    "%nctaid.y",
+    "%nctaid.z",
+    "%laneid",
+    "%warpid",
+    "%nwarpid",
+    "%nsmid",
+    "%lanemask_eq",
+    "%lanemask_lt",
+    "%lanemask_le",
+    "%lanemask_gt",
+    "%lanemask_ge",
+    "%dynamic_smem_size",
+    "%total_smem_size",
+    "%envreg1",
+    "%envreg2",
+    "%smid",
+    "%ctaid.x",
+    "%ctaid.y",
+    "%ctaid.z",
+};
+
+int vgpu_special_register(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (!strcmp(name, NAMES[i]))
+            return (int)i;
+    return -1;
+}
+
+static uint32_t special_value(const vgpu_warp *warp, uint32_t number, uint32_t lane) {
+    const vgpu_run *run = warp->block->run;
+    const vgpu_launch_request *request = run->request;
+    if (number < BLOCK_SHAPE)
+        return coordinate(warp->index * LANES + lane, request->block, number);
+    if (number < LANE)
+        return number < GRID_SHAPE ? request->block[number - BLOCK_SHAPE]
+                                   : request->grid[number - GRID_SHAPE];
+    const uint32_t values[] = {
+        [LANE] = lane,
+        [WARP] = warp->index,
+        [MOST_WARP_IDS] = MOST_WARPS,
+        [MULTIPROCESSORS] = VGPU_MULTIPROCESSORS,
+        [LANES_EQUAL] = 1U << lane,
+        [LANES_BELOW] = (1U << lane) - 1,
+        [LANES_UP_TO] = (2U << lane) - 1,
+        [LANES_ABOVE] = -(2U << lane),
+        [LANES_FROM] = -(1U << lane),
+        [DYNAMIC_SHARED_BYTES] = request->dynamic_shared_bytes,
+        [SHARED_BYTES] = request->dynamic_shared_bytes + run->kernel->facts.shared_bytes,
+        [WORKSPACE_HIGH] = run->grid_workspace >> 32,
+        [WORKSPACE_LOW] = run->grid_workspace,
+    };
+    return values[number];
+}
+
+static uint64_t preset_value(const vgpu_warp *warp, const vgpu_preset *preset) {
+    const vgpu_block *block = warp->block;
+    uint64_t value = 0;
+    if (preset->kind == PRESET_CONSTANT)
+        return preset->value;
+    if (preset->kind == PRESET_PARAMETER) {
+        memcpy(&value, block->run->kernel->parameters->bytes + preset->value, preset->size);
+        return extend(value, 8 * preset->size, preset->is_signed);
+    }
+    if (preset->value == MULTIPROCESSOR)
+        return block->index % VGPU_MULTIPROCESSORS;
+    return coordinate(block->index, block->run->request->grid, preset->value - BLOCK_INDEX);
+}
+
+static void fill(vgpu_warp *warp, const vgpu_preset *preset) {
+    uint32_t *lanes = register_at(warp, preset->slot.offset);
+    if (preset->kind == PRESET_SPECIAL && preset->value < MULTIPROCESSOR) {
+        FOR_ALL_LANES (lane)
+            lanes[lane] = special_value(warp, preset->value, lane);
+        return;
+    }
+    uint64_t value = preset_value(warp, preset);
+    if (preset->slot.bits == 1)
+        *lanes = value ? ALL_LANES : 0;
+    else
+        FOR_ALL_LANES (lane)
+            set_lane(lanes, lane, preset->slot.bits == 64, value);
+}
+
+void vgpu_fill_presets(vgpu_warp *warp, bool first_block) {
+    const vgpu_kernel *kernel = warp->block->run->kernel;
+    for (uint32_t i = 0; i < kernel->preset_count; i++) {
+        const vgpu_preset *preset = &kernel->presets[i];
+        bool per_block = preset->kind == PRESET_SPECIAL && preset->value >= MULTIPROCESSOR;
+        if (per_block != first_block)
+            fill(warp, preset);
+    }
+}

@@ -1,0 +1,160 @@
+// A launch in progress: its blocks, their warps, and the paths that a warp's lanes have split into.
+#ifndef VGPU_EXEC_WARP_H
+#define VGPU_EXEC_WARP_H
+
+#include <setjmp.h>
+#include <stdalign.h>
+
+#include "exec/kernel.h"
+#include "exec/lanes.h"
+
+enum { MOST_WARPS = 32, BARRIERS = 16 };
+
+typedef enum {
+    PATH_READY,
+    PATH_YIELDED, // it was spinning, and runs again after the others
+    PATH_AT_COLLECTIVE,
+    PATH_AT_BARRIER,
+} vgpu_path_state;
+
+typedef struct {
+    vgpu_instruction *at;
+    uint32_t lanes;
+    uint16_t depth; // of calls
+    uint16_t state;
+} vgpu_path;
+
+// The kernel's registers follow this in memory.
+typedef struct vgpu_warp {
+    // Registers of every kernel.
+    alignas(64) uint64_t frame[LANES]; // the running function's local memory
+    uint64_t offered[LANES];           // what lanes show each other in a collective
+    uint32_t always;                   // the guard of unguarded instructions
+    uint32_t carry;
+
+    struct vgpu_block *block;
+    uint32_t index;
+    uint32_t live;     // lanes that exist and have not exited
+    uint32_t together; // lanes in the collective that is running
+    uint32_t polls;    // how much it has looked like a spin loop
+    uint32_t laps;     // backward branches
+    uint32_t path_count;
+    uint32_t notes[48]; // the observers' own
+    vgpu_path paths[LANES];
+
+    uint8_t *stacks; // one for each lane
+    uint32_t stack_bytes;
+    uint32_t stack_top[LANES];
+    struct vgpu_activation *calls[LANES]; // innermost
+} vgpu_warp;
+
+typedef struct vgpu_block {
+    struct vgpu_run *run;
+    vgpu_region *shared;
+    uint32_t shared_count;
+    uint32_t warp_count;
+    uint64_t index;
+    uint32_t arrivals[BARRIERS]; // warps that passed a bar.arrive
+    vgpu_warp *warps[MOST_WARPS];
+} vgpu_block;
+
+typedef struct vgpu_run {
+    vgpu_kernel *kernel;
+    const vgpu_launch_request *request;
+    uint32_t block_threads;
+    uint64_t grid_blocks;
+    uint64_t grid_workspace; // where a cooperative launch keeps its barrier
+    jmp_buf stop;
+} vgpu_run;
+
+HOT void *register_at(const vgpu_warp *warp, uint32_t offset) {
+    return (char *)warp + offset;
+}
+
+HOT void *operand_of(const vgpu_warp *warp, const vgpu_instruction *instruction, int number) {
+    return register_at(warp, instruction->operands[number]);
+}
+
+HOT uint32_t *words_of(const vgpu_warp *warp, const vgpu_instruction *instruction, int number) {
+    return operand_of(warp, instruction, number);
+}
+
+HOT uint64_t *double_words_of(const vgpu_warp *warp, const vgpu_instruction *instruction,
+                              int number) {
+    return operand_of(warp, instruction, number);
+}
+
+// A predicate register is one mask.
+HOT uint32_t predicate_of(const vgpu_warp *warp, const vgpu_instruction *instruction, int number) {
+    return *words_of(warp, instruction, number);
+}
+
+HOT void put_predicate(uint32_t *to, uint32_t value, uint32_t mask) {
+    *to = (*to & ~mask) | (value & mask);
+}
+
+// Registers of 32 bits or fewer hold a word for each lane; narrower types ignore the upper bits.
+HOT uint64_t lane_value(const void *lanes, uint32_t lane, bool is_64_bits) {
+    return is_64_bits ? ((const uint64_t *)lanes)[lane] : ((const uint32_t *)lanes)[lane];
+}
+
+HOT void set_lane(void *lanes, uint32_t lane, bool is_64_bits, uint64_t value) {
+    if (is_64_bits)
+        ((uint64_t *)lanes)[lane] = value;
+    else
+        ((uint32_t *)lanes)[lane] = (uint32_t)value;
+}
+
+HOT uint64_t extend(uint64_t value, uint32_t bits, bool is_signed) {
+    value <<= 64 - bits;
+    return is_signed ? (uint64_t)((int64_t)value >> (64 - bits)) : value >> (64 - bits);
+}
+
+// The x, y or z of the index-th thread or block.
+HOT uint32_t coordinate(uint64_t index, const uint32_t shape[3], uint32_t axis) {
+    for (uint32_t i = 0; i < axis; i++)
+        index /= shape[i];
+    return index % shape[axis];
+}
+
+// launch.c
+_Noreturn void vgpu_stop(const vgpu_warp *warp, vgpu_outcome outcome);
+vgpu_handler vgpu_run_unsupported; // `detail` names it
+
+// block.c
+vgpu_block *vgpu_prepare_block(vgpu_run *run);
+void vgpu_start_block(vgpu_block *block, uint64_t index);
+bool vgpu_advance_block(vgpu_block *block); // true once finished; false while it spins
+void vgpu_retire_block(vgpu_block *block);
+
+// barrier.c
+void vgpu_arrive(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lanes);
+bool vgpu_release_barriers(vgpu_block *block);
+
+// paths.c
+void vgpu_add_path(vgpu_warp *warp, vgpu_path path);
+bool vgpu_wake_paths(vgpu_warp *warp, vgpu_path_state from);
+bool vgpu_force_collective(vgpu_warp *warp);
+void vgpu_follow_control(vgpu_warp *warp, vgpu_path path);
+
+// calls.c
+void vgpu_reset_stacks(vgpu_warp *warp, const vgpu_routine *kernel);
+void vgpu_unwind(vgpu_warp *warp, uint32_t lanes);
+void vgpu_call_function(vgpu_warp *warp, vgpu_path path);
+void vgpu_return(vgpu_warp *warp, vgpu_path path);
+uint8_t *vgpu_frame_bytes(const vgpu_warp *warp, uint32_t lane);
+
+// The program's own line: for an instruction in a toolkit header, that of the call to it.
+vgpu_place vgpu_place_of(const vgpu_warp *warp, uint32_t lane, const vgpu_instruction *instruction);
+
+// presets.c
+int vgpu_special_register(const char *name); // -1 when there is none
+void vgpu_fill_presets(vgpu_warp *warp, bool first_block);
+
+// watchdog.c
+void vgpu_watch_launch(const vgpu_kernel *kernel); // NULL at its end
+void vgpu_watch_block_finish(void);
+void vgpu_watch_lap(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes);
+void vgpu_watch_stuck(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes);
+
+#endif
