@@ -52,7 +52,7 @@ static vgpu_region *allocate_variable(ptx_module *ptx, const ptx_variable *varia
                             : variable->space == PTX_CONSTANT ? REGION_CONSTANT
                                                               : REGION_VARIABLE;
     vgpu_region *region = vgpu_needed(vgpu_allocate(kind, variable->size, (vgpu_place){0}));
-    region->name = vgpu_source_name(ptx, variable->name);
+    region->name = vgpu_demangle(ptx, variable->name);
     return region;
 }
 

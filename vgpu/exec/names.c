@@ -19,7 +19,7 @@ static const char *group_start(const char *start, const char *end) {
     return end;
 }
 
-const char *vgpu_source_name(ptx_module *module, const char *mangled) {
+const char *vgpu_demangle(ptx_module *module, const char *mangled) {
     const char *encoded = strstr(mangled, "_Z");
     char *full = encoded ? __cxa_demangle(encoded, NULL, NULL, NULL) : NULL;
     if (!full)

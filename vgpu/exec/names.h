@@ -6,7 +6,7 @@
 #include "ptx/module.h"
 
 // Without parameters, scopes or long template arguments: "tile", "scan<256>".
-const char *vgpu_source_name(ptx_module *module, const char *mangled);
+const char *vgpu_demangle(ptx_module *module, const char *mangled);
 
 // The innermost line that is not in a toolkit or system header; unknown if there is none.
 vgpu_place vgpu_own_place(const ptx_module *module, const ptx_location *location);

@@ -61,7 +61,7 @@ static void call_builtin(vgpu_decoder *d, const char *name, const vgpu_call *cal
     else
         vgpu_emit_unsupported(
             d, strstr(name, "cuda") ? "dynamic parallelism: " : "the external device function ",
-            vgpu_source_name(d->ptx, name));
+            vgpu_demangle(d->ptx, name));
 }
 
 void vgpu_decode_call(vgpu_decoder *d) {

@@ -44,7 +44,7 @@ uint32_t vgpu_shared_address(vgpu_decoder *d, const ptx_variable *variable) {
         &d->shared_indices[variable->size ? variable->index : d->ptx->variable_count];
     if (!*number) {
         *ARENA_PUSH(d->arena, kernel->shared_arrays, kernel->shared_array_count) =
-            (vgpu_shared_array){vgpu_source_name(d->ptx, variable->name), variable->size,
+            (vgpu_shared_array){vgpu_demangle(d->ptx, variable->name), variable->size,
                                 !variable->size};
         *number = kernel->shared_array_count;
         if (variable->size)
@@ -109,7 +109,7 @@ static vgpu_region *allocate_parameters(vgpu_routine *main) {
 
 static void gather_facts(vgpu_kernel *kernel, const ptx_function *function) {
     ptx_module *ptx = kernel->module->ptx;
-    kernel->facts.name = vgpu_source_name(ptx, function->name);
+    kernel->facts.name = vgpu_demangle(ptx, function->name);
     kernel->facts.parameter_count = function->parameter_count;
     kernel->facts.max_threads = function->max_threads;
     for (uint32_t i = 0; i < function->variable_count; i++)
