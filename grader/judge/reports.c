@@ -39,7 +39,7 @@ static cJSON *clean_copy(const cJSON *value, int depth) {
 
 static cJSON *parse_clean(const char *text) {
     OWNED_JSON *tree = text ? cJSON_Parse(text) : NULL;
-    return cJSON_IsObject(tree) ? clean_copy(tree, 0) : NULL;
+    return tree && cJSON_IsObject(tree) ? clean_copy(tree, 0) : NULL;
 }
 
 static bool is_plain_file(const char *path) {
