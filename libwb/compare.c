@@ -88,10 +88,10 @@ static double error_at(const wb_comparison *comparison, size_t index) {
         return (double)fabsl((long double)wb_array_integer_at(expected, index) -
                              (long double)wb_array_integer_at(answer, index));
     double wanted = wb_array_at(expected, index), actual = wb_array_at(answer, index);
-    if (actual == (answer->element == WB_FLOAT32 ? (float)wanted : wanted))
-        return 0;
     if (!isfinite(wanted) || !isfinite(actual))
-        return isnan(wanted) && isnan(actual) ? 0 : INFINITY;
+        return wanted == actual || (isnan(wanted) && isnan(actual)) ? 0 : INFINITY;
+    if (answer->element == WB_FLOAT32 && actual == (float)wanted)
+        return 0;
     if (expected->content == WB_PICTURE)
         return 255 * fabs(clamp(wanted) - clamp(actual));
     return fabs(wanted - actual);

@@ -35,6 +35,9 @@ static void take_bytes(png_structp png, png_bytep bytes, size_t size) {
 static void read_header(png_structp png, png_infop info, const wb_source *source) {
     png_set_user_limits(png, INT32_MAX, INT32_MAX);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); // skip all metadata
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION // a mutated chunk would never pass its checksum
+    png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
+#endif
     png_read_info(png, info);
     size_t most = (size_t)(source->end - source->begin) * BEST_COMPRESSION;
     if (png_get_rowbytes(png, info) > most / png_get_image_height(png, info))

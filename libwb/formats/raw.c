@@ -1,7 +1,7 @@
 // Raw files: a line with N or ROWS COLUMNS, then the values. Flag files: one integer alone.
 #include "libwb/formats/formats.h"
 #include "libwb/formats/number.h"
-#include "libwb/formats/rows.h"
+#include "libwb/formats/titles.h"
 
 #include <math.h>
 

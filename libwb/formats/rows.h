@@ -30,7 +30,4 @@ bool wb_rows_read_matrix(wb_rows *rows);
 // Fails if the file never showed what the commas in its numbers mean.
 bool wb_rows_finish(const wb_rows *rows);
 
-// The first line at or after `at` that is not empty, a comment or a title.
-const char *wb_skip_titles(const wb_source *source, const char *at);
-
 #endif

@@ -1,7 +1,7 @@
 // Tables: csv and tsv, with whichever separator the first row shows.
 #include "libwb/formats/formats.h"
 #include "libwb/formats/number.h"
-#include "libwb/formats/rows.h"
+#include "libwb/formats/titles.h"
 
 #include <string.h>
 
@@ -30,26 +30,10 @@ static char separator_of(const char *line, const char *end) {
     return found;
 }
 
-// pandas and R number the rows in a first column, and leave the title above it empty.
-static bool check_row_labels(const wb_source *source, const char *text, const char *first_row,
-                             char separator) {
-    const char *end = first_row;
-    while (end > text && wb_is_line_end(end[-1]))
-        end--;
-    const char *title = end;
-    while (title > text && !wb_is_line_end(title[-1]))
-        title--;
-    const char *at = title + (wb_source_has(source, title, "\"\"") ? 2 : 0);
-    if (separator == ' ' || end - at < 2 || at[0] != separator || at[1] == separator)
-        return true;
-    return wb_source_fail(source, title,
-                          "the first column has no title, so it may hold row numbers; remove "
-                          "that column or give it a title");
-}
-
 // In "1,05" the zero would make no sense at the start of a cell.
 static bool check_decimal_commas(const wb_source *source, const char *at, const wb_array *array) {
-    if (array->columns != 2 || memchr(at, '.', source->end - at))
+    if (array->columns != 2 || memchr(at, '.', source->end - at) ||
+        memchr(at, '"', source->end - at))
         return true;
     for (; (at = memmem(at, source->end - at, ",0", 2)); at += 2)
         if (source->end - at > 2 && wb_is_digit(at[2]))
@@ -67,9 +51,8 @@ bool wb_parse_table(wb_source *source, wb_array *array) {
     const char *first = wb_skip_titles(source, text);
     char separator = declared ? declared : separator_of(first, wb_source_line_end(source, first));
     wb_rows rows;
-    return check_row_labels(source, text, first, separator) &&
-           wb_rows_open(&rows, source, first, separator, WB_MAX_VALUES, array) &&
-           wb_rows_read_matrix(&rows) &&
+    return wb_rows_open(&rows, source, first, separator, WB_MAX_VALUES, array) &&
+           wb_rows_read_matrix(&rows) && wb_check_title(&rows, text) &&
            (declared || separator != ',' || check_decimal_commas(source, first, array));
 }
 

@@ -7,6 +7,7 @@
 #ifndef WB_H
 #define WB_H
 
+#include "wb/hide_macros.h"
 #include "wb/standard.h"
 
 #ifdef __cplusplus
@@ -191,5 +192,6 @@ void CSRToJDS(int wbRows, const int *wbRowStarts, const int *wbColumns, const fl
 #endif
 
 #include "wb/cuda.h"
+#include "wb/restore_macros.h"
 
 #endif

@@ -2,21 +2,6 @@
 #ifndef WB_DATASETS_H
 #define WB_DATASETS_H
 
-#pragma push_macro("rows")
-#pragma push_macro("cols")
-#pragma push_macro("type")
-#pragma push_macro("width")
-#pragma push_macro("height")
-#pragma push_macro("channels")
-#pragma push_macro("length")
-#undef rows
-#undef cols
-#undef type
-#undef width
-#undef height
-#undef channels
-#undef length
-
 typedef struct {
     int rows, cols;
     double minVal, maxVal;
@@ -37,14 +22,6 @@ typedef union {
     wbPPM_GenerateParams_t ppm;
     wbText_GenerateParams_t text;
 } wbGenerateParams_t;
-
-#pragma pop_macro("rows")
-#pragma pop_macro("cols")
-#pragma pop_macro("type")
-#pragma pop_macro("width")
-#pragma pop_macro("height")
-#pragma pop_macro("channels")
-#pragma pop_macro("length")
 
 /* Writes values drawn with rand(), and creates the file's folder. */
 void wbDataset_generate(const char *wbFile, wbExportKind_t wbKind, wbGenerateParams_t wbParameters);

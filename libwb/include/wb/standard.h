@@ -2,28 +2,6 @@
 #ifndef WB_STANDARD_H
 #define WB_STANDARD_H
 
-/* Programs define these as macros, and the standard headers use some of them as names. */
-#pragma push_macro("in")
-#pragma push_macro("out")
-#pragma push_macro("value")
-#pragma push_macro("input")
-#pragma push_macro("output")
-#pragma push_macro("data")
-#pragma push_macro("min")
-#pragma push_macro("max")
-#pragma push_macro("count")
-#pragma push_macro("size")
-#undef in
-#undef out
-#undef value
-#undef input
-#undef output
-#undef data
-#undef min
-#undef max
-#undef count
-#undef size
-
 #include <assert.h>
 #include <float.h>
 #include <limits.h>
@@ -62,16 +40,5 @@ using std::endl;
 } // namespace wbStreams
 using namespace wbStreams;
 #endif
-
-#pragma pop_macro("in")
-#pragma pop_macro("out")
-#pragma pop_macro("value")
-#pragma pop_macro("input")
-#pragma pop_macro("output")
-#pragma pop_macro("data")
-#pragma pop_macro("min")
-#pragma pop_macro("max")
-#pragma pop_macro("count")
-#pragma pop_macro("size")
 
 #endif

@@ -1,0 +1,36 @@
+/* Programs define macros with these names, which the standard headers and the dataset parameters
+ * also use. wb.h hides them while it is read; restore_macros.h brings them back. */
+#pragma push_macro("channels")
+#undef channels
+#pragma push_macro("cols")
+#undef cols
+#pragma push_macro("count")
+#undef count
+#pragma push_macro("data")
+#undef data
+#pragma push_macro("height")
+#undef height
+#pragma push_macro("in")
+#undef in
+#pragma push_macro("input")
+#undef input
+#pragma push_macro("length")
+#undef length
+#pragma push_macro("max")
+#undef max
+#pragma push_macro("min")
+#undef min
+#pragma push_macro("out")
+#undef out
+#pragma push_macro("output")
+#undef output
+#pragma push_macro("rows")
+#undef rows
+#pragma push_macro("size")
+#undef size
+#pragma push_macro("type")
+#undef type
+#pragma push_macro("value")
+#undef value
+#pragma push_macro("width")
+#undef width
