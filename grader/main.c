@@ -6,9 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#pragma weak command_grade
-#pragma weak command_gradescope
-
 typedef struct {
     const char *group; // starts a section of the help
     const char *name;

@@ -122,7 +122,7 @@ static bool is_limit(const cJSON *value, const cJSON *root, Failure *failure) {
 static bool is_format(const cJSON *value, const cJSON *root, Failure *failure) {
     (void)root;
     return cJSON_GetNumberValue(value) == 1 ||
-           fail(failure, "it must be 1, the only format that wb " WB_VERSION " knows");
+           fail(failure, "it must be the number 1, the only format that wb " WB_VERSION " knows");
 }
 
 static bool is_type(const cJSON *value, const cJSON *root, Failure *failure) {

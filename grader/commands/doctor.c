@@ -1,4 +1,5 @@
 #include "assignment/assignment.h"
+#include "bench/stopwatch.h"
 #include "commands/commands.h"
 #include "commands/options.h"
 #include "compile/compile.h"
@@ -111,6 +112,13 @@ static void check_cublas(const Machine *machine) {
             "install-nvcc installs.");
 }
 
+static void check_timing(const Machine *machine) {
+    Failure failure;
+    bool available = stopwatch_available(machine, &failure);
+    say(available ? PRESENT : OPTIONAL, "wb bench",
+        available ? "CUPTI is there" : "it cannot time programs", available ? "" : failure.message);
+}
+
 static void check_sandbox(void) {
     const char *reason = sandbox_unavailable(SANDBOX_CONFINED);
     say(reason ? OPTIONAL : PRESENT, "sandbox", reason ?: "Landlock and seccomp",
@@ -133,6 +141,8 @@ int command_doctor(int argc, char **argv) {
         check_gpu(&machine);
         ready &= check_trial(&machine);
         check_cublas(&machine);
+        if (machine.on_gpu)
+            check_timing(&machine);
     }
     check_sandbox();
     puts(ready && compiler ? "Ready. To begin: wb new vector-add"

@@ -9,8 +9,11 @@
 
 static char *folder;
 
+static pid_t owner; // a forked child that exits must leave the folder alone
+
 static void clean_up(void) {
-    folder_discard(&folder);
+    if (getpid() == owner)
+        folder_discard(&folder);
 }
 
 // A compiler that is being stopped can still add files for a moment.
@@ -28,6 +31,7 @@ bool janitor_start(Failure *failure) {
     int alive[2];
     if (!(folder = folder_make_temporary(failure)))
         return false;
+    owner = getpid();
     atexit(clean_up);
     pid_t janitor = pipe2(alive, O_CLOEXEC) == 0 ? fork() : -1;
     if (janitor < 0)

@@ -80,8 +80,9 @@ cJSON *json_read(const char *path, Failure *failure) {
     if (strlen(text) < size)
         fail(failure, "%s is not UTF-8 text: save it as UTF-8, not UTF-16", path);
     else
-        fail(failure, "%s:%d: this is not valid JSON (a missing or extra comma or quote?)", path,
-             line);
+        fail(failure,
+             "%s:%d: this is not valid JSON (a comment, or a missing or extra comma or quote?)",
+             path, line);
     return NULL;
 }
 

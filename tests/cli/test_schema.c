@@ -36,7 +36,7 @@ TEST(accepts_what_the_guide_describes) {
 TEST(names_the_key_at_fault) {
     static const char *const faults[][2] = {
         {"'title': 't'", "\"format\" is missing"},
-        {"'novelty': 1, 'format': 2", "\"format\": it must be 1"},
+        {"'novelty': 1, 'format': 2", "\"format\": it must be the number 1"},
         {FILES ", 'time_limt': 5", "\"time_limt\" is not a key. Did you mean \"time_limit\"?"},
         {FILES ", 'time_limit': '5'", "\"time_limit\": it must be a number"},
         {FILES ", 'time_limit': 0", "\"time_limit\": it must be more than 0"},
