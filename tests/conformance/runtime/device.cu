@@ -1,4 +1,5 @@
 // Device queries, limits and error names. Only what every card since Turing shares is printed.
+// may find: api
 #include "show.cuh"
 #include <cuda_profiler_api.h>
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "runtime/core/arrivals.h"
+#include "runtime/core/guards.h"
 #include "runtime/core/limits.h"
 #include "runtime/core/order.h"
 #include "runtime/report/process.h"
@@ -81,18 +82,20 @@ static cudaError_t check_resources(const vgpu_function *function, const configur
     return cudaSuccess;
 }
 
-static void report_abort(cudaError_t code, const char *kernel, const char *reason) {
+static void report_abort(cudaError_t code, const char *reason) {
     vgpu_finding_key key = {FINDING_API,
                             SEVERITY_ERROR,
                             "That ends the kernel, and every later CUDA call fails.",
-                            {vgpu_call_place()}};
+                            {{0}, vgpu_call_place()}};
+    const char *kernel;
+    vgpu_running(&kernel, &key.places[0]);
     vgpu_add_finding(&key, 1, "`%s` failed (%s): a thread %s.", kernel, cudaGetErrorString(code),
                      reason);
     vgpu_set_fault(code);
 }
 
 // The checkers have already explained a bad address.
-static void take_outcome(vgpu_outcome outcome, const char *kernel) {
+static void take_outcome(vgpu_outcome outcome) {
     switch (outcome) {
     case VGPU_FINISHED:
         break;
@@ -103,10 +106,10 @@ static void take_outcome(vgpu_outcome outcome, const char *kernel) {
         vgpu_set_fault(cudaErrorMisalignedAddress);
         break;
     case VGPU_ASSERTION_FAILED:
-        report_abort(cudaErrorAssert, kernel, "failed an assert");
+        report_abort(cudaErrorAssert, "failed an assert");
         break;
     case VGPU_TRAPPED:
-        report_abort(cudaErrorLaunchFailure, kernel, "reached a trap");
+        report_abort(cudaErrorLaunchFailure, "reached a trap");
         break;
     case VGPU_ENDLESS:
         vgpu_stop_endless();
@@ -116,9 +119,10 @@ static void take_outcome(vgpu_outcome outcome, const char *kernel) {
 }
 
 static void before_host_memory_access(vgpu_region *region, bool writes) {
-    (void)writes;
     if (region->kind == REGION_PINNED)
         vgpu_deliver_for_device(region, 0, region->size);
+    else if (writes)
+        vgpu_want_guard(region);
 }
 
 static void run(const vgpu_function *function, const configuration *asked, void **arguments,
@@ -134,8 +138,8 @@ static void run(const vgpu_function *function, const configuration *asked, void 
     vgpu_interpreting = true;
     vgpu_outcome outcome = vgpu_launch(function->kernel, &request);
     vgpu_interpreting = false;
-    vgpu_end_work(stream);
-    take_outcome(outcome, function->facts->name);
+    vgpu_end_kernel(stream);
+    take_outcome(outcome);
 }
 
 // A <<< >>> is pushed from the program's own line, which spares unwinding past nvcc's stubs.

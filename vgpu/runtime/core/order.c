@@ -2,6 +2,7 @@
 
 #include "exec/launch.h"
 #include "runtime/core/arrivals.h"
+#include "runtime/core/guards.h"
 #include "runtime/report/report.h"
 
 const vgpu_handle_kind vgpu_stream_kind = {
@@ -64,6 +65,7 @@ const vgpu_clock *vgpu_mark_stream(vgpu_stream *stream, const vgpu_clock *also) 
 }
 
 void vgpu_begin_work(vgpu_stream *stream, const char *name) {
+    vgpu_lower_guards();
     catch_up(stream);
     vgpu_begin_operation(name, vgpu_call_place(), stream->number, &stream->clock);
 }
@@ -73,12 +75,22 @@ void vgpu_end_work(vgpu_stream *stream) {
     publish(stream);
 }
 
+// With other streams, the host may rightly use one part of an array while a kernel writes another.
+void vgpu_end_kernel(vgpu_stream *stream) {
+    vgpu_end_work(stream);
+    if (stream == &default_stream)
+        vgpu_raise_guards(&host);
+    else
+        vgpu_forget_guards();
+}
+
 void vgpu_count_stream(vgpu_stream *stream) {
     vgpu_report.streams += !stream->counted;
     stream->counted = true;
 }
 
 static void host_reaches(const vgpu_clock *clock) {
+    vgpu_forget_guards();
     vgpu_clock_join(&host, clock);
     vgpu_deliver_awaited(&host);
     vgpu_flush_device_output();

@@ -25,6 +25,7 @@ const vgpu_clock *vgpu_mark_stream(vgpu_stream *stream, const vgpu_clock *also);
 // Brackets one launch, copy, fill or library call.
 void vgpu_begin_work(vgpu_stream *stream, const char *name);
 void vgpu_end_work(vgpu_stream *stream);
+void vgpu_end_kernel(vgpu_stream *stream);
 
 // Counts the stream among those that ran a kernel or a copy.
 void vgpu_count_stream(vgpu_stream *stream);

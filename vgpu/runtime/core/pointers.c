@@ -31,10 +31,8 @@ __attribute__((format(printf, 1, 2))) static vgpu_description say(const char *fo
 
 static vgpu_description describe_region(const vgpu_region *region, uintptr_t address) {
     vgpu_phrase phrase = vgpu_region_phrase(region);
-    if (!region->bytes && region->freed_at.file)
-        return say("points to %s, which was freed at line %d", phrase.text, region->freed_at.line);
     if (!region->bytes)
-        return say("points to %s, which was freed", phrase.text);
+        return say("points to memory that is gone: %s", phrase.text);
     if (address == region->address)
         return say("points to %s", phrase.text);
     if (vgpu_region_holds(region, address, 1))

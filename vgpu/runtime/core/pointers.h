@@ -14,7 +14,7 @@ vgpu_region *vgpu_region_of(const void *pointer);
 // The live region that the address is in, or NULL.
 vgpu_region *vgpu_live_region_of(const void *pointer);
 
-// Such as "is a null pointer" or "is in `a` (400 bytes, ...), which was freed at line 9".
+// Such as "is a null pointer" or "points 8 bytes into `a` (400 bytes, allocated at line 9)".
 vgpu_description vgpu_describe_pointer(const void *pointer);
 
 // For bytes that begin in or beside a live region but do not fit in it.

@@ -92,6 +92,10 @@ static void read_patience(const char *text) {
     vgpu_device_limits.patience_seconds = seconds;
 }
 
+static void stop_without_memory(void) {
+    vgpu_stop_unsupported("a program this large in the memory that it has");
+}
+
 // Before the program's own constructors, so that `finish` runs after its destructors.
 __attribute__((constructor(101))) static void start(void) {
     first_process = getpid();
@@ -100,6 +104,7 @@ __attribute__((constructor(101))) static void start(void) {
     if (patience)
         read_patience(patience);
     vgpu_on_finding(announce);
+    vgpu_on_out_of_memory = stop_without_memory;
     vgpu_catch_signals();
     on_exit(finish, NULL);
 }

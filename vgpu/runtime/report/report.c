@@ -38,6 +38,16 @@ static void add_finding(cJSON *findings, const vgpu_finding *finding) {
             add_place(append_object(locations), key->places[i]);
 }
 
+static void add_kernels(cJSON *report) {
+    cJSON *kernels = vgpu_kernels_json(), *kernel, *line;
+    cJSON_ArrayForEach (kernel, kernels)
+        cJSON_ArrayForEach (line, cJSON_GetObjectItem(kernel, "lines")) {
+            const char *path = cJSON_GetStringValue(cJSON_GetObjectItem(line, "file"));
+            cJSON_ReplaceItemInObject(line, "file", cJSON_CreateString(vgpu_source_name(path)));
+        }
+    cJSON_AddItemToObject(report, "kernels", kernels);
+}
+
 static void add_traffic(cJSON *report) {
     cJSON *copies = cJSON_AddObjectToObject(report, "copies");
     cJSON_AddNumberToObject(copies, "host_to_device_bytes", vgpu_report.host_to_device_bytes);
@@ -61,7 +71,7 @@ static cJSON *build_report(void) {
     cJSON *findings = cJSON_AddArrayToObject(report, "findings");
     for (const vgpu_finding *finding = vgpu_first_finding(); finding; finding = finding->next)
         add_finding(findings, finding);
-    cJSON_AddItemToObject(report, "kernels", vgpu_kernels_json());
+    add_kernels(report);
     add_traffic(report);
     if (vgpu_report.unsupported)
         cJSON_AddStringToObject(report, "unsupported", vgpu_report.unsupported);

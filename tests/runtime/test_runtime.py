@@ -1,0 +1,221 @@
+"""Runs programs on the virtual GPU, and reads what they report and print."""
+
+import argparse
+import functools
+import os
+import pty
+import re
+import signal
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+from unittest import mock
+
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent / "conformance"))
+import programs  # noqa: E402
+
+# Name: the kind, the severity, and words that the message must hold.
+MISTAKES = {
+    "large_block": ("api", "error", "`fill` did not run, because its block is 32 x 1 x 64"),
+    "empty_grid": ("api", "error", "its grid is 0 x 1 x 1"),
+    "shared_memory": ("api", "error", "49152 bytes of dynamic shared memory, not 1048576"),
+    "failed_assert": ("api", "error", "device-side assert triggered"),
+    "long_copy": ("api", "error", "ends 96 bytes past `deviceInput` (32 bytes"),
+    "swapped_copy": ("api", "error", "the destination should be device memory"),
+    "copy_after_free": ("api", "error", "freed at line"),
+    "plain_copy_to_constant": ("api", "error", "cudaMemcpyToSymbol"),
+    "long_symbol_copy": ("api", "error", "ends 4 bytes past __constant__ `mask`"),
+    "negative_size": ("api", "error", "asks for -4 bytes"),
+    "double_free": ("api", "error", "`first`"),
+    "free_of_host_memory": ("api", "warning", "ordinary host memory"),
+    "free_after_reset": ("api", "warning", "memory that is gone"),
+    "second_device": ("api", "warning", "no device 1"),
+    "destroyed_stream": ("api", "error", "the stream has been destroyed"),
+    "leaked_memory": ("leak", "warning", "`deviceOutput` (400 bytes"),
+    "leaked_stream": ("leak", "warning", "stream"),
+    "leaked_handle": ("leak", "warning", "cuBLAS handle"),
+    "missing_wait": ("race", "warning", "without having waited"),
+    "missing_wait_for_kernel": ("race", "error", "byte 12 of managed `values`"),
+    "host_reads_device_memory": ("out-of-bounds", "error", "device memory: `device`"),
+    "plain_free_of_device_memory": ("out-of-bounds", "error", "device memory: `device`"),
+    "host_reads_freed_memory": ("out-of-bounds", "error", "had been freed: managed `values`"),
+    "leading_dimension": ("api", "error", "`lda >= 8`, not `lda = 4`"),
+    "small_matrix": ("out-of-bounds", "error", "In cublasSger, A needs 256 bytes"),
+    "host_vector": ("out-of-bounds", "error", "x points to ordinary host memory"),
+}
+
+# A tail call leaves no frame, and so no line.
+OPTIMISED = ("-O2", "-Xcompiler", "-fno-optimize-sibling-calls")
+
+
+@functools.cache
+def built(name, flags=()):
+    return programs.build_virtual(HERE / f"{name}.cu", options, flags)
+
+
+def marked(name, case):
+    source = HERE / f"{name}.cu"
+    (line,) = [n for n, text in enumerate(source.read_text().splitlines(), 1) if text.endswith(f"// at: {case}")]
+    return {"file": str(source), "line": line}
+
+
+def mistake(case, *words):
+    return programs.run(built("mistakes"), case, *words)
+
+
+def ending(case, **environment):
+    with mock.patch.dict(os.environ, environment):
+        return programs.run(built("endings"), case)
+
+
+class Findings(unittest.TestCase):
+    def check_every_mistake(self, program):
+        for case, (kind, severity, words) in MISTAKES.items():
+            with self.subTest(case):
+                (finding,) = programs.run(program, case).findings()
+                self.assertEqual((finding["kind"], finding["severity"]), (kind, severity))
+                self.assertEqual(finding["locations"][0], marked("mistakes", case))
+                self.assertIn(words, finding["message"])
+                self.assertNotRegex(finding["message"], r"0x|_Z")
+                twin = programs.run(program, case, "fixed")
+                self.assertEqual((twin.status, twin.findings(), twin.stderr), (0, [], ""))
+
+    def test_each_mistake_is_found_at_its_line_and_its_twin_is_silent(self):
+        self.assertEqual(set(MISTAKES), set(re.findall(r"CASE\((\w+)\)", (HERE / "mistakes.cu").read_text())))
+        self.check_every_mistake(built("mistakes"))
+
+    def test_lines_survive_inlining(self):
+        self.check_every_mistake(built("mistakes", OPTIMISED))
+
+    def test_lines_lead_out_of_thrust(self):
+        (finding,) = programs.run(built("thrust"), "leak").findings()
+        self.assertEqual(finding["locations"], [marked("thrust", "leak")])
+        self.assertEqual(programs.run(built("thrust"), "leak", "fixed").findings(), [])
+
+    def test_repeats_fold(self):
+        self.assertEqual(mistake("empty_grid").findings()[0]["count"], 3)
+        self.assertEqual(mistake("leaked_memory").findings()[0]["count"], 2)
+
+    def test_a_copy_to_pinned_memory_arrives_only_with_the_wait(self):
+        self.assertEqual(mistake("missing_wait").stdout, "0\n")
+        self.assertEqual(mistake("missing_wait", "fixed").stdout, "1\n")
+
+
+class Printing(unittest.TestCase):
+    def on_a_terminal(self, **environment):
+        ours, theirs = pty.openpty()
+        subprocess.run([built("mistakes"), "second_device"], stderr=theirs, env=environment, check=True)
+        text = os.read(ours, 4096).decode()
+        os.close(ours)
+        os.close(theirs)
+        return text
+
+    def test_a_finding_has_its_place_source_cause_and_count(self):
+        run = mistake("empty_grid")
+        (finding,) = run.findings()
+        line = finding["locations"][0]["line"]
+        self.assertIn(f"mistakes.cu:{line}: error: {finding['message']} [api]\n", run.stderr)
+        self.assertIn(f"{line} | fill<<<", run.stderr)
+        self.assertEqual(run.stderr.count(finding["cause"]), 1)
+        self.assertIn("1 error and 0 warnings", run.stderr)
+        self.assertIn("3 times", run.stderr)
+        self.assertEqual(run.stdout, "")
+
+    def test_colour_needs_a_terminal(self):
+        self.assertNotIn("\033", mistake("second_device").stderr)
+        self.assertIn("\033[", self.on_a_terminal())
+        self.assertNotIn("\033", self.on_a_terminal(NO_COLOR="1"))
+
+    def test_quiet_still_reports(self):
+        run = ending("null_pointer", WB_VGPU_QUIET="1")
+        self.assertEqual((run.stderr, len(run.findings())), ("", 1))
+
+
+class Endings(unittest.TestCase):
+    def test_a_crash_is_placed_and_keeps_its_signal(self):
+        for case, number, words in [
+            ("null_pointer", signal.SIGSEGV, "null"),
+            ("bad_host_buffer", signal.SIGSEGV, "not its own"),
+            ("stack_overflow", signal.SIGSEGV, "stack"),
+            ("aborted", signal.SIGABRT, "aborted"),
+        ]:
+            with self.subTest(case):
+                run = ending(case)
+                message = run.report["crash"].pop("message")
+                self.assertEqual((run.status, run.report["crash"]), (-number, marked("endings", case)))
+                self.assertIn(words, message)
+                self.assertIn(message, run.stderr)
+
+    def test_findings_survive_any_end(self):
+        for case in ["null_pointer", "killed", "terminated_in_a_kernel"]:
+            with self.subTest(case):
+                self.assertEqual([finding["kind"] for finding in ending(case).findings()], ["api"])
+
+    def test_an_endless_kernel_is_stopped_and_placed(self):
+        run = ending("endless_kernel", WB_VGPU_PATIENCE="0.1")
+        self.assertEqual((run.status, run.stdout), (1, ""))
+        self.assertEqual(run.report["endless"], {"kernel": "spin", **marked("endings", "endless_kernel")})
+        self.assertIn("`spin` does not finish", run.stderr)
+
+    def test_a_signal_names_the_kernel_only_if_one_is_running(self):
+        in_kernel, on_host = ending("terminated_in_a_kernel"), ending("terminated_on_the_host")
+        self.assertEqual((in_kernel.status, on_host.status), (-signal.SIGTERM, -signal.SIGTERM))
+        self.assertEqual(in_kernel.report["endless"]["kernel"], "spin")
+        self.assertNotIn("endless", on_host.report)
+        self.assertEqual(on_host.report["interrupted"]["line"], marked("endings", "terminated_on_the_host")["line"])
+        self.assertEqual([kernel["name"] for kernel in on_host.report["kernels"]], ["increment"])
+
+    def test_a_mistyped_patience_is_refused(self):
+        run = ending("traffic", WB_VGPU_PATIENCE="1s")
+        self.assertEqual(run.status, 2)
+        self.assertIn("WB_VGPU_PATIENCE", run.stderr)
+
+    def test_what_is_missing_is_named(self):
+        for case, name in [("graph", "cudaGraphCreate"), ("driver", "cuMemAlloc")]:
+            run = ending(case, WB_VGPU_QUIET="1")
+            self.assertEqual((run.status, run.report["unsupported"]), (2, name))
+            self.assertIn(name, run.stderr)
+        run = ending("graph")
+        self.assertEqual(run.stdout, "before\n")
+        self.assertIn(f"endings.cu:{marked('endings', 'graph')['line']}: unsupported", run.stderr)
+
+    def test_giving_up_is_no_leak(self):
+        run = ending("gives_up")
+        self.assertEqual((run.status, run.report["findings"]), (3, []))
+
+    def test_a_forked_child_reports_nothing(self):
+        self.assertEqual(ending("forks").stderr, "")
+
+
+class Counts(unittest.TestCase):
+    def test_copies_and_streams(self):
+        report = ending("traffic").report
+        expected = {"host_to_device_bytes": 100, "device_to_host_bytes": 24, "device_to_device_bytes": 40}
+        self.assertEqual((report["format"], report["copies"], report["streams"]), (1, expected, 2))
+
+    def test_many_launches(self):
+        run = ending("many_launches")
+        self.assertEqual((run.stdout, run.report["kernels"][0]["launches"]), ("100000\n", 100000))
+
+    def test_a_library_call_counts_as_a_kernel(self):
+        (call,) = mistake("small_matrix", "fixed").report["kernels"]
+        counts = [call[key] for key in ("name", "library", "flops", "global_load_bytes", "global_store_bytes")]
+        self.assertEqual(counts, ["cublasSger", True, 2 * 32, 4 * (8 + 4 + 32), 4 * 32])
+
+
+class Archives(unittest.TestCase):
+    def test_no_name_can_clash_with_a_programs_own(self):
+        archives = [options.build / "lib" / name for name in ("libwbvgpu.a", "libwbvblas.a")]
+        symbols = re.findall(r"^\w+ ([A-Z]) (\S+)$", programs.call("nm", "--defined-only", *archives), re.M)
+        names = [name for kind, name in symbols if kind != "W"]
+        self.assertIn("cudaMalloc", names)
+        self.assertEqual([n for n in names if not re.match(r"vgpu_|VGPU_|wb_|(__)?cuda[A-Z]|cublas[A-Z]", n)], [])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    programs.add_options(parser)
+    options, rest = parser.parse_known_args()
+    unittest.main(argv=[sys.argv[0], *rest])
