@@ -18,7 +18,7 @@ static void make_values(int count) {
         values[i] = (float)(drand48() * 200 - 100);
 }
 
-// Six decimals, as the courses' generators print them.
+// Six decimals, as most courses' generators print them.
 static void write_with_fprintf(int count) {
     FILE *file = fopen(COURSE_FILE, "w");
     fprintf(file, "%d\n", count);

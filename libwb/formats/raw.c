@@ -44,6 +44,8 @@ static bool read_values(wb_rows *rows, size_t columns, size_t promised) {
     const char *misfit = NULL, *excess = NULL;
     size_t width, misfit_width = 0;
     do {
+        if (columns == 1)
+            wb_rows_skim(rows);
         if (!wb_rows_next(rows, &width))
             return false;
         if (!misfit && width > 1 && columns > 1 && width != promised &&

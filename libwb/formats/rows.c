@@ -30,6 +30,13 @@ static void note_decimals(wb_array *array, const char *at, const char *end) {
         array->decimals = decimals < MOST_DECIMALS ? (int)decimals : MOST_DECIMALS;
 }
 
+static const char *store_double(wb_array *array, size_t index, const char *at, const char *end) {
+    const char *stop = wb_parse_double(at, end, (double *)array->data + index);
+    if (stop)
+        note_decimals(array, at, stop);
+    return stop;
+}
+
 static const char *store_integer(wb_array *array, size_t index, const char *at, const char *end) {
     int64_t whole;
     const char *stop = wb_parse_integer(at, end, &whole);
@@ -41,17 +48,28 @@ static const char *store_integer(wb_array *array, size_t index, const char *at, 
 }
 
 // Stores the number at `at` as the next value, without counting it yet, and returns its end.
-static const char *store(wb_rows *rows, const char *at, const char *end) {
+static inline const char *store(wb_rows *rows, const char *at, const char *end) {
     wb_array *array = rows->array;
     size_t index = rows->count < rows->capacity ? rows->count : rows->capacity; // in the slack
     if (array->element == WB_FLOAT32)
         return wb_parse_float(at, end, (float *)array->data + index);
-    if (array->element != WB_FLOAT64)
-        return store_integer(array, index, at, end);
-    const char *stop = wb_parse_double(at, end, (double *)array->data + index);
-    if (stop)
-        note_decimals(array, at, stop);
-    return stop;
+    return (array->element == WB_FLOAT64 ? store_double : store_integer)(array, index, at, end);
+}
+
+static void count_value(wb_rows *rows, const char *stop) {
+    if (++rows->count % (1 << 16) == 0)
+        wb_source_release(rows->source, stop);
+}
+
+void wb_rows_skim(wb_rows *rows) {
+    const char *end = rows->source->end, *at = wb_skip_space(rows->at, end), *stop;
+    while (rows->count < rows->capacity && (stop = store(rows, at, end)) && stop < end &&
+           wb_is_space(*stop)) {
+        count_value(rows, stop);
+        rows->row = at;
+        at = wb_skip_space(stop + 1, end);
+    }
+    rows->at = at;
 }
 
 // Cells as spreadsheets and people write them: quoted, signed, or with commas in the number.
@@ -179,8 +197,7 @@ static const char *read_cell(wb_rows *rows, const char *cell) {
         if (!store_cell(rows, cell, stop))
             return NULL;
     }
-    if (++rows->count % (1 << 16) == 0)
-        wb_source_release(rows->source, stop);
+    count_value(rows, stop);
     return stop;
 }
 

@@ -25,6 +25,8 @@ bool wb_rows_open(wb_rows *rows, wb_source *source, const char *at, char separat
                   wb_array *array);
 // Reads the next line that has values. `width` is their number, and 0 at the end of the file.
 bool wb_rows_next(wb_rows *rows, size_t *width);
+// Reads plain numbers while they last, without regard to lines: the quick way through a vector.
+void wb_rows_skim(wb_rows *rows);
 // Reads all the lines, which must be equally wide, and gives the array their shape.
 bool wb_rows_read_matrix(wb_rows *rows);
 // Fails if the file never showed what the commas in its numbers mean.

@@ -35,7 +35,7 @@ const char *describe(const wb_array *array) {
     static char text[1024];
     FILE *out = fmemopen(text, sizeof text, "w");
     const size_t sizes[] = {array->rows, array->columns, array->channels};
-    for (int i = 0; i < array->rank; i++)
+    for (int i = 0; i < array->rank && i < 3; i++)
         fprintf(out, "%zu%c", sizes[i], i + 1 < array->rank ? 'x' : ':');
     for (size_t i = 0; i < wb_array_count(array); i++)
         fprintf(out, " %.*g", wb_element_is_integer(array->element) ? 17 : 6,

@@ -1,5 +1,8 @@
 #include "support.h"
 
+#include "libwb/formats/number.h"
+
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +58,7 @@ TEST(bad_raw_files_name_the_line_and_the_cause) {
         {"3\r1\rtwo\r3\r", "a.raw:3: \"two\" is not a number"},
         {"2\n1.5.2\n3\n", "a.raw:2: \"1.5.2\" is not a number"},
         {"2\n1-2\n", "a.raw:2: \"1-2\" is not a number"},
+        {"1\n--0\n", "a.raw:2: \"--0\" is not a number"},
         {"1\n0x10\n", "a.raw:2: \"0x10\" is not a number"},
         {"1\n1e50\n", "a.raw:2: 1e50 is out of range for float"},
         {"2000000000\n1\n2\n3\n4\n",
@@ -78,7 +82,7 @@ TEST(tables_read_as_spreadsheets_save_them) {
         "0.25,1\n2,3\n",
         "0.25,1\r\n2,3",
         "0.25,1\r2,3\r",
-        BOM "0.25,1\n2,3\n",
+        (BOM "0.25,1\n2,3\n"),
         "0,25;1\n2;3\n",
         "\"0.25\",\"1\"\n\"2\",\"3\"\n",
         "\"0,25\",1\n2,3\n",
@@ -86,7 +90,7 @@ TEST(tables_read_as_spreadsheets_save_them) {
         "Mask 2 x 2;\n\nx1;x2\n0,25;1\n2;3\n",
         "# made 2024, 1 May\n0.25,1\n2,3\n",
         "sep=;\n0,25;1\n2;3\n",
-        BOM "\"sep=|\"\r\n0.25|1\r\n2|3\r\n",
+        (BOM "\"sep=|\"\r\n0.25|1\r\n2|3\r\n"),
         "0.25,1,\n2,3,\n",
         ",\n0.25,1\n\n2,3\n,,\n",
         "0.25\t1\n2\t3\n",
@@ -150,6 +154,20 @@ TEST(integers_are_exact_or_refused) {
     check("a.raw", WB_UINT32, &(example){"1\n-1\n", "a.raw:2: -1 is out of range for unsigned"}, 1);
 }
 
+// Numbers a hair from half way between two floats are where a short cut would show.
+TEST(floats_are_rounded_as_strtof_rounds_them) {
+    for (uint64_t round = 0, seed = 1; round < 20000; round++) {
+        float below = ldexpf((float)(next_random(&seed) >> 40), (int)(round % 260) - 160);
+        double half_way = ((double)below + nextafterf(below, INFINITY)) / 2;
+        char text[64];
+        int length = snprintf(text, sizeof text, "%.*g", 6 + (int)(round % 17),
+                              round % 2 ? half_way : -half_way);
+        float parsed, wanted = strtof(text, NULL);
+        assert_ptr_equal(wb_parse_float(text, text + length, &parsed), text + length);
+        assert_memory_equal(&parsed, &wanted, sizeof wanted);
+    }
+}
+
 TEST(a_line_may_be_any_length) {
     enum { VALUES = 40000 };
     FILE *file = fopen("long.raw", "w");
@@ -202,6 +220,7 @@ int main(void) {
         cmocka_unit_test(tables_read_as_spreadsheets_save_them),
         cmocka_unit_test(doubtful_tables_are_refused),
         cmocka_unit_test(integers_are_exact_or_refused),
+        cmocka_unit_test(floats_are_rounded_as_strtof_rounds_them),
         cmocka_unit_test(a_line_may_be_any_length),
         cmocka_unit_test(wide_encodings_are_named),
         cmocka_unit_test(text_and_flag_files),
