@@ -114,7 +114,7 @@ static Status run_program(const Request *request, const Machine *machine, const 
 }
 
 static void print_outcome(const Request *request, const cJSON *record) {
-    terminal_findings(stderr, json_get(record, "findings"));
+    terminal_findings(stderr, record);
     if (request->counters)
         terminal_counters(stderr, record);
     if (*json_text(record, "message"))

@@ -5,8 +5,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-// A region is named only if this much of it is wrong: some values are right by chance.
-static const double LEAST_WRONG_SHARE = 0.6;
+// Some values are right by chance, so a region need not be wholly wrong to be named. "Only" says
+// that the rest is right; "all but" claims more.
+static const double SHARE_FOR_ONLY = 0.6, SHARE_FOR_ALL_BUT = 0.97;
 
 enum { VALUES, ROWS, COLUMNS, CHANNELS, AXES };
 static const char *const UNITS[AXES] = {"value", "row", "column", "channel"};
@@ -71,8 +72,8 @@ static Survey survey_of(const wb_comparison *comparison) {
     return survey;
 }
 
-static bool fills(const Survey *survey, size_t values) {
-    return (double)survey->wrong >= LEAST_WRONG_SHARE * (double)values;
+static bool fills(const Survey *survey, size_t values, double share) {
+    return (double)survey->wrong >= share * (double)values;
 }
 
 static char *name_end(const char *words, size_t count, const char *unit) {
@@ -83,12 +84,11 @@ static char *name_end(const char *words, size_t count, const char *unit) {
 static char *name_span(const Survey *survey, int a) {
     const Axis *axis = &survey->axes[a];
     size_t span = axis->last - axis->first + 1, rest = axis->size - span;
-    if (!rest || !fills(survey, survey->axes[VALUES].size / axis->size * span))
-        return NULL;
-    // A few right values at one end of a large wrong region are chance.
-    if (rest * 8 < axis->size && rest < 8 &&
-        !(survey->wrong + rest * (survey->axes[VALUES].size / axis->size) ==
-          survey->axes[VALUES].size))
+    // A few right values at one end are chance, if there are some inside as well.
+    size_t layer = survey->axes[VALUES].size / axis->size,
+           right_inside = layer * span - survey->wrong;
+    if (!rest || !fills(survey, layer * span, span <= rest ? SHARE_FOR_ONLY : SHARE_FOR_ALL_BUT) ||
+        (span > rest && right_inside && rest < 8))
         return NULL;
     if (axis->last + 1 == axis->size)
         return span <= rest ? name_end("only the last", span, UNITS[a])
@@ -103,7 +103,7 @@ static char *name_span(const Survey *survey, int a) {
 static char *name_stride(const Survey *survey, int a) {
     const Axis *axis = &survey->axes[a];
     if (axis->stride < 2 || axis->size < 3 * axis->stride ||
-        !fills(survey, survey->axes[VALUES].size / axis->stride))
+        !fills(survey, survey->axes[VALUES].size / axis->stride, SHARE_FOR_ONLY))
         return NULL;
     return text_format("one %s in every %zu, from %s %zu", UNITS[a], axis->stride, UNITS[a],
                        axis->first);
@@ -115,7 +115,7 @@ static char *name_border(const Survey *survey) {
     if (3 * width > least(rows, columns))
         return NULL;
     size_t inside = (rows - 2 * width) * (columns - 2 * width) * survey->axes[CHANNELS].size;
-    if (!fills(survey, survey->axes[VALUES].size - inside))
+    if (!fills(survey, survey->axes[VALUES].size - inside, SHARE_FOR_ONLY))
         return NULL;
     return width == 1 ? text_copy("only the border")
                       : text_format("only the border, %zu wide", width);
@@ -131,7 +131,7 @@ static char *name_outside_corner(const Survey *survey) {
     while (rows < height && !wb_value_differs(survey->comparison, rows * width * channels))
         rows++;
     if (rows < 2 || columns < 2 || rows == height || columns == width ||
-        !fills(survey, (height * width - rows * columns) * channels))
+        !fills(survey, (height * width - rows * columns) * channels, SHARE_FOR_ALL_BUT))
         return NULL;
     for (size_t i = 0; i < survey->axes[VALUES].size; i++) {
         locate(survey, i, place);

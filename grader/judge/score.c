@@ -32,10 +32,9 @@ static cJSON *add_mark(Tally *tally, const char *kind, const char *name, double 
 
 static void explain_share(const Tally *tally, cJSON *mark) {
     if (!tally->counted)
-        json_set_text(mark, "message", "earned only on datasets that count");
+        json_set_text(mark, "message", "earned only together with the marks for answers");
     else if (tally->counted < tally->total)
-        json_set_text(mark, "message", "earned on the %d of %d datasets that count", tally->counted,
-                      tally->total);
+        json_set_text(mark, "message", "in proportion to the marks for answers");
 }
 
 static void mark_answers(Tally *tally, const Assignment *assignment, double points) {
@@ -76,20 +75,25 @@ static const cJSON *find_case(const Tally *tally, int rule, const char *status) 
 
 static void mark_rule(Tally *tally, const cJSON *rule, int index) {
     const cJSON *unmet = find_case(tally, index, "unmet"), *met = find_case(tally, index, "met");
-    cJSON *mark =
-        add_mark(tally, "rule", json_text(rule, "name"), json_number(rule, "points"), unmet,
-                 unmet ? "unmet"
-                 : met ? "met"
-                       : "unjudged");
+    // It may apply only to the datasets that went wrong, and a method that was never seen earns
+    // nothing.
+    bool unseen = !unmet && !met && tally->right < tally->total;
+    cJSON *mark = add_mark(tally, "rule", json_text(rule, "name"), json_number(rule, "points"),
+                           unmet || unseen,
+                           unmet ? "unmet"
+                           : met ? "met"
+                                 : "unjudged");
     const cJSON *judged = cJSON_GetArrayItem(json_get(unmet ?: met, "rules"), index);
     if (judged)
         json_set_text(mark, "message", "%s (dataset %s)", json_text(judged, "message"),
                       json_text(unmet ?: met, "name"));
     else
-        json_set_text(mark, "message", "not measured on these datasets");
+        json_set_text(mark, "message",
+                      unseen ? "not measured until more answers are right"
+                             : "it applies to none of these datasets");
     if (unmet)
         json_set_text(mark, "hint", "%s", json_text(rule, "hint"));
-    else
+    else if (!unseen)
         explain_share(tally, mark);
 }
 

@@ -2,6 +2,8 @@
 
 #include "support/text.h"
 
+enum { MOST_FINDINGS = 100 };
+
 Status digest_status(const cJSON *result) {
     Status status = status_named(json_text(result, "status"));
     return status == STATUS_COUNT ? STATUS_GRADER_ERROR : status;
@@ -25,20 +27,24 @@ const char *digest_headline(Status status) {
     return headlines[status];
 }
 
-static bool is_same_finding(const cJSON *a, const cJSON *b) {
+static bool is_at_same_place(const cJSON *a, const cJSON *b) {
     return json_is(a, "kind", json_text(b, "kind")) &&
-           json_is(a, "severity", json_text(b, "severity")) &&
-           json_is(a, "cause", json_text(b, "cause")) &&
            cJSON_Compare(json_get(a, "locations"), json_get(b, "locations"), true);
 }
 
+// A warning at the lines of an error is the same bug, and would call it harmless.
 static void fold_finding(cJSON *findings, const cJSON *finding, const char *dataset) {
     cJSON *known;
     cJSON_ArrayForEach (known, findings) {
-        if (is_same_finding(known, finding)) {
+        if (!is_at_same_place(known, finding))
+            continue;
+        if (!json_is(known, "severity", json_text(finding, "severity")))
+            return;
+        if (json_is(known, "cause", json_text(finding, "cause"))) {
             json_set_number(known, "count",
                             json_number(known, "count") + json_number(finding, "count"));
-            json_set_text(known, "datasets", "%s, %s", json_text(known, "datasets"), dataset);
+            if (*dataset)
+                json_set_text(known, "datasets", "%s, %s", json_text(known, "datasets"), dataset);
             return;
         }
     }
@@ -47,15 +53,19 @@ static void fold_finding(cJSON *findings, const cJSON *finding, const char *data
     cJSON_AddItemToArray(findings, known);
 }
 
+static void fold_run(cJSON *findings, const cJSON *run, const char *severity) {
+    const cJSON *item;
+    cJSON_ArrayForEach (item, json_get(run, "findings"))
+        if (json_is(item, "severity", severity) && cJSON_GetArraySize(findings) < MOST_FINDINGS)
+            fold_finding(findings, item, json_text(run, "name"));
+    cJSON_ArrayForEach (item, json_get(run, "cases"))
+        fold_run(findings, item, severity);
+}
+
 cJSON *digest_findings(const cJSON *record) {
     cJSON *findings = allocated(cJSON_CreateArray());
-    const cJSON *result, *finding;
-    const char *const severities[] = {"error", "warning"};
-    for (size_t i = 0; i < COUNT_OF(severities); i++)
-        cJSON_ArrayForEach (result, json_get(record, "cases"))
-            cJSON_ArrayForEach (finding, json_get(result, "findings"))
-                if (json_is(finding, "severity", severities[i]))
-                    fold_finding(findings, finding, json_text(result, "name"));
+    fold_run(findings, record, "error");
+    fold_run(findings, record, "warning");
     return findings;
 }
 

@@ -8,7 +8,8 @@ Status digest_status(const cJSON *result);
 // Such as "Wrong answer".
 const char *digest_headline(Status status);
 
-// The findings of all cases, errors first, with repeats folded. Each gets "datasets", a text.
+// The first hundred findings of a run or of all cases, errors first, with repeats folded.
+// Each gets "datasets", a text.
 cJSON *digest_findings(const cJSON *record);
 
 // The first case that has the record's own status, or NULL.

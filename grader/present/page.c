@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_FINDINGS = 50, MOST_KERNELS = 12 };
+enum { MOST_KERNELS = 12 };
 
 const char *page_tone(const cJSON *result) {
     Status status = digest_status(result);
@@ -65,6 +65,14 @@ static void print_marks(FILE *out, const cJSON *record) {
     fputs("</section>\n", out);
 }
 
+// Findings put names in `backquotes`.
+static void print_with_names(FILE *out, const char *text) {
+    OWNED char *parts = text_copy(text);
+    bool is_name = false;
+    for (char *rest = parts; rest; is_name = !is_name)
+        html_print(out, is_name ? "<code>%s</code>" : "%s", strsep(&rest, "`"));
+}
+
 void page_finding(FILE *out, const cJSON *finding) {
     const char *datasets = json_text(finding, "datasets");
     html_print(out, "<div class=\"note %s\"><p><b>%s: %s</b> <span class=\"quiet\">",
@@ -72,9 +80,11 @@ void page_finding(FILE *out, const cJSON *finding) {
                json_text(finding, "severity"), json_text(finding, "kind"));
     if (json_number(finding, "count") > 1)
         html_print(out, "%s times, ", costs_count(json_number(finding, "count")).text);
-    html_print(out, "on dataset%s %s</span></p><p>%s</p><p class=\"quiet\">%s</p></div>\n",
-               strchr(datasets, ',') ? "s" : "", datasets, json_text(finding, "message"),
-               json_text(finding, "cause"));
+    html_print(out, "on dataset%s %s</span></p><p>", strchr(datasets, ',') ? "s" : "", datasets);
+    print_with_names(out, json_text(finding, "message"));
+    fputs("</p><p class=\"quiet\">", out);
+    print_with_names(out, json_text(finding, "cause"));
+    fputs("</p></div>\n", out);
 }
 
 static void print_place(FILE *out, const cJSON *record, const cJSON *place) {
@@ -125,8 +135,7 @@ static void print_page(FILE *out, const cJSON *record) {
     OWNED char *title =
         text_format("%s: %s", json_text(record, "title"), json_text(record, "status"));
     OWNED_JSON *findings = digest_findings(record);
-    while (cJSON_GetArraySize(findings) > MOST_FINDINGS)
-        cJSON_DeleteItemFromArray(findings, MOST_FINDINGS);
+
     const cJSON *counted = digest_busiest_case(record);
     html_begin(out, title, false);
     fputs("<main>\n", out);

@@ -129,7 +129,7 @@ void page_cases(FILE *out, const cJSON *record) {
     cJSON_ArrayForEach (result, json_get(record, "cases")) {
         html_print(out,
                    "<details%s><summary><span class=\"badge "
-                   "%s\">%s</span><b>%s</b><span>%s</span><em>%s</em></summary>\n<div>",
+                   "%s\">%s</span><b>#%s</b><span>%s</span><em>%s</em></summary>\n<div>",
                    result == telling ? " open" : "", page_tone(result), json_text(result, "status"),
                    json_text(result, "name"), json_text(result, "label"),
                    json_text(result, "pattern"));

@@ -19,7 +19,7 @@ void terminal_case(FILE *out, const cJSON *result) {
     const char *label = json_text(result, "label"), *pattern = json_text(result, "pattern");
     Status status = digest_status(result);
     ink_print(out, ink_for(status), "  %-13s", status_name(status));
-    fprintf(out, "%2s%s%s", json_text(result, "name"), *label ? "  " : "", label);
+    fprintf(out, "%2s%s%s", json_text(result, "name"), *label ? ": " : "", label);
     if (*pattern)
         ink_print(out, INK_YELLOW, "  (%s)", pattern);
     fputc('\n', out);
@@ -123,8 +123,7 @@ void terminal_details(FILE *out, const cJSON *record, bool counters) {
         print_details(out, record, shown);
     else if (!cJSON_GetArraySize(cases))
         ink_paragraph(out, 0, INK_PLAIN, json_text(record, "message"));
-    OWNED_JSON *findings = digest_findings(record);
-    terminal_findings(out, findings);
+    terminal_findings(out, record);
     const cJSON *counted = digest_busiest_case(record);
     if (counted && (counters || digest_status(record) == STATUS_RULE_UNMET))
         terminal_counters(out, counted);

@@ -16,6 +16,7 @@ void terminal_summary(FILE *out, const cJSON *record);
 
 // Prints nothing for a place that is not in the student's own files.
 void terminal_source_line(FILE *out, const cJSON *place);
-void terminal_findings(FILE *out, const cJSON *findings);
+// Of a whole record, or of one run.
+void terminal_findings(FILE *out, const cJSON *record);
 // The table for one run: a case, or anything else with "kernels" and "copies".
 void terminal_counters(FILE *out, const cJSON *run);

@@ -1,5 +1,6 @@
 // What the virtual GPU saw, as text: findings and counters.
 #include "present/costs.h"
+#include "present/digest.h"
 #include "present/ink.h"
 #include "present/terminal.h"
 #include "support/text.h"
@@ -41,13 +42,13 @@ static void print_finding(FILE *out, const cJSON *finding) {
     ink_paragraph(out, 4, INK_DIM, json_text(finding, "cause"));
 }
 
-void terminal_findings(FILE *out, const cJSON *findings) {
+void terminal_findings(FILE *out, const cJSON *record) {
+    OWNED_JSON *findings = digest_findings(record);
     int count = cJSON_GetArraySize(findings);
     for (int i = 0; i < count && i < MOST_FINDINGS; i++)
         print_finding(out, cJSON_GetArrayItem(findings, i));
     if (count > MOST_FINDINGS)
-        fprintf(out, "\n%d more findings are not shown. Mend these first.\n",
-                count - MOST_FINDINGS);
+        fprintf(out, "\nThere are more findings. Mend these first.\n");
 }
 
 static void print_row(FILE *out, const CounterRow *row, const cJSON *kernel) {

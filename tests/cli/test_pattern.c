@@ -83,6 +83,8 @@ TEST(names_parts_of_a_matrix) {
 }
 
 TEST(sees_no_pattern_in_noise) {
+    WRONG_WHERE(row % 16 >= 2);
+    MATRIX("none");
     unsigned seed = 2;
     for (int percent = 2; percent < 100; percent++) {
         WRONG_WHERE(rand_r(&seed) % 100 < percent);

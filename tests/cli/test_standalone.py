@@ -27,7 +27,7 @@ class Standalone(WbCase):
         run = self.wb("run", "fill.cu", "--device", "cpu", "--report", "r.json", "--counters", "--", 33, "--help", status=1)
         self.assertEqual(run.stdout, "--help|")
         self.assertIn("fill.cu:2: error: out-of-bounds", run.stderr)
-        self.assertRegex(run.stderr, r"global stores +33")
+        self.assertRegex(run.stderr, r"blocks of threads +1 of 33")
         report = json.loads((self.folder / "r.json").read_text())
         self.assertEqual((report["format"], report["status"], report["kernels"][0]["name"]), (1, "defect", "fill"))
         self.assertEqual(report["findings"][0]["locations"][0]["file"], "fill.cu")
@@ -37,7 +37,7 @@ class Standalone(WbCase):
         (self.folder / "fill.cu").unlink()
         clean, faulty = (subprocess.run([self.folder / "fill", threads, "done"], capture_output=True, text=True) for threads in ("32", "33"))
         self.assertEqual((clean.returncode, clean.stdout, clean.stderr), (0, "done|", ""))
-        self.assertRegex(faulty.stderr, r"(?s)^fill.cu:2.*out-of-bounds.*`cells`")
+        self.assertRegex(faulty.stderr, r"^fill.cu:2: error: .*`cells`")
 
     def test_doctor_tries_a_kernel(self):
         self.assertRegex(self.wb("doctor", status=0).stdout, r"ok +virtual GPU +a trial kernel")

@@ -85,6 +85,13 @@ class Scores(WbCase):
                          [(30, "unmet"), (5, "met"), (0, "unmet"), (0, "unmet")])
         self.assertEqual((record["score"], record["max_score"]), (35, 100))
 
+    def test_a_method_that_was_never_seen_earns_nothing(self):
+        make_assignment(self.folder / "lab", ["right", "short"], rules=[
+            {"name": "Large", "points": 30, "checks": [{"measure": "launches", "at_most": "case.most"}]}])
+        self.write("lab/data/1/case.json", {"numbers": {"most": 1}})
+        self.assertEqual(self.record("lab", PROGRAM, status=1)["marks"][2]["points"], 0)
+        self.assertEqual(self.record("lab", PROGRAM, "--case", 0, status=0)["score"], 100)
+
     def test_what_we_cannot_run_has_no_score(self):
         make_assignment(self.folder / "lab", ["short", "graph"])
         record = self.record("lab", PROGRAM, status=2)
