@@ -162,6 +162,20 @@ CASE(missing_wait) {
     cudaFreeHost(pinned);
 }
 
+CASE(reused_buffer) {
+    Arrays a;
+    float *staging;
+    cudaMallocHost(&staging, 2 * sizeof(float));
+    for (int i = 0; i < 2; i++) {
+        float *piece = staging + (fixed ? i : 0);
+        *piece = i;
+        cudaMemcpyAsync(a.device + i, piece, 4, cudaMemcpyHostToDevice); // at: reused_buffer
+        cudaMemcpyAsync(piece, a.device + 9, fixed ? 4 : 0, cudaMemcpyDeviceToHost);
+    }
+    cudaDeviceSynchronize();
+    cudaFreeHost(staging);
+}
+
 // The twin also uses what the kernel leaves alone, which needs no wait.
 CASE(missing_wait_for_kernel) {
     float *values;

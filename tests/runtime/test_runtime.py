@@ -37,6 +37,7 @@ MISTAKES = {
     "leaked_stream": ("leak", "warning", "stream"),
     "leaked_handle": ("leak", "warning", "cuBLAS handle"),
     "missing_wait": ("race", "warning", "without having waited"),
+    "reused_buffer": ("race", "error", "The host changed pinned `staging`"),
     "missing_wait_for_kernel": ("race", "error", "byte 12 of managed `values`"),
     "host_reads_device_memory": ("out-of-bounds", "error", "device memory: `device`"),
     "plain_free_of_device_memory": ("out-of-bounds", "error", "device memory: `device`"),

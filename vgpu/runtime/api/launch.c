@@ -1,8 +1,8 @@
 // Launches: nvcc's calls behind <<< >>>, and the ones that programs make themselves.
 #include <inttypes.h>
 
-#include "runtime/core/arrivals.h"
 #include "runtime/core/guards.h"
+#include "runtime/core/in_flight.h"
 #include "runtime/core/limits.h"
 #include "runtime/core/order.h"
 #include "runtime/report/process.h"
@@ -120,7 +120,7 @@ static void take_outcome(vgpu_outcome outcome) {
 
 static void before_host_memory_access(vgpu_region *region, bool writes) {
     if (region->kind == REGION_PINNED)
-        vgpu_deliver_for_device(region, 0, region->size);
+        vgpu_prepare_pinned(region->bytes, region->size, writes);
     else if (writes)
         vgpu_want_guard(region);
 }

@@ -1,7 +1,7 @@
 #include "runtime/blas/call.h"
 
 #include "check/counters.h"
-#include "runtime/core/arrivals.h"
+#include "runtime/core/in_flight.h"
 #include "runtime/core/pointers.h"
 
 vgpu_blas_status vgpu_blas_open(vgpu_blas_call *call, const void *handle, size_t element) {
@@ -61,8 +61,6 @@ static vgpu_region *reach(vgpu_blas_call *call, const char *name, const void *st
         reject(call, name, vgpu_describe_overrun(region, start, size),
                "Nothing was computed. cuBLAS stores a matrix column by column: check the order of "
                "the sizes, and each leading dimension or step.");
-    } else if (region->kind == REGION_PINNED) {
-        vgpu_deliver_for_device(region, (uintptr_t)start - region->address, size);
     }
     return call->can_compute ? region : NULL;
 }
@@ -78,9 +76,12 @@ static void *use_runs(vgpu_blas_call *call, const char *name, const void *start,
         return NULL;
     if (used.pitch == used.size)
         used = (runs){used.size * used.count, 1, 0};
-    vgpu_region *region = reach(call, name, start, (used.count - 1) * used.pitch + used.size);
+    uint64_t span = (used.count - 1) * used.pitch + used.size;
+    vgpu_region *region = reach(call, name, start, span);
     if (!region)
         return NULL;
+    if (region->kind == REGION_PINNED)
+        vgpu_prepare_pinned(start, span, use & WRITTEN);
     uint64_t offset = (uintptr_t)start - region->address;
     for (uint64_t i = 0; i < used.count; i++) {
         if (use & READ)

@@ -1,8 +1,8 @@
 #include "runtime/core/order.h"
 
 #include "exec/launch.h"
-#include "runtime/core/arrivals.h"
 #include "runtime/core/guards.h"
+#include "runtime/core/in_flight.h"
 #include "runtime/report/report.h"
 
 const vgpu_handle_kind vgpu_stream_kind = {
@@ -92,7 +92,7 @@ void vgpu_count_stream(vgpu_stream *stream) {
 static void host_reaches(const vgpu_clock *clock) {
     vgpu_forget_guards();
     vgpu_clock_join(&host, clock);
-    vgpu_deliver_awaited(&host);
+    vgpu_land_awaited(&host);
     vgpu_flush_device_output();
 }
 

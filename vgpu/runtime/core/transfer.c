@@ -1,6 +1,6 @@
 #include "runtime/core/transfer.h"
 
-#include "runtime/core/arrivals.h"
+#include "runtime/core/in_flight.h"
 #include "runtime/core/order.h"
 #include "runtime/core/pointers.h"
 #include "runtime/report/report.h"
@@ -111,20 +111,23 @@ static void observe(const plan *work) {
     vgpu_end_work(work->stream);
 }
 
-static void bring_up_to_date(const end *side, struct cudaExtent extent) {
+static uint8_t *use_row(const end *side, struct cudaExtent extent, size_t index, bool writes) {
+    uint8_t *bytes = row_of(side, extent, index).bytes;
     if (is_pinned(side))
-        vgpu_deliver_for_device(side->region, row_of(side, extent, 0).offset,
-                                span_of(side->box, extent));
+        vgpu_prepare_pinned(bytes, extent.width, writes);
+    return bytes;
 }
 
-static void move_rows(const plan *copy, bool held_back) {
+static void move_rows(const plan *copy, bool awaited) {
     for (size_t i = 0; i < copy->extent.height * copy->extent.depth; i++) {
-        uint8_t *to = row_of(&copy->to, copy->extent, i).bytes;
-        const uint8_t *from = row_of(&copy->from, copy->extent, i).bytes;
-        if (held_back)
+        uint8_t *to = use_row(&copy->to, copy->extent, i, true);
+        const uint8_t *from = use_row(&copy->from, copy->extent, i, false);
+        if (is_pinned(&copy->to) && !awaited)
             vgpu_hold_back(to, from, copy->extent.width, &copy->stream->clock);
         else
             memmove(to, from, copy->extent.width);
+        if (is_pinned(&copy->from) && !awaited)
+            vgpu_watch_source(from, copy->extent.width, &copy->stream->clock);
     }
 }
 
@@ -175,8 +178,7 @@ cudaError_t vgpu_copy(const vgpu_transfer *transfer) {
     if (vgpu_has_faulted())
         return cudaSuccess;
     observe(&copy);
-    bring_up_to_date(&copy.from, copy.extent);
-    move_rows(&copy, is_pinned(&copy.to) && !waits);
+    move_rows(&copy, waits);
     count(&copy);
     return waits ? vgpu_wait_for_stream(copy.stream) : cudaSuccess;
 }
@@ -190,9 +192,8 @@ cudaError_t vgpu_fill(const vgpu_transfer *transfer, int byte) {
     TRY(check_end(&fill.to, fill.extent, true, "memory to fill"));
     if (!vgpu_has_faulted()) {
         observe(&fill);
-        bring_up_to_date(&fill.to, fill.extent);
         for (size_t i = 0; i < fill.extent.height * fill.extent.depth; i++)
-            memset(row_of(&fill.to, fill.extent, i).bytes, byte, fill.extent.width);
+            memset(use_row(&fill.to, fill.extent, i, true), byte, fill.extent.width);
     }
     // Programs count on reading host memory as soon as cudaMemset has returned.
     bool host_visible = is_pinned(&fill.to) || fill.to.region->kind == REGION_MANAGED;

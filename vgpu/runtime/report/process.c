@@ -7,8 +7,8 @@
 
 #include "exec/launch.h"
 #include "runtime/core/allocations.h"
-#include "runtime/core/arrivals.h"
 #include "runtime/core/handles.h"
+#include "runtime/core/in_flight.h"
 #include "runtime/report/print.h"
 #include "runtime/report/report.h"
 #include "runtime/report/signals.h"
