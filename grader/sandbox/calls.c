@@ -135,6 +135,7 @@ bool sandbox_restrict_calls(bool gpu) {
     allow_opening(&filter, "openat", 2);
     allow_values(&filter, "fcntl", 1, FCNTL_COMMANDS, COUNT(FCNTL_COMMANDS));
     allow_values(&filter, "ioctl", 1, IOCTL_REQUESTS, COUNT(IOCTL_REQUESTS));
+    allow_if(&filter, "fallocate", equals(1, 0)); // other modes take space past RLIMIT_FSIZE
     allow_acting_on_itself(&filter);
     if (gpu)
         allow_gpu(&filter);

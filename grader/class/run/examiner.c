@@ -17,6 +17,7 @@ static const char PROBE[] = "#include <wb.h>\n"
                             "    set<<<1, 1>>>(device);\n"
                             "    cudaMemcpy(&host, device, sizeof host, cudaMemcpyDeviceToHost);\n"
                             "    puts(cudaGetErrorString(cudaGetLastError()));\n"
+                            "    wbLog(TRACE, host);\n"
                             "    return host != 7;\n"
                             "}\n";
 enum { PROBE_SECONDS = 30 };
