@@ -22,6 +22,7 @@ void vgpu_order_block_start(vgpu_block *block) {
         order->device_synced = vgpu_time.settled;
         order->block_synced = order->block_born = vgpu_time.block_turn;
         order->fenced = 0;
+        order->takes_locks = false;
     }
 }
 
@@ -40,12 +41,19 @@ void vgpu_order_barrier(vgpu_block *block, uint32_t waiting, uint32_t arrived) {
 }
 
 void vgpu_on_warp_sync(vgpu_warp *warp, uint32_t lanes) {
-    uint32_t now = vgpu_tick();
-    if (lanes == warp->live)
-        order_of(warp)->warp_synced = now;
-    else
-        FOR_EACH_LANE (lane, lanes)
-            order_of(warp)->lane_synced[lane] = now;
+    vgpu_order *order = order_of(warp);
+    uint32_t now = vgpu_tick(), before = 0;
+    if (lanes == warp->live) {
+        order->warp_synced = now;
+        return;
+    }
+    FOR_EACH_LANE (lane, lanes)
+        raise_to(&before, order->met_at[lane]);
+    FOR_EACH_LANE (lane, lanes) {
+        order->met_at[lane] = now;
+        order->met_with[lane] = lanes;
+        order->met_before[lane] = before;
+    }
 }
 
 void vgpu_on_fence(vgpu_warp *warp) {
@@ -73,17 +81,21 @@ void vgpu_order_acquire(const vgpu_access *access) {
     }
 }
 
-// Locks built from atomicCAS and atomicExch, and the flags of Thrust and CUB, need no fence.
-static bool releases_by_itself(const vgpu_site *site) {
-    return site->releases || site->strength >= STRENGTH_EXCHANGE ||
-           (site->kind == ACCESS_STORE && site->in_library);
+// The unlocking of a lock built from atomicCAS or atomicExch needs no fence, nor do the flags of
+// Thrust and CUB.
+static bool releases_by_itself(const vgpu_site *site, const vgpu_order *order) {
+    bool is_store = site->kind == ACCESS_STORE;
+    return site->releases || (is_store && site->in_library) ||
+           (order->takes_locks && (is_store || site->strength >= STRENGTH_EXCHANGE));
 }
 
 void vgpu_order_release(const vgpu_access *access) {
-    const vgpu_order *order = order_of(access->warp);
+    vgpu_order *order = order_of(access->warp);
     if (access->site->kind == ACCESS_LOAD)
         return;
-    uint32_t time = releases_by_itself(access->site) ? vgpu_tick() : order->fenced;
+    uint32_t time = releases_by_itself(access->site, order) ? vgpu_tick() : order->fenced;
+    order->takes_locks |=
+        access->site->strength >= STRENGTH_EXCHANGE && !access->site->result_unused;
     if (!time)
         return;
     raise_to(&latest_release, time);
@@ -104,9 +116,11 @@ static vgpu_relation relation_in_block(const vgpu_warp *warp, uint32_t lane, uin
         return ORDERED;
     if (thread / LANES != warp->index)
         return SAME_BLOCK;
-    bool synced = time < order->warp_synced ||
-                  (time < order->lane_synced[lane] && time < order->lane_synced[thread % LANES]);
-    return synced || thread % LANES == lane ? ORDERED : SAME_WARP;
+    uint32_t other = thread % LANES;
+    uint32_t met =
+        order->met_with[lane] >> other & 1 ? order->met_at[lane] : order->met_before[lane];
+    bool synced = time < order->warp_synced || (time < met && time < order->met_at[other]);
+    return synced || other == lane ? ORDERED : SAME_WARP;
 }
 
 vgpu_relation vgpu_relation_to(const vgpu_warp *warp, uint32_t lane, uint32_t time, uint32_t thread,

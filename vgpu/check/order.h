@@ -11,7 +11,10 @@ typedef struct {
     uint32_t device_synced, block_synced, warp_synced;
     uint32_t fenced;     // what a flag that it sets now would publish
     uint32_t block_born; // tells blocks apart
-    uint32_t lane_synced[LANES];
+    bool takes_locks;
+    // When only some lanes meet: each one's latest meeting, and the latest one that any of its
+    // partners had been in before.
+    uint32_t met_at[LANES], met_with[LANES], met_before[LANES];
 } vgpu_order;
 
 _Static_assert(sizeof(vgpu_order) <= sizeof((vgpu_warp *)0)->notes, "a warp's notes are too small");

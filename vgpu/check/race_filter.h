@@ -143,6 +143,24 @@ HOT void defer_read(const vgpu_access *access, uint32_t who) {
     access->region->shadow->latest_deferred_read = vgpu_time.now;
 }
 
+// Atomics never race with each other, so one must not displace the only trace of a plain store.
+HOT void keep_plain_stores(const vgpu_view *view, vgpu_shadow *shadow, uint64_t origin,
+                           const vgpu_pattern *pattern) {
+    const vgpu_cells *from = &shadow->cells[WRITER];
+    vgpu_cells *to = &shadow->cells[OTHER_READER];
+    if (shadow->latest_plain_store < view->settled)
+        return;
+    to->latest = view->time;
+    FOR_EACH_PART (piece, part, pattern) {
+        uint64_t word = origin / 4 + piece->word + part;
+        vgpu_vector times = vector_at(from->times + word), who = vector_at(from->who + word);
+        uint32_t plain = part_of(piece->words, part) & vector_at_least(times, view->settled) &
+                         ~vector_mask(who & WHO_ATOMIC);
+        vector_put(to->times + word, times, plain);
+        vector_put(to->who + word, who, plain);
+    }
+}
+
 HOT void check_write(const vgpu_access *access, const vgpu_view *view) {
     vgpu_shadow *shadow = access->region->shadow;
     const vgpu_pattern *pattern = access->pattern;
@@ -151,6 +169,10 @@ HOT void check_write(const vgpu_access *access, const vgpu_view *view) {
     bool suspect = pattern->overlaps && !(view->who & WHO_ATOMIC);
     for (int kind = 0; kind < CELL_KINDS && !suspect; kind++)
         suspect = may_race(view, &shadow->cells[kind], access->origin, pattern);
+    if (view->who & WHO_ATOMIC)
+        keep_plain_stores(view, shadow, access->origin, pattern);
+    else
+        shadow->latest_plain_store = view->time;
     if (RARELY(suspect)) {
         shadow->cells[WRITER].latest = view->time;
         vgpu_judge_lanes(access);

@@ -37,7 +37,7 @@ typedef struct vgpu_shadow {
     uint64_t unwritten_bytes;
     uint64_t *written; // a bit for each byte; meaningless once all are written
     vgpu_cells cells[CELL_KINDS];
-    uint32_t latest_deferred_read;
+    uint32_t latest_deferred_read, latest_plain_store;
     uint32_t latest_transfer, transfer_count;
     vgpu_transfer *transfers;
 } vgpu_shadow;

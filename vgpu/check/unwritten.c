@@ -37,10 +37,14 @@ static bool is_excused(const vgpu_access *access, uint32_t lane) {
 void vgpu_report_unwritten(const vgpu_access *access) {
     const vgpu_site *site = access->site;
     uint32_t lanes = 0;
-    FOR_EACH_LANE (lane, pattern_lanes(access->pattern))
-        if (~written_at(access->region->shadow, access->origin + access->pattern->offsets[lane]) &
-            low_bytes(site->size))
+    FOR_EACH_LANE (lane, pattern_lanes(access->pattern)) {
+        // A wide load of a structure takes its padding along, so any written byte will do.
+        uint64_t offset = access->origin + access->pattern->offsets[lane];
+        if (!(written_at(access->region->shadow, offset) & low_bytes(site->size)))
             lanes |= 1U << lane;
+    }
+    if (!lanes)
+        return;
     const uint32_t lane = first_lane(lanes);
     const bool atomic = site->kind == ACCESS_ATOMIC, shared = access->region->kind == REGION_SHARED;
     const vgpu_finding_key key = {FINDING_UNINITIALIZED,
@@ -86,12 +90,27 @@ void vgpu_mark_range_written(const vgpu_region *region, uint64_t offset, uint64_
         mark_written(region->shadow, offset + done, low_bytes(size - done));
 }
 
-// What was written before stays so: that can only hide a warning.
+static void mark_unwritten(const vgpu_region *region, uint64_t offset, uint64_t bytes) {
+    vgpu_shadow *shadow = region->shadow;
+    if (!bytes || !shadow || !shadow->written)
+        return;
+    if (!shadow->unwritten_bytes)
+        memset(shadow->written, 0xFF, (region->size + 7) / 8);
+    shadow->unwritten_bytes += __builtin_popcountll(bytes & written_at(shadow, offset));
+    shadow->written[offset / 64] &= ~(bytes << offset % 64);
+    shadow->written[offset / 64 + 1] &= ~(bytes >> 1 >> (63 - offset % 64));
+}
+
 void vgpu_copy_written_marks(const vgpu_region *to, uint64_t to_offset, const vgpu_region *from,
                              uint64_t from_offset, uint64_t size) {
-    if (all_written(from))
+    if (all_written(from)) {
         vgpu_mark_range_written(to, to_offset, size);
-    for (uint64_t done = 0; done < size && !all_written(from) && !all_written(to); done += 64)
-        mark_written(to->shadow, to_offset + done,
-                     written_at(from->shadow, from_offset + done) & low_bytes(size - done));
+        return;
+    }
+    for (uint64_t done = 0; done < size; done += 64) {
+        uint64_t written = written_at(from->shadow, from_offset + done);
+        if (!all_written(to))
+            mark_written(to->shadow, to_offset + done, written & low_bytes(size - done));
+        mark_unwritten(to, to_offset + done, ~written & low_bytes(size - done));
+    }
 }

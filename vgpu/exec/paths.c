@@ -64,15 +64,24 @@ static void check_own_masks(const vgpu_warp *warp, const vgpu_path *path) {
         vgpu_on_bad_mask(warp, path->at, first_lane(left_out), 0);
 }
 
+// One instruction can be several meetings, each with its own mask.
+static void announce_meetings(vgpu_warp *warp, const vgpu_path *path) {
+    const uint32_t *members = words_of(warp, path->at, MEMBERS);
+    for (uint32_t left = path->lanes, group; left; left &= ~group) {
+        group = (members[first_lane(left)] & warp->together) | 1U << first_lane(left);
+        vgpu_on_warp_sync(warp, group);
+    }
+}
+
 static void run_collective(vgpu_warp *warp, uint32_t lanes) {
     warp->together = lanes;
     for (const vgpu_path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
         if (path->lanes & lanes) {
             check_own_masks(warp, path);
+            announce_meetings(warp, path);
             path->at->run(warp, path->at, path->lanes);
         }
     }
-    vgpu_on_warp_sync(warp, lanes);
     wake(warp, PATH_AT_COLLECTIVE, lanes);
 }
 

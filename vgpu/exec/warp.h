@@ -39,7 +39,7 @@ typedef struct vgpu_warp {
     uint32_t polls;    // how much it has looked like a spin loop
     uint32_t laps;     // backward branches
     uint32_t path_count;
-    uint32_t notes[48]; // the observers' own
+    uint32_t notes[104]; // the observers' own
     vgpu_path paths[LANES];
 
     uint8_t *stacks; // one for each lane
