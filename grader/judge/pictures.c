@@ -14,7 +14,7 @@ typedef struct {
     unsigned char red, green, blue;
 } Colour;
 
-static const Colour RIGHT = {214, 234, 220}, WRONG = {214, 45, 60}, WRONG_ZERO = {240, 160, 40},
+static const Colour RIGHT = {150, 214, 170}, WRONG = {214, 45, 60}, WRONG_ZERO = {240, 160, 40},
                     UNUSED = {255, 255, 255};
 
 // Each pixel stands for a block of cells. The sides shrink apart, so that a thin shape stays
@@ -132,7 +132,7 @@ static void draw_map(cJSON *pictures, const wb_comparison *comparison) {
     size_t columns = comparison->count / comparison->expected->rows;
     bool wrapped = columns == 1 || columns == comparison->count;
     if (wrapped)
-        for (columns = 16; columns * columns < 4 * comparison->count;)
+        for (columns = 16; columns * columns < comparison->count;)
             columns *= 2;
     OWNED Canvas *canvas = canvas_for(divide_up(comparison->count, columns), columns);
     for (size_t i = 0; i < COUNT_OF(canvas->pixels); i++)
