@@ -29,8 +29,12 @@ int main(int argc, char **argv) {
     wbLog(TRACE, deviceCount == 1 ? "There is " : "There are ", deviceCount,
           deviceCount == 1 ? " device" : " devices", " supporting CUDA");
     for (int device = 0; device < deviceCount; device++) {
-        cudaDeviceProp facts = {};
-        cudaGetDeviceProperties(&facts, device);
+        cudaDeviceProp facts;
+        status = cudaGetDeviceProperties(&facts, device);
+        if (status != cudaSuccess) {
+            wbLog(ERROR, "Device ", device, " cannot be queried: ", cudaGetErrorString(status));
+            return 1;
+        }
         describeDevice(device, facts);
     }
     wbTime_stop(GPU, "Getting GPU Data.");
