@@ -43,7 +43,7 @@ static int find_header(Stager *stager, size_t from, const char *name) {
         if (strcmp(stager->paths.items[i], path) == 0)
             return (int)i;
     const char *includer = stager->shown.items[from];
-    int prefix = name[0] == '/' ? 0 : (int)(path_name(includer) - includer);
+    int prefix = (int)(path_name(includer) - includer);
     OWNED char *shown = text_format("%.*s%s", prefix, includer, name);
     add_file(stager, path, shown);
     return (int)stager->paths.count - 1;
@@ -63,6 +63,8 @@ static char *replacement(Stager *stager, size_t from, char *name, bool quoted) {
         stager->staged->uses_wb = true;
         return text_copy(strcasecmp(base, "wb.h") == 0 ? "<wb.h>" : "<gputk.h>");
     }
+    if (name[0] == '/') // one of the machine's own headers
+        return NULL;
     // As with -I. : <name> is also looked for beside the source, if it looks like a header.
     int number = quoted ? find_header(stager, from, name) : -1;
     if (number < 0 && strchr(base, '.'))

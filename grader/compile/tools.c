@@ -20,6 +20,18 @@ void tool_result_free(ToolResult *result) {
     *result = (ToolResult){0};
 }
 
+// The linker puts the working folder before the student's file names.
+static void drop_folder(char *output, const char *folder) {
+    OWNED char *prefix = text_format("%s/", folder);
+    char *kept = output;
+    while (*output)
+        if (*output == '/' && text_starts_with(output, prefix))
+            output += strlen(prefix);
+        else
+            *kept++ = *output++;
+    *kept = '\0';
+}
+
 static ToolResult read_result(const SandboxResult *run) {
     if (run->end == SANDBOX_FAILED)
         return (ToolResult){STATUS_GRADER_ERROR, false, text_copy(run->failure)};
@@ -58,6 +70,7 @@ static ToolResult run_tool(const Workshop *workshop, const Strings *argv) {
         .readable = (const char *const *)readable.items,
     });
     ToolResult result = read_result(&run);
+    drop_folder(result.output, workshop->folder);
     sandbox_result_free(&run);
     return result;
 }

@@ -131,6 +131,9 @@ static Status judge(const TestPlan *plan, const Program *program, const Dataset 
         OWNED_EXECUTION checked = run(plan, program, dataset, sizes, false);
         status = add_virtual_checks(&checked, status, result);
     }
+    if (status == STATUS_WRONG_ANSWER && json_get(result, "copies") &&
+        !json_length(result, "kernels"))
+        json_set_text(result, "message", "%s No kernel ran.", json_text(result, "message"));
     return status == STATUS_PASSED ? judge_method(plan->assignment, sizes, result) : status;
 }
 

@@ -1,7 +1,7 @@
 #include "support/text.h"
 
 #include <locale.h>
-#include <stdarg.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,10 +50,15 @@ static bool is_printable(wchar_t c) {
            (c >= 0xa0 && c <= 0x10ffff && c != 0xfffe && c != 0xffff);
 }
 
+static locale_t utf8;
+
+static void load_utf8(void) {
+    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+}
+
 char *text_printable(const char *bytes, size_t size) {
-    static _Thread_local locale_t utf8;
-    if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_utf8);
     locale_t previous = uselocale(utf8);
     char *text = allocated(malloc(3 * size + 1)), *end = text;
     for (size_t at = 0, width; at < size; at += width) {

@@ -44,7 +44,7 @@ class Sources(WbCase):
     def test_the_students_own_faults(self):
         for source, words in [
             ("__global__ void k(char *p) { __shared__ char s[80000]; s[*p] = 1; *p = s[p[1]]; }" + MAIN, "too much shared data"),
-            ("void cudaHelper(int); int main() { cudaHelper(1); }", "undefined reference to `cudaHelper(int)'"),
+            ("void cudaHelper(int); int main() { cudaHelper(1); }", "\na.cu:1: undefined reference to `cudaHelper(int)'"),
         ]:
             record = self.build(source, status=1)
             self.assertEqual(record["status"], "compile-error")
