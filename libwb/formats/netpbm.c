@@ -3,6 +3,8 @@
 #include "libwb/formats/levels.h"
 #include "libwb/formats/number.h"
 
+#include <string.h>
+
 typedef struct {
     wb_source *source;
     const char *at;
@@ -88,14 +90,19 @@ static bool read_plain(reader *in) {
 // or that a transfer in text mode has put bytes among the pixels.
 static bool ends_cleanly(const wb_source *source, const char *at) {
     at = wb_skip_space(at, source->end);
-    return at == source->end || (source->end - at > 2 && *at == 'P' && wb_is_digit(at[1])) ||
-           (at + 1 == source->end && *at == '\0');
+    return at == source->end || (source->end - at > 2 && *at == 'P' && wb_is_digit(at[1]));
+}
+
+static bool has_crlf_header(const reader *in) {
+    return wb_source_has(in->source, in->at, "\r\n") &&
+           memmem(in->source->begin, in->at - in->source->begin, "\r\n", 2);
 }
 
 // The format allows one byte between header and pixels. Editors leave more: blanks, a comment,
 // CRLF. That is skipped only where enough bytes remain, since a pixel can look like any of them.
 static const char *find_pixels(const reader *in, size_t size) {
-    const char *at = in->at, *end = in->source->end, *pixels = at + (at < end);
+    const char *at = in->at, *end = in->source->end,
+               *pixels = at + (at < end) + has_crlf_header(in);
     while (at < end && (*at == ' ' || *at == '\t'))
         at++;
     while (at < end && (*at == '#' || wb_is_line_end(*at))) {
@@ -146,7 +153,8 @@ static bool read_binary(reader *in) {
                              : wb_array_count(image) * wb_sample_size(in->maximum);
     const char *pixels = find_pixels(in, size);
     size_t present = in->source->end - pixels;
-    if (present < size || !ends_cleanly(in->source, pixels + size))
+    bool one_spare = present == size + 1 && !has_crlf_header(in); // as in Coursera's files
+    if (present < size || !(one_spare || ends_cleanly(in->source, pixels + size)))
         return is_plain_after_all(in)
                    ? read_plain(in)
                    : wb_source_fail(in->source, NULL,

@@ -165,8 +165,10 @@ void wbTimer_start(wbTimerKind_t wbKind, wbPlace_t wbWhere, wbMessage_t *wbText)
 void wbTimer_stop(wbTimerKind_t wbKind, wbPlace_t wbWhere, wbMessage_t *wbText);
 
 #define wbLog(wbLevel, ...) wbMessage_send(wbLog_write, wbLogLevel_##wbLevel, __VA_ARGS__)
-#define wbTime_start(wbKind, ...) wbMessage_send(wbTimer_start, wbTimerKind_##wbKind, __VA_ARGS__)
-#define wbTime_stop(wbKind, ...) wbMessage_send(wbTimer_stop, wbTimerKind_##wbKind, __VA_ARGS__)
+#define wbTime_start(wbKind, ...)                                                                  \
+    wbMessage_send(wbTimer_start, wbTimerKind_##wbKind, "", ##__VA_ARGS__)
+#define wbTime_stop(wbKind, ...)                                                                   \
+    wbMessage_send(wbTimer_stop, wbTimerKind_##wbKind, "", ##__VA_ARGS__)
 
 #ifdef WB_DEBUG
 #define wbAssert(...) wbAssert_first(__VA_ARGS__, 0)

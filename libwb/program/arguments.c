@@ -134,19 +134,21 @@ static void protect_from_output(wbArg_t args) {
             wb_die("-o %s would overwrite input %d", output, i);
 }
 
-static bool read_expected(wbArg_t args, wb_error *error) {
-    const char *path = args->expected_path;
-    wb_error unused;
-    return wb_read_expected(path, args->type, &args->expected, error) ||
-           (args->type == WB_ANSWER_ANY && wb_format_of(path) == WB_FORMAT_TEXT &&
-            wb_read_text(path, &args->expected, &unused));
+// A .txt file may hold numbers or prose; with no -t, only the answer's type can say which.
+static bool is_undecided(wbArg_t args) {
+    return args->type == WB_ANSWER_ANY && wb_format_of(args->expected_path) == WB_FORMAT_TEXT;
 }
 
-wb_array *wb_arguments_expected(wbArg_t args) {
+wb_array *wb_arguments_expected(wbArg_t args, wbType_t answer) {
+    if (!args->expected_path)
+        return NULL;
+    wb_answer_type type =
+        answer == wbType_ascii && is_undecided(args) ? WB_ANSWER_TEXT : args->type;
     wb_error error;
-    if (args->expected_path && !args->expected.data && !read_expected(args, &error))
+    if (!args->expected.data &&
+        !wb_read_expected(args->expected_path, type, &args->expected, &error))
         wb_die("%s (the expected answer)", error.message);
-    return args->expected_path ? &args->expected : NULL;
+    return &args->expected;
 }
 
 wbArg_t wbArg_read(int wbCount, char **wbWords) {
@@ -161,8 +163,8 @@ wbArg_t wbArg_read(int wbCount, char **wbWords) {
     if (args->output_path)
         protect_from_output(args);
     // Reading it now shows a bad file before the work starts, and while the heap is still sound.
-    if (!args->expected_is_last_word)
-        wb_arguments_expected(args);
+    if (args->expected_path && !args->expected_is_last_word && !is_undecided(args))
+        wb_arguments_expected(args, wbType_unknown);
     return args;
 }
 

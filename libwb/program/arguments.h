@@ -18,6 +18,6 @@ struct wbArguments {
 };
 
 // Reads the expected answer once. NULL if none was named.
-wb_array *wb_arguments_expected(wbArg_t args);
+wb_array *wb_arguments_expected(wbArg_t args, wbType_t answer);
 
 #endif

@@ -51,9 +51,9 @@ static wb_verdict compare_copy(wbArg_t args, wb_array *expected, const wb_array 
     return verdict;
 }
 
-static bool solve(wbArg_t args, wb_array answer) {
+static bool solve(wbArg_t args, wb_array answer, wbType_t element) {
     save_for_grader(&answer);
-    wb_array *expected = wb_arguments_expected(args);
+    wb_array *expected = wb_arguments_expected(args, element);
     if (args->output_path)
         save_output(args, answer, expected);
     if (!expected) {
@@ -78,9 +78,9 @@ static wbType_t element_by_option(wbArg_t args) {
 wbBool wbSolution_array(wbArg_t wbArgs, wbArray_t wbAnswer) {
     if (wbAnswer.wbElement == wbType_unknown)
         wbAnswer.wbElement = element_by_option(wbArgs);
-    return solve(wbArgs, wb_view_array("wbSolution", wbAnswer));
+    return solve(wbArgs, wb_view_array("wbSolution", wbAnswer), wbAnswer.wbElement);
 }
 
 wbBool wbSolution_image(wbArg_t wbArgs, wbImage_t wbPicture) {
-    return solve(wbArgs, wb_view_image("wbSolution", wbPicture));
+    return solve(wbArgs, wb_view_image("wbSolution", wbPicture), wbType_float);
 }

@@ -17,6 +17,7 @@ TEST(netpbm_headers_take_any_layout) {
     assert_picture("P6\n1 1\n255\n\0\x33\xFF", result);
     assert_picture("P6 1 1 255 \0\x33\xFF", result);
     assert_picture("P6\n1\n1\n255\n\0\x33\xFF\n", result);
+    assert_picture("P6\n1 1\n255\n\0\x33\xFFx", result);
     assert_picture("P6#a\n#b\n1#c\n\t1 #d\n255#e\n\0\x33\xFF", result);
     assert_picture("P6\n1 1\n255\n# late\n\0\x33\xFF", result);
     assert_picture("P6\r\n#a\r\n1 1\r\n255\r\n\0\x33\xFF", result);
@@ -52,6 +53,8 @@ TEST(damaged_netpbm_is_refused) {
                    "truncated: the header promises 6 bytes of pixels, but it has 5");
     assert_refused("P5\n2 1\n255\nabcdef",
                    "too long: the header promises 2 bytes of pixels, but it has 6");
+    assert_refused("P5\r\n2 1\r\n255\r\na", "truncated");
+    assert_refused("P5\r\n2 1\r\n255\r\n\r\na", "too long");
     assert_refused("P5\n40000 40000\n255\na", "truncated");
     assert_refused("P6\n99999 99999\n255\na", "past the limit");
     assert_refused("P5\n1 1\n9\na", "a pixel of 97 is over the maximum of 9");

@@ -98,6 +98,8 @@ class CommandLine(ProgramTest):
     def test_a_bad_file_names_its_line(self):
         self.save({"b.raw": b"2\n3\nfour\n"})
         self.assert_refused(RIGHT, 'wb: error: b.raw:3: "four" is not a number')
+        self.save({"sum.txt": b"3\n4\n6\n"})
+        self.assert_refused(["-i", "a.raw,a.raw", "-e", "sum.txt"], "sum.txt:3: the header promises 3")
 
     def test_help(self):
         self.assertRegex(self.run_program("--help").stdout, r"^Usage: [^{]*$")

@@ -52,7 +52,7 @@ static int nest(wbArg_t args) {
     wbTime_stop(IO, "same");
     wbTime_start(Driver, "any");
     wbTime_stop(Generic, "outer");
-    wbTime_stop(Driver, "");
+    wbTime_stop(Driver);
     wbTime_start(CopyAsync, "last");
     return 0;
 }
