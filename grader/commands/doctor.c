@@ -103,8 +103,8 @@ static bool check_trial(const Machine *machine) {
 }
 
 static void check_cublas(const Machine *machine) {
-    OWNED char *header = path_join(machine->toolkit, "include/cublas_v2.h");
-    if (is_file(header) || is_file("/usr/include/cublas_v2.h"))
+    OWNED char *header = machine_library(machine, "../include/cublas_v2.h");
+    if (header || is_file("/usr/include/cublas_v2.h"))
         say(PRESENT, "cuBLAS", "its headers are in the toolkit", "");
     else
         say(OPTIONAL, "cuBLAS", "its headers are not in the toolkit",

@@ -35,6 +35,9 @@ static void drop_folder(char *output, const char *folder) {
 static ToolResult read_result(const SandboxResult *run) {
     if (run->end == SANDBOX_FAILED)
         return (ToolResult){STATUS_GRADER_ERROR, false, text_copy(run->failure)};
+    if (run->end == SANDBOX_SIGNALED || (run->end == SANDBOX_EXITED && run->code > 128))
+        return (ToolResult){STATUS_GRADER_ERROR, false,
+                            text_format("The compiler crashed. %.500s", run->err.text)};
     bool at_limit = run->end > SANDBOX_SIGNALED, worked = run->end == SANDBOX_EXITED && !run->code;
     const char *note =
         !at_limit ? ""
@@ -92,9 +95,12 @@ ToolResult tool_compile(const Workshop *workshop, CompileOptions options) {
     else // a wrapper may be out of reach
         strings_add(&argv, "%s/bin/nvcc", workshop->machine->toolkit);
     add_architectures(&argv, workshop->machine, options.architecture);
-    strings_add_all(&argv, (const char *[]){"-lineinfo", "-g", "-Xfatbin", "-compress=false",
+    strings_add_all(&argv, (const char *[]){"-g", "-Xfatbin", "-compress=false",
                                             "-Wno-deprecated-gpu-targets", "-c",
                                             options.source ?: STAGED_SOURCE, "-o", OBJECT, NULL});
+    // Only the virtual GPU reads lines, and with them CUDA 12.0's ptxas can crash for sm_90.
+    if (!options.architecture)
+        strings_add(&argv, "-lineinfo");
     if (options.lean)
         strings_add(&argv, "-DWB_LEAN");
     if (options.relocatable)

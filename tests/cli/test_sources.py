@@ -61,10 +61,12 @@ class Sources(WbCase):
             self.assertEqual((record["status"], record["score"]), ("unsupported", None))
             self.assertIn(words, record["message"])
 
-    def test_a_broken_compiler_is_our_failure(self):
-        self.write("bin/gcc", f'#!/bin/sh\ncase "$*" in *.cu*) echo broken >&2; exit 1;; esac\nexec {shutil.which("gcc")} "$@"\n').chmod(0o755)
-        record = self.build(MAIN, status=2, env={"PATH": f"{self.folder}/bin:{os.environ['PATH']}"})
-        self.assertEqual((record["status"], record["score"]), ("grader-error", None))
+    def test_a_compiler_that_fails_on_anything_or_crashes_is_our_failure(self):
+        for fault in ["*.cu*) exit 1", "*program.cu*) exit 139"]:
+            script = f'#!/bin/sh\ncase "$*" in {fault};; esac\nexec {shutil.which("gcc")} "$@"\n'
+            self.write("bin/gcc", script).chmod(0o755)
+            record = self.build(MAIN, status=2, env={"PATH": f"{self.folder}/bin:{os.environ['PATH']}"})
+            self.assertEqual((record["status"], record["score"]), ("grader-error", None))
 
 
 if __name__ == "__main__":
