@@ -13,7 +13,8 @@ set_target_properties(wb_objects PROPERTIES C_VISIBILITY_PRESET hidden CXX_VISIB
 add_library(wb SHARED $<TARGET_OBJECTS:wb_objects>)
 add_library(wb_static STATIC $<TARGET_OBJECTS:wb_objects>)
 add_library(wb::wb ALIAS wb)
-set_target_properties(wb PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# Course Makefiles link libwb.so by its path and set no search path, so that path must be recorded.
+set_target_properties(wb PROPERTIES NO_SONAME ON)
 set_target_properties(wb_static PROPERTIES OUTPUT_NAME wb)
 foreach(library wb wb_static)
   target_include_directories(${library} INTERFACE
