@@ -54,6 +54,26 @@ CASE(long_copy) {
     cudaFree(deviceInput);
 }
 
+// Without slack, the second segment would ruin the heap.
+CASE(whole_segments) {
+    char *host = new char[fixed ? 8192 : 1024], *device;
+    cudaMalloc(&device, 4096);
+    cudaMemset(device, 0xff, 4096);
+    for (int i = 0; i < 8192; i += 4096)
+        cudaMemcpy(host + i, device, 4096, cudaMemcpyDeviceToHost); // at: whole_segments
+    cudaFree(device);
+    delete[] host;
+}
+
+CASE(small_host_array) {
+    const size_t count = 100000, bytes = count * sizeof(float);
+    void *host = calloc(fixed ? bytes : count, 1), *device;
+    cudaMalloc(&device, bytes);
+    cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice); // at: small_host_array
+    cudaFree(device);
+    free(host);
+}
+
 CASE(swapped_copy) {
     Arrays a;
     cudaMemcpyKind direction = fixed ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice;

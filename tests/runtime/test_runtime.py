@@ -23,6 +23,8 @@ MISTAKES = {
     "shared_memory": ("api", "error", "49152 bytes of dynamic shared memory, not 1048576"),
     "failed_assert": ("api", "error", "device-side assert triggered"),
     "long_copy": ("api", "error", "ends 96 bytes past `deviceInput` (32 bytes"),
+    "whole_segments": ("out-of-bounds", "warning", "writes 3072 bytes past the end of a host array of 1024"),
+    "small_host_array": ("out-of-bounds", "error", "reads 300000 bytes past the end"),
     "swapped_copy": ("api", "error", "the destination should be device memory"),
     "copy_after_free": ("api", "error", "freed at line"),
     "plain_copy_to_constant": ("api", "error", "cudaMemcpyToSymbol"),
@@ -94,6 +96,10 @@ class Findings(unittest.TestCase):
         (finding,) = programs.run(built("thrust"), "leak").findings()
         self.assertEqual(finding["locations"], [marked("thrust", "leak")])
         self.assertEqual(programs.run(built("thrust"), "leak", "fixed").findings(), [])
+
+    def test_a_copy_past_a_host_array_is_survived(self):
+        self.assertEqual(mistake("whole_segments").status, 0)
+        self.assertEqual(mistake("small_host_array").status, 0)
 
     def test_repeats_fold(self):
         self.assertEqual(mistake("empty_grid").findings()[0]["count"], 3)
@@ -174,7 +180,7 @@ class Endings(unittest.TestCase):
         self.assertIn("WB_VGPU_PATIENCE", run.stderr)
 
     def test_what_is_missing_is_named(self):
-        for case, name in [("graph", "cudaGraphCreate"), ("driver", "cuMemAlloc")]:
+        for case, name in [("graph", "cudaGraphCreate (graphs)"), ("driver", "cuMemAlloc (the driver API)")]:
             run = ending(case, WB_VGPU_QUIET="1")
             self.assertEqual((run.status, run.report["unsupported"]), (2, name))
             self.assertIn(name, run.stderr)

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "runtime/core/host_arrays.h"
 #include "runtime/report/host_place.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -22,6 +23,7 @@ static bool fault_surfaced;
 int vgpu_enter(const char *name) {
     if (call.depth++ == 0) {
         pthread_mutex_lock(&lock);
+        vgpu_in_runtime = true;
         call.name = name;
         call.placed = false;
     }
@@ -31,7 +33,7 @@ int vgpu_enter(const char *name) {
 void vgpu_leave(const int *unused) {
     (void)unused;
     if (--call.depth == 0) {
-        call.name = NULL;
+        vgpu_in_runtime = false;
         pthread_mutex_unlock(&lock);
     }
 }

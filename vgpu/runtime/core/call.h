@@ -41,7 +41,6 @@
 int vgpu_enter(const char *name);
 void vgpu_leave(const int *call);
 
-// NULL when this thread is not in a call.
 const char *vgpu_call_name(void);
 vgpu_place vgpu_call_place(void);
 void vgpu_set_call_place(vgpu_place place);

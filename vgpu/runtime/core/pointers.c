@@ -4,7 +4,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "runtime/core/host_arrays.h"
 #include "runtime/core/registry.h"
+#include "runtime/report/host_place.h"
 
 vgpu_region *vgpu_region_of(const void *pointer) {
     vgpu_region *region = vgpu_region_near((uintptr_t)pointer);
@@ -62,4 +64,23 @@ vgpu_description vgpu_describe_overrun(const vgpu_region *region, const void *st
         return say("begins %" PRIu64 " bytes before %s", -offset, phrase.text);
     return say("needs %" PRIu64 " bytes, and so ends %" PRIu64 " bytes past %s", size,
                offset + size - region->size, phrase.text);
+}
+
+// Within the slack it is a warning, because long-standing course solutions do it.
+size_t vgpu_check_host_array(const void *start, size_t size, bool writes) {
+    const vgpu_host_array *array = vgpu_find_host_array(start);
+    size_t offset = array ? (uintptr_t)start - array->start : 0;
+    if (!array || offset + size <= array->size)
+        return size;
+    size_t room = array->size + VGPU_HOST_SLACK - offset;
+    vgpu_finding_key key = {
+        FINDING_OUT_OF_BOUNDS,
+        size > room ? SEVERITY_ERROR : SEVERITY_WARNING,
+        "This can crash the program much later. Check the size given to malloc for `sizeof`, and "
+        "copy only what is left in the last piece of an array.",
+        {vgpu_call_place(), vgpu_place_of_code(array->caller - 1)}};
+    vgpu_add_finding(&key, 1, "%s %s %zu bytes past the end of a host array of %zu bytes.",
+                     vgpu_call_name(), writes ? "writes" : "reads", offset + size - array->size,
+                     array->size);
+    return size > room ? room : size;
 }

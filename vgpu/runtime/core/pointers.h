@@ -20,4 +20,7 @@ vgpu_description vgpu_describe_pointer(const void *pointer);
 // For bytes that begin in or beside a live region but do not fit in it.
 vgpu_description vgpu_describe_overrun(const vgpu_region *region, const void *start, uint64_t size);
 
+// Adds a finding if the bytes leave an array of the program's. Returns how many are safe to touch.
+size_t vgpu_check_host_array(const void *start, size_t size, bool writes);
+
 #endif

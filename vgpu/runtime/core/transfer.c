@@ -166,6 +166,18 @@ static cudaError_t check_copy(plan *copy, enum cudaMemcpyKind direction) {
                      "source");
 }
 
+// A card cannot see that a copy overruns the host's memory. Here a single row is cut short, and
+// several rows are not copied at all.
+static bool fit_host_array(plan *copy, const end *side) {
+    size_t span = span_of(side->box, copy->extent);
+    size_t safe =
+        side->region ? span : vgpu_check_host_array(side->box.start, span, side == &copy->to);
+    bool one_row = span == copy->extent.width;
+    if (one_row)
+        copy->extent.width = safe;
+    return one_row || safe == span;
+}
+
 cudaError_t vgpu_copy(const vgpu_transfer *transfer) {
     plan copy = {{transfer->to, NULL}, {transfer->from, NULL}, transfer->extent, NULL};
     TRY(vgpu_find_stream(transfer->stream, &copy.stream));
@@ -176,6 +188,8 @@ cudaError_t vgpu_copy(const vgpu_transfer *transfer) {
     if (waits)
         TRY(vgpu_wait_for_stream(copy.stream));
     if (vgpu_has_faulted())
+        return cudaSuccess;
+    if (!fit_host_array(&copy, &copy.to) || !fit_host_array(&copy, &copy.from))
         return cudaSuccess;
     observe(&copy);
     move_rows(&copy, waits);

@@ -93,20 +93,6 @@ static vgpu_place look_up(Dwarf_Addr address) {
     return (vgpu_place){0};
 }
 
-static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *result) {
-    int interrupted;
-    uintptr_t address = _Unwind_GetIPInfo(frame, &interrupted);
-    // A return address may already be on the line after the call.
-    address -= !interrupted;
-    vgpu_place *known = vgpu_map_get(&places, address);
-    if (!known) {
-        vgpu_place found = look_up(address - load_bias);
-        vgpu_map_put(&places, address, known = vgpu_clone(&found, sizeof found));
-    }
-    *(vgpu_place *)result = *known;
-    return known->file ? _URC_END_OF_STACK : _URC_NO_REASON;
-}
-
 // The executable is the first object listed.
 static int note_load_bias(struct dl_phdr_info *object, size_t size, void *unused) {
     (void)size, (void)unused;
@@ -114,15 +100,35 @@ static int note_load_bias(struct dl_phdr_info *object, size_t size, void *unused
     return 1;
 }
 
-vgpu_place vgpu_host_place(void) {
+static bool has_debug_info(void) {
     static bool opened;
     if (!opened) {
         opened = true;
         dl_iterate_phdr(note_load_bias, NULL);
         debug_info = dwarf_begin(open("/proc/self/exe", O_RDONLY | O_CLOEXEC), DWARF_C_READ);
     }
+    return debug_info != NULL;
+}
+
+vgpu_place vgpu_place_of_code(uintptr_t address) {
+    vgpu_place *known = vgpu_map_get(&places, address);
+    if (!known) {
+        vgpu_place found = has_debug_info() ? look_up(address - load_bias) : (vgpu_place){0};
+        vgpu_map_put(&places, address, known = vgpu_clone(&found, sizeof found));
+    }
+    return *known;
+}
+
+static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *result) {
+    int interrupted;
+    uintptr_t address = _Unwind_GetIPInfo(frame, &interrupted);
+    // A return address may already be on the line after the call.
+    vgpu_place place = *(vgpu_place *)result = vgpu_place_of_code(address - !interrupted);
+    return place.file ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+vgpu_place vgpu_host_place(void) {
     vgpu_place place = {0};
-    if (debug_info)
-        _Unwind_Backtrace(visit_frame, &place);
+    _Unwind_Backtrace(visit_frame, &place);
     return place;
 }

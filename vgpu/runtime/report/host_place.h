@@ -1,10 +1,15 @@
 #ifndef VGPU_RUNTIME_HOST_PLACE_H
 #define VGPU_RUNTIME_HOST_PLACE_H
 
+#include <stdint.h>
+
 #include "exec/place.h"
 
 // The innermost line of the program's own source on this thread's stack. Frames in CUDA's headers,
 // Thrust and the standard library are passed over. It needs the program to be compiled with -g.
 vgpu_place vgpu_host_place(void);
+
+// The same for one address; it has no file unless the code there is the program's own.
+vgpu_place vgpu_place_of_code(uintptr_t address);
 
 #endif
