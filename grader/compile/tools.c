@@ -35,7 +35,9 @@ static void drop_folder(char *output, const char *folder) {
 static ToolResult read_result(const SandboxResult *run) {
     if (run->end == SANDBOX_FAILED)
         return (ToolResult){STATUS_GRADER_ERROR, false, text_copy(run->failure)};
-    if (run->end == SANDBOX_SIGNALED || (run->end == SANDBOX_EXITED && run->code > 128))
+    // nvcc passes on a tool's signal as a shell does. 255 is ptxas refusing the program.
+    if (run->end == SANDBOX_SIGNALED ||
+        (run->end == SANDBOX_EXITED && run->code > 128 && run->code < 255))
         return (ToolResult){STATUS_GRADER_ERROR, false,
                             text_format("The compiler crashed. %.500s", run->err.text)};
     bool at_limit = run->end > SANDBOX_SIGNALED, worked = run->end == SANDBOX_EXITED && !run->code;
