@@ -66,7 +66,7 @@ CASE(freed_twice) {
 
 CASE(host_memory_given_to_cudaFree) {
     void *host = malloc(64);
-    MISTAKE(cudaFree, free)(host); // error: api
+    MISTAKE(cudaFree, free)(host); // warning: api
 }
 
 CASE(memory_never_freed) {

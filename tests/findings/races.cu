@@ -18,8 +18,8 @@ __global__ void sum_tiles(const float *in, float *out, int tiles) {
     __shared__ float tile[16][16];
     float sum = 0;
     for (int t = 0; t < tiles; t++) {
-        tile[threadIdx.y][threadIdx.x] =
-            in[t * 256 + threadIdx.y * 16 + threadIdx.x]; // error: race
+        float value = in[t * 256 + threadIdx.y * 16 + threadIdx.x];
+        tile[threadIdx.y][threadIdx.x] = value; // error: race
         __syncthreads();
         for (int k = 0; k < 16; k++)
             sum += tile[k][threadIdx.x]; // error: race
@@ -111,11 +111,15 @@ CASE(fence_for_a_barrier) {
 
 __global__ void private_histogram(const int *values, int *bins) {
     __shared__ int counts[64];
+    counts[threadIdx.x] = bins[threadIdx.x];
+    __syncthreads();
+    bins[threadIdx.x] = counts[63 - threadIdx.x];
+    __syncthreads();
     counts[threadIdx.x] = 0; // error: race
     FORGOTTEN(__syncthreads());
     atomicAdd(&counts[(values[threadIdx.x] + 32) % 64], 1); // error: race
     __syncthreads();
-    bins[threadIdx.x] = counts[threadIdx.x];
+    bins[threadIdx.x] += counts[threadIdx.x];
 }
 
 CASE(counting_while_others_clear) {
