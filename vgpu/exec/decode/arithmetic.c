@@ -105,9 +105,11 @@ void vgpu_decode_arithmetic(vgpu_decoder *d) {
     const char *mnemonic = d->instruction->mnemonic;
     bool single = strstr(mnemonic, ".f32");
     int rounding = vgpu_take_one_of(d, "rn rz rm rp");
-    bool flush = single && vgpu_take(d, "ftz"), saturate = single && vgpu_take(d, "sat");
-    bool fused = rounding >= 0 && !strcmp(d->opcode, "mad");
-    const vgpu_operation *row = find_row(d, fused ? "fma" : d->opcode);
+    bool flush = single && strstr(mnemonic, ".ftz"), saturate = single && vgpu_take(d, "sat");
+    const char *opcode = rounding >= 0 && !strcmp(d->opcode, "mad") ? "fma" : d->opcode;
+    const vgpu_operation *row = find_row(d, opcode);
+    if (!row && flush && vgpu_take(d, "ftz"))
+        row = find_row(d, opcode);
     d->modifier_count = 0;
     d->refused |= !row;
     if (row)

@@ -63,7 +63,9 @@ void vgpu_decode_cvt(vgpu_decoder *d) {
     how.to_whole_number = rounding >= 4;
     how.saturate = vgpu_take(d, "sat");
     bool flush = vgpu_take(d, "ftz");
-    how.flush_source = flush && how.from.bits == 32;
+    how.flush_source = flush && how.from.bits == 32 && !(how.to.kind == 'f' && how.to.bits == 16);
+    how.keeps_nan =
+        !how.saturate && how.to.kind == 'f' && (how.from.bits == 64 || how.to.bits == 64);
     how.flush_result = flush && how.to.bits == 32;
     d->refused |= how.to.packed || how.from.packed || how.to.bits == 1 || how.from.bits == 1;
 

@@ -8,6 +8,11 @@ static u64 half_sum(u64 a, u64 b) {
     return vgpu_encode_float(sum, half, ROUND_NEAREST);
 }
 
+static u64 double_sum(u64 a, u64 b) {
+    return bits_of_f64(
+        propagate(f64_of_bits(a) + f64_of_bits(b), f64_of_bits(a), f64_of_bits(b), 0));
+}
+
 static f32 flushed(u64 bits) {
     return flush_denormal(f32_of_bits(bits));
 }
@@ -21,8 +26,10 @@ static f32 flushed(u64 bits) {
 UPDATE(add, old + b)
 UPDATE(add_f32, bits_of_f32(single(f32_of_bits(old) + f32_of_bits(b))))
 UPDATE(add_f32_flushing, bits_of_f32(single(flush_denormal(flushed(old) + flushed(b)))))
-UPDATE(add_f64, bits_of_f64(propagate(f64_of_bits(old) + f64_of_bits(b), f64_of_bits(old),
-                                      f64_of_bits(b), 0)))
+UPDATE(add_f64, double_sum(old, b))
+UPDATE(add_f64_keeping_nans, isnan(f64_of_bits(b))     ? b
+                             : isnan(f64_of_bits(old)) ? old
+                                                       : double_sum(old, b))
 UPDATE(add_f16, half_sum(old, b))
 UPDATE(add_f16x2, half_sum(old, b) | half_sum(old >> 16, b >> 16) << 16)
 UPDATE(increment, old >= b ? 0 : old + 1)
@@ -42,7 +49,7 @@ UPDATE(compare_and_swap, old == b ? c : old)
 const vgpu_atomic vgpu_atomics[] = {
     {"add", "u32 s32 u64 s64", STRENGTH_ACCUMULATE, add, NULL},
     {"add", "f32", STRENGTH_ACCUMULATE, add_f32_flushing, add_f32},
-    {"add", "f64", STRENGTH_ACCUMULATE, add_f64, NULL},
+    {"add", "f64", STRENGTH_ACCUMULATE, add_f64_keeping_nans, add_f64},
     {"add", "f16", STRENGTH_ACCUMULATE, add_f16, NULL},
     {"add", "f16x2", STRENGTH_ACCUMULATE, add_f16x2, NULL},
     {"inc", "u32", STRENGTH_ACCUMULATE, increment, NULL},

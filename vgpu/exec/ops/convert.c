@@ -31,14 +31,18 @@ static u64 float_to_integer(f64 whole, const vgpu_conversion *how) {
     return whole < 0 ? (u64)(s64)whole : (u64)whole;
 }
 
+// Whether it would be below the smallest normal number even if it had all its bits.
+static bool is_tiny(f64 value, const vgpu_conversion *how) {
+    u64 doubled = vgpu_encode_float(2 * value, how->to, how->rounding);
+    return fabs(vgpu_decode_float(doubled, how->to)) < (how->to.bits == 16 ? 0x1p-13 : 0x1p-125);
+}
+
 static u64 float_to_float(f64 value, const vgpu_conversion *how) {
     if (how->saturate)
         value = value > 0 ? LESSER(value, 1) : 0;
-    // A NaN keeps its payload between single and double precision.
-    if (isnan(value) && how->from.bits == 64 && how->to.bits == 32)
-        return bits_of_f32((f32)value);
-    u64 bits = vgpu_encode_float(value, how->to, how->rounding);
-    return how->flush_result ? vgpu_flush_float(bits, how->to) : bits;
+    if (how->flush_result && is_tiny(value, how))
+        value = copysign(0, value);
+    return vgpu_encode_float(value, how->to, how->rounding);
 }
 
 static u64 convert(u64 bits, const vgpu_conversion *how) {
@@ -52,8 +56,10 @@ static u64 convert(u64 bits, const vgpu_conversion *how) {
             value = value && !(is_signed && (s64)value < 0);
         return vgpu_encode_integer(value, is_signed, how->to, how->rounding);
     }
-    f64 value =
-        vgpu_decode_float(how->flush_source ? vgpu_flush_float(bits, how->from) : bits, how->from);
+    bits = how->flush_source ? vgpu_flush_float(bits, how->from) : bits;
+    f64 value = vgpu_decode_float(bits, how->from);
+    if (isnan(value) && how->keeps_nan)
+        return vgpu_convert_nan(bits, how->from, how->to);
     if (how->to_whole_number)
         value = WHOLE[how->rounding](value);
     return is_float(how->to) ? float_to_float(value, how) : float_to_integer(value, how);

@@ -20,7 +20,14 @@ static int lowest_exponent(ptx_type type) {
 }
 
 u64 vgpu_flush_float(u64 bits, ptx_type type) {
+    if ((bits & (sign_bit(type) - 1)) > infinity_bits(type))
+        return sign_bit(type) - 1;
     return bits & infinity_bits(type) ? bits : bits & sign_bit(type);
+}
+
+u64 vgpu_convert_nan(u64 bits, ptx_type from, ptx_type to) {
+    u64 payload = (bits << (64 - fraction_bits(from)) | 1ULL << 63) >> (64 - fraction_bits(to));
+    return (bits & sign_bit(from) ? sign_bit(to) : 0) | infinity_bits(to) | payload;
 }
 
 double vgpu_decode_float(u64 bits, ptx_type type) {

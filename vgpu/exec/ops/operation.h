@@ -8,7 +8,7 @@ enum { MOST_SOURCES = 4 };
 
 // A table of them ends with one that has no `run`.
 typedef struct {
-    char name[24]; // the mnemonic with _ for each dot, less what the decoder composes
+    char name[32]; // the mnemonic with _ for each dot, less what the decoder composes
     char types[1 + MOST_SOURCES][5]; // the result's, then the sources'
     vgpu_handler *run;
 } vgpu_operation;

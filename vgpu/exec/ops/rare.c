@@ -16,6 +16,16 @@ static u32 dot(u32 a, bool a_signed, u32 b, bool b_signed, u32 parts) {
     return sum;
 }
 
+// How far apart each part of `a` is from that of `b`: summed, or each in its own place.
+static u32 distances(u32 a, u32 b, u32 bits, bool summed) {
+    u32 result = 0;
+    for (u32 at = 0; at < 32; at += bits) {
+        u32 x = extend(a >> at, bits, false), y = extend(b >> at, bits, false);
+        result += (x < y ? y - x : x - y) << (summed ? 0 : at);
+    }
+    return result;
+}
+
 static u64 joined(u32 low, u32 high) {
     return (u64)high << 32 | low;
 }

@@ -10,6 +10,7 @@ typedef struct {
     ptx_type to, from;
     vgpu_rounding rounding;
     bool to_whole_number, flush_source, flush_result, saturate;
+    bool keeps_nan; // its sign and payload
 } vgpu_conversion;
 vgpu_handler vgpu_convert;
 

@@ -8,14 +8,17 @@
 // Clocks only count their own readings, which keeps runs repeatable and lets timed waits end soon.
 enum { TICKS_PER_READING = 1024 };
 
+// A GPU subtracts by adding the complement, so its flag means "no borrow". PTX says otherwise, but
+// nvcc's 128-bit division relies on this.
 void vgpu_add_with_carry(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
     const uint64_t flags = instruction->immediate;
     const bool is_64_bits = flags & CARRY_64_BITS;
+    const uint64_t inversion = flags & CARRY_SUBTRACT ? ~0ULL >> (is_64_bits ? 0 : 32) : 0;
     FOR_EACH_LANE (lane, mask) {
         unsigned __int128 a = lane_value(operand_of(warp, instruction, 1), lane, is_64_bits);
         unsigned __int128 b = lane_value(operand_of(warp, instruction, 2), lane, is_64_bits);
-        b += flags & CARRY_IN && warp->carry >> lane & 1;
-        unsigned __int128 result = flags & CARRY_SUBTRACT ? a - b : a + b;
+        bool carry = flags & CARRY_IN ? warp->carry >> lane & 1 : flags & CARRY_SUBTRACT;
+        unsigned __int128 result = a + (b ^ inversion) + carry;
         set_lane(operand_of(warp, instruction, 0), lane, is_64_bits, (uint64_t)result);
         if (flags & CARRY_OUT)
             put_predicate(&warp->carry, result >> (is_64_bits ? 64 : 32) ? ALL_LANES : 0,
