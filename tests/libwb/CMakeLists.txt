@@ -43,11 +43,11 @@ set_target_properties(libwb_fake_driver PROPERTIES
 
 # As a course's Makefile does it.
 function(add_cuda_program name source)
-  add_custom_command(OUTPUT ${programs}/${name} DEPENDS ${source} wb
+  add_custom_command(OUTPUT ${programs}/${name} DEPENDS ${source} wb_shared
     COMMAND ${WB_NVCC} -std=c++11 -rdc=true -x cu ${ARGN} -I ${PROJECT_SOURCE_DIR}/libwb/include
             ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${programs}/${name}
-            -L ${WB_CUDA_INCLUDE}/../lib -L $<TARGET_FILE_DIR:wb> -lwb -ldl
-            -Xlinker -rpath=$<TARGET_FILE_DIR:wb>)
+            -L ${WB_CUDA_INCLUDE}/../lib -L $<TARGET_FILE_DIR:wb_shared> -lwb -ldl
+            -Xlinker -rpath=$<TARGET_FILE_DIR:wb_shared>)
   add_custom_target(libwb_${name} ALL DEPENDS ${programs}/${name})
   set(test_targets ${test_targets} libwb_${name} PARENT_SCOPE)
 endfunction()
@@ -61,7 +61,7 @@ endif()
 
 add_test(NAME libwb.programs COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_programs.py)
 set_tests_properties(libwb.programs PROPERTIES
-  ENVIRONMENT "WB_TEST_PROGRAMS=${programs};WB_LIBRARY=$<TARGET_FILE:wb>")
+  ENVIRONMENT "WB_TEST_PROGRAMS=${programs};WB_LIBRARY=$<TARGET_FILE:wb_shared>")
 
 # fuzz/run builds this with libFuzzer; compiling it here keeps it in step with the library.
 add_library(libwb_fuzz OBJECT fuzz/fuzz.c)
