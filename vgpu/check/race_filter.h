@@ -183,15 +183,49 @@ HOT void check_write(const vgpu_access *access, const vgpu_view *view) {
                who_touches(view, piece, piece->lanes, part), part_of(piece->words, part));
 }
 
-HOT void check_races(const vgpu_access *access, bool shared) {
-    vgpu_shadow *shadow = access->region->shadow;
+HOT vgpu_view prepare(const vgpu_access *access, bool shared) {
     if (RARELY(!notes_of(access->site)->who))
         vgpu_number_line(access);
-    if (RARELY(!shadow->cells[0].times))
+    if (RARELY(!access->region->shadow->cells[0].times))
         vgpu_allocate_cells(access->region);
-    const vgpu_view view =
-        view_of(access->warp, shared, notes_of(access->site)->who | access->warp->index * LANES,
-                vgpu_time.now);
+    return view_of(access->warp, shared, notes_of(access->site)->who | access->warp->index * LANES,
+                   vgpu_time.now);
+}
+
+// The whole check for a read of a shared array that nothing has written since the last barrier.
+HOT bool defer_quiet_read(const vgpu_access *access) {
+    const uint32_t who = notes_of(access->site)->who;
+    if (access->region->shadow->cells[WRITER].latest >= order_of(access->warp)->block_synced ||
+        !who || vgpu_deferred.count == MOST_DEFERRED_READS)
+        return false;
+    defer_read(access, who | access->warp->index * LANES);
+    return true;
+}
+
+// The whole check for an atomic on words that only atomics have touched lately.
+HOT bool record_quiet_atomic(const vgpu_access *access, bool shared) {
+    vgpu_shadow *shadow = access->region->shadow;
+    vgpu_cells *cells = shadow->cells;
+    const vgpu_view view = prepare(access, shared);
+    if (access->site->kind != ACCESS_ATOMIC || access->site->size != 4 ||
+        shadow->latest_plain_store >= view.settled ||
+        shadow->latest_deferred_read >= view.settled || cells[READER].latest >= view.settled ||
+        shadow->latest_transfer >= view.settled)
+        return false;
+    uint32_t *times = cells[WRITER].times + access->origin / 4;
+    uint32_t *who = cells[WRITER].who + access->origin / 4;
+    FOR_EACH_LANE (lane, pattern_lanes(access->pattern)) {
+        uint32_t word = access->pattern->offsets[lane] / 4;
+        times[word] = view.time;
+        who[word] = view.who | 0xF << WHO_BYTES_SHIFT | lane;
+    }
+    cells[WRITER].latest = view.time;
+    return true;
+}
+
+HOT void check_races(const vgpu_access *access, bool shared) {
+    vgpu_shadow *shadow = access->region->shadow;
+    const vgpu_view view = prepare(access, shared);
     if (RARELY(shadow->latest_transfer >= view.settled))
         vgpu_check_against_transfers(access);
     if (access->site->kind != ACCESS_LOAD) {

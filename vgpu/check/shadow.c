@@ -47,6 +47,8 @@ void vgpu_on_region_created(vgpu_region *region) {
         region->shadow->unwritten_bytes = region->size;
         region->shadow->written = vgpu_needed(vgpu_zeroed_bytes(bitmap_bytes(region)));
     }
+    if (region->kind == REGION_SHARED)
+        vgpu_allocate_cells(region);
 }
 
 void vgpu_on_region_released(vgpu_region *region) {

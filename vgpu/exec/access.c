@@ -1,6 +1,7 @@
 // Loads, stores and atomics in the usual case: the whole warp inside one region.
 #include "exec/access.h"
 
+#include "check/observe_access.h"
 #include "exec/variants.h"
 
 // False when some lane is too far from the first for 32 bits.
@@ -40,10 +41,22 @@ HOT vgpu_region *region_of(const vgpu_warp *warp, vgpu_site *site, uint64_t addr
     return region;
 }
 
+HOT bool announce(vgpu_access *access, vgpu_region *region, const vgpu_pattern *pattern,
+                  uint64_t first) {
+    if (RARELY(!vgpu_region_holds(region, first + pattern->origin, pattern->span)))
+        return false;
+    access->region = region;
+    access->pattern = pattern;
+    access->origin = first + pattern->origin - region->address;
+    vgpu_on_access(access);
+    return true;
+}
+
 // Finds the access's place and tells the observers. Otherwise runs it in parts, and returns false.
-HOT bool locate(vgpu_access *access, vgpu_warp *warp, const vgpu_instruction *instruction,
-                uint32_t mask, uint32_t size, bool is_short) {
-    vgpu_site *site = instruction->site;
+HOT bool locate(vgpu_access *access, uint32_t mask, uint32_t size, bool is_short) {
+    vgpu_warp *warp = access->warp;
+    const vgpu_instruction *instruction = access->instruction;
+    vgpu_site *site = access->site;
     uint32_t distances[LANES];
     uint64_t first = address_of(warp, instruction, first_lane(mask), is_short);
     vgpu_region *region = region_of(warp, site, first);
@@ -51,13 +64,14 @@ HOT bool locate(vgpu_access *access, vgpu_warp *warp, const vgpu_instruction *in
     if (region && !(first & (size - 1)) &&
         distances_from_first(distances, operand_of(warp, instruction, ADDRESS), mask, is_short))
         pattern = pattern_of(site, distances, pattern_key(mask, size, first));
-    if (RARELY(!pattern || !vgpu_region_holds(region, first + pattern->origin, pattern->span))) {
+    if (RARELY(!pattern || !announce(access, region, pattern, first))) {
         vgpu_access_in_parts(warp, instruction, mask);
+        site->found_in = NULL;
         return false;
     }
-    *access = (vgpu_access){warp,   instruction, site,
-                            region, pattern,     first + pattern->origin - region->address};
-    WIDE(vgpu_on_access)(access);
+    site->found_in = region;
+    site->found_base = first - instruction->immediate;
+    site->found_generation = WIDE(vgpu_pattern_generation);
     return true;
 }
 
@@ -164,23 +178,49 @@ HOT void any_access(const vgpu_access *access, uint32_t mask) {
         move_elements(access, mask, 1);
 }
 
-#define HANDLER(name, move, size, is_short)                                                        \
+#define ACCESS_HANDLER(name, move, size, is_short, is_plain_shared_load)                           \
     static void name(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {        \
-        vgpu_access access;                                                                        \
-        if (locate(&access, warp, instruction, mask, size, is_short))                              \
+        vgpu_access access = {warp, instruction, instruction->site,                                \
+                              .plain_shared_load = (is_plain_shared_load)};                        \
+        if (locate(&access, mask, size, is_short))                                                 \
             move(&access, mask);                                                                   \
     }
 
-HANDLER(load_shared_word, load_word, 4, true)
-HANDLER(load_generic_word, load_word, 4, false)
-HANDLER(store_shared_word, store_word, 4, true)
-HANDLER(store_generic_word, store_word, 4, false)
-HANDLER(access_shared, any_access, instruction->site->size, true)
-HANDLER(access_generic, any_access, instruction->site->size, false)
+ACCESS_HANDLER(load_shared_word, load_word, 4, true, true)
+ACCESS_HANDLER(load_generic_word, load_word, 4, false, false)
+ACCESS_HANDLER(store_shared_word, store_word, 4, true, false)
+ACCESS_HANDLER(store_generic_word, store_word, 4, false, false)
+ACCESS_HANDLER(access_shared, any_access, instruction->site->size, true, false)
+ACCESS_HANDLER(access_generic, any_access, instruction->site->size, false, false)
+
+HOT void follow_leader(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask,
+                       bool is_short) {
+    const vgpu_site *leader = instruction->site->leader;
+    vgpu_access access = {warp, instruction, instruction->site, .plain_shared_load = is_short};
+    if (leader->found_in && leader->found_generation == WIDE(vgpu_pattern_generation) &&
+        pattern_lanes(leader->pattern) == mask &&
+        announce(&access, leader->found_in, leader->pattern,
+                 leader->found_base + instruction->immediate))
+        load_word(&access, mask);
+    else
+        (is_short ? load_shared_word : load_generic_word)(warp, instruction, mask);
+}
+
+static void load_next_shared_word(vgpu_warp *warp, const vgpu_instruction *instruction,
+                                  uint32_t mask) {
+    follow_leader(warp, instruction, mask, true);
+}
+
+static void load_next_generic_word(vgpu_warp *warp, const vgpu_instruction *instruction,
+                                   uint32_t mask) {
+    follow_leader(warp, instruction, mask, false);
+}
 
 vgpu_handler *WIDE(vgpu_access_handler)(const vgpu_site *site) {
     if (site->size != 4 || site->elements != 1 || site->strength != STRENGTH_PLAIN)
         return site->short_address ? access_shared : access_generic;
+    if (site->leader)
+        return site->short_address ? load_next_shared_word : load_next_generic_word;
     if (site->kind == ACCESS_LOAD)
         return site->short_address ? load_shared_word : load_generic_word;
     return site->short_address ? store_shared_word : store_generic_word;

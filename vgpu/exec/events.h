@@ -13,7 +13,8 @@ typedef struct {
     vgpu_site *site;
     vgpu_region *region;
     const vgpu_pattern *pattern;
-    uint64_t origin; // the pattern's, in the region
+    uint64_t origin;        // the pattern's, in the region
+    bool plain_shared_load; // known to be, when compiling
 } vgpu_access;
 
 typedef enum {
@@ -44,8 +45,7 @@ void vgpu_on_block_started(vgpu_block *block);
 void vgpu_on_block_resumed(vgpu_block *block);
 void vgpu_on_block_paused(vgpu_block *block);
 
-// Before memory changes.
-void WIDE(vgpu_on_access)(const vgpu_access *access);
+// vgpu_on_access() is in check/observe_access.h, so that it can be inlined.
 void vgpu_on_stray(const vgpu_stray *stray);
 void vgpu_on_patterns_expiring(void);
 

@@ -81,7 +81,13 @@ typedef struct vgpu_site {
     bool result_unused;   // of an atomic
     bool in_library;      // written in a toolkit header
     bool precedes_atomic; // a look before an atomicMax or atomicCAS, with no store between
-    uint64_t notes[17];   // the observers' own
+    // An earlier load of the same straight run of code, from the same register: it saves finding
+    // the pattern again. What that load found is in its `pattern` and these three.
+    const struct vgpu_site *leader;
+    vgpu_region *found_in; // NULL when it ran in parts
+    uint64_t found_base;   // the first lane's address, without the instruction's offset
+    uint32_t found_generation;
+    uint64_t notes[13]; // the observers' own
     uint64_t polled_address;
     uint64_t (*update)(uint64_t old, uint64_t b, uint64_t c);
 } vgpu_site;

@@ -2,11 +2,11 @@
 
 #include "exec/events.h"
 
-enum { PATTERNS = 1024, PIECES = 8 * PATTERNS, SLOT_BITS = 11, WINDOW_SLOTS = 128 };
+enum { PATTERNS = 512, SLOT_BITS = 11, WINDOW_SLOTS = 128 };
 
 static vgpu_pattern patterns[PATTERNS];
-static vgpu_piece pieces[PIECES];
-static uint32_t pattern_count, piece_count;
+static uint32_t pattern_count;
+uint32_t WIDE(vgpu_pattern_generation);
 static const vgpu_pattern *slots[1 << SLOT_BITS];
 
 static uint32_t slot_of(const uint32_t from_first[LANES], uint64_t key) {
@@ -17,12 +17,12 @@ static uint32_t slot_of(const uint32_t from_first[LANES], uint64_t key) {
 }
 
 static void expire_if_full(void) {
-    if (pattern_count < PATTERNS && piece_count + LANES <= PIECES)
+    if (pattern_count < PATTERNS)
         return;
     vgpu_on_patterns_expiring();
     while (pattern_count)
         patterns[--pattern_count].key = 0;
-    piece_count = 0;
+    WIDE(vgpu_pattern_generation)++;
 }
 
 static bool within_reach_and_aligned(const uint32_t from_first[LANES], uint32_t size) {
@@ -56,9 +56,10 @@ static vgpu_piece *piece_for(vgpu_pattern *pattern, uint8_t known[WINDOW_SLOTS],
     for (; known[slot]; slot = (slot + 1) % WINDOW_SLOTS)
         if (pattern->pieces[known[slot] - 1].word == word)
             return &pattern->pieces[known[slot] - 1];
+    vgpu_piece *piece = &pattern->pieces[pattern->piece_count];
     known[slot] = ++pattern->piece_count;
-    pieces[piece_count] = (vgpu_piece){.word = word};
-    return &pieces[piece_count++];
+    *piece = (vgpu_piece){.word = word};
+    return piece;
 }
 
 static void touch_word(vgpu_piece *piece, uint32_t word, uint32_t lane, uint32_t bytes) {
@@ -72,11 +73,11 @@ static void touch_word(vgpu_piece *piece, uint32_t word, uint32_t lane, uint32_t
     }
 }
 
-static void cut_into_pieces(vgpu_pattern *pattern) {
+void WIDE(vgpu_cut_pattern)(const vgpu_pattern *whole) {
+    vgpu_pattern *pattern = &patterns[whole - patterns];
     uint8_t known[WINDOW_SLOTS] = {0};
     uint32_t size = pattern_size(pattern);
-    pattern->pieces = pieces + piece_count;
-    pattern->piece_count = 0;
+
     pattern->overlaps = false;
     FOR_EACH_LANE (lane, pattern_lanes(pattern)) {
         uint32_t offset = pattern->offsets[lane], inside = offset % (4 * PIECE_WORDS);
@@ -101,7 +102,7 @@ const vgpu_pattern *WIDE(vgpu_find_pattern)(const uint32_t from_first[LANES], ui
     memcpy(pattern->from_first, from_first, sizeof pattern->from_first);
     memset(pattern->notes, 0, sizeof pattern->notes);
     pattern->key = key;
+    pattern->piece_count = 0;
     measure(pattern);
-    cut_into_pieces(pattern);
     return *slot = pattern;
 }

@@ -24,14 +24,14 @@ typedef struct vgpu_pattern {
     alignas(64) uint32_t from_first[LANES]; // from the first active lane's address; 0 if inactive
     uint32_t offsets[LANES];                // from the origin; 0 if inactive
     uint64_t key;
-    int32_t origin; // the lowest word touched, from the first active lane's address
-    uint32_t span;  // in bytes from the origin
-    uint32_t piece_count;
-    bool overlaps;   // two lanes touch the same byte
-    bool contiguous; // all 32 lanes, in order
+    int32_t origin;       // the lowest word touched, from the first active lane's address
+    uint32_t span;        // in bytes from the origin
+    uint32_t piece_count; // 0 until it has been cut
+    bool overlaps;        // two lanes touch the same byte; known once it has been cut
+    bool contiguous;      // all 32 lanes, in order
     bool uniform;
-    vgpu_piece *pieces;
     uint8_t notes[16]; // the observers' own; zeros at first
+    vgpu_piece pieces[LANES];
 } vgpu_pattern;
 
 HOT uint64_t pattern_key(uint32_t mask, uint32_t size, uint64_t first_address) {
@@ -54,5 +54,11 @@ HOT uint32_t bytes_in_word(uint64_t offset, uint32_t size) {
 // NULL when a lane is misaligned against the first, or beyond PATTERN_REACH of it. The result is
 // good until vgpu_on_patterns_expiring(); after that it is still some pattern, or matches nothing.
 const vgpu_pattern *WIDE(vgpu_find_pattern)(const uint32_t from_first[LANES], uint64_t key);
+
+// Counts the expiries.
+extern uint32_t WIDE(vgpu_pattern_generation);
+
+// Finds the pattern's pieces. That is most of the work, and scattered atomics do without it.
+void WIDE(vgpu_cut_pattern)(const vgpu_pattern *pattern);
 
 #endif

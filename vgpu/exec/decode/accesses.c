@@ -4,9 +4,6 @@
 #include "exec/names.h"
 #include "exec/variants.h"
 
-// How far after a load an atomic still counts as the update that it looked ahead of.
-enum { LOOK_AHEAD = 24 };
-
 int vgpu_take_space(vgpu_decoder *d) {
     if (vgpu_take(d, "shared::cta"))
         return PTX_SHARED;
@@ -56,7 +53,7 @@ static void emit_at_operand(vgpu_decoder *d, vgpu_site site, int space, const pt
 
 // A kernel's parameters are the same for every thread, so they are registers.
 static bool load_kernel_parameter(vgpu_decoder *d, const ptx_operand *address, ptx_type type,
-                                  uint32_t elements, const uint32_t targets[4]) {
+                                  uint32_t elements) {
     const ptx_function *function = d->routine->function;
     if (address->kind != PTX_VARIABLE || !address->variable->in_function || !function->is_kernel ||
         address->variable->index >= function->parameter_count)
@@ -66,8 +63,7 @@ static bool load_kernel_parameter(vgpu_decoder *d, const ptx_operand *address, p
                           extent.offset + address->value, .slot.bits = type.bits};
     d->refused |= preset.value + (uint64_t)elements * preset.size > d->kernel->parameters->size;
     for (uint32_t i = 0; i < elements && !d->refused; i++, preset.value += preset.size)
-        vgpu_apply_sized(d, "mov", type.bits == 64 ? 64 : 32, targets[i],
-                         vgpu_preset_slot(d, preset), 0, 0);
+        vgpu_emit_move(d, vgpu_item(vgpu_operand(d, 0), i), type, vgpu_preset_slot(d, preset));
     return true;
 }
 
@@ -80,14 +76,16 @@ void vgpu_decode_load_or_store(vgpu_decoder *d) {
                       .is_signed = type.kind == 's'};
     site.size = site.elements * type.bits / 8;
     take_ordering(d, &site);
+    const ptx_operand *address = vgpu_operand(d, !stores);
+    if (!stores && load_kernel_parameter(d, address, type, site.elements))
+        return;
     uint32_t data[4] = {0};
     for (uint32_t i = 0; i < site.elements; i++) {
         const ptx_operand *item = vgpu_item(vgpu_operand(d, stores), i);
         data[i] = stores ? vgpu_source(d, item, type) : vgpu_target(d, item, type);
     }
-    const ptx_operand *address = vgpu_operand(d, !stores);
-    if (stores || !load_kernel_parameter(d, address, type, site.elements, data))
-        emit_at_operand(d, site, space, address, data);
+
+    emit_at_operand(d, site, space, address, data);
 }
 
 static const vgpu_atomic *take_atomic(vgpu_decoder *d) {
@@ -131,12 +129,12 @@ void vgpu_decode_cvta(vgpu_decoder *d) {
     const ptx_type type = vgpu_take_type(d);
     bool from_generic = vgpu_take(d, "to"), shared = vgpu_take_space(d) == PTX_SHARED;
     uint32_t from = vgpu_source(d, vgpu_operand(d, 1), type);
-    uint32_t to = vgpu_target(d, vgpu_operand(d, 0), type);
     d->refused |= type.bits != 64;
     if (!shared) {
-        vgpu_apply(d, "mov_b64", to, from, 0, 0);
+        vgpu_emit_move(d, vgpu_operand(d, 0), type, from);
         return;
     }
+    uint32_t to = vgpu_target(d, vgpu_operand(d, 0), type);
     vgpu_apply(d, "and_b64", to, from, vgpu_constant(d, UINT32_MAX, 64), 0);
     if (!from_generic)
         vgpu_apply(d, "or_b64", to, to, vgpu_constant(d, SHARED_WINDOW, 64), 0);
@@ -154,20 +152,4 @@ void vgpu_decode_fence(vgpu_decoder *d) {
     vgpu_take(d, "sc acq_rel acquire release");
     vgpu_need_one_of(d, "cta gl gpu sys");
     vgpu_emit(d, vgpu_fence);
-}
-
-void vgpu_mark_looks_before_atomics(vgpu_kernel *kernel) {
-    const vgpu_site *atomic = NULL;
-    for (uint32_t i = kernel->length, distance = 0; i--; distance++) {
-        const vgpu_instruction *instruction = &kernel->code[i];
-        vgpu_site *site = instruction->accesses_memory ? instruction->site : NULL;
-        if (site && site->strength >= STRENGTH_COMBINE) {
-            atomic = site;
-            distance = 0;
-        } else if (instruction->control == CONTROL_BARRIER || (site && site->kind != ACCESS_LOAD)) {
-            atomic = NULL;
-        } else if (site && atomic && distance <= LOOK_AHEAD) {
-            site->precedes_atomic = site->short_address == atomic->short_address;
-        }
-    }
 }

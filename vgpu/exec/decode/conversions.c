@@ -43,7 +43,7 @@ void vgpu_decode_mov(vgpu_decoder *d) {
     if (is_vector(to))
         unpack(d, value, type.bits, to->items, to->index);
     else
-        vgpu_apply_sized(d, "mov", type.bits, vgpu_target(d, to, type), value, 0, 0);
+        vgpu_emit_move(d, to, type, value);
 }
 
 uint32_t vgpu_emit_conversion(vgpu_decoder *d, vgpu_conversion how, uint32_t result,

@@ -14,8 +14,9 @@ enum { MOST_MODIFIERS = 16, MOST_DEFERRED = 8, WIDTHS = 3 };
 typedef struct {
     uint32_t offset;    // 0 until it has a slot
     uint32_t uses_left; // mentions not yet decoded
-    uint32_t stretch;   // of code without labels, counted from 1, where it is first mentioned
-    bool temporary;     // set in that stretch and used only there, so its slot can be reused
+    uint32_t sets;
+    uint32_t stretch; // of code without labels, counted from 1, where it is first mentioned
+    bool temporary;   // set in that stretch and used only there, so its slot can be reused
 } vgpu_register;
 
 typedef struct {
@@ -72,6 +73,7 @@ const ptx_operand *vgpu_item(const ptx_operand *list, uint32_t number);
 // registers.c
 void vgpu_study_registers(vgpu_decoder *d, const bool *is_target);
 uint32_t vgpu_register_slot(vgpu_decoder *d, const ptx_operand *operand);
+void vgpu_emit_move(vgpu_decoder *d, const ptx_operand *to, ptx_type type, uint32_t from);
 void vgpu_release_registers(vgpu_decoder *d);
 uint32_t vgpu_temporary(vgpu_decoder *d, uint32_t bits);
 uint32_t vgpu_preset_slot(vgpu_decoder *d, vgpu_preset preset);
@@ -114,7 +116,9 @@ void vgpu_decode_atomic(vgpu_decoder *d);
 void vgpu_decode_cvta(vgpu_decoder *d);
 void vgpu_decode_isspacep(vgpu_decoder *d);
 void vgpu_decode_fence(vgpu_decoder *d);
-void vgpu_mark_looks_before_atomics(vgpu_kernel *kernel);
+
+// neighbours.c
+void vgpu_relate_accesses(vgpu_decoder *d);
 
 // control.c
 void vgpu_decode_branch(vgpu_decoder *d);

@@ -133,8 +133,9 @@ vgpu_kernel *vgpu_decode_kernel(vgpu_module *module, const ptx_function *functio
     kernel->parameters = allocate_parameters(main);
     for (uint32_t i = 0; i < d.reached_count; i++)
         decode_routine(&d, &kernel->routines[d.reached[i]->index]);
+    vgpu_relate_accesses(&d);
     vgpu_arena_free(&d.scratch);
     gather_facts(kernel, function);
-    vgpu_mark_looks_before_atomics(kernel);
+
     return kernel;
 }

@@ -29,8 +29,11 @@ static void note_mention(vgpu_decoder *d, const ptx_operand *operand, uint32_t s
     if (operand->kind != PTX_REGISTER)
         return;
     vgpu_register *mentioned = &d->registers[operand->index];
+    sets &= !operand->bracketed;
     if (!mentioned->uses_left++)
-        *mentioned = (vgpu_register){0, 1, stretch, sets && !operand->bracketed};
+        *mentioned = (vgpu_register){
+            .uses_left = 1, .stretch = stretch, .temporary = sets && !d->instruction->guard};
+    mentioned->sets += sets;
     mentioned->temporary &= mentioned->stretch == stretch;
 }
 
@@ -39,12 +42,12 @@ void vgpu_study_registers(vgpu_decoder *d, const bool *is_target) {
     d->registers = vgpu_arena_take(&d->scratch, function->register_count, sizeof *d->registers);
     memset(d->free_slots, 0, sizeof d->free_slots);
     for (uint32_t i = 0, stretch = 1; i < function->instruction_count; i++) {
-        const ptx_instruction *instruction = &function->instructions[i];
+        const ptx_instruction *instruction = d->instruction = &function->instructions[i];
         stretch += is_target[i];
         if (instruction->guard)
             note_mention(d, instruction->guard, stretch, false);
         for (uint32_t n = instruction->operand_count; n--;)
-            note_mention(d, &instruction->operands[n], stretch, !n && !instruction->guard);
+            note_mention(d, &instruction->operands[n], stretch, !n);
     }
 }
 
@@ -59,6 +62,26 @@ uint32_t vgpu_register_slot(vgpu_decoder *d, const ptx_operand *operand) {
     *ARENA_PUSH(d->arena, d->routine->slots, d->routine->slot_count) =
         (vgpu_slot){named->offset, operand->bits};
     return named->offset;
+}
+
+static bool is_preset(const vgpu_kernel *kernel, uint32_t offset) {
+    for (uint32_t i = 0; i < kernel->preset_count; i++)
+        if (kernel->presets[i].slot.offset == offset)
+            return true;
+    return false;
+}
+
+// A register that is only ever a copy of a constant, a parameter or a special register is that one.
+void vgpu_emit_move(vgpu_decoder *d, const ptx_operand *to, ptx_type type, uint32_t from) {
+    vgpu_register *named = to->kind == PTX_REGISTER ? &d->registers[to->index] : NULL;
+    if (named && named->sets == 1 && !named->offset && width_of(to->bits) == width_of(type.bits) &&
+        is_preset(d->kernel, from)) {
+        named->offset = from;
+        named->temporary = false;
+        return;
+    }
+    uint32_t bits = width_of(type.bits) == 1 ? 32 : type.bits;
+    vgpu_apply_sized(d, "mov", bits, vgpu_target(d, to, type), from, 0, 0);
 }
 
 static void release(vgpu_decoder *d, const ptx_operand *operand) {
