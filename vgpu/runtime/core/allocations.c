@@ -33,8 +33,7 @@ static cudaError_t fail_to_provide(size_t size) {
         "overflowed or went negative."};
     static const vgpu_failure exhausted = {
         cudaErrorMemoryAllocation, SEVERITY_WARNING,
-        "Free what is no longer needed. The virtual GPU's memory is the host's, so the host's "
-        "limits apply too."};
+        "Free what is no longer needed, above all in loops."};
     if (size > VGPU_MEMORY_BYTES)
         return vgpu_fail(&absurd, "it asks for %zd bytes, and the device has %zu", size,
                          VGPU_MEMORY_BYTES);
@@ -47,9 +46,10 @@ cudaError_t vgpu_provide(void **pointer, vgpu_region_kind kind, size_t size, uns
     if (size == 0)
         return cudaSuccess;
     size_t room = VGPU_MEMORY_BYTES - (kind == REGION_DEVICE ? device_bytes : 0);
-    vgpu_region *region = size <= room ? vgpu_allocate(kind, size, vgpu_call_place()) : NULL;
-    if (!region)
+    if (size > room)
         return fail_to_provide(size);
+    // A card would have this memory, so it is not the program's failure if the host has not.
+    vgpu_region *region = vgpu_needed(vgpu_allocate(kind, size, vgpu_call_place()));
     region->name = vgpu_allocated_name(region->allocated_at);
     remember(region, kind == REGION_PINNED ? BY_HOST_ALLOC : BY_MALLOC, flags);
     device_bytes += kind == REGION_DEVICE ? size : 0;

@@ -39,7 +39,7 @@
 #define NEW(type, ...) ((type *)vgpu_clone(&(type){__VA_ARGS__}, sizeof(type)))
 
 int vgpu_enter(const char *name);
-void vgpu_leave(const int *call);
+void vgpu_leave(const int *unused);
 
 const char *vgpu_call_name(void);
 vgpu_place vgpu_call_place(void);

@@ -1,8 +1,8 @@
 #include "runtime/core/in_flight.h"
 
-#include <sys/param.h>
+#include <search.h>
+#include <sys/queue.h>
 
-#include "runtime/core/call.h"
 #include "runtime/core/pointers.h"
 
 typedef struct {
@@ -10,51 +10,20 @@ typedef struct {
 } span;
 
 typedef struct flight {
-    struct flight *next;
-    span pinned;
-    vgpu_clock done;
+    span pinned; // first, so that a flight can be compared as a span
+    TAILQ_ENTRY(flight) links;
+    uint32_t timeline, done;
     vgpu_place issued_at;
     uint64_t digest; // of a source
     uint8_t bytes[]; // of an arrival
 } flight;
 
+// They never overlap: a new one lands those that it would, which also bounds their memory.
 typedef struct {
-    flight *first;
-    span hull; // covers them all, so that most device work is cleared without a search
+    void (*land)(const flight *copy);
+    void *by_address;
+    TAILQ_HEAD(, flight) by_timeline[VGPU_TIMELINES];
 } flights;
-
-// Arrivals never overlap, so their order does not matter and they hold no more than is pinned.
-static flights arrivals, sources;
-
-static void widen_hull(flights *list, span by) {
-    bool empty = list->hull.start == list->hull.end;
-    list->hull = empty ? by : (span){MIN(list->hull.start, by.start), MAX(list->hull.end, by.end)};
-}
-
-static flight *add(flights *list, const uint8_t *pinned, size_t size, const vgpu_clock *done,
-                   size_t room) {
-    flight *added = vgpu_needed(malloc(sizeof *added + room));
-    span bytes = {(uintptr_t)pinned, (uintptr_t)pinned + size};
-    *added = (flight){list->first, bytes, *done, vgpu_call_place(), 0};
-    widen_hull(list, bytes);
-    return list->first = added;
-}
-
-// Lands and removes each flight that is due.
-static void land_if(flights *list, bool (*due)(const flight *, const void *), const void *test,
-                    void (*land)(const flight *)) {
-    list->hull = (span){0, 0};
-    for (flight **link = &list->first, *each; (each = *link);) {
-        if (!due(each, test)) {
-            widen_hull(list, each->pinned);
-            link = &each->next;
-            continue;
-        }
-        land(each);
-        *link = each->next;
-        free(each);
-    }
-}
 
 static uint64_t digest_of(span bytes) {
     uint64_t digest = 0;
@@ -67,15 +36,6 @@ static uint64_t digest_of(span bytes) {
         digest = (digest ^ digest >> 32 ^ word) * 0x9e3779b97f4a7c15;
     }
     return digest;
-}
-
-void vgpu_hold_back(uint8_t *to, const uint8_t *bytes, size_t size, const vgpu_clock *done) {
-    memcpy(add(&arrivals, to, size, done, size)->bytes, bytes, size);
-}
-
-void vgpu_watch_source(const uint8_t *from, size_t size, const vgpu_clock *done) {
-    flight *source = add(&sources, from, size, done, 0);
-    source->digest = digest_of(source->pinned);
 }
 
 static void deliver(const flight *arrival) {
@@ -97,33 +57,71 @@ static void check_unchanged(const flight *source) {
                          vgpu_region_phrase(region).text);
 }
 
-static bool is_awaited(const flight *copy, const void *host) {
-    for (int i = 0; i < VGPU_TIMELINES; i++)
-        if (copy->done.seen[i] > ((const vgpu_clock *)host)->seen[i])
-            return false;
-    return true;
+static flights arrivals = {.land = deliver}, sources = {.land = check_unchanged};
+
+// Spans that overlap are equal.
+static int compare(const void *a, const void *b) {
+    const span *left = a, *right = b;
+    return (left->start >= right->end) - (right->start >= left->end);
+}
+
+static void land(flights *all, flight *copy) {
+    all->land(copy);
+    tdelete(copy, &all->by_address, compare);
+    TAILQ_REMOVE(&all->by_timeline[copy->timeline], copy, links);
+    free(copy);
+}
+
+static void land_overlapping(flights *all, span bytes) {
+    for (flight **found; (found = tfind(&bytes, &all->by_address, compare));)
+        land(all, *found);
+}
+
+static void land_awaited(flights *all, const vgpu_clock *host) {
+    for (int i = 0; all->by_address && i < VGPU_TIMELINES; i++)
+        for (flight *copy = TAILQ_FIRST(&all->by_timeline[i]), *next;
+             copy && copy->done <= host->seen[i]; copy = next) {
+            next = TAILQ_NEXT(copy, links);
+            land(all, copy);
+        }
+}
+
+static span span_of(const uint8_t *bytes, size_t size) {
+    return (span){(uintptr_t)bytes, (uintptr_t)bytes + size};
+}
+
+static flight *add(flights *all, span pinned, const vgpu_stream *stream, size_t room) {
+    land_overlapping(all, pinned);
+    uint32_t timeline = stream->number % VGPU_TIMELINES;
+    flight *copy = vgpu_needed(malloc(sizeof *copy + room));
+    *copy = (flight){.pinned = pinned, .timeline = timeline, .done = stream->clock.seen[timeline],
+                     .issued_at = vgpu_call_place()};
+    vgpu_needed(tsearch(copy, &all->by_address, compare));
+    if (TAILQ_EMPTY(&all->by_timeline[timeline]))
+        TAILQ_INIT(&all->by_timeline[timeline]);
+    TAILQ_INSERT_TAIL(&all->by_timeline[timeline], copy, links);
+    return copy;
+}
+
+void vgpu_hold_back(uint8_t *to, const uint8_t *bytes, size_t size, const vgpu_stream *stream) {
+    memcpy(add(&arrivals, span_of(to, size), stream, size)->bytes, bytes, size);
+}
+
+void vgpu_watch_source(const uint8_t *from, size_t size, const vgpu_stream *stream) {
+    flight *source = add(&sources, span_of(from, size), stream, 0);
+    source->digest = digest_of(source->pinned);
 }
 
 void vgpu_land_awaited(const vgpu_clock *host) {
-    land_if(&sources, is_awaited, host, check_unchanged);
-    land_if(&arrivals, is_awaited, host, deliver);
-}
-
-static bool meet(span a, span b) {
-    return a.start < b.end && b.start < a.end;
-}
-
-static bool overlaps(const flight *copy, const void *bytes) {
-    return meet(copy->pinned, *(const span *)bytes);
+    land_awaited(&sources, host);
+    land_awaited(&arrivals, host);
 }
 
 // A source that the device is about to change is checked now, while the host alone can have.
 void vgpu_prepare_pinned(const uint8_t *bytes, size_t size, bool writes) {
-    span used = {(uintptr_t)bytes, (uintptr_t)bytes + size};
-    if (writes && meet(sources.hull, used))
-        land_if(&sources, overlaps, &used, check_unchanged);
-    if (meet(arrivals.hull, used))
-        land_if(&arrivals, overlaps, &used, deliver);
+    if (writes)
+        land_overlapping(&sources, span_of(bytes, size));
+    land_overlapping(&arrivals, span_of(bytes, size));
 }
 
 void vgpu_report_unawaited_copies(void) {
@@ -132,7 +130,9 @@ void vgpu_report_unawaited_copies(void) {
         .severity = SEVERITY_WARNING,
         .cause = "Until the host waits, the pinned memory may still hold its old values. Call "
                  "cudaStreamSynchronize or cudaDeviceSynchronize before reading it."};
-    for (const flight *arrival = arrivals.first; arrival; arrival = arrival->next) {
+    const flight *arrival;
+    for (int i = 0; i < VGPU_TIMELINES; i++)
+    TAILQ_FOREACH(arrival, &arrivals.by_timeline[i], links) {
         key.places[0] = arrival->issued_at;
         vgpu_add_finding(&key, 1,
                          "The program began to clean up without having waited for this "

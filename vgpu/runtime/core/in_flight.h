@@ -3,13 +3,13 @@
 #ifndef VGPU_RUNTIME_IN_FLIGHT_H
 #define VGPU_RUNTIME_IN_FLIGHT_H
 
-#include "check/operations.h"
+#include "runtime/core/order.h"
 
-// Keeps a copy of the bytes, which arrive at `to` once the host has reached `done`.
-void vgpu_hold_back(uint8_t *to, const uint8_t *bytes, size_t size, const vgpu_clock *done);
+// Keeps a copy of the bytes, which arrive at `to` once the host has waited for the stream.
+void vgpu_hold_back(uint8_t *to, const uint8_t *bytes, size_t size, const vgpu_stream *stream);
 
-// The host must leave these bytes alone until it has reached `done`.
-void vgpu_watch_source(const uint8_t *from, size_t size, const vgpu_clock *done);
+// The host must leave these bytes alone until it has waited for the stream.
+void vgpu_watch_source(const uint8_t *from, size_t size, const vgpu_stream *stream);
 
 void vgpu_land_awaited(const vgpu_clock *host);
 

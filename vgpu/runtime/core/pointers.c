@@ -1,9 +1,8 @@
 #include "runtime/core/pointers.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
+#include "check/phrases.h"
 #include "runtime/core/host_arrays.h"
 #include "runtime/core/registry.h"
 #include "runtime/report/host_place.h"
@@ -22,47 +21,38 @@ vgpu_region *vgpu_live_region_of(const void *pointer) {
     return region && vgpu_region_holds(region, (uintptr_t)pointer, 1) ? region : NULL;
 }
 
-__attribute__((format(printf, 1, 2))) static vgpu_description say(const char *format, ...) {
-    vgpu_description description;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(description.text, sizeof description.text, format, arguments);
-    va_end(arguments);
-    return description;
-}
-
-static vgpu_description describe_region(const vgpu_region *region, uintptr_t address) {
+static vgpu_phrase describe_region(const vgpu_region *region, uintptr_t address) {
     vgpu_phrase phrase = vgpu_region_phrase(region);
     if (!region->bytes)
-        return say("points to memory that is gone: %s", phrase.text);
+        return vgpu_phrase_of("points to memory that is gone: %s", phrase.text);
     if (address == region->address)
-        return say("points to %s", phrase.text);
+        return vgpu_phrase_of("points to %s", phrase.text);
     if (vgpu_region_holds(region, address, 1))
-        return say("points %" PRIu64 " bytes into %s", address - region->address, phrase.text);
-    return say("points outside %s", phrase.text);
+        return vgpu_phrase_of("points %" PRIu64 " bytes into %s", address - region->address, phrase.text);
+    return vgpu_phrase_of("points outside %s", phrase.text);
 }
 
-vgpu_description vgpu_describe_pointer(const void *pointer) {
+vgpu_phrase vgpu_describe_pointer(const void *pointer) {
     if (!pointer)
-        return say("is a null pointer");
+        return vgpu_phrase_of("is a null pointer");
     if (vgpu_is_symbol(pointer) && !vgpu_region_of(pointer))
-        return say("is a __device__ or __constant__ variable, which the host reaches only through "
+        return vgpu_phrase_of("is a __device__ or __constant__ variable, which the host reaches only through "
                    "cudaMemcpyToSymbol, cudaMemcpyFromSymbol or cudaGetSymbolAddress");
     const vgpu_region *region = vgpu_region_of(pointer);
     if (!region)
-        return say("points to ordinary host memory, or was never set");
+        return vgpu_phrase_of("points to ordinary host memory, or was never set");
     return describe_region(region, (uintptr_t)pointer);
 }
 
-vgpu_description vgpu_describe_overrun(const vgpu_region *region, const void *start,
+vgpu_phrase vgpu_describe_overrun(const vgpu_region *region, const void *start,
                                        uint64_t size) {
     vgpu_phrase phrase = vgpu_region_phrase(region);
     uint64_t offset = (uintptr_t)start - region->address;
     if ((int64_t)size < 0)
-        return say("has a negative size, in %s", phrase.text);
+        return vgpu_phrase_of("has a negative size, in %s", phrase.text);
     if ((int64_t)offset < 0)
-        return say("begins %" PRIu64 " bytes before %s", -offset, phrase.text);
-    return say("needs %" PRIu64 " bytes, and so ends %" PRIu64 " bytes past %s", size,
+        return vgpu_phrase_of("begins %" PRIu64 " bytes before %s", -offset, phrase.text);
+    return vgpu_phrase_of("needs %" PRIu64 " bytes, and so ends %" PRIu64 " bytes past %s", size,
                offset + size - region->size, phrase.text);
 }
 

@@ -123,11 +123,11 @@ static void move_rows(const plan *copy, bool awaited) {
         uint8_t *to = use_row(&copy->to, copy->extent, i, true);
         const uint8_t *from = use_row(&copy->from, copy->extent, i, false);
         if (is_pinned(&copy->to) && !awaited)
-            vgpu_hold_back(to, from, copy->extent.width, &copy->stream->clock);
+            vgpu_hold_back(to, from, copy->extent.width, copy->stream);
         else
             memmove(to, from, copy->extent.width);
         if (is_pinned(&copy->from) && !awaited)
-            vgpu_watch_source(from, copy->extent.width, &copy->stream->clock);
+            vgpu_watch_source(from, copy->extent.width, copy->stream);
     }
 }
 
