@@ -23,13 +23,30 @@ def make_assignment(folder, behaviours, length=200, **settings):
         write(dataset / "in.raw", raw(range(1, length + 1)))
         write(dataset / "out.raw", raw(range(2, 2 * length + 2, 2)))
         write(dataset / "case.json", {"label": behaviour})
-    write(folder / "assignment.json", {
-        "format": 1, "inputs": ["behaviour.txt", "in.raw"], "expected": "out.raw", "type": "vector",
-        "datasets": "data", "points": {"answers": 60, "findings": 10},
-        "rules": [
-            {"name": "On the GPU", "points": 10, "required": True,
-             "checks": [{"measure": "global_stores", "at_least": "answer.count"}]},
-            {"name": "One launch", "points": 20, "hint": "Launch once.",
-             "checks": [{"measure": "launches", "at_most": 1}]}],
-        **settings})
+    write(
+        folder / "assignment.json",
+        {
+            "format": 1,
+            "inputs": ["behaviour.txt", "in.raw"],
+            "expected": "out.raw",
+            "type": "vector",
+            "datasets": "data",
+            "points": {"answers": 60, "findings": 10},
+            "rules": [
+                {
+                    "name": "On the GPU",
+                    "points": 10,
+                    "required": True,
+                    "checks": [{"measure": "global_stores", "at_least": "answer.count"}],
+                },
+                {
+                    "name": "One launch",
+                    "points": 20,
+                    "hint": "Launch once.",
+                    "checks": [{"measure": "launches", "at_most": 1}],
+                },
+            ],
+            **settings,
+        },
+    )
     return folder

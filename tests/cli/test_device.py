@@ -23,10 +23,17 @@ class Device(WbCase):
 
     def test_a_gpu_that_cannot_be_used_is_passed_over_or_explained(self):
         self.write("a.cu", b"\0")
-        for setting, reason in [({"STAND_IN_VERSION": "11080"}, "for CUDA 11, too old"), ({"STAND_IN_ERROR": "46"}, "the device is busy")]:
+        for setting, reason in [
+            ({"STAND_IN_VERSION": "11080"}, "for CUDA 11, too old"),
+            ({"STAND_IN_ERROR": "46"}, "the device is busy"),
+        ]:
             env = {**DRIVER, **setting}
-            self.assertIn("on the wb virtual GPU", self.wb("test", "mp0", "a.cu", status=1, env=env).stdout)
-            self.assertIn(reason, self.wb("test", "mp0", "a.cu", "--device", "gpu", status=2, env=env).stderr)
+            self.assertIn(
+                "on the wb virtual GPU", self.wb("test", "mp0", "a.cu", status=1, env=env).stdout
+            )
+            self.assertIn(
+                reason, self.wb("test", "mp0", "a.cu", "--device", "gpu", status=2, env=env).stderr
+            )
 
 
 if __name__ == "__main__":

@@ -15,17 +15,29 @@ class Sources(WbCase):
         return self.record("device-query", "a.cu", status=status, env=env)
 
     def test_odd_names_line_ends_and_headers(self):
-        name = "my lab/src/é $HOME,`x` \"1\".c"
+        name = 'my lab/src/é $HOME,`x` "1".c'
         self.write("my lab/wb.h", "#error the vendored header\n")
         self.write("my lab/src/wb.h", "#error the vendored header\n")
-        self.write("my lab/src/parts/kernel.cuh", '#pragma once\r#include "../wb.h"\r__global__ void poke(int *p) { p[1] = 1; }\r')
-        self.write(name, '\ufeff#include "../wb.h"\r\n  # include "parts/kernel.cuh" // twice\r\n#include <parts/kernel.cuh>\r\n'
-                         'int main() {\r\n  int *cell; cudaMalloc(&cell, 4);\r\n  poke<<<1, 1>>>(cell); cudaDeviceSynchronize();\r\n'
-                         '  std::cout << "needs the full header";\r\n}')
+        self.write(
+            "my lab/src/parts/kernel.cuh",
+            '#pragma once\r#include "../wb.h"\r__global__ void poke(int *p) { p[1] = 1; }\r',
+        )
+        self.write(
+            name,
+            '\ufeff#include "../wb.h"\r\n  # include "parts/kernel.cuh" // twice\r\n#include <parts/kernel.cuh>\r\n'
+            "int main() {\r\n  int *cell; cudaMalloc(&cell, 4);\r\n  poke<<<1, 1>>>(cell); cudaDeviceSynchronize();\r\n"
+            '  std::cout << "needs the full header";\r\n}',
+        )
         (self.folder / "odd, $tmp").mkdir()
-        case = self.record("mp0", name, status=1, env={"TMPDIR": str(self.folder / "odd, $tmp")})["cases"][0]
+        case = self.record("mp0", name, status=1, env={"TMPDIR": str(self.folder / "odd, $tmp")})[
+            "cases"
+        ][0]
         self.assertEqual((case["status"], case["output"]), ("defect", "needs the full header"))
-        places = [(place["file"], place["line"]) for finding in case["findings"] for place in finding["locations"][:1]]
+        places = [
+            (place["file"], place["line"])
+            for finding in case["findings"]
+            for place in finding["locations"][:1]
+        ]
         self.assertEqual(places, [("my lab/src/parts/kernel.cuh", 3), (name.replace('"', "_"), 5)])
         self.assertEqual(os.listdir(self.folder / "odd, $tmp"), [])
 
@@ -43,8 +55,15 @@ class Sources(WbCase):
 
     def test_the_students_own_faults(self):
         for source, words in [
-            ("__global__ void k(char *p) { __shared__ char s[80000]; s[*p] = 1; *p = s[p[1]]; }" + MAIN, "too much shared data"),
-            ("void cudaHelper(int); int main() { cudaHelper(1); }", "\na.cu:1: undefined reference to `cudaHelper(int)'"),
+            (
+                "__global__ void k(char *p) { __shared__ char s[80000]; s[*p] = 1; *p = s[p[1]]; }"
+                + MAIN,
+                "too much shared data",
+            ),
+            (
+                "void cudaHelper(int); int main() { cudaHelper(1); }",
+                "\na.cu:1: undefined reference to `cudaHelper(int)'",
+            ),
         ]:
             record = self.build(source, status=1)
             self.assertEqual(record["status"], "compile-error")
@@ -53,8 +72,14 @@ class Sources(WbCase):
     def test_what_we_lack_is_unsupported(self):
         for source, words in [
             ("__global__ void k(int *p) { *p = __reduce_add_sync(~0u, 1); }" + MAIN, "newer than"),
-            ("__global__ void child() {} __global__ void k() { child<<<1, 1>>>(); }" + MAIN, "dynamic parallelism"),
-            ('extern "C" int cufftDestroy(int); int main() { return cufftDestroy(0); }', "cufftDestroy"),
+            (
+                "__global__ void child() {} __global__ void k() { child<<<1, 1>>>(); }" + MAIN,
+                "dynamic parallelism",
+            ),
+            (
+                'extern "C" int cufftDestroy(int); int main() { return cufftDestroy(0); }',
+                "cufftDestroy",
+            ),
             ("#include <cutensor_absent.h>\n" + MAIN, "cutensor_absent.h"),
         ]:
             record = self.build(source, status=2)
@@ -65,7 +90,9 @@ class Sources(WbCase):
         for fault in ["*.cu*) exit 1", "*program.cu*) exit 139"]:
             script = f'#!/bin/sh\ncase "$*" in {fault};; esac\nexec {shutil.which("gcc")} "$@"\n'
             self.write("bin/gcc", script).chmod(0o755)
-            record = self.build(MAIN, status=2, env={"PATH": f"{self.folder}/bin:{os.environ['PATH']}"})
+            record = self.build(
+                MAIN, status=2, env={"PATH": f"{self.folder}/bin:{os.environ['PATH']}"}
+            )
             self.assertEqual((record["status"], record["score"]), ("grader-error", None))
 
 

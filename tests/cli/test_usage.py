@@ -10,8 +10,14 @@ class Usage(WbCase):
         return self.wb(*arguments, status=2, env=env).stderr
 
     def test_every_command_has_help(self):
-        listed = [line.split()[0] for line in self.wb("--help", status=0).stdout.splitlines() if line.startswith("  ")]
-        self.assertLessEqual({"list", "new", "test", "run", "build", "datasets", "verify", "doctor"}, set(listed))
+        listed = [
+            line.split()[0]
+            for line in self.wb("--help", status=0).stdout.splitlines()
+            if line.startswith("  ")
+        ]
+        self.assertLessEqual(
+            {"list", "new", "test", "run", "build", "datasets", "verify", "doctor"}, set(listed)
+        )
         for command in listed:
             self.assertIn(f"Usage: wb {command}", self.wb(command, "--help", status=0).stdout)
 
@@ -47,14 +53,30 @@ class Usage(WbCase):
 
     def test_new_never_overwrites(self):
         self.write("lab/README.md", "mine")
-        self.assertIn("wb test mp1 lab/vector-add.cu", self.wb("new", "mp1", "lab", status=0).stdout)
+        self.assertIn(
+            "wb test mp1 lab/vector-add.cu", self.wb("new", "mp1", "lab", status=0).stdout
+        )
         source = self.write("lab/vector-add.cu", "my work")
         self.assertIn("nothing was written", self.refused("new", "mp1", "lab"))
-        self.assertEqual((source.read_text(), (self.folder / "lab/README.md").read_text()), ("my work", "mine"))
-        self.assertEqual({path.name for path in source.parent.iterdir()}, {"README.md", "vector-add-README.md", "vector-add.cu"})
+        self.assertEqual(
+            (source.read_text(), (self.folder / "lab/README.md").read_text()), ("my work", "mine")
+        )
+        self.assertEqual(
+            {path.name for path in source.parent.iterdir()},
+            {"README.md", "vector-add-README.md", "vector-add.cu"},
+        )
 
     def test_new_never_hands_out_the_solution(self):
-        self.write("lab/assignment.json", {"format": 1, "expected": "a.raw", "type": "vector", "datasets": "d", "skeleton": "solution.cu"})
+        self.write(
+            "lab/assignment.json",
+            {
+                "format": 1,
+                "expected": "a.raw",
+                "type": "vector",
+                "datasets": "d",
+                "skeleton": "solution.cu",
+            },
+        )
         self.write("lab/solution.cu", "secret")
         self.assertIn("never handed out", self.refused("new", "lab", "out"))
         self.assertFalse((self.folder / "out").exists())

@@ -10,15 +10,38 @@ from wb_case import ROOT, WbCase, wb
 
 
 class EachEnding(unittest.TestCase):
-    BEHAVIOURS = ["right", "short", "overrun", "host", "twice", "boasts", "gives-up", "crash",
-                  "flood", "linked", "pipes", "garbled", "loop", "right-again"]
+    BEHAVIOURS = [
+        "right",
+        "short",
+        "overrun",
+        "host",
+        "twice",
+        "boasts",
+        "gives-up",
+        "crash",
+        "flood",
+        "linked",
+        "pipes",
+        "garbled",
+        "loop",
+        "right-again",
+    ]
 
     @classmethod
     def setUpClass(cls):
         with tempfile.TemporaryDirectory() as folder:
             assignment = make_assignment(pathlib.Path(folder), cls.BEHAVIOURS, time_limit=1)
-            cls.result = wb("test", assignment, PROGRAM, "--json", "--device", "cpu", "--html", assignment / "page.html",
-                            env={"EXPECTED_FILE": str(assignment / "data/0/out.raw")})
+            cls.result = wb(
+                "test",
+                assignment,
+                PROGRAM,
+                "--json",
+                "--device",
+                "cpu",
+                "--html",
+                assignment / "page.html",
+                env={"EXPECTED_FILE": str(assignment / "data/0/out.raw")},
+            )
         cls.record = json.loads(cls.result.stdout)
         cls.cases = {case["label"]: case for case in cls.record["cases"]}
 
@@ -40,7 +63,9 @@ class EachEnding(unittest.TestCase):
     def test_a_wrong_answer_says_where_and_how(self):
         case = self.assert_case("short", "wrong-answer", "40 of 200")
         self.assertEqual(case["pattern"], "only the last 40 values, left at 0")
-        self.assertEqual(case["mismatches"][0], {"place": "index 160", "expected": "322", "actual": "0"})
+        self.assertEqual(
+            case["mismatches"][0], {"place": "index 160", "expected": "322", "actual": "0"}
+        )
         self.assertTrue(case["repeat"].endswith("--device cpu --case 1"))
 
     def test_a_defect_names_its_line_and_array(self):
@@ -50,11 +75,17 @@ class EachEnding(unittest.TestCase):
         self.assertIn("deviceIn", finding["message"])
 
     def test_unmet_rules(self):
-        self.assertFalse(self.assert_case("host", "rule-unmet", "measured 0, wanted at least 200")["counted"])
-        self.assertTrue(self.assert_case("twice", "rule-unmet", "measured 2, wanted at most 1")["counted"])
+        self.assertFalse(
+            self.assert_case("host", "rule-unmet", "measured 0, wanted at least 200")["counted"]
+        )
+        self.assertTrue(
+            self.assert_case("twice", "rule-unmet", "measured 2, wanted at most 1")["counted"]
+        )
 
     def test_no_solution(self):
-        self.assertFalse(self.assert_case("boasts", "no-solution", "never called")["solution_exists"])
+        self.assertFalse(
+            self.assert_case("boasts", "no-solution", "never called")["solution_exists"]
+        )
         self.assert_case("gives-up", "no-solution", "status 3")
 
     def test_findings_and_log_survive_a_crash(self):
@@ -63,7 +94,9 @@ class EachEnding(unittest.TestCase):
         self.assertIn("crash", case["report"]["logger"]["elements"][0]["message"])
 
     def test_endless_output_is_a_limit(self):
-        self.assertLess(len(self.assert_case("flood", "limit", "printed more than")["output"]), 20000)
+        self.assertLess(
+            len(self.assert_case("flood", "limit", "printed more than")["output"]), 20000
+        )
 
     def test_files_that_the_program_leaves_are_not_trusted(self):
         self.assert_case("linked", "wrong-answer", "not one that wbSolution wrote")
@@ -81,13 +114,24 @@ class Scores(WbCase):
     def test_points_follow_the_share_of_datasets_that_count(self):
         make_assignment(self.folder / "lab", ["right", "twice", "short", "host"])
         record = self.record("lab", PROGRAM, status=1)
-        self.assertEqual([(mark["points"], mark["status"]) for mark in record["marks"]],
-                         [(30, "unmet"), (5, "met"), (0, "unmet"), (0, "unmet")])
+        self.assertEqual(
+            [(mark["points"], mark["status"]) for mark in record["marks"]],
+            [(30, "unmet"), (5, "met"), (0, "unmet"), (0, "unmet")],
+        )
         self.assertEqual((record["score"], record["max_score"]), (35, 100))
 
     def test_a_method_that_was_never_seen_earns_nothing(self):
-        make_assignment(self.folder / "lab", ["right", "short"], rules=[
-            {"name": "Large", "points": 30, "checks": [{"measure": "launches", "at_most": "case.most"}]}])
+        make_assignment(
+            self.folder / "lab",
+            ["right", "short"],
+            rules=[
+                {
+                    "name": "Large",
+                    "points": 30,
+                    "checks": [{"measure": "launches", "at_most": "case.most"}],
+                }
+            ],
+        )
         self.write("lab/data/1/case.json", {"numbers": {"most": 1}})
         self.assertEqual(self.record("lab", PROGRAM, status=1)["marks"][2]["points"], 0)
         self.assertEqual(self.record("lab", PROGRAM, "--case", 0, status=0)["score"], 100)
@@ -115,7 +159,9 @@ class Scores(WbCase):
 
 class Method(WbCase):
     def test_an_untiled_product_fails_the_tiled_assignment(self):
-        run = self.wb("test", "matmul-tiled", ROOT / "tests/solutions/matmul.cu", "--device=cpu", status=1)
+        run = self.wb(
+            "test", "matmul-tiled", ROOT / "tests/solutions/matmul.cu", "--device=cpu", status=1
+        )
         self.assertRegex(run.stdout, r"measured 1, wanted at most 0\.5")
         self.assertRegex(run.stdout, r"(?s)global loads .*Worst line of.*\nrule-unmet: ")
 

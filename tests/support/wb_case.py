@@ -12,8 +12,14 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 
 
 def wb(*arguments, cwd=None, env=None):
-    return subprocess.run([WB, *map(str, arguments)], cwd=cwd, env={**os.environ, **(env or {})},
-                          capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    return subprocess.run(
+        [WB, *map(str, arguments)],
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        capture_output=True,
+        text=True,
+        stdin=subprocess.DEVNULL,
+    )
 
 
 def write(path, content):
