@@ -41,8 +41,7 @@ vgpu_blas_status vgpu_blas_end(vgpu_blas_call *call, uint64_t flops) {
     return BLAS_SUCCESS;
 }
 
-static void reject(vgpu_blas_call *call, const char *name, vgpu_phrase what,
-                   const char *cause) {
+static void reject(vgpu_blas_call *call, const char *name, vgpu_phrase what, const char *cause) {
     vgpu_finding_key key = {FINDING_OUT_OF_BOUNDS, SEVERITY_ERROR, cause, {vgpu_call_place()}};
     vgpu_add_finding(&key, 1, "In %s, %s %s.", vgpu_call_name(), name, what.text);
     call->can_compute = false;

@@ -31,9 +31,8 @@ static cudaError_t fail_to_provide(size_t size) {
         cudaErrorMemoryAllocation, SEVERITY_ERROR,
         "Such a size usually comes from a variable that was never set, or from an int that "
         "overflowed or went negative."};
-    static const vgpu_failure exhausted = {
-        cudaErrorMemoryAllocation, SEVERITY_WARNING,
-        "Free what is no longer needed, above all in loops."};
+    static const vgpu_failure exhausted = {cudaErrorMemoryAllocation, SEVERITY_WARNING,
+                                           "Free what is no longer needed, above all in loops."};
     if (size > VGPU_MEMORY_BYTES)
         return vgpu_fail(&absurd, "it asks for %zd bytes, and the device has %zu", size,
                          VGPU_MEMORY_BYTES);

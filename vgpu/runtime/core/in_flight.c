@@ -94,7 +94,9 @@ static flight *add(flights *all, span pinned, const vgpu_stream *stream, size_t 
     land_overlapping(all, pinned);
     uint32_t timeline = stream->number % VGPU_TIMELINES;
     flight *copy = vgpu_needed(malloc(sizeof *copy + room));
-    *copy = (flight){.pinned = pinned, .timeline = timeline, .done = stream->clock.seen[timeline],
+    *copy = (flight){.pinned = pinned,
+                     .timeline = timeline,
+                     .done = stream->clock.seen[timeline],
                      .issued_at = vgpu_call_place()};
     vgpu_needed(tsearch(copy, &all->by_address, compare));
     if (TAILQ_EMPTY(&all->by_timeline[timeline]))
@@ -132,10 +134,10 @@ void vgpu_report_unawaited_copies(void) {
                  "cudaStreamSynchronize or cudaDeviceSynchronize before reading it."};
     const flight *arrival;
     for (int i = 0; i < VGPU_TIMELINES; i++)
-    TAILQ_FOREACH(arrival, &arrivals.by_timeline[i], links) {
-        key.places[0] = arrival->issued_at;
-        vgpu_add_finding(&key, 1,
-                         "The program began to clean up without having waited for this "
-                         "asynchronous copy to the host.");
-    }
+        TAILQ_FOREACH(arrival, &arrivals.by_timeline[i], links) {
+            key.places[0] = arrival->issued_at;
+            vgpu_add_finding(&key, 1,
+                             "The program began to clean up without having waited for this "
+                             "asynchronous copy to the host.");
+        }
 }

@@ -28,7 +28,8 @@ static vgpu_phrase describe_region(const vgpu_region *region, uintptr_t address)
     if (address == region->address)
         return vgpu_phrase_of("points to %s", phrase.text);
     if (vgpu_region_holds(region, address, 1))
-        return vgpu_phrase_of("points %" PRIu64 " bytes into %s", address - region->address, phrase.text);
+        return vgpu_phrase_of("points %" PRIu64 " bytes into %s", address - region->address,
+                              phrase.text);
     return vgpu_phrase_of("points outside %s", phrase.text);
 }
 
@@ -36,16 +37,16 @@ vgpu_phrase vgpu_describe_pointer(const void *pointer) {
     if (!pointer)
         return vgpu_phrase_of("is a null pointer");
     if (vgpu_is_symbol(pointer) && !vgpu_region_of(pointer))
-        return vgpu_phrase_of("is a __device__ or __constant__ variable, which the host reaches only through "
-                   "cudaMemcpyToSymbol, cudaMemcpyFromSymbol or cudaGetSymbolAddress");
+        return vgpu_phrase_of(
+            "is a __device__ or __constant__ variable, which the host reaches only through "
+            "cudaMemcpyToSymbol, cudaMemcpyFromSymbol or cudaGetSymbolAddress");
     const vgpu_region *region = vgpu_region_of(pointer);
     if (!region)
         return vgpu_phrase_of("points to ordinary host memory, or was never set");
     return describe_region(region, (uintptr_t)pointer);
 }
 
-vgpu_phrase vgpu_describe_overrun(const vgpu_region *region, const void *start,
-                                       uint64_t size) {
+vgpu_phrase vgpu_describe_overrun(const vgpu_region *region, const void *start, uint64_t size) {
     vgpu_phrase phrase = vgpu_region_phrase(region);
     uint64_t offset = (uintptr_t)start - region->address;
     if ((int64_t)size < 0)
@@ -53,7 +54,7 @@ vgpu_phrase vgpu_describe_overrun(const vgpu_region *region, const void *start,
     if ((int64_t)offset < 0)
         return vgpu_phrase_of("begins %" PRIu64 " bytes before %s", -offset, phrase.text);
     return vgpu_phrase_of("needs %" PRIu64 " bytes, and so ends %" PRIu64 " bytes past %s", size,
-               offset + size - region->size, phrase.text);
+                          offset + size - region->size, phrase.text);
 }
 
 // Within the slack it is a warning, because long-standing course solutions do it.
