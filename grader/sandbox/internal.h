@@ -32,7 +32,7 @@ void sandbox_supervise(SandboxRun *run, pid_t caller);
 void sandbox_start(SandboxRun *run, pid_t supervisor);
 bool sandbox_set_environment(const SandboxJob *job);
 
-SandboxUsage sandbox_session_usage(pid_t session);
+SandboxUsage sandbox_group_usage(pid_t leader);
 void sandbox_kill_children(void);
 long sandbox_machine_tasks(void);
 

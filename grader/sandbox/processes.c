@@ -75,11 +75,11 @@ static void add_process(SandboxUsage *usage, pid_t process) {
     usage->memory_bytes += (size_t)pages * (size_t)sysconf(_SC_PAGESIZE);
 }
 
-SandboxUsage sandbox_session_usage(pid_t session) {
+SandboxUsage sandbox_group_usage(pid_t leader) {
     SandboxUsage usage = {0};
     DIR *processes = opendir("/proc");
     for (pid_t process; (process = next_task(processes));)
-        if (process == session || getsid(process) == session)
+        if (process == leader || getpgid(process) == leader)
             add_process(&usage, process);
     return usage;
 }

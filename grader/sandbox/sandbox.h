@@ -2,7 +2,7 @@
 //
 // Three processes take part. The caller waits. The supervisor, its child, measures the program,
 // stops it at a limit or when the caller dies, and kills whatever it left. The program starts in a
-// session of its own and, when confined, gives up its user, files and system calls before exec.
+// group of its own and, when confined, gives up its user, files and system calls before exec.
 #pragma once
 
 #include <stdbool.h>

@@ -78,7 +78,7 @@ static bool confine(SandboxRun *run) {
 void sandbox_start(SandboxRun *run, pid_t supervisor) {
     const SandboxJob *job = run->job;
     bool open = job->mode == SANDBOX_OPEN;
-    if (setsid() < 0 || !connect_streams(run) || !set_backstops(job)) {
+    if (setpgid(0, 0) < 0 || !connect_streams(run) || !set_backstops(job)) {
         sandbox_fail(run, "set the limits of", job->argv[0]);
         return;
     }

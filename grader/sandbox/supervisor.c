@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -52,14 +53,24 @@ static bool close_other_files(SandboxRun *run) {
     return true;
 }
 
-// With its own session and name, it survives a kill of the caller's group, or of every "wb".
+// Not by setsid, which starts a new scheduling group and so undoes the caller's `nice`.
+static void leave_terminal(void) {
+    int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK);
+    if (terminal >= 0) {
+        ioctl(terminal, TIOCNOTTY);
+        close(terminal);
+    }
+}
+
+// With its own group and name, it survives a kill of the caller's group, or of every "wb".
 static bool detach(SandboxRun *run, pid_t caller) {
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
     signal(SIGCHLD, SIG_DFL);
-    if (setsid() < 0 || prctl(PR_SET_NAME, "sandbox") < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ||
-        prctl(PR_SET_PDEATHSIG, SIGTERM) < 0)
+    leave_terminal();
+    if (setpgid(0, 0) < 0 || prctl(PR_SET_NAME, "sandbox") < 0 ||
+        prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 || prctl(PR_SET_PDEATHSIG, SIGTERM) < 0)
         return sandbox_fail(run, "set up", "the supervisor");
     return getppid() == caller && close_other_files(run);
 }
@@ -141,7 +152,7 @@ static SandboxUsage tick(Watch *watch) {
     reap(watch);
     if (watch->ended)
         return (SandboxUsage){0};
-    SandboxUsage usage = sandbox_session_usage(watch->program);
+    SandboxUsage usage = sandbox_group_usage(watch->program);
     watch->waited_seconds += TICK_SECONDS * (usage.busy || signal > 0 ? BUSY_TICK_SHARE : 1);
     return usage;
 }
@@ -169,7 +180,7 @@ static SandboxEnd watch_program(Watch *watch) {
         return end;
     }
     if (watch->cancelled && !watch->ended)
-        ask_to_stop(watch, sandbox_session_usage(watch->program));
+        ask_to_stop(watch, sandbox_group_usage(watch->program));
     return watch->cancelled ? SANDBOX_FAILED : SANDBOX_EXITED;
 }
 

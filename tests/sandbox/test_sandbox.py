@@ -4,12 +4,14 @@ What must be denied is first shown to work with the sandbox off. As root, everyt
 as an ordinary user.
 """
 
+import fcntl
 import os
 import shutil
 import signal
 import socket
 import subprocess
 import tempfile
+import termios
 import time
 import unittest
 from pathlib import Path
@@ -115,6 +117,14 @@ class Isolation:
     def test_environment_is_hidden(self):
         self.assert_denied("variable", "SECRET")
         self.assert_denied("read", f"/proc/{self.spawn('sleep', 60).pid}/environ")
+
+    def test_the_terminal_is_out_of_reach(self):
+        leader, follower = os.openpty()
+        self.addCleanup(os.close, leader)
+        self.addCleanup(os.close, follower)
+        terminal = {"preexec_fn": lambda: fcntl.ioctl(follower, termios.TIOCSCTTY, 0)}
+        self.assertEqual(self.attempt("read", "/dev/tty", **terminal), "exited 1")
+        self.assertEqual(self.spawn(self.program, "read", "/dev/tty", **terminal).wait(), 0)
 
     def test_no_network(self):
         with socket.create_server(("127.0.0.1", 0)) as listener:
