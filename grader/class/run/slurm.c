@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static char *script(const SlurmClass *class, const char *directives, const char *more_arguments) {
     OWNED_STRINGS words = {0};
@@ -18,10 +19,20 @@ static char *script(const SlurmClass *class, const char *directives, const char 
                        command, more_arguments);
 }
 
-// Submits from the logs' folder, whose path then needs no quoting against sbatch's % patterns.
-static bool submit(const char *text, const char *logs, long *id, Failure *failure) {
-    const char *argv[] = {"sbatch", "--parsable", NULL};
-    SandboxResult result = sandbox_run(&(SandboxJob){.argv = argv, .folder = logs, .input = text});
+// sbatch reads a % in the folder's path as a pattern too.
+static char *log_option(const char *logs, const char *pattern) {
+    OWNED char *escaped = allocated(calloc(2 * strlen(logs) + 1, 1));
+    for (char *end = escaped; *logs; *end++ = *logs++)
+        if (*logs == '%')
+            *end++ = '%';
+    return text_format("--output=%s/%s.log", escaped, pattern);
+}
+
+static bool submit(const char *text, const char *logs, const char *log_pattern, long *id,
+                   Failure *failure) {
+    OWNED char *output = log_option(logs, log_pattern);
+    const char *argv[] = {"sbatch", "--parsable", output, NULL};
+    SandboxResult result = sandbox_run(&(SandboxJob){.argv = argv, .input = text});
     *id = strtol(result.out.text, NULL, 10);
     bool submitted = (result.end == SANDBOX_EXITED && result.code == 0 && *id > 0) ||
                      fail(failure, "Slurm took no job: %s%s", result.failure, result.err.text);
@@ -33,16 +44,16 @@ bool slurm_submit(const SlurmClass *class, Failure *failure) {
     long array_id, merge_id;
     OWNED char *logs = path_join(class->folder, "slurm");
     OWNED char *array_directives =
-        text_format("--job-name=wb-grade --array=0-%zu --output=%%A_%%a.log", class->tasks - 1);
+        text_format("--job-name=wb-grade --array=0-%zu", class->tasks - 1);
     // The total is spelled out, since Slurm's own count changes when some tasks are run again.
     OWNED char *shard = text_format(" --shard \"$SLURM_ARRAY_TASK_ID/%zu\"", class->tasks);
     OWNED char *array = script(class, array_directives, shard);
-    if (!folder_make(logs, failure) || !submit(array, logs, &array_id, failure))
+    if (!folder_make(logs, failure) || !submit(array, logs, "%A_%a", &array_id, failure))
         return false;
     OWNED char *merge_directives =
-        text_format("--job-name=wb-merge --dependency=afterany:%ld --output=%%j.log", array_id);
+        text_format("--job-name=wb-merge --dependency=afterany:%ld", array_id);
     OWNED char *merge = script(class, merge_directives, "");
-    if (!submit(merge, logs, &merge_id, failure))
+    if (!submit(merge, logs, "%j", &merge_id, failure))
         return fail_within(failure, "when array %ld ends, merge by running this without --slurm",
                            array_id);
     printf("Submitted array %ld (%zu tasks) and merge job %ld.\n"

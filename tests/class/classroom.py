@@ -1,0 +1,90 @@
+"""What the tests of `wb grade` share. WB_FULL_SIZE=1 selects their long versions."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+import unittest
+import zipfile
+from pathlib import Path
+
+WB = Path(os.environ["WB"]).resolve()
+FULL_SIZE = bool(os.environ.get("WB_FULL_SIZE"))
+DEVICE = os.environ.get("WB_TEST_DEVICE", "cpu")
+IS_ROOT = os.geteuid() == 0
+SOLUTION = (Path(__file__).parents[1] / "solutions/vector-add.cu").read_text()
+
+
+def unbuildable(text=""):
+    """A program that is chosen for grading, and gets compile-error without the cost of nvcc."""
+    return f"int main() {{}} // {text}\0"
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return folder
+
+
+def write_zip(path, files):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return path
+
+
+def wait_until(condition):
+    for _ in range(6000):
+        if condition():
+            return
+        time.sleep(0.05)
+    raise AssertionError("it never happened")
+
+
+class Classroom(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+        self.folder.chmod(0o755)
+        self.out, self.submissions = self.folder / "out", self.folder / "submissions"
+        self.temporary = self.folder / "tmp"
+        self.temporary.mkdir()
+        self.environment = {**os.environ, "TMPDIR": str(self.temporary)}
+        self.assignment = "vector-add"
+
+    def use_own_assignment(self, **changes):
+        self.assignment = self.folder / "vector-add"
+        if not self.assignment.exists():
+            shutil.copytree(WB.parent / "share/wb/assignments/vector-add", self.assignment)
+        description = self.assignment / "assignment.json"
+        keys = {**json.loads(description.read_text()), **changes}
+        description.write_text(json.dumps({k: v for k, v in keys.items() if v is not None}))
+
+    def start(self, *options, wb=(WB,), **popen):
+        command = [*wb, "grade", self.assignment, self.submissions, "--out", self.out,
+                   "--device", DEVICE, *options]
+        return subprocess.Popen(command, env=self.environment, stdout=subprocess.PIPE,
+                                stderr=subprocess.STDOUT, text=True, **popen)
+
+    def run_grade(self, *options, status=0, **popen):
+        process = self.start(*options, **popen)
+        self.output = process.communicate()[0]
+        self.assertEqual(process.returncode, status, self.output)
+
+    def grade(self, *options, **popen):
+        self.run_grade(*options, **popen)
+        return self.grades()
+
+    def grades(self):
+        students = json.loads((self.out / "grades.json").read_text())["students"]
+        by_id = {student["id"]: student for student in students}
+        self.assertEqual(len(by_id), len(students))
+        return by_id
+
+    def column(self, key):
+        return {id: student.get(key) for id, student in self.grades().items()}
