@@ -64,6 +64,7 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    setlinebuf(stdout); // so that a log file or a pipe shows each verdict as it comes
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fputs("wb: cannot write to standard output\n", stderr);

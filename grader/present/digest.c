@@ -69,11 +69,10 @@ cJSON *digest_findings(const cJSON *record) {
     return findings;
 }
 
-const cJSON *digest_first_failure(const cJSON *record) {
+const cJSON *digest_first_case(const cJSON *record, Status status) {
     const cJSON *result;
     cJSON_ArrayForEach (result, json_get(record, "cases"))
-        if (digest_status(result) == digest_status(record) &&
-            digest_status(result) != STATUS_PASSED)
+        if (digest_status(result) == status)
             return result;
     return NULL;
 }

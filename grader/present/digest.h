@@ -12,8 +12,8 @@ const char *digest_headline(Status status);
 // Each gets "datasets", a text.
 cJSON *digest_findings(const cJSON *record);
 
-// The first case that has the record's own status, or NULL.
-const cJSON *digest_first_failure(const cJSON *record);
+// The first case that has this status, or NULL.
+const cJSON *digest_first_case(const cJSON *record, Status status);
 // Where a run crashed or was stopped, or NULL.
 const cJSON *digest_last_place(const cJSON *run);
 // The case whose kernels did the most, or NULL if none ran.

@@ -84,6 +84,15 @@ static void print_details(FILE *out, const cJSON *record, const cJSON *result) {
         fprintf(out, "  To repeat it: %s\n", json_text(result, "repeat"));
 }
 
+// One case for each way of failing. Findings and rules have sections of their own.
+static void print_failures(FILE *out, const cJSON *record) {
+    for (Status status = 0; status < STATUS_PASSED; status++) {
+        const cJSON *result = digest_first_case(record, status);
+        if (result && (status < STATUS_DEFECT || status == digest_status(record)))
+            print_details(out, record, result);
+    }
+}
+
 static void print_mark(FILE *out, const cJSON *mark) {
     bool full = json_number(mark, "points") == json_number(mark, "max_points") &&
                 !json_is(mark, "status", "unmet");
@@ -117,11 +126,11 @@ void terminal_details(FILE *out, const cJSON *record, bool counters) {
         if (digest_status(item) == STATUS_SKIPPED)
             terminal_case(out, item);
     print_compiler_output(out, record);
-    const cJSON *shown =
-        cJSON_GetArraySize(cases) == 1 ? cases->child : digest_first_failure(record);
-    if (shown)
-        print_details(out, record, shown);
-    else if (!cJSON_GetArraySize(cases))
+    if (cJSON_GetArraySize(cases) == 1)
+        print_details(out, record, cases->child);
+    else if (cJSON_GetArraySize(cases))
+        print_failures(out, record);
+    else
         ink_paragraph(out, 0, INK_PLAIN, json_text(record, "message"));
     terminal_findings(out, record);
     const cJSON *counted = digest_busiest_case(record);

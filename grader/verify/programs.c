@@ -7,7 +7,8 @@
 enum { LARGEST_FILE = 8 << 20 };
 
 static bool describe(const cJSON *record, const char *wanted, Failure *note) {
-    const cJSON *result = digest_first_failure(record);
+    Status status = digest_status(record);
+    const cJSON *result = status == STATUS_PASSED ? NULL : digest_first_case(record, status);
     OWNED_JSON *findings = digest_findings(record);
     const cJSON *place = cJSON_GetArrayItem(json_get(findings->child, "locations"), 0);
     OWNED char *finding = place ? text_format("line %.0f: %s\n", json_number(place, "line"),
