@@ -57,6 +57,10 @@ if(WB_TOOLS)
   add_cuda_program(gpu_timers programs/gpu_timers.cu -DWB_LEAN)
   add_test(NAME libwb.gpu_timers COMMAND ${programs}/gpu_timers)
   set_tests_properties(libwb.gpu_timers PROPERTIES SKIP_RETURN_CODE 77)
+  add_test(NAME libwb.virtual_gpu
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_virtual_gpu.py)
+  set_tests_properties(libwb.virtual_gpu PROPERTIES
+    ENVIRONMENT "WB=$<TARGET_FILE:wb_command>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endif()
 
 add_test(NAME libwb.programs COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_programs.py)
