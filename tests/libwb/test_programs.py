@@ -184,6 +184,10 @@ class Output(ProgramTest):
         self.assertEqual(answer[128:], struct.pack("<2f", 4, 6))
         self.assert_refused(RIGHT, "cannot save the answer", WB_ANSWER="none/answer")
 
+    def test_the_grader_gets_what_was_printed_before_a_crash(self):
+        result = self.run_program(LAB="print", status=-signal.SIGABRT, WB_JOURNAL="journal")
+        self.assertEqual(result.stdout, "got here\n")
+
 
 class Timers(ProgramTest):
     def test_nesting_and_matching(self):

@@ -42,6 +42,12 @@ static int overrun(wbArg_t args) {
     abort();
 }
 
+static int print_and_crash(wbArg_t args) {
+    (void)args;
+    puts("got here");
+    abort();
+}
+
 static int nest(wbArg_t args) {
     (void)args;
     wbTime_start(Generic, "outer");
@@ -108,9 +114,11 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         int (*run)(wbArg_t args);
-    } labs[] = {{"add", add},         {"image", copy_image}, {"fail", fail},
-                {"crash", crash},     {"overrun", overrun},  {"nest", nest},
-                {"bytes", log_bytes}, {"threads", threads},  {"device", device}};
+    } labs[] = {{"add", add},         {"image", copy_image},
+                {"fail", fail},       {"crash", crash},
+                {"overrun", overrun}, {"nest", nest},
+                {"bytes", log_bytes}, {"threads", threads},
+                {"device", device},   {"print", print_and_crash}};
     const char *name = getenv("LAB");
     for (size_t i = 0; name && i < sizeof labs / sizeof *labs; i++)
         if (strcmp(name, labs[i].name) == 0)
