@@ -7,15 +7,16 @@
 
 enum { MOST_SHAPES = 16 };
 
+// clang-format off
 // Loads and stores have the same five counts, in the same order.
-#define COUNTS(X)                                                                                  \
-    X(global_loads)                                                                                \
-    X(global_load_bytes) X(global_load_requests) X(global_load_sectors)                            \
-        X(global_load_sectors_ideal) X(global_stores) X(global_store_bytes)                        \
-            X(global_store_requests) X(global_store_sectors) X(global_store_sectors_ideal)         \
-                X(shared_loads) X(shared_stores) X(shared_requests) X(bank_conflicts)              \
-                    X(constant_reads) X(global_atomics) X(shared_atomics) X(barriers) X(branches)  \
-                        X(divergent_branches) X(flops)
+#define COUNTS(X) \
+    X(global_loads) X(global_load_bytes) X(global_load_requests) \
+    X(global_load_sectors) X(global_load_sectors_ideal) \
+    X(global_stores) X(global_store_bytes) X(global_store_requests) \
+    X(global_store_sectors) X(global_store_sectors_ideal) \
+    X(shared_loads) X(shared_stores) X(shared_requests) X(bank_conflicts) X(constant_reads) \
+    X(global_atomics) X(shared_atomics) X(barriers) X(branches) X(divergent_branches) X(flops)
+// clang-format on
 #define AS_INDEX(name) COUNT_##name,
 #define AS_TEXT(name) #name,
 enum { COUNTS(AS_INDEX) COUNT_KINDS };

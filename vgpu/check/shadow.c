@@ -2,14 +2,10 @@
 
 #include <stdlib.h>
 
-// With room for whole pieces past the end.
-static uint64_t cell_count(const vgpu_region *region) {
-    return (region->size / 4 / PIECE_WORDS + 2) * PIECE_WORDS;
-}
-
-// In one allocation, skewed so that a word's cells do not all compete for one set of the cache.
+// With room for a whole piece past the end. Being no power of two also keeps a word's cells from
+// competing for one set of the cache.
 static uint64_t cell_stride(const vgpu_region *region) {
-    return cell_count(region) + 5UL * PIECE_WORDS;
+    return ((region->size / 4 + PIECE_WORDS - 1) / PIECE_WORDS + 1) * PIECE_WORDS;
 }
 
 static uint64_t cell_bytes(const vgpu_region *region) {

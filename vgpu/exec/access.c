@@ -142,13 +142,14 @@ HOT bool update_lanes(const vgpu_access *access, uint32_t mask, uint32_t size) {
     void *result = operand_of(access->warp, access->instruction, 0);
     const void *b = operand_of(access->warp, access->instruction, 1);
     const void *c = operand_of(access->warp, access->instruction, 2);
+    vgpu_update *update = access->region->kind == REGION_SHARED ? access->site->update_shared
+                                                                : access->site->update_global;
     bool changed = false;
     FOR_EACH_LANE (lane, mask) {
         uint8_t *bytes = origin_of(access) + access->pattern->offsets[lane];
         uint64_t old = read_element(bytes, size);
         write_element(bytes, size,
-                      access->site->update(old, lane_value(b, lane, size == 8),
-                                           lane_value(c, lane, size == 8)));
+                      update(old, lane_value(b, lane, size == 8), lane_value(c, lane, size == 8)));
         changed |= read_element(bytes, size) != old;
         set_lane(result, lane, size == 8, old);
     }

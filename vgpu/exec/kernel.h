@@ -69,6 +69,8 @@ typedef enum {
     STRENGTH_COMPARE_AND_SWAP,
 } vgpu_strength;
 
+typedef uint64_t vgpu_update(uint64_t old, uint64_t b, uint64_t c);
+
 // A load, store or atomic. Operands 0 to 3 hold its data, ADDRESS plus `immediate` its address.
 typedef struct vgpu_site {
     const struct vgpu_pattern *pattern; // the latest; usually the next as well
@@ -89,7 +91,7 @@ typedef struct vgpu_site {
     uint32_t found_generation;
     uint64_t notes[13]; // the observers' own
     uint64_t polled_address;
-    uint64_t (*update)(uint64_t old, uint64_t b, uint64_t c);
+    vgpu_update *update_global, *update_shared;
 } vgpu_site;
 
 typedef struct {

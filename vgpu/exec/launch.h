@@ -42,7 +42,7 @@ typedef enum {
 
 // Parses the text and allocates the module's variables. On failure, returns NULL and
 // vgpu_unsupported_feature() says why.
-vgpu_module *vgpu_load_module(const char *ptx, size_t length);
+vgpu_module *vgpu_load_module(const char *text, size_t length);
 
 // Gives the module's variables their initial values again (cudaDeviceReset).
 void vgpu_reset_module(vgpu_module *module);
@@ -64,6 +64,7 @@ bool vgpu_running(const char **kernel_name, vgpu_place *place);
 
 // Writes what kernels have printed. A GPU does so when the host synchronises.
 void vgpu_flush_device_output(void);
+bool vgpu_has_device_output(void);
 
 typedef struct {
     uint64_t heap_bytes;     // for malloc in kernels

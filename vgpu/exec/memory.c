@@ -14,6 +14,7 @@ enum { GRANULE_BITS = 26, HUGE_PAGE = 2 << 20 };
 
 static vgpu_region *granules[GRANULES];
 static uint64_t next_granule, granules_used;
+static uint64_t heap_bytes;
 
 void (*vgpu_on_host_memory_access)(vgpu_region *region, bool writes);
 
@@ -78,6 +79,7 @@ static vgpu_region *announce(vgpu_region *region, vgpu_region_kind kind, vgpu_pl
     if (region) {
         region->kind = kind;
         region->allocated_at = place;
+        heap_bytes += kind == REGION_HEAP ? region->size : 0;
         vgpu_on_region_created(region);
     }
     return region;
@@ -101,11 +103,16 @@ vgpu_region *vgpu_map_host(void *bytes, uint64_t size, vgpu_place place) {
 void vgpu_release(vgpu_region *region, vgpu_place place) {
     vgpu_on_region_released(region);
     region->freed_at = place;
+    heap_bytes -= region->kind == REGION_HEAP ? region->size : 0;
     if (on_host(region->kind))
         vgpu_release_host_region(region);
     else
         vgpu_free_bytes(region->bytes, region->size);
     region->bytes = NULL;
+}
+
+uint64_t vgpu_heap_bytes_in_use(void) {
+    return heap_bytes;
 }
 
 vgpu_region *vgpu_region_near(uint64_t address) {

@@ -46,6 +46,8 @@ vgpu_region *vgpu_region_near(uint64_t address);
 // Visits every region that has not been released. The visitor may release it.
 void vgpu_each_region(void (*visit)(vgpu_region *region, void *context), void *context);
 
+uint64_t vgpu_heap_bytes_in_use(void);
+
 // Zeros that cost nothing until they are touched; NULL when the host has no more.
 void *vgpu_zeroed_bytes(uint64_t size);
 void vgpu_free_bytes(void *bytes, uint64_t size);

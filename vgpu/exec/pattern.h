@@ -59,6 +59,6 @@ const vgpu_pattern *WIDE(vgpu_find_pattern)(const uint32_t from_first[LANES], ui
 extern uint32_t WIDE(vgpu_pattern_generation);
 
 // Finds the pattern's pieces. That is most of the work, and scattered atomics do without it.
-void WIDE(vgpu_cut_pattern)(const vgpu_pattern *pattern);
+void WIDE(vgpu_cut_pattern)(const vgpu_pattern *whole);
 
 #endif

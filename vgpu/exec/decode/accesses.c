@@ -110,8 +110,9 @@ void vgpu_decode_atomic(vgpu_decoder *d) {
                       .strength = atomic->strength,
                       .size = type.bits / 8,
                       .elements = 1,
-                      .update = space == PTX_SHARED && atomic->update_shared ? atomic->update_shared
-                                                                             : atomic->update};
+                      .update_global = atomic->update,
+                      .update_shared =
+                          atomic->update_shared ? atomic->update_shared : atomic->update};
     site.result_unused =
         result->kind != PTX_REGISTER ||
         (d->registers[result->index].temporary && d->registers[result->index].uses_left == 1);

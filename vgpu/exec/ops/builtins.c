@@ -4,8 +4,6 @@
 #include "exec/access.h"
 #include "exec/ops/special.h"
 
-static uint64_t heap_bytes_in_use;
-
 uint64_t vgpu_call_argument(const vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
                             uint32_t number) {
     if (number >= call->call->argument_count)
@@ -32,10 +30,10 @@ static void device_malloc(vgpu_warp *warp, const vgpu_instruction *call, uint32_
     FOR_EACH_LANE (lane, mask) {
         uint64_t size = vgpu_call_argument(warp, call, lane, 0);
         bool fits = size <= vgpu_device_limits.heap_bytes &&
-                    heap_bytes_in_use <= vgpu_device_limits.heap_bytes - size;
+                    vgpu_heap_bytes_in_use() <= vgpu_device_limits.heap_bytes - size;
         const vgpu_region *region =
             fits ? vgpu_allocate(REGION_HEAP, size, vgpu_place_of(warp, lane, call)) : NULL;
-        heap_bytes_in_use += region ? size : 0;
+
         vgpu_set_call_result(warp, call, lane, region ? region->address : 0);
     }
 }
@@ -45,7 +43,7 @@ static void device_free(vgpu_warp *warp, const vgpu_instruction *call, uint32_t 
         uint64_t address = vgpu_call_argument(warp, call, lane, 0);
         vgpu_region *region = vgpu_region_near(address);
         if (region && region->kind == REGION_HEAP && region->bytes && region->address == address) {
-            heap_bytes_in_use -= region->size;
+
             vgpu_release(region, vgpu_place_of(warp, lane, call));
         } else if (address) {
             vgpu_on_stray(&(vgpu_stray){STRAY_FREE, warp, call, lane, address, region});

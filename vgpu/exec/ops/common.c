@@ -17,6 +17,6 @@ HOT f32 unless_tiny(f32 result, f32 doubled) {
 #include "exec/ops/rows.h"
 
 const vgpu_operation WIDE(vgpu_common_operations)[] = {
-#include "exec/ops/common.def"
+#include "exec/ops/common.def" // NOLINT(readability-duplicate-include): now as rows
     {.run = NULL},
 };

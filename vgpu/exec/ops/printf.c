@@ -19,6 +19,10 @@ typedef struct {
     uint32_t taken;
 } argument_list;
 
+bool vgpu_has_device_output(void) {
+    return buffer;
+}
+
 void vgpu_flush_device_output(void) {
     if (!buffer)
         return;

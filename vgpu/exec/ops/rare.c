@@ -95,6 +95,6 @@ static f64 upper_word(f64 x) {
 #include "exec/ops/rows.h"
 
 const vgpu_operation vgpu_rare_operations[] = {
-#include "exec/ops/rare.def"
+#include "exec/ops/rare.def" // NOLINT(readability-duplicate-include): now as rows
     {.run = NULL},
 };

@@ -39,8 +39,8 @@ typedef struct {
     const char *name;
     const char *types;
     vgpu_strength strength;
-    uint64_t (*update)(uint64_t old, uint64_t b, uint64_t c);
-    uint64_t (*update_shared)(uint64_t old, uint64_t b, uint64_t c); // where that differs
+    vgpu_update *update;
+    vgpu_update *update_shared; // where that differs
 } vgpu_atomic;
 extern const vgpu_atomic vgpu_atomics[]; // ends with no name
 
