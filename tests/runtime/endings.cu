@@ -97,6 +97,14 @@ CASE(graph) {
     cudaGraphCreate(&graph, 0); // at: graph
 }
 
+CASE(capture) {
+    cudaStreamBeginCapture(0, cudaStreamCaptureModeGlobal);
+}
+
+CASE(large_allocation) {
+    zeroed(1 << 30);
+}
+
 CASE(driver) {
     CUdeviceptr pointer;
     cuMemAlloc(&pointer, 4);

@@ -188,6 +188,11 @@ class Endings(unittest.TestCase):
         self.assertEqual(run.stdout, "before\n")
         self.assertIn(f"endings.cu:{marked('endings', 'graph')['line']}: unsupported", run.stderr)
 
+    def test_a_host_without_the_memory_is_not_the_programs_fault(self):
+        run = programs.run("sh", "-c", 'ulimit -d 200000; exec "$0" large_allocation', built("endings"))
+        self.assertEqual((run.status, run.findings()), (2, []))
+        self.assertIn("memory", run.report["unsupported"])
+
     def test_giving_up_is_no_leak(self):
         run = ending("gives_up")
         self.assertEqual((run.status, run.report["findings"]), (3, []))
@@ -213,6 +218,12 @@ class Counts(unittest.TestCase):
 
 
 class Archives(unittest.TestCase):
+    def test_per_thread_names_resolve(self):
+        program = built("endings", ("--default-stream", "per-thread"))
+        self.assertEqual(programs.run(program, "traffic").report, ending("traffic").report)
+        self.assertEqual(programs.run(program, "many_launches").stdout, "100000\n")
+        self.assertEqual(programs.run(program, "capture").report["unsupported"], "cudaStreamBeginCapture (graphs)")
+
     def test_no_name_can_clash_with_a_programs_own(self):
         archives = [options.build / "lib" / name for name in ("libwbvgpu.a", "libwbvblas.a")]
         symbols = re.findall(r"^\w+ ([A-Z]) (\S+)$", programs.call("nm", "--defined-only", *archives), re.M)
