@@ -13,7 +13,7 @@ static void add_dataset(int length, int lowest) {
 
 void generate_datasets(void) {
     // Short lists are positive, so that no part of them can add up to 0.
-    static const int lengths[] = {1, 2, 255, 512, 513, 2049};
+    static const int lengths[] = {1, 255, 513, 2048, 2049, 4095};
     for (size_t i = 0; i < COUNT_OF(lengths); i++)
         add_dataset(lengths[i], 0);
     add_dataset(8192, -3);

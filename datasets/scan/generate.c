@@ -14,7 +14,7 @@ static void add_dataset(int length, int lowest) {
 }
 
 void generate_datasets(void) {
-    static const int lengths[] = {1, 2, 255, 512, 513, 2049};
+    static const int lengths[] = {1, 31, 255, 512, 513, 2049};
     for (size_t i = 0; i < COUNT_OF(lengths); i++)
         add_dataset(lengths[i], 0);
     add_dataset(8192, -3);

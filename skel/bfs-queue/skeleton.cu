@@ -78,7 +78,7 @@ int main(int argc, char **argv) {
 
     int nextLength;
     check(cudaMemcpy(&nextLength, next.length, sizeof(int), cudaMemcpyDeviceToHost));
-    wbLog(TRACE, "The next frontier has ", nextLength, " nodes");
+    wbLog(TRACE, "The next frontier's length is ", nextLength);
     int *hostVisited = (int *)malloc(nodes * sizeof(int));
     check(cudaMemcpy(hostVisited, graph.visited, nodes * sizeof(int), cudaMemcpyDeviceToHost));
     wbSolution(args, hostVisited, nodes);

@@ -34,7 +34,7 @@ int main(int argc, char **argv) {
     wbArg_t args = wbArg_read(argc, argv);
     int length;
     float *hostValues = (float *)wbImport(wbArg_getInputFile(args, 0), &length);
-    wbLog(TRACE, "The list has ", length, " elements");
+    wbLog(TRACE, "The length is ", length);
 
     size_t bytes = length * sizeof(float);
     float *deviceValues;

@@ -25,7 +25,7 @@ int main(int argc, char **argv) {
     int length;
     char *hostText = (char *)wbImport(wbArg_getInputFile(args, 0), &length, "Text");
     unsigned hostBins[BINS];
-    wbLog(TRACE, "The text has ", length, " characters");
+    wbLog(TRACE, "The length is ", length);
 
     char *deviceText;
     unsigned *deviceBins;

@@ -11,7 +11,7 @@ int main(int argc, char **argv) {
     wbArg_t args = wbArg_read(argc, argv);
     int length;
     int *hostInput = (int *)wbImport(wbArg_getInputFile(args, 0), &length, "Integer");
-    wbLog(TRACE, "The list has ", length, " values");
+    wbLog(TRACE, "The length is ", length);
 
     wbTime_start(Compute, "Sorting and counting");
     //@@ Copy the input into a thrust::device_vector, and sort it.

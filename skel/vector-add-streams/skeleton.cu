@@ -45,7 +45,7 @@ int main(int argc, char **argv) {
     float *hostSum;
     check(cudaMallocHost(&hostSum, length * sizeof(float)));
     memset(hostSum, 0, length * sizeof(float));
-    wbLog(TRACE, "The vectors have ", length, " elements");
+    wbLog(TRACE, "The length is ", length);
 
     // A Generic timer does not wait for the device, so the waiting is left to addInSegments.
     wbTime_start(Generic, "Copying and adding");

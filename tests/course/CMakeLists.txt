@@ -7,10 +7,7 @@ file(GLOB descriptions CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/skel/*/assignment
 foreach(description IN LISTS descriptions)
   cmake_path(GET description PARENT_PATH folder)
   cmake_path(GET folder FILENAME name)
-  add_test(NAME course.verify.${name}
-    COMMAND ${PROJECT_BINARY_DIR}/wb verify ${name}
-      --solution solutions/${name}.cu --mistakes mistakes/${name}
-    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+  add_test(NAME course.verify.${name} COMMAND ${PROJECT_BINARY_DIR}/wb verify ${name})
 endforeach()
 
 foreach(topic generators other_methods)

@@ -29,7 +29,7 @@ int main(int argc, char **argv) {
     int length;
     unsigned *hostInput = (unsigned *)wbImport(wbArg_getInputFile(args, 0), &length, "Integer");
     unsigned hostBins[BINS];
-    wbLog(TRACE, "The list has ", length, " values");
+    wbLog(TRACE, "The length is ", length);
 
     unsigned *deviceInput, *deviceBins;
     check(cudaMalloc(&deviceInput, length * sizeof(unsigned)));

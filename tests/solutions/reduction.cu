@@ -33,7 +33,7 @@ int main(int argc, char **argv) {
     float *hostInput = (float *)wbImport(wbArg_getInputFile(args, 0), &length);
     int sections = (length + SECTION - 1) / SECTION;
     float *hostSums = (float *)malloc(sections * sizeof(float));
-    wbLog(TRACE, "The list has ", length, " elements in ", sections, " sections");
+    wbLog(TRACE, "Length: ", length, ", sections: ", sections);
 
     float *deviceInput, *deviceSums;
     check(cudaMalloc(&deviceInput, length * sizeof(float)));

@@ -59,7 +59,7 @@ static JdsMatrix importMatrix(wbArg_t args) {
     free(values);
 
     int diagonals = a.lengthOfRank[0];
-    wbLog(TRACE, "A has ", a.rows, " rows, ", nonZeros, " non-zeros and ", diagonals, " diagonals");
+    wbLog(TRACE, "Rows: ", a.rows, ", non-zeros: ", nonZeros, ", diagonals: ", diagonals);
     a.rowOfRank = moveToDevice(a.rowOfRank, a.rows);
     a.lengthOfRank = moveToDevice(a.lengthOfRank, a.rows);
     a.diagonalStart = moveToDevice(a.diagonalStart, diagonals);

@@ -10,7 +10,7 @@ int main(int argc, char **argv) {
     wbArg_t args = wbArg_read(argc, argv);
     int length;
     int *hostInput = (int *)wbImport(wbArg_getInputFile(args, 0), &length, "Integer");
-    wbLog(TRACE, "The list has ", length, " values");
+    wbLog(TRACE, "The length is ", length);
 
     wbTime_start(Compute, "Sorting and counting");
     thrust::device_vector<int> values(hostInput, hostInput + length);
