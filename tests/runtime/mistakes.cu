@@ -131,6 +131,16 @@ CASE(free_after_reset) {
     cudaFree(device); // at: free_after_reset
 }
 
+__global__ void greet() {
+    printf("hello\n");
+}
+
+CASE(lost_output) {
+    greet<<<1, 1>>>(); // at: lost_output
+    if (fixed)
+        cudaDeviceSynchronize();
+}
+
 CASE(second_device) {
     cudaSetDevice(fixed ? 0 : 1); // at: second_device
 }

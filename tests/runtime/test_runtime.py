@@ -33,6 +33,7 @@ MISTAKES = {
     "double_free": ("api", "error", "`first`"),
     "free_of_host_memory": ("api", "warning", "ordinary host memory"),
     "free_after_reset": ("api", "warning", "memory that is gone"),
+    "lost_output": ("api", "warning", "printf is lost"),
     "second_device": ("api", "warning", "no device 1"),
     "destroyed_stream": ("api", "error", "the stream has been destroyed"),
     "leaked_memory": ("leak", "warning", "`deviceOutput` (400 bytes"),

@@ -6,6 +6,7 @@
 #include "runtime/core/limits.h"
 #include "runtime/core/order.h"
 #include "runtime/report/process.h"
+#include "runtime/report/report.h"
 
 typedef struct {
     dim3 grid, block;
@@ -133,6 +134,7 @@ static void run(const vgpu_function *function, const configuration *asked, void 
                                    arguments,
                                    asked->cooperative};
     vgpu_on_host_memory_access = before_host_memory_access;
+    vgpu_report.latest_launch = vgpu_call_place();
     vgpu_count_stream(stream);
     vgpu_begin_work(stream, function->facts->name);
     vgpu_interpreting = true;

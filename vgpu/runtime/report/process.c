@@ -67,6 +67,17 @@ void vgpu_stop_endless(void) {
     stop(EXIT_FAILURE);
 }
 
+static void report_lost_output(void) {
+    vgpu_finding_key key = {FINDING_API,
+                            SEVERITY_WARNING,
+                            "What kernels print appears only when the host waits for them. Call "
+                            "cudaDeviceSynchronize after the launch.",
+                            {vgpu_report.latest_launch}};
+    if (vgpu_has_device_output())
+        vgpu_add_finding(&key, 1,
+                         "The program ended without waiting, so a kernel's printf is lost.");
+}
+
 // A program that gives up, or whose device has died, cannot be expected to clean up.
 static void finish(int status, void *unused) {
     (void)unused;
@@ -74,6 +85,7 @@ static void finish(int status, void *unused) {
     if (getpid() != first_process)
         return;
     if (status == 0 && !vgpu_has_faulted()) {
+        report_lost_output();
         vgpu_report_unawaited_copies();
         vgpu_report_leaked_memory();
         vgpu_report_leaked_handles();

@@ -12,6 +12,7 @@ typedef struct {
     uint64_t host_to_device_bytes, device_to_host_bytes, device_to_device_bytes;
     uint32_t streams;
     bool gave_times;
+    vgpu_place latest_launch;
     const char *unsupported;
     const char *endless_kernel;
     vgpu_place endless_at;
