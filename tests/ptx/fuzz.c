@@ -1,4 +1,4 @@
-// libFuzzer's entry point for the PTX parser; docs/architecture.md has the command.
+// libFuzzer's entry point for the PTX parser; the script `fuzz` builds and runs it.
 #include "ptx/module.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

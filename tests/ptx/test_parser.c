@@ -1,0 +1,143 @@
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "ptx/module.h"
+
+static const char SAMPLE[] =
+    ".version 8.0\n.target sm_75\n.address_size 64\n"
+    ".global .align 4 .s32 table[2][2] = {{1, -2}, {0x10, 010}};\n"
+    ".extern .shared .align 16 .b8 dynamic[];\n"
+    ".func (.param .b32 result) helper(.param .b64 argument);\n"
+    ".const .u64 pointers[2] = {generic(table) + 4, helper};\n"
+    ".visible .entry kernel(.param .align 8 .b8 wide[24]) .maxntid 16, 8, 2 {\n"
+    "  .reg .b32 %r<4>; .reg .pred p; // a comment\n"
+    "  .loc 1 10 3\n"
+    "again: ld.global.v2.u32 {%r1, _}, [table+-4];\n"
+    "  .loc 2 20 1, function_name $name, inlined_at 1 10 3\n"
+    "  @!p bra done; /* another\n comment */\n"
+    "  .loc 3 30 1, function_name $name, inlined_at 2 20 1\n"
+    "  { .reg .b64 p; again: mov.b64 p, -0d3FF0000000000000; bra again; }\n"
+    "done: setp.lt.f32 p|_, %tid.x, 0f3F800000; bra again;\n"
+    "}\n"
+    ".file 1 \"/home/caf\\303\\251/a.cu\"\n"
+    ".section .debug_str { $name: .b8 95, 0 }\n";
+
+static ptx_module *parse(const char *text) {
+    return vgpu_ptx_parse(text, strlen(text));
+}
+
+static int parse_sample(void **state) {
+    ptx_module *module = *state = parse(SAMPLE);
+    return module->error || module->function_count != 2 || module->functions[1]->error;
+}
+
+static int free_sample(void **state) {
+    vgpu_ptx_free(*state);
+    return 0;
+}
+
+static const ptx_instruction *instruction(void **state, int number) {
+    return &((const ptx_module *)*state)->functions[1]->instructions[number];
+}
+
+static void variables_have_sizes_and_initial_values(void **state) {
+    const ptx_module *module = *state;
+    const ptx_variable *table = module->variables[0], *pointers = module->variables[2];
+    const int64_t values[] = {1, -2, 16, 8};
+    assert_int_equal(table->size, 16);
+    for (int i = 0; i < 4; i++)
+        assert_int_equal(table->initializers[i].value.value, values[i]);
+    assert_int_equal(module->variables[1]->size, 0);
+    assert_ptr_equal(pointers->initializers[0].value.variable, table);
+    assert_int_equal(pointers->initializers[0].value.value, 4);
+    assert_true(module->functions[0]->address_taken);
+}
+
+static void functions_have_parameters_and_bounds(void **state) {
+    const ptx_module *module = *state;
+    const ptx_function *helper = module->functions[0], *kernel = module->functions[1];
+    assert_true(!helper->defined && !helper->is_kernel && helper->result_count == 1);
+    assert_true(kernel->defined && kernel->is_kernel && kernel->parameter_count == 1);
+    assert_int_equal(kernel->variables[0]->size, 24);
+    assert_int_equal(kernel->variables[0]->alignment, 8);
+    assert_int_equal(kernel->max_threads, 256);
+}
+
+static void operands_take_every_form(void **state) {
+    const ptx_operand *load = instruction(state, 0)->operands;
+    assert_string_equal(instruction(state, 0)->mnemonic, "ld.global.v2.u32");
+    assert_true(load[0].kind == PTX_LIST && load[0].items[1].kind == PTX_SINK);
+    assert_true(load[1].bracketed && (int64_t)load[1].value == -4);
+    assert_true(instruction(state, 1)->guard->negated);
+    assert_int_equal(instruction(state, 2)->operands[1].value, 0xBFF0000000000000);
+    assert_string_equal(instruction(state, 4)->operands[1].name, "%tid.x");
+}
+
+static void braces_hide_registers_and_labels(void **state) {
+    assert_int_equal(instruction(state, 2)->operands[0].bits, 64);
+    assert_int_equal(instruction(state, 4)->operands[0].items[0].bits, 1);
+    assert_int_equal(instruction(state, 1)->operands[0].index, 4);
+    assert_int_equal(instruction(state, 3)->operands[0].index, 2);
+    assert_int_equal(instruction(state, 5)->operands[0].index, 0);
+}
+
+static void inlined_lines_lead_back_to_the_source(void **state) {
+    const ptx_location *location = instruction(state, 2)->location;
+    assert_int_equal(location->line, 30);
+    assert_int_equal(location->inlined_at->line, 20);
+    assert_int_equal(location->inlined_at->inlined_at->line, 10);
+    assert_string_equal(((const ptx_module *)*state)->files[0].path, "/home/café/a.cu");
+}
+
+static void a_bad_body_spoils_only_its_own_function(void **state) {
+    (void)state;
+    ptx_module *module = parse(".entry bad() {\n{ bra nowhere; }\n}\n.entry good() { ret; }");
+    assert_null(module->error);
+    assert_non_null(strstr(module->functions[0]->error, "nowhere"));
+    assert_int_equal(module->functions[1]->instruction_count, 1);
+    vgpu_ptx_free(module);
+}
+
+static void bad_modules_are_refused_at_their_line(void **state) {
+    (void)state;
+    const char *texts[] = {"\nnonsense", "\n.global .b8 a[2] = {1, 2, 3};", "\n.entry k() { {",
+                           "\n.global .b64 a[4000000000][4000000000];", "\n.local .b8 a;"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        ptx_module *module = parse(texts[i]);
+        assert_non_null(module->error);
+        assert_memory_equal(module->error, "line 2: ", 8);
+        vgpu_ptx_free(module);
+    }
+}
+
+// Each prefix has memory of its own, so that AddressSanitizer sees a read past its end.
+static void a_text_cut_inside_a_kernel_is_an_error(void **state) {
+    (void)state;
+    size_t start = strstr(SAMPLE, " kernel") - SAMPLE, end = strstr(SAMPLE, "}\n.file") - SAMPLE;
+    for (size_t length = start; length <= end; length++) {
+        char *prefix = memcpy(malloc(length), SAMPLE, length);
+        ptx_module *module = vgpu_ptx_parse(prefix, length);
+        free(prefix);
+        assert_non_null(module->error);
+        vgpu_ptx_free(module);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(variables_have_sizes_and_initial_values),
+        cmocka_unit_test(functions_have_parameters_and_bounds),
+        cmocka_unit_test(operands_take_every_form),
+        cmocka_unit_test(braces_hide_registers_and_labels),
+        cmocka_unit_test(inlined_lines_lead_back_to_the_source),
+        cmocka_unit_test(a_bad_body_spoils_only_its_own_function),
+        cmocka_unit_test(bad_modules_are_refused_at_their_line),
+        cmocka_unit_test(a_text_cut_inside_a_kernel_is_an_error),
+    };
+    return cmocka_run_group_tests(tests, parse_sample, free_sample);
+}
