@@ -9,7 +9,7 @@
 
 typedef enum { BY_THREAD, BY_THREAD_KIND, BY_THREAD_LABEL, BY_LABEL, QUESTIONS } question;
 
-enum { BUCKETS = 1 << 16, NONE = -1 };
+enum { NONE = -1 };
 
 typedef struct {
     uint64_t of[QUESTIONS];
@@ -22,8 +22,8 @@ typedef struct {
 } timer;
 
 static timer *timers;
-static size_t timer_count, timer_capacity;
-static int32_t tops[QUESTIONS][BUCKETS];
+static int32_t (*tops)[QUESTIONS];
+static size_t timer_count, capacity; // a power of two, for both arrays
 
 // 64-bit FNV-1a. Equal hashes are taken for equal keys.
 static uint64_t hash(uint64_t state, const void *bytes, size_t length) {
@@ -47,7 +47,7 @@ static keys keys_of(const wb_entry *entry) {
 }
 
 static int32_t *top_of(question asked, const keys *key) {
-    return &tops[asked][(key->of[asked] ^ key->of[asked] >> 32) % BUCKETS];
+    return &tops[(key->of[asked] ^ key->of[asked] >> 32) & (capacity - 1)][asked];
 }
 
 static int32_t newest_open(question asked, const keys *key) {
@@ -63,26 +63,30 @@ static int32_t newest_open(question asked, const keys *key) {
     return NONE;
 }
 
-static bool make_room(void) {
-    if (timer_count < timer_capacity)
-        return true;
-    size_t capacity = timer_capacity ? 2 * timer_capacity : 64;
-    timer *more = capacity <= INT32_MAX ? realloc(timers, capacity * sizeof *timers) : NULL;
-    if (!more)
-        return false;
-    timers = more;
-    timer_capacity = capacity;
-    return true;
+static void push(size_t id) {
+    for (question asked = 0; asked < QUESTIONS; asked++) {
+        int32_t *top = top_of(asked, &timers[id].key);
+        timers[id].below[asked] = *top;
+        *top = (int32_t)id + 1;
+    }
 }
 
-static void push(const keys *key, uint64_t start) {
-    timer *added = &timers[timer_count++];
-    *added = (timer){.key = *key, .start = start};
-    for (question asked = 0; asked < QUESTIONS; asked++) {
-        int32_t *top = top_of(asked, key);
-        added->below[asked] = *top;
-        *top = (int32_t)timer_count;
-    }
+static bool make_room(void) {
+    if (timer_count < capacity)
+        return true;
+    size_t larger = capacity ? 2 * capacity : 64;
+    void *more_tops = larger <= INT32_MAX ? calloc(larger, sizeof *tops) : NULL;
+    timer *more_timers = more_tops ? realloc(timers, larger * sizeof *timers) : NULL;
+    free(more_timers ? (void *)tops : more_tops);
+    if (!more_timers)
+        return false;
+    timers = more_timers;
+    tops = more_tops;
+    capacity = larger;
+    for (size_t id = 0; id < timer_count; id++)
+        if (timers[id].start)
+            push(id);
+    return true;
 }
 
 static void wait_if_on_device(wbTimerKind_t kind) {
@@ -99,9 +103,9 @@ void wbTimer_start(wbTimerKind_t wbKind, wbPlace_t wbWhere, wbMessage_t *wbText)
         entry.facts.id = (int32_t)timer_count;
         entry.facts.parent_id = newest_open(BY_THREAD, &key);
         entry.facts.time = wb_now();
-        uint64_t start = wb_journal_append(&session->journal, &entry);
-        if (start)
-            push(&key, start);
+        timers[timer_count] = (timer){key, .start = wb_journal_append(&session->journal, &entry)};
+        if (timers[timer_count].start)
+            push(timer_count++);
     } else {
         session->journal.header->dropped++;
     }
@@ -110,6 +114,8 @@ void wbTimer_start(wbTimerKind_t wbKind, wbPlace_t wbWhere, wbMessage_t *wbText)
 }
 
 static int32_t timer_to_stop(const wb_entry *stop) {
+    if (timer_count == 0)
+        return NONE;
     keys key = keys_of(stop);
     if (stop->message.length == 0)
         return newest_open(BY_THREAD_KIND, &key);

@@ -50,6 +50,7 @@ static int print_and_crash(wbArg_t args) {
 
 static int nest(wbArg_t args) {
     (void)args;
+    wbTime_stop(Generic, "outer");
     wbTime_start(Generic, "outer");
     wbTime_start(IO, "same");
     wbTime_start(IO, "same");
