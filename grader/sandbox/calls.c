@@ -135,7 +135,11 @@ bool sandbox_restrict_calls(bool gpu) {
     allow_opening(&filter, "openat", 2);
     allow_values(&filter, "fcntl", 1, FCNTL_COMMANDS, COUNT(FCNTL_COMMANDS));
     allow_values(&filter, "ioctl", 1, IOCTL_REQUESTS, COUNT(IOCTL_REQUESTS));
-    allow_if(&filter, "fallocate", equals(1, 0)); // other modes take space past RLIMIT_FSIZE
+    // It could fill the disk between two looks of the supervisor. On this error, libc writes
+    // instead.
+    if (!filter.error)
+        filter.error =
+            -seccomp_rule_add(filter.context, SCMP_ACT_ERRNO(EOPNOTSUPP), SCMP_SYS(fallocate), 0);
     allow_acting_on_itself(&filter);
     if (gpu)
         allow_gpu(&filter);

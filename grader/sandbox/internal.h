@@ -33,6 +33,8 @@ void sandbox_start(SandboxRun *run, pid_t supervisor);
 bool sandbox_set_environment(const SandboxJob *job);
 
 SandboxUsage sandbox_group_usage(pid_t leader);
+// Deleted files of `folder` that the group still has open or mapped, and which so take up disk.
+int sandbox_nameless_files(pid_t leader, const char *folder);
 void sandbox_kill_children(void);
 long sandbox_machine_tasks(void);
 

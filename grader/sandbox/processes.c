@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,6 +83,40 @@ SandboxUsage sandbox_group_usage(pid_t leader) {
         if (process == leader || getpgid(process) == leader)
             add_process(&usage, process);
     return usage;
+}
+
+static bool is_nameless(const char *description, const char *folder) {
+    return strstr(description, folder) && strstr(description, " (deleted)");
+}
+
+static int count_nameless(pid_t process, const char *folder) {
+    char path[64], text[PATH_MAX];
+    int count = 0;
+    snprintf(path, sizeof path, "/proc/%d/fd", process);
+    DIR *files = opendir(path);
+    for (struct dirent *entry; files && (entry = readdir(files));) {
+        ssize_t length = readlinkat(dirfd(files), entry->d_name, text, sizeof text - 1);
+        text[length > 0 ? length : 0] = '\0';
+        count += is_nameless(text, folder);
+    }
+    if (files)
+        closedir(files);
+    snprintf(path, sizeof path, "/proc/%d/maps", process);
+    FILE *maps = fopen(path, "r");
+    while (maps && fgets(text, sizeof text, maps))
+        count += is_nameless(text, folder);
+    if (maps)
+        fclose(maps);
+    return count;
+}
+
+int sandbox_nameless_files(pid_t leader, const char *folder) {
+    int count = 0;
+    DIR *processes = opendir("/proc");
+    for (pid_t process; (process = next_task(processes));)
+        if (getpgid(process) == leader)
+            count += count_nameless(process, folder);
+    return count;
 }
 
 void sandbox_kill_children(void) {

@@ -19,13 +19,14 @@ static const double TICK_SECONDS = 0.025;
 static const double GRACE_SECONDS = 0.5;
 // Waiting for a CPU costs a little, so that work which escapes the CPU count ends too.
 static const double BUSY_TICK_SHARE = 0.02;
-enum { MOST_NEW_FILES = 1000, LEAST_FREE_BYTES = 32 << 20 };
+enum { MOST_NEW_FILES = 1000, MOST_NAMELESS_FILES = 8, LEAST_FREE_BYTES = 32 << 20 };
 
 typedef struct {
     SandboxRun *run;
     pid_t program;
     bool ended, cancelled;
     int status;
+    unsigned ticks;
     double waited_seconds;
     SandboxFolderSize folder_at_start;
 } Watch;
@@ -115,6 +116,10 @@ static bool wrote_too_much(const Watch *watch) {
     const SandboxJob *job = watch->run->job;
     if (!job->limits.file_bytes || !job->folder)
         return false;
+    // This look costs more than the others, so it is rarer.
+    if (watch->ticks % 8 == 0 &&
+        sandbox_nameless_files(watch->program, job->folder) > MOST_NAMELESS_FILES)
+        return true;
     SandboxFolderSize size = sandbox_folder_size(job->folder);
     return size.bytes >= watch->folder_at_start.bytes + job->limits.file_bytes ||
            size.entries > watch->folder_at_start.entries + MOST_NEW_FILES;
@@ -148,6 +153,7 @@ static void reap(Watch *watch) {
 static SandboxUsage tick(Watch *watch) {
     sigset_t signals = awaited_signals();
     int signal = sigtimedwait(&signals, NULL, &(struct timespec){0, (long)(TICK_SECONDS * 1e9)});
+    watch->ticks++;
     watch->cancelled |= signal == SIGTERM;
     reap(watch);
     if (watch->ended)

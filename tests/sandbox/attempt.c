@@ -113,6 +113,9 @@ static bool try_excess(void) {
         make_files(1, number());
     else if (is("files"))
         make_files(number(), number() < 100 ? 1 << 18 : 0);
+    else if (is("nameless-files"))
+        for (int i = 0; i < number() && creat("gone", 0600) >= 0; i++)
+            unlink("gone");
     else if (is("threads"))
         for (int i = 0; i < number(); i++)
             pthread_create(&thread, &small, rest, NULL);
@@ -121,7 +124,7 @@ static bool try_excess(void) {
             continue;
     else
         return false;
-    if (is("threads") || is("processes"))
+    if (is("threads") || is("processes") || is("nameless-files"))
         rest(NULL);
     return true;
 }

@@ -179,7 +179,7 @@ class Limits:
 
     def test_files(self):
         self.assertEqual(self.attempt("file", 1 << 19), "exited 0")
-        for argv in (("file", 2 << 20), ("files", 8), ("files", 1100)):
+        for argv in (("file", 2 << 20), ("files", 8), ("files", 1100), ("nameless-files", 9)):
             self.assertRegex(self.attempt(*argv), "^file ")
 
     def test_tasks(self):
