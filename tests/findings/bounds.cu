@@ -184,6 +184,19 @@ CASE(local_array_past_the_end) {
     count_digits<<<1, 32>>>(Array<int>(32), Array<int>(32));
 }
 
+__global__ void two_tables(const int *in, int *out) {
+    int first[4], second[4];
+    for (int i = 0; i < MISTAKE(5, 4) * in[1]; i++) {
+        first[i] = in[i];  // error: out-of-bounds
+        second[i] = in[i]; // error: out-of-bounds
+    }
+    out[threadIdx.x] = first[in[2]] + second[in[3]];
+}
+
+CASE(local_array_into_its_neighbour) {
+    two_tables<<<1, 32>>>(Array<int>(32), Array<int>(32));
+}
+
 __device__ __noinline__ float element(const float *matrix, int row, int column) {
     return matrix[row * 8 + column]; // error: out-of-bounds
 }

@@ -45,7 +45,7 @@ vgpu_phrase vgpu_region_phrase(const vgpu_region *region) {
         [REGION_MANAGED] = {"managed ", "managed memory"},
         [REGION_PINNED] = {"pinned ", "pinned host memory"},
         [REGION_SHARED] = {"__shared__ ", "shared memory"},
-        [REGION_LOCAL] = {"", "its local arrays"},
+        [REGION_LOCAL] = {"", "a local array"},
         [REGION_PARAMETERS] = {"", "the kernel's parameters"},
     };
     vgpu_phrase name = region->name
@@ -61,7 +61,7 @@ vgpu_phrase vgpu_region_phrase(const vgpu_region *region) {
 }
 
 vgpu_phrase vgpu_element_phrase(const vgpu_region *region, int64_t offset, uint32_t size) {
-    bool whole = offset % size == 0 && region->kind != REGION_LOCAL;
+    bool whole = offset % size == 0;
     return vgpu_phrase_of("%s %" PRId64 " of %s", whole ? "element" : "byte",
                           whole ? offset / size : offset, vgpu_region_phrase(region).text);
 }

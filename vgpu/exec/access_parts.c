@@ -4,17 +4,28 @@
 // How far outside an array a card still has memory, so that a stray access is survived.
 enum { GLOBAL_SLACK = 2 << 20, ON_CHIP_SLACK = 64 << 10 };
 
-// A lane's stack is a region only for as long as the caller keeps `stack`.
+HOT vgpu_extent local_extent(const vgpu_warp *warp, uint32_t lane, uint32_t number) {
+    const vgpu_kernel *kernel = warp->block->run->kernel;
+    return number - 1 < kernel->local_array_count ? kernel->local_arrays[number - 1]
+                                                  : (vgpu_extent){0, warp->stack_top[lane]};
+}
+
+HOT vgpu_region local_region(const vgpu_warp *warp, uint32_t lane, uint32_t number) {
+    vgpu_extent extent = local_extent(warp, lane, number);
+    return (vgpu_region){.address = LOCAL_BASE + local_array_tag(number) + extent.offset,
+                         .size = extent.size,
+                         .bytes = warp->stacks + (size_t)lane * warp->stack_bytes + extent.offset,
+                         .kind = REGION_LOCAL};
+}
+
+// Local memory is a region only for as long as the caller keeps `stack`.
 static const vgpu_region *region_near(const vgpu_warp *warp, uint32_t lane, uint64_t address,
                                       vgpu_region *stack) {
     if (in_window(address, SHARED_WINDOW))
         return shared_array_near(warp, address);
-    if (!in_window(address, LOCAL_WINDOW))
+    if (!is_local(address))
         return vgpu_region_near(address);
-    *stack = (vgpu_region){.address = LOCAL_BASE,
-                           .size = warp->stack_top[lane],
-                           .bytes = warp->stacks + (size_t)lane * warp->stack_bytes,
-                           .kind = REGION_LOCAL};
+    *stack = local_region(warp, lane, local_array_at(address));
     return stack;
 }
 
@@ -99,7 +110,7 @@ void vgpu_access_in_parts(vgpu_warp *warp, const vgpu_instruction *instruction, 
         uint8_t *bytes = vgpu_bytes_at(warp, lane, address, site->size);
         if (!bytes || address & (site->size - 1)) {
             stray_lane(warp, instruction, lane, address);
-        } else if (in_window(address, LOCAL_WINDOW)) {
+        } else if (is_local(address)) {
             access_lane(warp, instruction, lane, bytes);
         } else {
             done = lanes_in_same_region(warp, instruction, mask);
@@ -109,15 +120,48 @@ void vgpu_access_in_parts(vgpu_warp *warp, const vgpu_instruction *instruction, 
     }
 }
 
-void vgpu_access_local(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
-    const vgpu_site *site = instruction->site;
+// One value for each lane, all inside one array: the usual case, which needs no region.
+HOT bool move_local_values(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask,
+                           uint32_t size) {
+    const uint32_t first = first_lane(mask);
+    const uint32_t number = local_array_at(address_of(warp, instruction, first, false));
+    const uint64_t base = LOCAL_BASE + local_array_tag(number);
+    const vgpu_extent extent = local_extent(warp, first, number);
+    uint64_t offsets[LANES];
+    uint32_t strays = 0;
+    FOR_ALL_LANES (lane) {
+        offsets[lane] = address_of(warp, instruction, lane, false) - base;
+        bool inside = offsets[lane] - extent.offset < extent.size &&
+                      offsets[lane] - extent.offset + size <= extent.size &&
+                      offsets[lane] + size <= warp->stack_top[lane];
+        strays |= inside && !(offsets[lane] % size) ? 0 : LANE_BIT[lane];
+    }
+    if (strays & mask)
+        return false;
+    void *values = operand_of(warp, instruction, 0);
+    const bool stores = instruction->site->kind == ACCESS_STORE;
     FOR_EACH_LANE (lane, mask) {
-        uint64_t address = address_of(warp, instruction, lane, false), at = address - LOCAL_BASE;
-        if (at >= warp->stack_top[lane] || at + site->size > warp->stack_top[lane] ||
-            at & (site->size - 1))
-            stray_lane(warp, instruction, lane, address);
+        uint8_t *bytes = warp->stacks + (size_t)lane * warp->stack_bytes + offsets[lane];
+        if (stores)
+            write_element(bytes, size, lane_value(values, lane, size == 8));
         else
-            access_lane(warp, instruction, lane,
-                        warp->stacks + (size_t)lane * warp->stack_bytes + at);
+            set_lane(values, lane, size == 8, read_element(bytes, size));
+    }
+    return true;
+}
+
+void vgpu_access_local(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    const uint32_t size = instruction->site->elements == 1 ? instruction->site->size : 0;
+    if ((size == 4 && move_local_values(warp, instruction, mask, 4)) ||
+        (size == 8 && move_local_values(warp, instruction, mask, 8)))
+        return;
+    FOR_EACH_LANE (lane, mask) {
+        uint64_t address = address_of(warp, instruction, lane, false);
+        vgpu_region region = local_region(warp, lane, local_array_at(address));
+        if (vgpu_region_holds(&region, address, instruction->site->size) &&
+            !(address & (instruction->site->size - 1)))
+            access_lane(warp, instruction, lane, region.bytes + (address - region.address));
+        else
+            stray_lane(warp, instruction, lane, address);
     }
 }

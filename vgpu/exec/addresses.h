@@ -29,4 +29,20 @@ static inline bool in_window(uint64_t address, uint64_t window) {
     return address >> 32 == window >> 32;
 }
 
+// The compiler packs a kernel's local arrays together. A pointer into one carries that array's
+// number, counted from 1, above its 32 bits; with 0 it may reach the whole stack.
+enum { MOST_LOCAL_ARRAYS = 255 };
+
+static inline bool is_local(uint64_t address) {
+    return address >> 40 == LOCAL_WINDOW >> 40;
+}
+
+static inline uint64_t local_array_tag(uint64_t number) {
+    return number << 32;
+}
+
+static inline uint32_t local_array_at(uint64_t address) {
+    return (uint8_t)(address >> 32);
+}
+
 #endif

@@ -151,7 +151,8 @@ struct vgpu_kernel {
     const vgpu_routine *main;
     vgpu_preset *presets;
     vgpu_shared_array *shared_arrays;
-    uint32_t preset_count, shared_array_count;
+    vgpu_extent *local_arrays; // in the kernel's own frame
+    uint32_t preset_count, shared_array_count, local_array_count;
     vgpu_region *parameters;
     struct vgpu_block *spare_block;
     void *notes; // the observers' own

@@ -117,6 +117,9 @@ void vgpu_decode_cvta(vgpu_decoder *d);
 void vgpu_decode_isspacep(vgpu_decoder *d);
 void vgpu_decode_fence(vgpu_decoder *d);
 
+// locals.c
+void vgpu_tell_local_arrays_apart(vgpu_decoder *d);
+
 // neighbours.c
 void vgpu_relate_accesses(vgpu_decoder *d);
 

@@ -131,6 +131,7 @@ vgpu_kernel *vgpu_decode_kernel(vgpu_module *module, const ptx_function *functio
     vgpu_routine *main = vgpu_reach(&d, function);
     kernel->main = main;
     kernel->parameters = allocate_parameters(main);
+    vgpu_tell_local_arrays_apart(&d);
     for (uint32_t i = 0; i < d.reached_count; i++)
         decode_routine(&d, &kernel->routines[d.reached[i]->index]);
     vgpu_relate_accesses(&d);

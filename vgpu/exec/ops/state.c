@@ -48,7 +48,7 @@ void vgpu_read_active_mask(vgpu_warp *warp, const vgpu_instruction *instruction,
 static ptx_space space_of(uint64_t address) {
     if (in_window(address, SHARED_WINDOW))
         return PTX_SHARED;
-    if (in_window(address, LOCAL_WINDOW))
+    if (is_local(address))
         return PTX_LOCAL;
     const vgpu_region *region = vgpu_region_near(address);
     if (region && region->kind == REGION_PARAMETERS)
