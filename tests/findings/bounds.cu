@@ -187,8 +187,8 @@ CASE(local_array_past_the_end) {
 __global__ void two_tables(const int *in, int *out) {
     int first[4], second[4];
     for (int i = 0; i < MISTAKE(5, 4) * in[1]; i++) {
-        first[i] = in[i];  // error: out-of-bounds
-        second[i] = in[i]; // error: out-of-bounds
+        first[i] = in[i]; // error: out-of-bounds
+        second[i % 4] = in[i];
     }
     out[threadIdx.x] = first[in[2]] + second[in[3]];
 }
