@@ -5,7 +5,7 @@ with wb and nvcc on PATH. It also follows the page's links. A fence says what it
 
     ```sh              commands that must succeed
     ```console         `$ command` lines, which may also exit with 1, and their output
-    ```console exact   the same, and each line shown (but "...") must really be printed
+    ```console exact   the same, and what is shown between "..." must really be printed
     ```sh checkout     commands for the top of a built checkout
     ```sh no-run       commands that need a GPU, root, an outside service or minutes
     ```c file=NAME     a file that the reader saves
@@ -38,9 +38,9 @@ def session(text, exact):
     for command, shown in PROMPT.findall(text):
         script += f'{{ {command}\n}} >"$PRINTED" 2>&1 || status=$?; cat "$PRINTED"\n'
         script += "((${status-0} < 2)); unset status\n"
-        for line in shown.splitlines() if exact else []:
-            if line.strip() not in ("", "..."):
-                script += f'grep -qxF -- {shlex.quote(line)} "$PRINTED"\n'
+        for passage in shown.split("...") if exact else []:
+            words = shlex.quote(" ".join(["", *passage.split(), ""]))
+            script += f'[[ " $(tr -s "[:space:]" " " <"$PRINTED") " == *{words}* ]]\n'
     return script
 
 
