@@ -257,6 +257,25 @@ CASE(flag_without_a_fence) {
     hand_over<<<2, 1>>>(Array<int>(2), Array<int>(1));
 }
 
+__global__ void enqueue(int *queue, int *length) {
+    __shared__ int count;
+    if (threadIdx.x == 0)
+        count = 0;
+    __syncthreads();
+    int place = atomicAdd(&count, 1); // warning: race
+    if (place < 40)
+        queue[place] = threadIdx.x;
+    else
+        MISTAKE(count = 40, atomicMin(&count, 40)); // warning: race
+    __syncthreads();
+    if (threadIdx.x == 0)
+        *length = count;
+}
+
+CASE(plain_store_caps_a_full_counter) {
+    enqueue<<<1, 128>>>(Array<int>(40), Array<int>(1));
+}
+
 __global__ void any_large(const int *values, int *found) {
     if (values[thread_index()] > 40)
         MISTAKE(*found = 1, atomicOr(found, 1)); // warning: race

@@ -15,6 +15,9 @@ static const char BETWEEN_BLOCKS_CAUSE[] =
 static const char SAME_VALUE_CAUSE[] =
     "The result is the same either way, so this is harmless as long as the values agree. Usually "
     "one thread should do the store.";
+static const char CAPPING_CAUSE[] =
+    "A plain store can undo other threads' atomic updates. That is harmless if it only caps a "
+    "counter that is already full, but atomicMin, or capping after a barrier, is surer.";
 static const char VOLATILE_CAUSE[] =
     "This relies on a warp running in step, which GPUs since Volta do not promise. Put "
     "__syncwarp() between reading and writing, or use __shfl_down_sync.";
@@ -22,7 +25,7 @@ static const char VOLATILE_CAUSE[] =
 static vgpu_line lines[MOST_LINES];
 static uint32_t line_count = 1;
 
-typedef enum { HARMLESS, SAME_VALUE, IN_STEP, HARMFUL } verdict;
+typedef enum { HARMLESS, SAME_VALUE, CAPPING, IN_STEP, HARMFUL } verdict;
 
 typedef struct {
     const vgpu_access *access;
@@ -34,14 +37,18 @@ typedef struct {
 static bool same_line(const vgpu_line *a, const vgpu_line *b) {
     return a->place.file == b->place.file && a->place.line == b->place.line && a->kind == b->kind &&
            a->strength == b->strength && a->precedes_atomic == b->precedes_atomic &&
-           a->in_library == b->in_library;
+           a->follows_atomic == b->follows_atomic && a->in_library == b->in_library;
 }
 
 void vgpu_number_line(const vgpu_access *access) {
     const vgpu_site *site = access->site;
     uint32_t lane = first_lane(pattern_lanes(access->pattern)), number = line_count - 1;
-    vgpu_line line = {vgpu_place_of(access->warp, lane, access->instruction), site->kind,
-                      site->strength, site->precedes_atomic, site->in_library};
+    vgpu_line line = {vgpu_place_of(access->warp, lane, access->instruction),
+                      site->kind,
+                      site->strength,
+                      site->precedes_atomic,
+                      site->follows_atomic,
+                      site->in_library};
     while (number && !same_line(&lines[number], &line))
         number--;
     if (!number) {
@@ -94,6 +101,10 @@ static bool looks_before_atomic(const vgpu_line *read, const vgpu_line *atomic) 
             (read->precedes_atomic && atomic->strength >= STRENGTH_COMBINE));
 }
 
+static bool caps_counter(const vgpu_line *store, const vgpu_line *other) {
+    return store->follows_atomic && (other->follows_atomic || other->kind == ACCESS_ATOMIC);
+}
+
 static verdict judge(const touch *t, uint32_t earlier_who, vgpu_relation relation) {
     const vgpu_line *earlier = vgpu_line_of(earlier_who), *later = vgpu_line_of(t->who);
     bool both_strong = earlier->strength && later->strength;
@@ -108,6 +119,8 @@ static verdict judge(const touch *t, uint32_t earlier_who, vgpu_relation relatio
     }
     if (both_strong)
         return HARMLESS;
+    if (caps_counter(earlier, later) || caps_counter(later, earlier))
+        return CAPPING;
     if (later->kind == ACCESS_LOAD)
         return earlier_who & WHO_SAME_VALUE && relation == SAME_WARP ? SAME_VALUE : HARMFUL;
     bool same = earlier->kind != ACCESS_ATOMIC && keeps_value(t, earlier->kind == ACCESS_STORE);
@@ -132,6 +145,7 @@ static void report(const touch *t, uint32_t time, uint32_t who, vgpu_relation re
         FINDING_RACE,
         outcome == HARMFUL ? SEVERITY_ERROR : SEVERITY_WARNING,
         outcome == SAME_VALUE      ? SAME_VALUE_CAUSE
+        : outcome == CAPPING       ? CAPPING_CAUSE
         : outcome == IN_STEP       ? VOLATILE_CAUSE
         : relation == OTHER_STREAM ? VGPU_STREAM_RACE_CAUSE
         : relation == OTHER_BLOCK  ? BETWEEN_BLOCKS_CAUSE

@@ -10,7 +10,7 @@
 typedef struct {
     vgpu_place place;
     uint8_t kind, strength;
-    bool precedes_atomic, in_library;
+    bool precedes_atomic, follows_atomic, in_library;
 } vgpu_line;
 
 // Gives the access's site its `who`.

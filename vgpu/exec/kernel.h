@@ -83,6 +83,7 @@ typedef struct vgpu_site {
     bool result_unused;   // of an atomic
     bool in_library;      // written in a toolkit header
     bool precedes_atomic; // a look before an atomicMax or atomicCAS, with no store between
+    bool follows_atomic;  // stores a fixed value in a counter just after looking at its count
     // An earlier load of the same straight run of code, from the same register: it saves finding
     // the pattern again. What that load found is in its `pattern` and these three.
     const struct vgpu_site *leader;

@@ -77,6 +77,7 @@ void vgpu_emit_move(vgpu_decoder *d, const ptx_operand *to, ptx_type type, uint3
 void vgpu_release_registers(vgpu_decoder *d);
 uint32_t vgpu_temporary(vgpu_decoder *d, uint32_t bits);
 uint32_t vgpu_preset_slot(vgpu_decoder *d, vgpu_preset preset);
+bool vgpu_is_preset(const vgpu_kernel *kernel, uint32_t offset);
 uint32_t vgpu_constant(vgpu_decoder *d, uint64_t value, uint32_t bits);
 
 // operands.c

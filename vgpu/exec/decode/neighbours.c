@@ -3,8 +3,8 @@
 #include "exec/decode/decoder.h"
 #include "exec/variants.h"
 
-// How far after a load an atomic still counts as the update that it looked ahead of.
-enum { LOOK_AHEAD = 24 };
+// How far from an atomic a plain access can still belong to it.
+enum { NEARBY = 32 };
 
 static void mark_looks_before_atomics(vgpu_kernel *kernel) {
     const vgpu_site *atomic = NULL;
@@ -16,9 +16,23 @@ static void mark_looks_before_atomics(vgpu_kernel *kernel) {
             distance = 0;
         } else if (instruction->control == CONTROL_BARRIER || (site && site->kind != ACCESS_LOAD)) {
             atomic = NULL;
-        } else if (site && atomic && distance <= LOOK_AHEAD) {
+        } else if (site && atomic && distance <= NEARBY) {
             site->precedes_atomic = site->short_address == atomic->short_address;
         }
+    }
+}
+
+// Such as `if (atomicAdd(&count, 1) >= CAPACITY) count = CAPACITY;`.
+static void mark_stores_after_atomic(vgpu_kernel *kernel, uint32_t first) {
+    const vgpu_instruction *atomic = &kernel->code[first];
+    for (uint32_t i = first + 1; i < kernel->length && i <= first + NEARBY; i++) {
+        const vgpu_instruction *at = &kernel->code[i];
+        if (at->control == CONTROL_BARRIER)
+            return;
+        if (at->accesses_memory && at->site->kind == ACCESS_STORE &&
+            at->operands[ADDRESS] == atomic->operands[ADDRESS] &&
+            at->immediate == atomic->immediate && vgpu_is_preset(kernel, at->operands[0]))
+            at->site->follows_atomic = true;
     }
 }
 
@@ -67,7 +81,12 @@ void vgpu_relate_accesses(vgpu_decoder *d) {
     vgpu_kernel *kernel = d->kernel;
     const bool *is_target = find_targets(d);
     mark_looks_before_atomics(kernel);
-    for (uint32_t i = 0; i < kernel->length; i++)
-        if (is_plain_word_load(&kernel->code[i]) && !kernel->code[i].site->leader)
+    for (uint32_t i = 0; i < kernel->length; i++) {
+        const vgpu_instruction *at = &kernel->code[i];
+        if (is_plain_word_load(at) && !at->site->leader)
             find_followers(kernel, i, is_target);
+        if (at->accesses_memory && at->site->strength == STRENGTH_ACCUMULATE &&
+            !at->site->result_unused)
+            mark_stores_after_atomic(kernel, i);
+    }
 }

@@ -64,7 +64,7 @@ uint32_t vgpu_register_slot(vgpu_decoder *d, const ptx_operand *operand) {
     return named->offset;
 }
 
-static bool is_preset(const vgpu_kernel *kernel, uint32_t offset) {
+bool vgpu_is_preset(const vgpu_kernel *kernel, uint32_t offset) {
     for (uint32_t i = 0; i < kernel->preset_count; i++)
         if (kernel->presets[i].slot.offset == offset)
             return true;
@@ -75,7 +75,7 @@ static bool is_preset(const vgpu_kernel *kernel, uint32_t offset) {
 void vgpu_emit_move(vgpu_decoder *d, const ptx_operand *to, ptx_type type, uint32_t from) {
     vgpu_register *named = to->kind == PTX_REGISTER ? &d->registers[to->index] : NULL;
     if (named && named->sets == 1 && !named->offset && width_of(to->bits) == width_of(type.bits) &&
-        is_preset(d->kernel, from)) {
+        vgpu_is_preset(d->kernel, from)) {
         named->offset = from;
         named->temporary = false;
         return;
