@@ -37,7 +37,7 @@ __global__ void uneven_loop(float *data, int n) {
     for (int start = 0; start + MISTAKE(threadIdx.x, 0) < n; start += blockDim.x) {
         if (start + threadIdx.x < n)
             data[start + threadIdx.x] += 1;
-        __syncthreads(); // error: barrier
+        __syncthreads(); // error: barrier "thread 0 of" "thread 36 of"
     }
     data[threadIdx.x] *= 2;
     __syncthreads(); // error: barrier

@@ -4,7 +4,7 @@
 __global__ void fill(float *out, int n) {
     int i = thread_index();
     if (MISTAKE(i <= n, i < n))
-        out[i] = 1; // error: out-of-bounds
+        out[i] = 1; // error: out-of-bounds "thread 100 of block 0 writes" "1 element past"
 }
 
 CASE(guard_off_by_one) {
@@ -24,7 +24,7 @@ CASE(load_before_the_guard) {
 
 __global__ void difference(const float *in, float *out) {
     int i = thread_index();
-    float before = MISTAKE(true, i > 0) ? in[i - 1] : 0; // error: out-of-bounds
+    float before = MISTAKE(true, i > 0) ? in[i - 1] : 0; // error: out-of-bounds "element -1"
     out[i] = in[i] - before;
 }
 
@@ -33,7 +33,7 @@ CASE(halo_before_the_start) {
 }
 
 __global__ void clear(float *out) {
-    out[thread_index()] = 0; // error: out-of-bounds
+    out[thread_index()] = 0; // error: out-of-bounds "`values` (256 bytes, allocated at line 41)"
 }
 
 CASE(allocated_in_elements) {
@@ -108,7 +108,7 @@ CASE(shared_read_past_the_end) {
 
 __global__ void two_tiles(float *data) {
     __shared__ float first[MISTAKE(64, 66)], second[64];
-    first[threadIdx.x + 2] = data[threadIdx.x]; // error: out-of-bounds
+    first[threadIdx.x + 2] = data[threadIdx.x]; // error: out-of-bounds "thread 62" "`first`"
     second[threadIdx.x] = 1;
     __syncthreads();
     data[threadIdx.x] = first[2 + threadIdx.x / 2] + second[63 - threadIdx.x];
@@ -156,7 +156,7 @@ __constant__ float mask[5] = {1, 2, 3, 2, 1};
 __global__ void weigh(float *data, int width) {
     float sum = 0;
     for (int k = 0; MISTAKE(k <= width, k < width); k++)
-        sum += mask[k]; // error: out-of-bounds
+        sum += mask[k]; // error: out-of-bounds "element 5 of __constant__ `mask`"
     data[threadIdx.x] *= sum;
 }
 
@@ -167,7 +167,7 @@ CASE(constant_past_the_end) {
 __device__ int totals[16];
 
 __global__ void keep_totals() {
-    totals[blockIdx.x] = 1; // error: out-of-bounds
+    totals[blockIdx.x] = 1; // error: out-of-bounds "block 16" "`totals`" "1 element past"
 }
 
 CASE(device_variable_past_the_end) {
@@ -198,7 +198,7 @@ CASE(local_array_into_its_neighbour) {
 }
 
 __device__ __noinline__ float element(const float *matrix, int row, int column) {
-    return matrix[row * 8 + column]; // error: out-of-bounds
+    return matrix[row * 8 + column]; // error: out-of-bounds "thread 7" "line 38 of cases.cuh"
 }
 
 __global__ void next_row(const float *in, float *out) {
@@ -210,7 +210,7 @@ CASE(inside_a_device_function) {
 }
 
 __global__ void increment(float *data) {
-    data[threadIdx.x] += 1; // error: out-of-bounds
+    data[threadIdx.x] += 1; // error: out-of-bounds "`values`" "after it was freed"
 }
 
 CASE(use_after_free) {
@@ -224,7 +224,7 @@ CASE(use_after_free) {
 }
 
 __global__ void negate(const float *in, float *out) {
-    out[threadIdx.x] = -in[threadIdx.x]; // error: out-of-bounds
+    out[threadIdx.x] = -in[threadIdx.x]; // error: out-of-bounds "not to device memory"
 }
 
 CASE(host_pointer_in_a_kernel) {
@@ -233,7 +233,7 @@ CASE(host_pointer_in_a_kernel) {
 }
 
 __global__ void number(int *out) {
-    out[threadIdx.x] = threadIdx.x; // error: out-of-bounds
+    out[threadIdx.x] = threadIdx.x; // error: out-of-bounds "null pointer"
 }
 
 CASE(never_allocated) {

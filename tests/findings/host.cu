@@ -71,7 +71,7 @@ CASE(host_memory_given_to_cudaFree) {
 
 CASE(memory_never_freed) {
     float *device;
-    cudaMalloc(&device, 64); // warning: leak
+    cudaMalloc(&device, 64); // warning: leak "`device` (64 bytes"
     MISTAKE(, cudaFree(device));
 }
 

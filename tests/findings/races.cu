@@ -142,13 +142,24 @@ CASE(merging_while_others_count) {
 __global__ void broadcast(float *data) {
     __shared__ float scale;
     if (threadIdx.x == 0)
-        scale = data[blockDim.x]; // error: race
+        scale = data[blockDim.x]; // error: race "thread 0 of block 0 writes" "`scale`"
     FORGOTTEN(__syncthreads());
     data[threadIdx.x] *= scale; // error: race
 }
 
 CASE(broadcast_without_a_barrier) {
     broadcast<<<1, 64>>>(Array<float>(65));
+}
+
+__global__ void copy_first_to_the_last(float *data) {
+    __shared__ float tile[64];
+    tile[threadIdx.x] = data[threadIdx.x]; // error: race
+    FORGOTTEN(__syncthreads());
+    data[threadIdx.x] = threadIdx.x < 40 ? 1 : tile[0]; // error: race "thread 40 of"
+}
+
+CASE(broadcast_to_some) {
+    copy_first_to_the_last<<<1, 64>>>(Array<float>(64));
 }
 
 __global__ void histogram(const int *values, int *bins) {
@@ -242,14 +253,14 @@ CASE(overlapping_bytes) {
 
 __global__ void hand_over(int *data, int *flag) {
     if (blockIdx.x == 0) {
-        data[0] = 42; // error: race
+        data[0] = 42; // error: race "thread 0 of block 0 writes it"
         FORGOTTEN(__threadfence());
         atomicExch(flag, 1);
     } else {
         while (atomicAdd(flag, 0) == 0) {
         }
         FORGOTTEN(__threadfence());
-        data[1] = data[0]; // error: race
+        data[1] = data[0]; // error: race "thread 0 of block 1 reads"
     }
 }
 
@@ -317,7 +328,7 @@ struct Stream {
 };
 
 __global__ void produce(float *data) {
-    data[threadIdx.x] = -1; // error: race
+    data[threadIdx.x] = -1; // error: race "of produce, in another stream"
 }
 
 __global__ void consume(const float *data, float *out) {

@@ -172,6 +172,86 @@ CASE(compare_and_swap_loop) {
     add_double<<<3, 64>>>(Array<double>(1));
 }
 
+__global__ void visit(const int *neighbours, int *visited, int *queue, int *length) {
+    int node = neighbours[thread_index()] % 50 + 1;
+    if (visited[node] < 100 && atomicExch(&visited[node], 100) < 100)
+        queue[atomicAdd(length, 1)] = node;
+}
+
+CASE(look_before_an_exchange) {
+    visit<<<3, 64>>>(Array<int>(192), Array<int>(51), Array<int>(50, FRESH), Array<int>(1));
+}
+
+__global__ void bitonic_sort(int *data) {
+    __shared__ int keys[128];
+    int i = threadIdx.x;
+    keys[i] = data[i] * 37 % 101;
+    for (int size = 2; size <= blockDim.x; size *= 2) {
+        for (int distance = size / 2; distance > 0; distance /= 2) {
+            __syncthreads();
+            int partner = i ^ distance;
+            if (partner > i && (keys[i] > keys[partner]) == !(i & size)) {
+                int key = keys[i];
+                keys[i] = keys[partner];
+                keys[partner] = key;
+            }
+        }
+    }
+    __syncthreads();
+    data[i] = keys[i];
+}
+
+CASE(elements_change_hands_at_each_barrier) {
+    bitonic_sort<<<1, 128>>>(Array<int>(128));
+}
+
+__device__ __noinline__ int from_neighbour(int *tile, int value) {
+    tile[threadIdx.x] = value;
+    __syncthreads_count(1);
+    value = tile[threadIdx.x ^ 33];
+    __syncthreads();
+    return value;
+}
+
+__global__ void settle(int *data) {
+    __shared__ int tile[64];
+    int value = data[thread_index()];
+    while (__syncthreads_or(value > 0))
+        value = blockIdx.x ? from_neighbour(tile, value / 2) : from_neighbour(tile, value) - 9;
+    data[thread_index()] = value;
+}
+
+CASE(barriers_under_conditions_that_the_block_agrees_on) {
+    settle<<<2, 64>>>(Array<int>(128));
+}
+
+// nvcc has every thread load `carry`, and then selects.
+__global__ void carry_between_tiles(float *data, int tiles) {
+    __shared__ float carry, tile[64];
+    if (threadIdx.x == 0)
+        carry = 0;
+    for (int t = 0; t < tiles; t++) {
+        float value = data[t * 64 + threadIdx.x];
+        if (threadIdx.x == 0)
+            value += carry;
+        tile[threadIdx.x] = value;
+        __syncthreads();
+        data[t * 64 + threadIdx.x] = tile[threadIdx.x ^ 1];
+        if (threadIdx.x == 0)
+            carry = tile[0];
+        __syncthreads();
+    }
+}
+
+CASE(load_that_the_compiler_moves_out_of_its_guard) {
+    Array<float> data(192);
+    carry_between_tiles<<<1, 64>>>(data, 3);
+    float second;
+    cudaMemcpy(&second, data + 129, sizeof second, cudaMemcpyDeviceToHost);
+    if (second != 0 + 64 + 128)
+        exit(1);
+}
+
 struct alignas(16) Particle {
     float mass;
     char kind;

@@ -10,7 +10,7 @@ CASE(input_never_copied) {
 }
 
 __global__ void halve(const float *in, float *out) {
-    out[threadIdx.x] = in[threadIdx.x] / 2; // warning: uninitialized
+    out[threadIdx.x] = in[threadIdx.x] / 2; // warning: uninitialized "thread 16" "element 16"
 }
 
 CASE(copied_in_elements) {

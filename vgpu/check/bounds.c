@@ -84,7 +84,7 @@ static vgpu_phrase distance_phrase(const vgpu_stray *stray, mistake kind, uint32
     if (kind == FREED)
         return vgpu_phrase_of("after it was freed");
     if (kind == MISALIGNED)
-        return vgpu_phrase_of("as a %u-byte value, but it is not aligned to that",
+        return vgpu_phrase_of("as one value of %u bytes, but it is not aligned to that",
                               stray->instruction->site->size);
     int64_t bytes = kind == BEFORE
                         ? -offset

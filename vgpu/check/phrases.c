@@ -34,6 +34,14 @@ vgpu_phrase vgpu_lane_phrase(const vgpu_warp *warp, uint32_t lane) {
                               warp->index * LANES + lane);
 }
 
+// A line of a header needs the header's name; any other is in the program's one source file.
+static vgpu_phrase line_phrase(vgpu_place place) {
+    const char *name = place.file ? basename(place.file) : "", *extension = strrchr(name, '.');
+    if (extension && strchr(extension, 'h'))
+        return vgpu_phrase_of("line %d of %s", place.line, name);
+    return vgpu_phrase_of("line %d", place.line);
+}
+
 vgpu_phrase vgpu_region_phrase(const vgpu_region *region) {
     static const struct {
         const char *before_name, *nameless;
@@ -53,9 +61,10 @@ vgpu_phrase vgpu_region_phrase(const vgpu_region *region) {
                            : vgpu_phrase_of("%s", WORDS[region->kind].nameless);
     vgpu_phrase history = {""};
     if (region->allocated_at.line)
-        history = vgpu_phrase_of(", allocated at line %d", region->allocated_at.line);
+        history = vgpu_phrase_of(", allocated at %s", line_phrase(region->allocated_at).text);
     if (region->freed_at.line)
-        history = vgpu_phrase_of("%s, freed at line %d", history.text, region->freed_at.line);
+        history =
+            vgpu_phrase_of("%s, freed at %s", history.text, line_phrase(region->freed_at).text);
     return vgpu_phrase_of("%s (%" PRIu64 " byte%s%s)", name.text, region->size,
                           region->size == 1 ? "" : "s", history.text);
 }

@@ -135,6 +135,9 @@ void vgpu_decode_vote(vgpu_decoder *d);
 void vgpu_decode_match(vgpu_decoder *d);
 void vgpu_decode_active_mask(vgpu_decoder *d);
 
+// speculation.c. It takes one basic block, after the registers have been studied.
+void vgpu_guard_speculated_loads(vgpu_decoder *d, ptx_instruction *code, uint32_t count);
+
 // matrices.c
 void vgpu_decode_wmma(vgpu_decoder *d);
 

@@ -81,6 +81,9 @@ static void decode_routine(vgpu_decoder *d, vgpu_routine *routine) {
     d->routine = routine;
     routine->entry = d->kernel->length;
     vgpu_study_registers(d, layout.is_target);
+    for (const vgpu_basic_block *b = layout.blocks; b < layout.blocks + layout.count; b++)
+        vgpu_guard_speculated_loads(d, function->instructions + b->start, b->end - b->start);
+    vgpu_study_registers(d, layout.is_target);
     if (function->error) {
         d->instruction = &RETURN;
         d->guard = ALWAYS;
