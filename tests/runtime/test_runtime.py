@@ -2,12 +2,14 @@
 
 import argparse
 import functools
+import json
 import os
 import pty
 import re
 import signal
 import subprocess
 import sys
+import tempfile
 import unittest
 from pathlib import Path
 from unittest import mock
@@ -193,6 +195,15 @@ class Endings(unittest.TestCase):
         run = programs.run("sh", "-c", 'ulimit -d 200000; exec "$0" large_allocation', built("endings"))
         self.assertEqual((run.status, run.findings()), (2, []))
         self.assertIn("memory", run.report["unsupported"])
+
+    def test_a_report_does_not_replace_a_pipe(self):
+        with tempfile.TemporaryDirectory() as folder:
+            pipe = Path(folder) / "report"
+            os.mkfifo(pipe)
+            with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+                subprocess.run([built("endings"), "traffic"], env={"WB_VGPU_REPORT": pipe}, check=True)
+                self.assertEqual(json.load(reader)["format"], 1)
+            self.assertTrue(pipe.is_fifo())
 
     def test_giving_up_is_no_leak(self):
         run = ending("gives_up")

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/arena.h"
 #include "check/counters.h"
@@ -90,12 +91,20 @@ static bool write_text(const char *path, const char *text) {
     return fclose(file) == 0 && written;
 }
 
-bool vgpu_write_report(const char *path) {
+// A device, pipe or link is written through, since renaming would put a file in its place.
+static bool replace_text(const char *path, const char *text) {
+    struct stat existing;
+    if (lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
+        return write_text(path, text);
     char temporary[PATH_MAX];
     snprintf(temporary, sizeof temporary, "%s.part", path);
+    return write_text(temporary, text) && rename(temporary, path) == 0;
+}
+
+bool vgpu_write_report(const char *path) {
     cJSON *report = build_report();
     char *text = cJSON_PrintUnformatted(report);
-    bool written = text && write_text(temporary, text) && rename(temporary, path) == 0;
+    bool written = text && replace_text(path, text);
     cJSON_free(text);
     cJSON_Delete(report);
     return written;
