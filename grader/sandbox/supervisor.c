@@ -70,8 +70,10 @@ static bool detach(SandboxRun *run, pid_t caller) {
     sigprocmask(SIG_SETMASK, &all, NULL);
     signal(SIGCHLD, SIG_DFL);
     leave_terminal();
+    // Older gVisor lacks this. Only an open job's children can leave the group, and so need it.
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     if (setpgid(0, 0) < 0 || prctl(PR_SET_NAME, "sandbox") < 0 ||
-        prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 || prctl(PR_SET_PDEATHSIG, SIGTERM) < 0)
+        prctl(PR_SET_PDEATHSIG, SIGTERM) < 0)
         return sandbox_fail(run, "set up", "the supervisor");
     return getppid() == caller && close_other_files(run);
 }
