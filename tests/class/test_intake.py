@@ -38,7 +38,7 @@ class Intake(Classroom):
             "ann_more.h": "#define BLOCK_SIZE (2 * HALF)", "common.h": "#define HALF 64",
             "README.md": "", "bo b é.CU": A, "cy.pdf": "", "di.cu.txt": A, "ed.cuh": A,
             "flo/.git/x.cu": B, "flo/MP1/template.cu": A, "flo/MP11/template.cu": B,
-            "gus/one.cu": A, "gus/two.cu": B,
+            "gus/mp1.cu": A, "gus/two.cu": B,
             "hal/skeleton.cu": SKELETON, "hal/mine.cu": A, "hal/kernels.cu": "", "hal/tool.cpp": B,
             "ida/main.cu": A, "ida/old/main.cu": A, "ida/build/CMakeFiles/id.cu": B,
             "jo/big.cu": " " * (5 << 20), "kim/.gitignore": "",
@@ -56,7 +56,7 @@ class Intake(Classroom):
             "flo": "MP1/template.cu", "gus": "", "hal": "mine.cu", "ida": "main.cu", "jo": "",
             "kim": "", "lee": "src/a.cu", "mo": "main.cu", "ned": "", "oz": "", "pat": ""})
         self.assertEqual([id for id, s in self.column("score").items() if s], ["ann", "lee"])
-        self.assert_review("gus", "unclear which file to grade: one.cu, two.cu")
+        self.assert_review("gus", "unclear which file to grade: mp1.cu, two.cu")
         self.assert_review("jo", "big.cu is past the limit of 4 MB")
         self.assert_review("kim", "no CUDA source")
         self.assert_review("mo", "another source file")

@@ -46,7 +46,7 @@ static bool differs_from(const Upload *upload, const void *fingerprint) {
     return contents(upload->path) != *(const uint64_t *)fingerprint;
 }
 
-// "MP1/template.cu" mentions mp1, and "mp11.cu" does not.
+// "labs/MP1" mentions mp1, and "mp11" does not.
 static bool mentions(const char *text, const char *word) {
     for (const char *at = text; (at = strcasestr(at, word)); at++)
         if ((at == text || !isalnum((unsigned char)at[-1])) &&
@@ -55,13 +55,15 @@ static bool mentions(const char *text, const char *word) {
     return false;
 }
 
-static bool names_assignment(const Upload *upload, const void *context) {
+// As in a clone of the whole course. A file's own name proves less: mp1.cu may lie beside final.cu.
+static bool is_in_assignments_folder(const Upload *upload, const void *context) {
     const Assignment *assignment = context;
+    OWNED char *folder = path_folder(upload->name);
     const cJSON *alias;
     cJSON_ArrayForEach (alias, json_get(assignment->json, "aliases"))
-        if (mentions(upload->name, alias->valuestring))
+        if (mentions(folder, alias->valuestring))
             return true;
-    return mentions(upload->name, assignment->name);
+    return mentions(folder, assignment->name);
 }
 
 // Keeps those that pass the test, unless none does.
@@ -88,7 +90,7 @@ static void narrow(Candidates *candidates, const Assignment *assignment, const c
         prefer(candidates, is_wanted, wanted);
     prefer(candidates, has_main, NULL);
     prefer(candidates, differs_from, &untouched);
-    prefer(candidates, names_assignment, assignment);
+    prefer(candidates, is_in_assignments_folder, assignment);
 }
 
 static void explain_none(const Stage *stage, Failure *why_not) {
