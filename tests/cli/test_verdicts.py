@@ -88,8 +88,9 @@ class EachEnding(unittest.TestCase):
         )
         self.assert_case("gives-up", "no-solution", "status 3")
 
-    def test_findings_and_log_survive_a_crash(self):
+    def test_findings_log_and_output_survive_a_crash(self):
         case = self.assert_case("crash", "crashed", "crashed")
+        self.assertIn("alert('output')", case["output"])
         self.assertEqual(case["findings"][0]["kind"], "out-of-bounds")
         self.assertIn("crash", case["report"]["logger"]["elements"][0]["message"])
 
