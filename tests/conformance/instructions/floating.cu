@@ -35,7 +35,7 @@
     TEST("testp.subnormal" type, K);                                                               \
     BINARY("copysign" type, K);                                                                    \
     OP2("set.lt.u32" type, I32, K, K);                                                             \
-    OP2("set.geu.f32" type, F32, K, K)
+    SET_TO_ONE("set.geu.f32" type, ".f32", F32, K)
 
 __global__ void floats(Table *table) {
     Sheet sheet(table);

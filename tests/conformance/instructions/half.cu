@@ -17,9 +17,9 @@
     UNARY("abs" type, K);                                                                          \
     UNARY("neg.ftz" type, K);                                                                      \
     UNARY("abs.ftz" type, K);                                                                      \
-    BINARY("set.lt" type type, K);                                                                 \
-    BINARY("set.neu" type type, K);                                                                \
-    BINARY("set.eq.ftz" type type, K);                                                             \
+    SET_TO_ONE("set.lt" type type, type, K, K);                                                    \
+    SET_TO_ONE("set.neu" type type, type, K, K);                                                   \
+    SET_TO_ONE("set.eq.ftz" type type, type, K, K);                                                \
     OP2("set.ge.u32" type, I32, K, K)
 
 #define COMPARE_PAIRS(op) PREDICATES(op, op " p|q, %1, %2;", F16X2, F16X2, NONE)
@@ -34,7 +34,7 @@ __global__ void halves(Table *table) {
     COMPARE("setp.lt.ftz.f16", F16);
     COMPARE_PAIRS("setp.le.f16x2");
     COMPARE_PAIRS("setp.gtu.f16x2");
-    OP2("set.gt.f16.f32", F16, F32, F32);
+    SET_TO_ONE("set.gt.f16.f32", ".f16", F16, F32);
     OP2("set.le.u16.f16", I16, F16, F16);
     ON_HALVES(F16, __hfma(a, b, c));
     ON_HALVES(F16, __hmax(a, b));

@@ -59,6 +59,8 @@
     TERNARY("mad.lo.cc" type, K);                                                                  \
     CHAIN("add.cc", "addc", type, K);                                                              \
     CHAIN("sub.cc", "subc", type, K);                                                              \
+    CHAIN("sub.cc", "addc", type, K);                                                              \
+    CHAIN("add.cc", "subc", type, K);                                                              \
     PTX("addc.cc" type " addc",                                                                    \
         ".reg " type " t; add.cc" type " t, %3, %4; addc.cc" type " t, %1, %2; addc" type          \
         " %0, t, t;",                                                                              \
@@ -104,6 +106,12 @@ __global__ void integers(Table *table) {
     DOT_PRODUCTS(".u32.s32");
     DOT_PRODUCTS(".s32.u32");
     DOT_PRODUCTS(".s32.s32");
+    TERNARY("vabsdiff4.u32.u32.u32", I32);
+    TERNARY("vabsdiff4.u32.u32.u32.add", I32);
+    TERNARY("vabsdiff2.u32.u32.u32.add", I32);
+    TERNARY("vadd.u32.u32.u32.add", I32);
+    OP3("vshl.u32.u32.u32.clamp.add", I32, I32, COUNT, I32);
+    OP3("vshr.u32.u32.u32.clamp.add", I32, I32, COUNT, I32);
     CARRIES(".u32", I32);
     CARRIES(".s32", I32);
     CARRIES(".u64", I64);

@@ -96,6 +96,11 @@ struct Sheet {
         I32, A, B, C, NONE)
 #define COMPARE(op, K) PREDICATES(op, op " p, %1, %2;", K, K, NONE)
 
+// A `set` whose result is 1.0. It is used in a sum, because ptxas 13.0 makes it the integer 1 when
+// its bits are only widened.
+#define SET_TO_ONE(op, type, R, K)                                                                 \
+    PTX(op, ".reg " type " t;" op " t, %1, %2; add" type " %0, t, %3;", R, K, K, R, NONE)
+
 // A C++ expression of a, b and c.
 #define EXPRESSION(R, A, B, C, expression)                                                         \
     {                                                                                              \
