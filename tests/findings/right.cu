@@ -271,6 +271,8 @@ CASE(padding_that_nothing_wrote) {
     Array<char> bytes(32 * sizeof(Particle), FRESH);
     make_particles<<<1, 32>>>(reinterpret_cast<Particle *>(&bytes[0]));
     weigh_particles<<<1, 32>>>(reinterpret_cast<Particle *>(&bytes[0]), Array<float>(32));
+    Particle first;
+    cudaMemcpy(&first, bytes, sizeof first, cudaMemcpyDeviceToHost);
 }
 
 __global__ void one_based(const float *before_start, const float *end, float *out) {

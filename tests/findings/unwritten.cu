@@ -53,6 +53,18 @@ CASE(last_block_leaves_its_tile_unpadded) {
     last_tile<<<2, 64>>>(Array<float>(100), 100);
 }
 
+__global__ void clear(float *out) {
+    out[thread_index()] = 0;
+}
+
+CASE(grid_too_small_for_the_output) {
+    constexpr int N = 70;
+    Array<float> out(N, FRESH);
+    clear<<<MISTAKE(N / 32, N / 35), MISTAKE(32, 35)>>>(out);
+    float host[N];
+    cudaMemcpy(host, out, sizeof host, cudaMemcpyDeviceToHost); // warning: uninitialized "24 bytes"
+}
+
 __global__ void histogram(const int *values, unsigned *bins) {
     atomicAdd(&bins[values[threadIdx.x] % 16], 1); // error: uninitialized
 }

@@ -21,6 +21,9 @@ static const char SHARED_ATOMIC_CAUSE[] =
 static const char RANGE_CAUSE[] =
     "No kernel or copy filled this part. Does the grid cover all the data, and is the size right?";
 
+// A copy this short may be one structure with padding, such as the result of thrust::find.
+enum { SMALL_STRUCTURE = 32 };
+
 static uint64_t low_bytes(uint64_t count) {
     return count < 64 ? (1ULL << count) - 1 : ~0ULL;
 }
@@ -72,7 +75,7 @@ void vgpu_check_range_written(const vgpu_region *region, uint64_t offset, uint64
         first = count || !missing ? first : offset + done + __builtin_ctzll(missing);
         count += __builtin_popcountll(missing);
     }
-    if (!count)
+    if (!count || (size <= SMALL_STRUCTURE && count < size))
         return;
     const vgpu_operation_record *operation = vgpu_current_operation();
     vgpu_add_finding(
