@@ -83,7 +83,10 @@ def events_ms(name):
         )
         inputs = ",".join(sorted(map(str, Path(folder).glob("data/0/input*"))))
         environment = os.environ | {"CUDA_MODULE_LOADING": "EAGER"}
-        runs = [run(f"{folder}/program", "-i", inputs, env=environment) for _ in range(3)]
+        # The lock that wb's own timed programs take.
+        driver = "/dev/dxg" if os.path.exists("/dev/dxg") else "/dev/nvidiactl"
+        command = ["flock", driver, f"{folder}/program", "-i", inputs]
+        runs = [run(*command, env=environment) for _ in range(3)]
     return statistics.median(float(done.stderr) for done in runs)
 
 
