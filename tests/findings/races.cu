@@ -296,23 +296,43 @@ CASE(same_value_from_many_threads) {
     any_large<<<2, 64>>>(Array<int>(128), Array<int>(1));
 }
 
+__device__ void fold(volatile float *sums, int half) {
+    float sum = sums[threadIdx.x] + sums[threadIdx.x + half];
+    __syncwarp(0xff);
+    sums[threadIdx.x] = sum;
+    __syncwarp(0xff);
+}
+
 __global__ void last_warp(float *data) {
-    __shared__ float storage[64];
-    volatile float *sums = storage;
-    sums[threadIdx.x] = data[threadIdx.x];
+    __shared__ volatile float sums[16];
+    int i = threadIdx.x;
+    sums[i] = data[i];
     __syncthreads();
-    for (int half = 32; half > 0 && threadIdx.x < 32; half /= 2) {
-        float sum = sums[threadIdx.x] + sums[threadIdx.x + half]; // warning: race
-        FORGOTTEN(__syncwarp());
-        sums[threadIdx.x] = sum; // warning: race
-        FORGOTTEN(__syncwarp());
+    if (i < 8) {
+        MISTAKE(sums[i] += sums[i + 4], fold(sums, 4)); // warning: race
+        MISTAKE(sums[i] += sums[i + 2], fold(sums, 2));
+        MISTAKE(sums[i] += sums[i + 1], fold(sums, 1));
     }
-    if (threadIdx.x == 0)
+    if (i == 0)
         data[0] = sums[0];
 }
 
 CASE(volatile_last_warp) {
-    last_warp<<<1, 64>>>(Array<float>(64));
+    last_warp<<<1, 16>>>(Array<float>(16));
+}
+
+__global__ void last_warp_too_soon(float *data) {
+    __shared__ float sums[64];
+    sums[threadIdx.x] = data[threadIdx.x]; // error: race
+    FORGOTTEN(__syncthreads());
+    if (threadIdx.x < 32) {
+        volatile float *upper = sums + 32;
+        data[threadIdx.x] += upper[threadIdx.x]; // error: race
+    }
+}
+
+CASE(volatile_for_a_barrier) {
+    last_warp_too_soon<<<1, 64>>>(Array<float>(64));
 }
 
 struct Stream {

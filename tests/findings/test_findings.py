@@ -65,6 +65,8 @@ class Findings(unittest.TestCase):
         self.assertEqual({f["kind"] for f in run.findings("error")} - {kind}, set(), run.stderr)
         if severity == "warning":
             self.assertEqual(run.findings("error"), [], run.stderr)
+            others = [f for f in run.findings() if not lines_of(f, case.source) <= set(case.marks)]
+            self.assertEqual(others, [], run.stderr)
         for finding in run.findings():
             self.assertNotRegex(finding["message"], r"0x[0-9a-f]{9}|_Z\w", "an address or a mangled name")
             self.assertTrue(finding["cause"])

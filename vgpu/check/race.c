@@ -137,6 +137,16 @@ static bool count_repeat(vgpu_finding_key key) {
     return vgpu_count_repeat(&key, 1);
 }
 
+// Each pair of lines of an unrolled last warp would be a warning; a kernel's first stands for all.
+static vgpu_finding_key first_in_kernel(const vgpu_finding_key *key) {
+    static const char *kernel;
+    static vgpu_finding_key first;
+    if (kernel != vgpu_current_operation()->name)
+        first = *key;
+    kernel = vgpu_current_operation()->name;
+    return first;
+}
+
 static void report(const touch *t, uint32_t time, uint32_t who, vgpu_relation relation,
                    verdict outcome) {
     const vgpu_access *access = t->access;
@@ -152,7 +162,7 @@ static void report(const touch *t, uint32_t time, uint32_t who, vgpu_relation re
                                    : IN_BLOCK_CAUSE,
         {vgpu_blamed_place(access->warp, t->lane, access->instruction),
          earlier->place.file ? earlier->place : vgpu_operation_at(time)->place}};
-    if (count_repeat(key))
+    if (count_repeat(outcome == IN_STEP ? first_in_kernel(&key) : key))
         return;
     const uint32_t size = access->site->size / access->site->elements;
     vgpu_add_finding(
