@@ -1,7 +1,7 @@
 // The `wb` command: finds the subcommand and hands over to it.
 #include "commands/commands.h"
 #include "commands/options.h"
-#include "support/text.h"
+#include "support/spelling.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -39,10 +39,15 @@ static void print_help(FILE *out) {
 }
 
 static int run_command(int argc, char **argv) {
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    OWNED_STRINGS names = {0};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(argv[0], commands[i].name) == 0)
             return commands[i].run(argc, argv);
-    fprintf(stderr, "wb: there is no command '%s'. `wb --help` lists them.\n", argv[0]);
+        strings_add(&names, "%s", commands[i].name);
+    }
+    OWNED char *suggestion = spelling_suggestion(argv[0], &names);
+    fprintf(stderr, "wb: there is no command '%s'.%s `wb --help` lists them.\n", argv[0],
+            suggestion);
     return EXIT_TROUBLE;
 }
 

@@ -87,9 +87,8 @@ static char *find_installed(const char *name, Failure *failure) {
         if (strings_contain(&known, name))
             return text_copy(folders.items[i]);
     }
-    const char *near = nearest_spelling(name, &known);
-    fail(failure, "there is no assignment '%s'.%s%s%s `wb list` shows them all.", name,
-         near ? " Did you mean '" : "", near ? near : "", near ? "'?" : "");
+    OWNED char *suggestion = spelling_suggestion(name, &known);
+    fail(failure, "there is no assignment '%s'.%s `wb list` shows them all.", name, suggestion);
     return NULL;
 }
 

@@ -41,7 +41,10 @@ static bool start(const Assignment *assignment, const char *typed, const char *f
                     "%s exists and may be your work, so nothing was written. Name another folder "
                     "to start afresh.",
                     source);
-    if (!folder_make(folder, failure) || !file_copy(skeleton, source, failure) ||
+    bool started = is_file(source);
+    if (started)
+        printf("%s is there already, still as the skeleton.\n", source);
+    if (!folder_make(folder, failure) || (!started && !file_copy(skeleton, source, failure)) ||
         !copy_handout(assignment, folder, failure))
         return false;
     OWNED char *assignment_word = text_shell_word(typed);
@@ -54,7 +57,8 @@ int command_new(int argc, char **argv) {
     const char *operands[2] = {0};
     options_parse(&(Usage){.synopsis = "new ASSIGNMENT [DIR]",
                            .about = "Copies the assignment's skeleton and handout into DIR, by "
-                                    "default a folder of its name.\nIt never overwrites your work.",
+                                    "default a folder of its name.\nIt never overwrites your work."
+                                    "\n\nFor example: wb new vector-add",
                            .least = 1,
                            .most = 2,
                            .operands = operands},

@@ -25,12 +25,28 @@ static _Noreturn void print_help(const Usage *usage) {
         printf("  %s %-*s %s\n", option->name, 22 - (int)strlen(option->name), placeholder,
                option->help);
     }
+
     exit(0);
 }
 
 static _Noreturn void refuse(const Usage *usage, const char *problem, const char *word) {
     fprintf(stderr, "wb: %s '%s'\n", problem, word);
     print_synopsis(stderr, usage);
+    exit(EXIT_TROUBLE);
+}
+
+static _Noreturn void refuse_too_few(const Usage *usage, size_t given) {
+    // A lone source file is not meant as the assignment.
+    bool lone_source =
+        given == 1 && is_file(usage->operands[0]) && !text_ends_with(usage->operands[0], ".json");
+    const char *name = usage->synopsis;
+    for (size_t words = lone_source ? 1 : 1 + given; words > 0 && strchr(name, ' '); words--)
+        name = strchr(name, ' ') + 1;
+    fprintf(stderr, "wb: %.*s is missing\n", (int)strcspn(name, " "), name);
+    print_synopsis(stderr, usage);
+    const char *example = strstr(usage->about, "For example: ");
+    if (example)
+        fprintf(stderr, "%s\n", example);
     exit(EXIT_TROUBLE);
 }
 
@@ -72,7 +88,7 @@ void options_parse(const Usage *usage, int argc, char **argv) {
         }
     }
     if (operands < usage->least)
-        refuse(usage, "too few arguments for", argv[0]);
+        refuse_too_few(usage, operands);
     if (usage->rest)
         *usage->rest = argv + at;
 }

@@ -16,8 +16,8 @@ typedef struct {
 } Option;
 
 typedef struct {
-    const char *synopsis; // "test ASSIGNMENT FILE"
-    const char *about;
+    const char *synopsis;  // "test ASSIGNMENT FILE"
+    const char *about;     // it may end with a line "For example: ...", which usage errors show too
     const Option *options; // ends with {0}; may be NULL
     size_t least, most;    // operands
     const char **operands; // room for `most`

@@ -38,7 +38,8 @@ static Request parse(int argc, char **argv) {
                 "Compiles FILE, runs it on each dataset, and judges its answers, its bugs and its "
                 "method.\n"
                 "ASSIGNMENT is a name from `wb list`, or a folder with an assignment.json.\n"
-                "Exit status: 0 passed, 1 the program fell short, 2 bad usage or wb's own failure.",
+                "Exit status: 0 passed, 1 the program fell short, 2 bad usage or wb's own failure."
+                "\n\nFor example: wb test vector-add vector-add.cu",
             .options =
                 (const Option[]){
                     {"--html", "FILE", "also write a page with the source, pictures and timers",

@@ -90,7 +90,9 @@ static int run_steps(Verification *verification, int jobs) {
         printf("%s has %d fault%s\n", name, verification->faults,
                verification->faults == 1 ? "" : "s");
     else
-        printf("No fault was found in %s\n", name);
+        printf("No fault was found in %s%s\n", name,
+               verification->solution ? ""
+                                      : ", but no solution was tried: name one with --solution");
     return verification->faults ? EXIT_FELL_SHORT : 0;
 }
 

@@ -35,8 +35,10 @@ static void print_header(FILE *out, const cJSON *record) {
                json_text(record, "title"), digest_headline(digest_status(record)),
                page_tone(record), json_text(record, "status"), json_text(record, "file"),
                json_text(record, "device_name"));
+    const cJSON *first = digest_first_case(record, digest_status(record));
     if (digest_status(record) < STATUS_DEFECT)
-        html_print(out, "<p>%s</p>", json_text(record, "message"));
+        html_print(out, "<p>%s%s%s%s</p>", first ? "Dataset " : "", json_text(first, "name"),
+                   first ? ": " : "", json_text(record, "message"));
     fputs("</div></header>\n", out);
 }
 

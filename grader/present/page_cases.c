@@ -111,26 +111,23 @@ static void print_body(FILE *out, const cJSON *record, const cJSON *result) {
         html_print(out, "<h4>To repeat it</h4>\n<pre>%s</pre>\n", json_text(result, "repeat"));
 }
 
-// The case that is open at first: the largest with the record's status shows its pattern best.
-static const cJSON *find_telling_case(const cJSON *record) {
-    const cJSON *result, *found = NULL;
-    cJSON_ArrayForEach (result, json_get(record, "cases"))
-        if (digest_status(result) == digest_status(record) &&
-            (json_get(result, "pattern") || !json_get(found, "pattern")))
-            found = result;
-    return found;
+// The one that the headline and the terminal speak of or, if all passed, the largest.
+static const cJSON *find_open_case(const cJSON *record) {
+    if (digest_status(record) != STATUS_PASSED)
+        return digest_first_case(record, digest_status(record));
+    return cJSON_GetArrayItem(json_get(record, "cases"), json_length(record, "cases") - 1);
 }
 
 void page_cases(FILE *out, const cJSON *record) {
     if (!json_length(record, "cases"))
         return;
-    const cJSON *telling = find_telling_case(record), *result;
+    const cJSON *opened = find_open_case(record), *result;
     fputs("<h2>Datasets</h2>\n<section class=\"card cases\">\n", out);
     cJSON_ArrayForEach (result, json_get(record, "cases")) {
         html_print(out,
                    "<details%s><summary><span class=\"badge "
                    "%s\">%s</span><b>#%s</b><span>%s</span><em>%s</em></summary>\n<div>",
-                   result == telling ? " open" : "", page_tone(result), json_text(result, "status"),
+                   result == opened ? " open" : "", page_tone(result), json_text(result, "status"),
                    json_text(result, "name"), json_text(result, "label"),
                    json_text(result, "pattern"));
         print_body(out, record, result);

@@ -9,19 +9,22 @@ static size_t least(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
+// Two swapped letters count as one slip.
 static size_t edit_distance(const char *a, const char *b) {
-    size_t length = strnlen(b, LONGEST_WORD), row[LONGEST_WORD + 1];
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *a; a++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            size_t replaced = diagonal + (tolower((unsigned char)*a) != b[j - 1]);
-            diagonal = row[j];
-            row[j] = least(replaced, least(row[j], row[j - 1]) + 1);
+    size_t rows = strnlen(a, LONGEST_WORD), columns = strnlen(b, LONGEST_WORD);
+    size_t table[LONGEST_WORD + 1][LONGEST_WORD + 1];
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            size_t best = i + j;
+            if (i && j)
+                best = least(table[i - 1][j - 1] + (tolower((unsigned char)a[i - 1]) != b[j - 1]),
+                             least(table[i - 1][j], table[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = least(best, table[i - 2][j - 2] + 1);
+            table[i][j] = best;
         }
     }
-    return row[length];
+    return table[rows][columns];
 }
 
 const char *nearest_spelling(const char *word, const Strings *candidates) {
@@ -35,4 +38,9 @@ const char *nearest_spelling(const char *word, const Strings *candidates) {
         }
     }
     return nearest;
+}
+
+char *spelling_suggestion(const char *word, const Strings *candidates) {
+    const char *nearest = nearest_spelling(word, candidates);
+    return nearest ? text_format(" Did you mean '%s'?", nearest) : text_copy("");
 }

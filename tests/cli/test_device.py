@@ -5,7 +5,7 @@ import os
 import unittest
 
 from behaviours import PROGRAM, make_assignment
-from wb_case import WbCase
+from wb_case import WbCase, wb
 
 DRIVER = {"LD_LIBRARY_PATH": os.environ["DRIVER"]}
 
@@ -20,6 +20,30 @@ class Device(WbCase):
         # The stand-in runs no kernel, so only the virtual GPU could have been right.
         self.assertEqual((in_kernel["status"], in_kernel["pattern"]), ("wrong-answer", "all zeros"))
         self.assertEqual(in_kernel["findings"][0]["kind"], "out-of-bounds")
+
+    def test_run_changes_files_once(self):
+        self.write("note.txt", "33\n")
+        self.write(
+            "append.cu",
+            """#include <stdio.h>
+            __global__ void fill(int *cells) { cells[threadIdx.x] = 1; }
+            int main() {
+                int threads = 0, *cells;
+                fscanf(fopen("note.txt", "r"), "%d", &threads);
+                cudaMalloc(&cells, 32 * sizeof(int));
+                fill<<<1, threads>>>(cells);
+                cudaFree(cells);
+                if (FILE *note = fopen("note.txt", "a"))
+                    fputs("ran\\n", note);
+                puts("done");
+            }""",
+        )
+        run = wb("run", "append.cu", cwd=self.folder, env=DRIVER)
+        self.assertEqual(
+            (run.stdout, (self.folder / "note.txt").read_text()), ("done\n", "33\nran\n")
+        )
+        if "could not be kept from changing your files" not in run.stderr:
+            self.assertIn("append.cu:2: error: out-of-bounds", run.stderr)
 
     def test_a_gpu_that_cannot_be_used_is_passed_over_or_explained(self):
         self.write("a.cu", b"\0")

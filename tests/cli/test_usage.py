@@ -24,8 +24,9 @@ class Usage(WbCase):
     def test_mistakes_are_named(self):
         self.write("a.cu", "")
         for arguments, words in [
-            ("tset", "no command 'tset'"),
-            ("test vector-add", "too few arguments"),
+            ("tset", "no command 'tset'. Did you mean 'test'?"),
+            ("test vector-add", "FILE is missing"),
+            ("test a.cu", "ASSIGNMENT is missing"),
             ("test vector-ad a.cu", "Did you mean 'vector-add'?"),
             ("test a.cu vector-add", "no assignment 'a.cu'"),
             ("test mp1 absent.cu", "cannot read absent.cu"),

@@ -1,0 +1,20 @@
+// Runs a program outside any assignment, in the user's own folder and with the user's arguments.
+#pragma once
+
+#include "compile/compile.h"
+
+#include <signal.h>
+
+typedef struct {
+    const Program *program;
+    char **arguments;
+    double seconds;                           // 0 for no limit
+    const char *temporary_folder;             // the user's TMPDIR
+    const volatile sig_atomic_t *interrupted; // set by Ctrl-C
+} FreeRun;
+
+// Each sets "message" and "exit_code" in the record, and whatever the virtual GPU found.
+Status free_run(const FreeRun *run, bool on_gpu, cJSON *record);
+// On the virtual GPU, before a run on the real one. So that nothing happens twice, it gets no
+// input, its output is dropped, and it can read the user's files but change none.
+Status free_run_unseen(const FreeRun *run, cJSON *record);
