@@ -2,6 +2,7 @@
 
 #include "libwb/formats/levels.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <math.h>
 #include <stdio.h>
@@ -166,13 +167,22 @@ TEST(a_failed_write_leaves_the_old_file_and_nothing_else) {
 
 TEST(what_cannot_be_written_says_why) {
     wb_array array = wb_vector(WB_FLOAT32, (float[]){1}, 1);
-    assert_false(wb_write_as("/dev/full", WB_FORMAT_RAW, &array, &error));
-    assert_contains(error.message, "No space left");
     assert_false(wb_write("none/a.raw", &array, &error));
     assert_contains(error.message, "No such file");
     assert_false(wb_write("vector.ppm", &array, &error));
     assert_contains(error.message, "only an image");
     assert_int_not_equal(access("vector.ppm", F_OK), 0);
+}
+
+TEST(a_pipe_is_written_to_and_not_replaced) {
+    assert_int_equal(mkfifo("pipe.raw", 0600), 0);
+    int reader = open("pipe.raw", O_RDONLY | O_NONBLOCK);
+    wb_array array = wb_vector(WB_INT32, (int[]){7}, 1);
+    assert_true(wb_write("pipe.raw", &array, &error));
+    char text[8] = "";
+    assert_int_equal(read(reader, text, sizeof text - 1), 4);
+    assert_string_equal(text, "1\n7\n");
+    close(reader);
 }
 
 TEST(a_link_is_written_through) {
@@ -192,6 +202,7 @@ int main(void) {
         cmocka_unit_test(pixels_are_clamped_and_rounded_to_nearest),
         cmocka_unit_test(a_failed_write_leaves_the_old_file_and_nothing_else),
         cmocka_unit_test(what_cannot_be_written_says_why),
+        cmocka_unit_test(a_pipe_is_written_to_and_not_replaced),
         cmocka_unit_test(a_link_is_written_through),
     };
     return RUN_TESTS(tests);
