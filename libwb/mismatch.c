@@ -2,6 +2,7 @@
 
 #include "libwb/formats/number.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -26,19 +27,24 @@ static phrase rounded(double value, int digits) {
     return number;
 }
 
-// With all the digits that tell it from its neighbours, in the answer's own type.
+// Six, or as many more as it takes to tell the two apart.
+static int telling_digits(const wb_mismatch *mismatch) {
+    int digits = 6;
+    while (digits < DBL_DECIMAL_DIG && strcmp(rounded(mismatch->expected, digits).text,
+                                              rounded(mismatch->actual, digits).text) == 0)
+        digits++;
+    return digits;
+}
+
 static phrase value_at(const wb_comparison *comparison, const wb_array *array, size_t index) {
     phrase number;
-    wb_element type = comparison->answer->element;
     double value = wb_array_at(array, index);
     if (wb_element_is_integer(array->element))
         *wb_print_integer(number.text, wb_array_integer_at(array, index)) = '\0';
     else if (value == trunc(value) && fabs(value) < 1e15)
         *wb_print_integer(number.text, (int64_t)value) = '\0';
-    else if (type == WB_FLOAT32)
-        *wb_print_float(number.text, (float)value) = '\0';
     else
-        *wb_print_double(number.text, value) = '\0';
+        number = rounded(value, telling_digits(&comparison->first));
     return number;
 }
 
@@ -76,6 +82,8 @@ static void say_values(wb_comparison *comparison) {
     say(comparison, " Expecting %s but got %s.",
         value_at(comparison, comparison->expected, index).text,
         value_at(comparison, comparison->answer, index).text);
+    if (comparison->count == 1)
+        return;
     say(comparison, " %zu of %zu values differ%s", comparison->mismatches, comparison->count,
         comparison->mismatches == 1 ? "s" : "");
     if (comparison->outcome == WB_MEAN_DIFFERS)

@@ -158,7 +158,7 @@ wbArg_t wbArg_read(int wbCount, char **wbWords) {
     args->earlier = newest;
     newest = args;
     wb_session_unlock();
-    args->program = wbCount > 0 ? wbWords[0] : "program";
+    args->program = wbCount > 0 ? basename(wbWords[0]) : "program";
     read_words(args, wbCount, wbWords);
     if (args->output_path)
         protect_from_output(args);

@@ -146,6 +146,10 @@ TEST(a_mismatch_says_where_and_how_much) {
     assert_int_equal(last.worst.row, 1);
     assert_int_equal(last.worst.column, 1);
     assert_true(last.worst_error == 5);
+    assert_false(passes("16.7200009", FLOATS(0.1f)));
+    assert_string_equal(strstr(last.message, "Expecting"), "Expecting 16.72 but got 0.1.");
+    assert_false(passes_with("relative=0", "vector", "1.50000001", FLOATS(1.500001f)));
+    assert_contains(last.message, "Expecting 1.5 but got 1.500001.");
 }
 
 TEST(a_tolerance_can_be_set) {

@@ -102,7 +102,7 @@ class CommandLine(ProgramTest):
         self.assert_refused(["-i", "a.raw,a.raw", "-e", "sum.txt"], "sum.txt:3: the header promises 3")
 
     def test_help(self):
-        self.assertRegex(self.run_program("--help").stdout, r"^Usage: [^{]*$")
+        self.assertRegex(self.run_program("--help").stdout, r"^Usage: lab -i [^{]*$")
 
     def test_another_option_is_logged(self):
         report = self.report(*RIGHT, "-tile", "16")
