@@ -45,9 +45,15 @@ struct wbImported {
 inline wbImage_t wbImport(const char *wbFile) {
     return wbImport_image(wbFile);
 }
+#ifdef WB_VOID_IMPORT
+inline void *wbImport(const char *wbFile, int *wbRows, int *wbColumns = NULL) {
+    return wbImport_values(wbFile, wbRows, wbColumns, "Real");
+}
+#else
 inline wbImported wbImport(const char *wbFile, int *wbRows, int *wbColumns = NULL) {
     return wbImported{wbImport_guess(wbFile, wbRows, wbColumns)};
 }
+#endif
 inline void *wbImport(const char *wbFile, int *wbRows, const char *wbTypeName) {
     return wbImport_values(wbFile, wbRows, NULL, wbTypeName);
 }
