@@ -87,23 +87,24 @@ static void sort_and_merge(Roster *roster) {
     roster->count = kept;
 }
 
-// Names such as ece_408_1_alice.cu only look like Canvas's, where each file has its own id.
-static bool share_one_file_id(const Uploads *entries) {
-    unsigned long long version = 0;
+// Names such as ece_408_1_ann.cu only look like Canvas's: all have the same two numbers.
+static bool share_their_numbers(const Uploads *entries) {
+    OWNED char *first = NULL;
     size_t sharing = 0;
     for (size_t i = 0; i < entries->count; i++) {
         const Upload *entry = &entries->items[i];
         OWNED_LMS_NAME parsed = lms_name_parse(entry->name, entry->kind == UPLOAD_FOLDER, true);
-        if (version && parsed.version && parsed.version != version)
+        OWNED char *numbers = text_format("%s_%llu", parsed.id, parsed.version);
+        if (parsed.version && sharing++ == 0)
+            first = text_copy(numbers);
+        else if (parsed.version && strcmp(numbers, first) != 0)
             return false;
-        version = parsed.version ? parsed.version : version;
-        sharing += parsed.version != 0;
     }
     return sharing > 1;
 }
 
 static void sort_into_students(const Uploads *entries, Roster *roster) {
-    bool may_be_canvas = !share_one_file_id(entries);
+    bool may_be_canvas = !share_their_numbers(entries);
     for (size_t i = 0; i < entries->count; i++)
         add_upload(roster, &entries->items[i], entries->items[i].name, may_be_canvas);
     sort_and_merge(roster);
