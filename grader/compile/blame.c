@@ -30,6 +30,15 @@ static bool matches(const char *text, const char *pattern) {
     return found;
 }
 
+bool blame_import(const ToolResult *failed, const Program *program) {
+    const cJSON *source;
+    cJSON_ArrayForEach (source, program->sources)
+        if (matches(json_text(source, "text"),
+                    "(reinterpret_cast|auto)([^;]|\n){0,120}(wb|gpuTK)Import"))
+            return true;
+    return strstr(failed->output, "wbImported");
+}
+
 static void conclude(Program *program, Status status, char *message) {
     free(program->message);
     program->status = status;

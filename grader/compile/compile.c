@@ -5,13 +5,23 @@
 
 #include <stdlib.h>
 
+static bool may_retry(const Workshop *workshop, const ToolResult *result) {
+    return result->status == STATUS_COMPILE_ERROR && !result->at_limit && workshop->staged.uses_wb;
+}
+
+static void retry(const Workshop *workshop, CompileOptions options, ToolResult *result) {
+    tool_result_free(result);
+    *result = tool_compile(workshop, options);
+}
+
 // The C++ headers that old programs count on nearly double nvcc's time, and few need them.
 static bool make_object(const Workshop *workshop, Program *program) {
     OWNED_TOOL_RESULT result = tool_compile(workshop, (CompileOptions){.lean = true});
-    if (result.status == STATUS_COMPILE_ERROR && !result.at_limit && workshop->staged.uses_wb) {
-        tool_result_free(&result);
-        result = tool_compile(workshop, (CompileOptions){.lean = false});
-    }
+    if (may_retry(workshop, &result))
+        retry(workshop, (CompileOptions){.lean = false}, &result);
+    // Last, because it changes what `(int *)wbImport(...)` reads.
+    if (may_retry(workshop, &result) && blame_import(&result, program))
+        retry(workshop, (CompileOptions){.void_import = true}, &result);
     if (result.status != STATUS_PASSED)
         return blame_compiler(workshop, &result, program);
     free(program->output);

@@ -105,6 +105,8 @@ ToolResult tool_compile(const Workshop *workshop, CompileOptions options) {
         strings_add(&argv, "-lineinfo");
     if (options.lean)
         strings_add(&argv, "-DWB_LEAN");
+    if (options.void_import)
+        strings_add(&argv, "-DWB_VOID_IMPORT");
     if (options.relocatable)
         strings_add(&argv, "-rdc=true");
     return run_tool(workshop, &argv);

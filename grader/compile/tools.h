@@ -22,6 +22,7 @@ void tool_result_free(ToolResult *result);
 typedef struct {
     const char *source; // NULL for the staged one
     bool lean;          // wb.h leaves out the C++ headers
+    bool void_import;   // wbImport gives a plain void *
     bool relocatable;   // -rdc=true
     int architecture;   // 0 for the virtual GPU's, together with the real one's
 } CompileOptions;

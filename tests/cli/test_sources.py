@@ -48,6 +48,16 @@ class Sources(WbCase):
         self.assertIn("compile-error", output)
         self.assertNotIn("program.cu", output)
 
+    def test_an_import_that_needs_a_plain_pointer(self):
+        self.write("v.raw", "2\n1.5\n2\n")
+        self.write(
+            "a.cu",
+            "#include <wb.h>\nint main() { int n;\n"
+            'float *v = reinterpret_cast<float *>(\n wbImport("v.raw", &n));\n'
+            'printf("%g;", v[0] + v[1]); }',
+        )
+        self.assertIn("3.5;", self.wb("run", "a.cu", "--device", "cpu", status=0).stdout)
+
     def test_utf16_is_named(self):
         record = self.build(MAIN.encode("utf-16"), status=1)
         self.assertEqual((record["status"], record["score"]), ("compile-error", 0))
