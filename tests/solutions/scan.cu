@@ -76,10 +76,12 @@ int main(int argc, char **argv) {
     check(cudaDeviceSynchronize());
     wbTime_stop(Compute, "Scanning");
 
-    check(cudaMemcpy(hostValues, deviceValues, bytes, cudaMemcpyDeviceToHost));
-    wbSolution(args, hostValues, length);
+    float *hostSums = (float *)calloc(length, sizeof(float));
+    check(cudaMemcpy(hostSums, deviceValues, bytes, cudaMemcpyDeviceToHost));
+    wbSolution(args, hostSums, length);
 
     check(cudaFree(deviceValues));
     free(hostValues);
+    free(hostSums);
     return 0;
 }
