@@ -51,7 +51,7 @@ def report(name: str, pairs: list[tuple[Cost, Cost]]) -> bool:
     wall = statistics.median(test.wall / bare.wall for bare, test in pairs)
     cpu = statistics.median(test.cpu / bare.cpu for bare, test in pairs)
     goal = GOALS.get(name, USUAL_GOAL)
-    met = goal is None or wall <= goal
+    met = goal is None or max(wall, cpu) <= goal
     verdict = "" if goal is None else f"{goal:g}" + ("" if met else " MISSED")
     print(f"{name:24}{seconds:8.2f}{wall:12.2f}{cpu:12.2f}  {verdict}", flush=True)
     return met
