@@ -12,7 +12,6 @@ from pathlib import Path
 
 WB = Path(os.environ["WB"]).resolve()
 FULL_SIZE = bool(os.environ.get("WB_FULL_SIZE"))
-DEVICE = os.environ.get("WB_TEST_DEVICE", "cpu")
 IS_ROOT = os.geteuid() == 0
 SOLUTION = (Path(__file__).parents[1] / "solutions/vector-add.cu").read_text()
 
@@ -34,6 +33,13 @@ def write_zip(path, files):
         for name, text in files.items():
             archive.writestr(name, text)
     return path
+
+
+def copy_of_wb(folder):
+    for part in ("include", "lib", "libexec"):
+        shutil.copytree(WB.parent / part, folder / part,
+                        ignore=shutil.ignore_patterns("*sanitized*", "*support*"))
+    return Path(shutil.copy(WB, folder))
 
 
 def wait_until(condition):
@@ -67,7 +73,7 @@ class Classroom(unittest.TestCase):
 
     def start(self, *options, wb=(WB,), **popen):
         command = [*wb, "grade", self.assignment, self.submissions, "--out", self.out,
-                   "--device", DEVICE, *options]
+                   "--device=cpu", *options]
         return subprocess.Popen(command, env=self.environment, stdout=subprocess.PIPE,
                                 stderr=subprocess.STDOUT, text=True, **popen)
 

@@ -1,11 +1,10 @@
 """`wb grade` keeps answers and results from programs, whoever runs it and on whatever kernel."""
 
 import os
-import shutil
 import subprocess
 import unittest
 
-from classroom import IS_ROOT, SOLUTION, WB, Classroom, write_files
+from classroom import IS_ROOT, SOLUTION, WB, Classroom, copy_of_wb, write_files
 from submissions import before_answer
 
 NOBODY = 65534
@@ -17,9 +16,7 @@ class Confinement(Classroom):
         """wb lies in a closed home folder, and the assignment has ready answers that are public."""
         super().setUp()
         self.home = self.folder / "home"
-        for part in ("include", "lib", "libexec"):
-            shutil.copytree(WB.parent / part, self.home / part)
-        self.wb = shutil.copy(WB, self.home)
+        self.wb = copy_of_wb(self.home)
         self.home.chmod(0o700)
         self.use_own_assignment(generator=None, datasets="data")
         write_files(self.assignment, {"data/0/input0.raw": "1\n2", "data/0/input1.raw": "1\n3",

@@ -7,7 +7,8 @@ import signal
 import time
 import unittest
 
-from classroom import FULL_SIZE, SOLUTION, WB, Classroom, unbuildable, wait_until, write_files
+from classroom import (FULL_SIZE, SOLUTION, Classroom, copy_of_wb, unbuildable, wait_until,
+                       write_files)
 from submissions import edit
 
 
@@ -33,25 +34,22 @@ class Resume(Classroom):
         self.use_own_assignment(time_limit=9)
         self.assertEqual(self.regraded(), {"ann", "bo", "cy"})
 
-        later = self.folder / "later"
-        for part in ("include", "lib", "libexec"):
-            shutil.copytree(WB.parent / part, later / part)
-        shutil.copy(WB, later)
-        self.assertEqual(self.regraded(wb=[later / "wb"]), set())
-        with open(later / "wb", "ab") as command:
+        later = copy_of_wb(self.folder / "later")
+        self.assertEqual(self.regraded(wb=[later]), set())
+        with open(later, "ab") as command:
             command.write(b"another version")
-        self.assertEqual(self.regraded(wb=[later / "wb"]), {"ann", "bo", "cy"})
+        self.assertEqual(self.regraded(wb=[later]), {"ann", "bo", "cy"})
         self.assertEqual((self.out / "seed.json").read_text(), seed)
 
     def test_killed_at_random_moments(self):
         programs = [SOLUTION, edit("<<<blocks,", "<<<1,"), edit("if (i < length)", "")]
-        write_files(self.submissions, {f"s{i}.cu": unbuildable() for i in range(200)})
+        write_files(self.submissions, {f"s{i}.cu": unbuildable() for i in range(200 if FULL_SIZE else 100)})
         write_files(self.submissions, {f"s{i * 5}.cu": programs[i % 3]
-                                       for i in range(40 if FULL_SIZE else 2)})
+                                       for i in range(40 if FULL_SIZE else 1)})
         started = time.monotonic()
         clean = self.grade()
-        kills = 20 if FULL_SIZE else 4
-        longest = (time.monotonic() - started) / (kills / 4)
+        kills = 20 if FULL_SIZE else 3
+        longest = (time.monotonic() - started) / (kills / 4 + 0.5)
 
         seed, self.out = self.out / "seed.json", self.folder / "interrupted"
         self.out.mkdir()

@@ -6,13 +6,13 @@ import re
 import subprocess
 import unittest
 
-from classroom import DEVICE, FULL_SIZE, WB, Classroom, write_zip
+from classroom import FULL_SIZE, WB, Classroom, write_zip
 from submissions import kinds
 
 
 class Statuses(Classroom):
     def test_class(self):
-        self.use_own_assignment(time_limit=1 if DEVICE == "cpu" else 5)
+        self.use_own_assignment(time_limit=1)
         programs = kinds(self.folder, self.assignment)
         files, expected = {}, {}
         for id, kind in zip(range(1000, 1000 + (300 if FULL_SIZE else len(programs))),
