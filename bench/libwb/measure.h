@@ -37,10 +37,10 @@ static inline cost measure_once(void (*job)(int count), int count) {
     return (cost){*seconds, 1024.0 * (double)usage.ru_maxrss};
 }
 
-// The quickest of three.
+// The quickest of five.
 static inline cost measure(void (*job)(int count), int count) {
     cost best = measure_once(job, count);
-    for (int run = 1; run < 3; run++) {
+    for (int run = 1; run < 5; run++) {
         cost again = measure_once(job, count);
         best = again.seconds < best.seconds ? again : best;
     }

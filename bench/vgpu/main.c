@@ -11,7 +11,7 @@
 
 #include "job.h"
 
-enum { TRIES = 5, MEGABYTE = 1 << 20 };
+enum { TRIES = 7, MEGABYTE = 1 << 20 };
 
 // Each at its own size, and with ten times the work.
 static const struct {
@@ -53,15 +53,13 @@ static job make_job(const char *kernel, int n, int dimensions) {
     return j;
 }
 
-static double best_time(double (*run)(const job *), const job *j, const void *expected, int tries) {
-    double best = INFINITY;
-    while (tries--)
-        best = fmin(best, run(j));
-    if (best > 0 && expected && memcmp(expected, j->data[2], j->bytes[2]) != 0) {
+static double checked_time(double (*run)(const job *), const job *j, const void *expected) {
+    double seconds = run(j);
+    if (seconds > 0 && memcmp(expected, j->data[2], j->bytes[2]) != 0) {
         fprintf(stderr, "%s gave a wrong answer\n", j->kernel);
         exit(1);
     }
-    return best;
+    return seconds;
 }
 
 static double peak_megabytes(void) {
@@ -70,15 +68,20 @@ static double peak_megabytes(void) {
     return (double)usage.ru_maxrss / 1024;
 }
 
-static void measure(const char *kernel, int n, int dimensions, int order, int tries) {
+static void measure(const char *kernel, int n, int dimensions, int order) {
     job j = make_job(kernel, n, dimensions);
-    double loop = best_time(run_loop, &j, NULL, tries);
+    double loop = run_loop(&j);
     void *expected = memcpy(malloc(j.bytes[2]), j.data[2], j.bytes[2]);
     double host_memory = peak_megabytes();
-    double ours = best_time(run_virtual_gpu, &j, expected, tries);
+    double ours = checked_time(run_virtual_gpu, &j, expected), pocl = INFINITY;
     double memory = peak_megabytes() - host_memory;
     double device = (double)(j.bytes[0] + j.bytes[1] + j.bytes[2]) / MEGABYTE;
-    double pocl = best_time(run_pocl, &j, expected, tries);
+    // In turns, so that a slow spell of the machine falls on all three.
+    for (int i = 0; i < TRIES; i++) {
+        loop = fmin(loop, run_loop(&j));
+        ours = fmin(ours, checked_time(run_virtual_gpu, &j, expected));
+        pocl = fmin(pocl, checked_time(run_pocl, &j, expected));
+    }
     printf("%-12s %9d %8.1f %8.2f ", kernel, n, loop * 1e3, ours / loop);
     if (pocl > 0)
         printf("%9.2f", pocl / loop);
@@ -98,7 +101,7 @@ int main(int argc, char **argv) {
         // A process for each, so that each has its own peak of memory.
         if (!fork()) {
             measure(WORKLOADS[i / 2].kernel, WORKLOADS[i / 2].sizes[i % 2],
-                    WORKLOADS[i / 2].dimensions, WORKLOADS[i / 2].order, i % 2 ? 2 : TRIES);
+                    WORKLOADS[i / 2].dimensions, WORKLOADS[i / 2].order);
             return 0;
         }
         int status = 1;
