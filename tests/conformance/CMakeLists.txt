@@ -9,6 +9,17 @@ foreach(source IN LISTS sources)
   add_test(NAME conformance/${name}
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/conformance.py check ${name}
                    --build ${PROJECT_BINARY_DIR} --nvcc ${WB_NVCC})
+  list(APPEND earlier_tests conformance/${name})
+endforeach()
+
+# The narrower vector code, on the programs that those tests have compiled.
+foreach(vectors plain avx2)
+  add_test(NAME conformance/${vectors}
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/conformance.py check -j 1
+                   instructions scheduling --build ${PROJECT_BINARY_DIR} --nvcc ${WB_NVCC})
+  set_tests_properties(conformance/${vectors} PROPERTIES ENVIRONMENT WB_VGPU_VECTORS=${vectors}
+                       DEPENDS "${earlier_tests}")
+  list(APPEND earlier_tests conformance/${vectors})
 endforeach()
 
 # -G makes every address generic and inlines nothing. These are the programs that it changes most.

@@ -79,7 +79,7 @@ def attempt(source, options):
         faults = {"check": check, "record": record}[options.action](source, options)
     except (RuntimeError, OSError, subprocess.TimeoutExpired) as error:
         faults = [str(error)]
-    print("\n".join([f"{'FAILED' if faults else 'ok'} {name_of(source)}", *faults]), flush=True)
+    print("\n".join([f"{'FAILED' if faults else 'ok'} {name_of(source)}", *faults, ""]), end="", flush=True)
     return not faults
 
 
