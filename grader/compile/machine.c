@@ -48,13 +48,8 @@ static bool find_program(const char *name, char path[PATH_MAX]) {
     return false;
 }
 
-static bool find_compilers(Machine *machine, Failure *failure) {
-    const char *chosen = getenv("WB_NVCC"), *host = getenv("NVCC_CCBIN") ?: "g++";
-    if (chosen && !find_program(chosen, machine->nvcc))
-        return fail(failure, "WB_NVCC is %s, which is not a program", chosen);
-    if (!chosen && !find_program("nvcc", machine->nvcc) &&
-        !find_program(WB_BUILD_NVCC, machine->nvcc))
-        return fail(failure, "nvcc was not found. `wb doctor` says how to get it");
+static bool find_host_compiler(Machine *machine, Failure *failure) {
+    const char *host = getenv("NVCC_CCBIN") ?: "g++";
     OWNED char *host_program =
         is_folder(host) && strchr(host, '/') ? path_join(host, "g++") : text_copy(host);
     return find_program(host_program, machine->host_compiler) ||
@@ -83,6 +78,18 @@ static bool find_toolkit(Machine *machine, Failure *failure) {
                     "%s is not the nvcc of CUDA 12 or later. `wb doctor` says how to get one",
                     machine->nvcc);
     return true;
+}
+
+// A broken or old nvcc on PATH, such as Ubuntu 22.04's, gives way to the one that built wb.
+static bool find_nvcc(Machine *machine, Failure *failure) {
+    const char *chosen = getenv("WB_NVCC");
+    if (chosen)
+        return find_program(chosen, machine->nvcc)
+                   ? find_toolkit(machine, failure)
+                   : fail(failure, "WB_NVCC is %s, which is not a program", chosen);
+    fail(failure, "nvcc was not found. `wb doctor` says how to get it");
+    return (find_program("nvcc", machine->nvcc) && find_toolkit(machine, failure)) ||
+           (find_program(WB_BUILD_NVCC, machine->nvcc) && find_toolkit(machine, failure));
 }
 
 bool machine_use_gpu(Machine *machine, Failure *failure) {
@@ -115,7 +122,7 @@ bool machine_find(DeviceChoice choice, Machine *machine, Failure *failure) {
     *machine = (Machine){.device_name = VIRTUAL_GPU_NAME};
     OWNED char *tree = layout_path("");
     snprintf(machine->tree, sizeof machine->tree, "%s", tree);
-    if (!find_compilers(machine, failure) || !find_toolkit(machine, failure))
+    if (!find_host_compiler(machine, failure) || !find_nvcc(machine, failure))
         return false;
     return choice == DEVICE_CPU || machine_use_gpu(machine, failure) || choice == DEVICE_AUTO ||
            fail_within(failure, "no GPU can be used (--device cpu takes the virtual one)");

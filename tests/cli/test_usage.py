@@ -1,5 +1,6 @@
 """Commands that compile nothing, and messages for bad usage."""
 
+import os
 import unittest
 
 from wb_case import WbCase
@@ -46,6 +47,13 @@ class Usage(WbCase):
     def test_a_missing_compiler_is_explained(self):
         run = self.wb("doctor", status=2, env={"WB_NVCC": "/absent/nvcc"})
         self.assertRegex(run.stdout, r"(?s)MISSING compiler.*install-nvcc")
+
+    def test_an_unusable_compiler_on_the_path_gives_way(self):
+        for script in ("exit 1", "echo _HERE_=/usr/bin; echo __CUDACC_VER_MAJOR__=11"):
+            nvcc = self.write("bin/nvcc", f"#!/bin/sh\n{script}\n")
+            nvcc.chmod(0o755)
+            run = self.wb("doctor", status=0, env={"PATH": f"{nvcc.parent}:{os.environ['PATH']}"})
+            self.assertRegex(run.stdout, r"ok +compiler +nvcc 1[23]")
 
     def test_list_is_in_teaching_order(self):
         names = [line.split()[0] for line in self.wb("list", status=0).stdout.splitlines()]
