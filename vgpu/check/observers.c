@@ -5,13 +5,6 @@
 
 vgpu_deferred_reads vgpu_deferred;
 
-static uint32_t live_warps(const vgpu_block *block) {
-    uint32_t live = 0;
-    for (uint32_t i = 0; i < block->warp_count; i++)
-        live |= block->warps[i]->live ? 1U << i : 0;
-    return live;
-}
-
 void vgpu_on_launch(const vgpu_run *run) {
     vgpu_record_launch(run);
     vgpu_count_launch(run);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/numbers.h"
 #include "check/history.h"
 #include "check/phrases.h"
 
@@ -24,10 +25,6 @@ static const char RANGE_CAUSE[] =
 // A copy this short may be one structure with padding, such as the result of thrust::find.
 enum { SMALL_STRUCTURE = 32 };
 
-static uint64_t low_bytes(uint64_t count) {
-    return count < 64 ? (1ULL << count) - 1 : ~0ULL;
-}
-
 // Thrust and CUB load padding that they then ignore.
 static bool is_excused(const vgpu_access *access, uint32_t lane) {
     if (access->site->kind == ACCESS_ATOMIC)
@@ -43,7 +40,7 @@ void vgpu_report_unwritten(const vgpu_access *access) {
     FOR_EACH_LANE (lane, pattern_lanes(access->pattern)) {
         // A wide load of a structure takes its padding along, so any written byte will do.
         uint64_t offset = access->origin + access->pattern->offsets[lane];
-        if (!(written_at(access->region->shadow, offset) & low_bytes(site->size)))
+        if (!(written_at(access->region->shadow, offset) & vgpu_low_bits(site->size)))
             lanes |= 1U << lane;
     }
     if (!lanes)
@@ -71,7 +68,7 @@ static bool all_written(const vgpu_region *region) {
 void vgpu_check_range_written(const vgpu_region *region, uint64_t offset, uint64_t size) {
     uint64_t count = 0, first = 0;
     for (uint64_t done = 0; done < size && !all_written(region); done += 64) {
-        uint64_t missing = ~written_at(region->shadow, offset + done) & low_bytes(size - done);
+        uint64_t missing = ~written_at(region->shadow, offset + done) & vgpu_low_bits(size - done);
         first = count || !missing ? first : offset + done + __builtin_ctzll(missing);
         count += __builtin_popcountll(missing);
     }
@@ -90,7 +87,7 @@ void vgpu_mark_range_written(const vgpu_region *region, uint64_t offset, uint64_
     if (region->shadow && size == region->size)
         region->shadow->unwritten_bytes = 0;
     for (uint64_t done = 0; done < size && !all_written(region); done += 64)
-        mark_written(region->shadow, offset + done, low_bytes(size - done));
+        mark_written(region->shadow, offset + done, vgpu_low_bits(size - done));
 }
 
 static void mark_unwritten(const vgpu_region *region, uint64_t offset, uint64_t bytes) {
@@ -113,7 +110,7 @@ void vgpu_copy_written_marks(const vgpu_region *to, uint64_t to_offset, const vg
     for (uint64_t done = 0; done < size; done += 64) {
         uint64_t written = written_at(from->shadow, from_offset + done);
         if (!all_written(to))
-            mark_written(to->shadow, to_offset + done, written & low_bytes(size - done));
-        mark_unwritten(to, to_offset + done, ~written & low_bytes(size - done));
+            mark_written(to->shadow, to_offset + done, written & vgpu_low_bits(size - done));
+        mark_unwritten(to, to_offset + done, ~written & vgpu_low_bits(size - done));
     }
 }

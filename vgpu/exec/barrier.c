@@ -51,11 +51,12 @@ static void reduce(vgpu_block *block, uint32_t warps) {
     }
 }
 
-static bool release(vgpu_block *block, uint32_t id, uint32_t waiting, uint32_t live) {
+static bool release(vgpu_block *block, uint32_t id, uint32_t waiting) {
     const vgpu_warp *first = block->warps[first_lane(waiting)];
     uint32_t needed = uniform_operand(first, first->paths, BARRIER_THREADS);
     uint32_t arrived = block->arrivals[id];
-    if (needed ? LANES * (lane_count(waiting) + lane_count(arrived)) < needed : waiting != live)
+    if (needed ? LANES * (lane_count(waiting) + lane_count(arrived)) < needed
+               : waiting != live_warps(block))
         return false;
     vgpu_on_barrier(block, waiting, arrived);
     if (first->paths->at->immediate != BARRIER_SYNC)
@@ -67,15 +68,14 @@ static bool release(vgpu_block *block, uint32_t id, uint32_t waiting, uint32_t l
 }
 
 bool vgpu_release_barriers(vgpu_block *block) {
-    uint32_t waiting[BARRIERS + 1] = {0}, live = 0, used = 0;
+    uint32_t waiting[BARRIERS + 1] = {0}, used = 0;
     for (uint32_t i = 0; i < block->warp_count; i++) {
         uint32_t id = barrier_of(block->warps[i]);
         waiting[id] |= 1U << i;
         used |= id < BARRIERS ? 1U << id : 0;
-        live |= block->warps[i]->live ? 1U << i : 0;
     }
     bool released = false;
     FOR_EACH_LANE (id, used)
-        released |= release(block, id, waiting[id], live);
+        released |= release(block, id, waiting[id]);
     return released;
 }

@@ -2,6 +2,7 @@
 // Parameters and local variables lie in a stack of frames for each lane.
 #include <stdlib.h>
 
+#include "base/numbers.h"
 #include "exec/addresses.h"
 #include "exec/events.h"
 
@@ -104,7 +105,7 @@ static void push_activation(vgpu_warp *warp, uint32_t lane, vgpu_instruction *ca
     if (same)
         save_registers(warp, lane, activation);
     warp->calls[lane] = activation;
-    uint32_t start = (warp->stack_top[lane] + FRAME_ALIGNMENT - 1) & -FRAME_ALIGNMENT;
+    uint32_t start = vgpu_round_up(warp->stack_top[lane], FRAME_ALIGNMENT);
     warp->frame[lane] = LOCAL_BASE + start;
     warp->stack_top[lane] = start + callee->frame_bytes;
 }

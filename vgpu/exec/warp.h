@@ -110,6 +110,13 @@ HOT uint64_t extend(uint64_t value, uint32_t bits, bool is_signed) {
     return is_signed ? (uint64_t)((int64_t)value >> (64 - bits)) : value >> (64 - bits);
 }
 
+HOT uint32_t live_warps(const vgpu_block *block) {
+    uint32_t live = 0;
+    for (uint32_t i = 0; i < block->warp_count; i++)
+        live |= block->warps[i]->live ? 1U << i : 0;
+    return live;
+}
+
 // The x, y or z of the index-th thread or block.
 HOT uint32_t coordinate(uint64_t index, const uint32_t shape[3], uint32_t axis) {
     for (uint32_t i = 0; i < axis; i++)

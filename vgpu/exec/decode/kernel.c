@@ -1,4 +1,5 @@
 // Decodes a kernel and every function that it reaches.
+#include "base/numbers.h"
 #include "exec/addresses.h"
 #include "exec/decode/decoder.h"
 #include "exec/decode/layout.h"
@@ -6,13 +7,10 @@
 
 enum { WIDEST_LOAD = 16 };
 
-static uint32_t round_up(uint32_t value, uint32_t unit) {
-    return (value + unit - 1) / unit * unit;
-}
-
 static uint32_t place_variable(vgpu_routine *routine, uint32_t index, uint32_t used) {
     const ptx_variable *variable = routine->function->variables[index];
-    routine->variables[index] = (vgpu_extent){round_up(used, variable->alignment), variable->size};
+    routine->variables[index] =
+        (vgpu_extent){vgpu_round_up(used, variable->alignment), variable->size};
     return routine->variables[index].offset + variable->size;
 }
 
@@ -49,7 +47,7 @@ uint32_t vgpu_shared_address(vgpu_decoder *d, const ptx_variable *variable) {
         *number = kernel->shared_array_count;
         if (variable->size)
             kernel->facts.shared_bytes =
-                round_up(kernel->facts.shared_bytes, variable->alignment) + variable->size;
+                vgpu_round_up(kernel->facts.shared_bytes, variable->alignment) + variable->size;
     }
     d->refused |= *number > MOST_SHARED_ARRAYS;
     return shared_array_address(*number - 1);
@@ -107,7 +105,7 @@ static vgpu_region *allocate_parameters(vgpu_routine *main) {
     for (uint32_t i = 0; i < main->function->parameter_count; i++)
         size = place_variable(main, i, size);
     return vgpu_needed(
-        vgpu_allocate(REGION_PARAMETERS, round_up(size, WIDEST_LOAD), (vgpu_place){0}));
+        vgpu_allocate(REGION_PARAMETERS, vgpu_round_up(size, WIDEST_LOAD), (vgpu_place){0}));
 }
 
 static void gather_facts(vgpu_kernel *kernel, const ptx_function *function) {

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/numbers.h"
 #include "exec/access.h"
 #include "exec/ops/handlers.h"
 #include "exec/ops/special.h"
@@ -34,7 +35,7 @@ void vgpu_flush_device_output(void) {
 }
 
 static uint64_t take_argument(argument_list *arguments, uint32_t size) {
-    uint64_t address = (arguments->address + size - 1) / size * size;
+    uint64_t address = vgpu_round_up(arguments->address, size);
     const uint8_t *bytes = vgpu_bytes_at(arguments->warp, arguments->lane, address, size);
     arguments->address = address + size;
     arguments->taken++;

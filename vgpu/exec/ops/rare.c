@@ -1,3 +1,4 @@
+#include "base/numbers.h"
 #include "exec/ops/handlers.h"
 
 static s32 clamp_s32(s64 value) {
@@ -28,10 +29,6 @@ static u32 distances(u32 a, u32 b, u32 bits, bool summed) {
 
 static u64 joined(u32 low, u32 high) {
     return (u64)high << 32 | low;
-}
-
-static u64 low_bits(u32 count) {
-    return count < 64 ? (1ULL << count) - 1 : ~0ULL;
 }
 
 static s32 highest_bit(u64 value) {

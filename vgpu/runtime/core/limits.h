@@ -2,6 +2,7 @@
 #ifndef VGPU_RUNTIME_LIMITS_H
 #define VGPU_RUNTIME_LIMITS_H
 
+#include "base/numbers.h"
 #include "runtime/core/registry.h"
 
 enum {
@@ -19,10 +20,6 @@ enum {
 };
 
 #define VGPU_MEMORY_BYTES ((size_t)16 << 30)
-
-static inline size_t vgpu_round_up(size_t value, size_t unit) {
-    return (value + unit - 1) / unit * unit;
-}
 
 // The threads that one multiprocessor has registers for.
 int vgpu_threads_with_registers(const vgpu_function *function);
