@@ -8,18 +8,6 @@
 
 #include "exec/memory.h"
 
-typedef enum {
-    FINDING_OUT_OF_BOUNDS,
-    FINDING_MISALIGNED,
-    FINDING_RACE,
-    FINDING_BARRIER,
-    FINDING_UNINITIALIZED,
-    FINDING_API,
-    FINDING_LEAK,
-} vgpu_finding_kind;
-
-typedef enum { SEVERITY_ERROR, SEVERITY_WARNING } vgpu_severity;
-
 // Two sightings are one finding when all of this is equal; the order of the places is ignored.
 typedef struct {
     vgpu_finding_kind kind;

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "exec/place.h"
+#include "protocol/findings.h"
 
 typedef enum {
     REGION_DEVICE,   // cudaMalloc

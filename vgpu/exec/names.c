@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/own_files.h"
+
 enum { LONGEST_TEMPLATE_ARGUMENTS = 40 };
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ ABI's name, which has no C header
@@ -47,15 +49,8 @@ static const char *path_of(const ptx_module *module, uint32_t number) {
     return NULL;
 }
 
-// nvcc names its own headers from its bin folder.
 bool vgpu_in_library(const ptx_module *module, const ptx_location *location) {
-    static const char *const MARKS[] = {"/bin/../",        "/usr/include/",  "/include/c++/",
-                                        "-linux/include/", "/include/cccl/", "/include/crt/"};
-    const char *path = location ? path_of(module, location->file) : NULL;
-    for (size_t i = 0; path && i < COUNT_OF(MARKS); i++)
-        if (strstr(path, MARKS[i]))
-            return true;
-    return !path;
+    return !location || !vgpu_is_own_file(path_of(module, location->file));
 }
 
 vgpu_place vgpu_own_place(const ptx_module *module, const ptx_location *location) {

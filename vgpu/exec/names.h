@@ -2,7 +2,7 @@
 #ifndef VGPU_EXEC_NAMES_H
 #define VGPU_EXEC_NAMES_H
 
-#include "exec/place.h"
+#include "protocol/findings.h"
 #include "ptx/module.h"
 
 // Without parameters, scopes or long template arguments: "tile", "scan<256>".

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "exec/place.h"
+#include "protocol/findings.h"
 
 // The innermost line of the program's own source on this thread's stack. Frames in CUDA's headers,
 // Thrust and the standard library are passed over. It needs the program to be compiled with -g.

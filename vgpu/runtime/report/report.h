@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "exec/place.h"
+#include "protocol/findings.h"
 
 // What the runtime knows about the run; the checkers hold the findings and the counters.
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef VGPU_RUNTIME_SOURCE_H
 #define VGPU_RUNTIME_SOURCE_H
 
-#include "exec/place.h"
+#include "protocol/findings.h"
 
 // The name that the author knows, for a path that the compiler recorded.
 const char *vgpu_source_name(const char *path);
