@@ -3,7 +3,7 @@
 #include "bench/spread.h"
 #include "commands/commands.h"
 #include "commands/options.h"
-#include "present/ink.h"
+#include "present/console.h"
 #include "support/files.h"
 #include "support/janitor.h"
 
@@ -49,19 +49,19 @@ static void print_case(const cJSON *record, const cJSON *result) {
 }
 
 static void print_record(const cJSON *record, const cJSON *program, Status status) {
-    ink_print(stdout, INK_BOLD, "%s: %s on %s\n", json_text(record, "assignment"),
-              json_text(program, "file"), json_text(record, "device_name"));
+    console_print(stdout, STYLE_BOLD, "%s: %s on %s\n", json_text(record, "assignment"),
+                  json_text(program, "file"), json_text(record, "device_name"));
     if (status != STATUS_PASSED) {
-        ink_quote(stdout, 2, json_text(program, "output"), QUOTED_LINES);
-        ink_print(stdout, ink_for(status), "Not timed (%s).", status_name(status));
+        console_quote(stdout, 2, json_text(program, "output"), QUOTED_LINES);
+        console_print(stdout, console_style_for(status), "Not timed (%s).", status_name(status));
         printf(" %s\n", json_text(program, "message"));
         return;
     }
     const cJSON *result;
     cJSON_ArrayForEach (result, json_get(program, "cases"))
         print_case(record, result);
-    ink_print(stdout, INK_GREEN, "\nRepeats: %.0f, each with a right answer.\n",
-              json_number(record, "repeats"));
+    console_print(stdout, STYLE_GREEN, "\nRepeats: %.0f, each with a right answer.\n",
+                  json_number(record, "repeats"));
 }
 
 static int present(const cJSON *record, bool as_json) {

@@ -3,7 +3,7 @@
 #include "assignment/sizes.h"
 #include "bench/peak.h"
 #include "bench/spread.h"
-#include "present/ink.h"
+#include "present/console.h"
 #include "support/files.h"
 
 #include <stdlib.h>
@@ -81,8 +81,8 @@ static bool run_dataset(const Contest *contest, const Dataset *dataset, Failure 
     OWNED_JSON *sizes = dataset_sizes(contest->stopwatch->plan.assignment, dataset, failure);
     for (size_t i = 0; sizes && i < contest->count; i++) {
         cJSON *program = cJSON_GetArrayItem(contest->programs, (int)i);
-        ink_progress("Timing run %zu of %zu", (contest->repeat - 1) * contest->count + i + 1,
-                     contest->repeats * contest->count);
+        console_progress("Timing run %zu of %zu", (contest->repeat - 1) * contest->count + i + 1,
+                         contest->repeats * contest->count);
         if (still_running(program))
             take_turn(contest, program, &contest->builds[i], dataset, sizes);
     }
@@ -115,14 +115,14 @@ static bool anyone_running(const Contest *contest) {
 
 static bool compete(Contest *contest, const Submission *submissions, Failure *failure) {
     for (size_t i = 0; i < contest->count; i++) {
-        ink_progress("Compiling program %zu of %zu", i + 1, contest->count);
+        console_progress("Compiling program %zu of %zu", i + 1, contest->count);
         enter(contest, &submissions[i], &contest->builds[i]);
     }
     bool going =
         !anyone_running(contest) || peak_measure(contest->stopwatch, &contest->peak, failure);
     while (going && anyone_running(contest) && ++contest->repeat <= contest->repeats)
         going = run_repeat(contest, failure);
-    ink_progress_clear();
+    console_progress_clear();
     return going;
 }
 

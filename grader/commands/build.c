@@ -2,6 +2,7 @@
 #include "commands/options.h"
 #include "commands/standalone.h"
 #include "support/files.h"
+#include "support/output.h"
 
 #include <stdio.h>
 
@@ -20,14 +21,18 @@ int command_build(int argc, char **argv) {
         argc, argv);
     if (!output)
         return report_failure(&(Failure){"name the executable: wb build FILE -o EXE"});
+    Failure failure;
+    if (!output_check(output, &OUTPUT_EXECUTABLE, &failure))
+        return report_failure(&failure);
     Machine machine;
     OWNED_PROGRAM program = {0};
-    int status = standalone_compile(file, output, device, &machine, &program);
+    int status = standalone_compile(file, device, &machine, &program);
     if (status != 0)
         return status;
-    Failure failure;
-    if (!file_copy_executable(machine.on_gpu ? program.gpu_exe : program.virtual_exe, output,
-                              &failure))
+    size_t size;
+    const char *built = machine.on_gpu ? program.gpu_exe : program.virtual_exe;
+    OWNED char *bytes = file_read(built, SIZE_MAX - 1, &size, &failure);
+    if (!bytes || !output_write(output, &OUTPUT_EXECUTABLE, bytes, size, &failure))
         return report_failure(&failure);
     fprintf(stderr, "wb: built %s for the %s%s\n", output, machine.device_name,
             machine.on_gpu ? " (with --device cpu it would report its bugs)" : "");

@@ -3,7 +3,7 @@
 #include "commands/commands.h"
 #include "commands/options.h"
 #include "compile/compile.h"
-#include "present/ink.h"
+#include "present/console.h"
 #include "support/files.h"
 #include "support/janitor.h"
 #include "support/layout.h"
@@ -29,11 +29,11 @@ static const char TRIAL[] =
 // Returns whether wb can work.
 static bool say(Health health, const char *subject, const char *state, const char *advice) {
     static const char *const words[] = {"ok", "absent", "MISSING"};
-    static const Ink inks[] = {INK_GREEN, INK_YELLOW, INK_RED};
-    ink_progress_clear();
-    ink_print(stdout, inks[health], "  %-8s", words[health]);
+    static const TextStyle styles[] = {STYLE_GREEN, STYLE_YELLOW, STYLE_RED};
+    console_progress_clear();
+    console_print(stdout, styles[health], "  %-8s", words[health]);
     printf("%-13s%s\n", subject, state);
-    ink_paragraph(stdout, 23, INK_PLAIN, advice);
+    console_paragraph(stdout, 23, STYLE_PLAIN, advice);
     return health != MISSING;
 }
 
@@ -90,7 +90,7 @@ static bool check_runs(const char *subject, const char *executable) {
 }
 
 static bool check_trial(const Machine *machine) {
-    ink_progress("  compiling...");
+    console_progress("  compiling...");
     OWNED_PROGRAM program =
         compile(machine, &(Submission){.file = "trial.cu", .text = TRIAL}, SANDBOX_OPEN);
     if (program.status != STATUS_PASSED) {

@@ -1,7 +1,7 @@
 #include "assignment/assignment.h"
 #include "commands/commands.h"
 #include "commands/options.h"
-#include "present/ink.h"
+#include "present/console.h"
 
 #include <stdlib.h>
 
@@ -18,8 +18,8 @@ static void print_table(const Assignment *assignments, size_t count) {
         cJSON_ArrayForEach (alias, json_get(assignments[i].json, "aliases"))
             strings_add(&aliases, "%s", alias->valuestring);
         OWNED char *also = strings_join(&aliases, ", ");
-        ink_print(stdout, INK_BOLD, "%-24s", assignments[i].name);
-        ink_print(stdout, INK_DIM, "%-5s", also);
+        console_print(stdout, STYLE_BOLD, "%-24s", assignments[i].name);
+        console_print(stdout, STYLE_DIM, "%-5s", also);
         printf(" %s\n", assignments[i].title);
     }
 }

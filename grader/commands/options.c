@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static void print_synopsis(FILE *out, const Usage *usage) {
@@ -140,27 +139,11 @@ double option_seconds(const char *value) {
     return seconds;
 }
 
-static bool is_same_file(const char *path, const char *other) {
-    struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
-bool check_source_and_output(const char *source, const char *output, Failure *failure) {
+bool check_source(const char *source, Failure *failure) {
     if (access(source, R_OK) != 0)
         return fail(failure, "cannot read %s: %m", source);
-    if (!is_file(source))
-        return fail(failure, "%s is %s: name the source file", source,
-                    is_folder(source) ? "a folder" : "not a plain file");
-    if (!output)
-        return true;
-    if (is_same_file(source, output) || text_ends_with(output, ".cu"))
-        return fail(failure, "%s is source code, which is never overwritten", output);
-    OWNED char *folder = path_folder(output);
-    return is_folder(output)
-               ? fail(failure, "%s is a folder: name a file to write", output)
-               : is_folder(folder) ||
-                     fail(failure, "cannot write %s: there is no folder %s", output, folder);
+    return is_file(source) || fail(failure, "%s is %s: name the source file", source,
+                                   is_folder(source) ? "a folder" : "not a plain file");
 }
 
 int report_failure(const Failure *failure) {

@@ -44,8 +44,8 @@ int option_jobs(const char *value);
 // The default is 0.
 double option_seconds(const char *value);
 
-// The source can be read, and `output` (which may be NULL) can be written and is not source code.
-bool check_source_and_output(const char *source, const char *output, Failure *failure);
+// The source is a file that can be read.
+bool check_source(const char *source, Failure *failure);
 
 // Prints "wb: MESSAGE" on stderr, and returns EXIT_TROUBLE.
 int report_failure(const Failure *failure);

@@ -5,10 +5,12 @@
 #include "judge/reports.h"
 #include "present/digest.h"
 #include "present/terminal.h"
+#include "support/output.h"
 #include "support/text.h"
 
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const char *file, *report, *device, *counters, *time_limit;
@@ -50,7 +52,6 @@ static Request parse(int argc, char **argv) {
                  .rest = &request.arguments},
         argc, argv);
     request.seconds = option_seconds(request.time_limit);
-    request.temporary_folder = text_copy(getenv("TMPDIR") ?: "/tmp");
     return request;
 }
 
@@ -97,19 +98,23 @@ static int run(const Request *request, const Machine *machine, const Program *pr
     if (runnable)
         print_outcome(request, record);
     Failure failure;
-    if (request->report && !json_write(request->report, record, &failure))
+    OWNED char *text = json_print(record);
+    if (request->report &&
+        !output_write(request->report, &OUTPUT_REPORT, text, strlen(text), &failure))
         return report_failure(&failure);
     return status_exit_code(status);
 }
 
 int command_run(int argc, char **argv) {
     Request request = parse(argc, argv);
+    OWNED char *temporary_folder = request.temporary_folder = text_copy(getenv("TMPDIR") ?: "/tmp");
+    Failure failure;
+    if (request.report && !output_check(request.report, &OUTPUT_REPORT, &failure))
+        return report_failure(&failure);
     Machine machine;
     OWNED_PROGRAM program = {0};
-    int status =
-        standalone_compile(request.file, request.report, request.device, &machine, &program);
-    if (program.sources)
+    int status = standalone_compile(request.file, request.device, &machine, &program);
+    if (program.file)
         status = run(&request, &machine, &program, status == 0);
-    free(request.temporary_folder);
     return status;
 }

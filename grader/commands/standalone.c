@@ -1,20 +1,19 @@
 #include "commands/standalone.h"
 
 #include "commands/options.h"
-#include "present/ink.h"
+#include "present/console.h"
 #include "support/janitor.h"
 
 #include <string.h>
 
-int standalone_compile(const char *file, const char *output, const char *device, Machine *machine,
-                       Program *program) {
+int standalone_compile(const char *file, const char *device, Machine *machine, Program *program) {
     Failure failure;
-    if (!check_source_and_output(file, output, &failure) || !janitor_start(&failure) ||
+    if (!check_source(file, &failure) || !janitor_start(&failure) ||
         !machine_find(option_device(device), machine, &failure))
         return report_failure(&failure);
-    ink_progress("compiling...");
+    console_progress("compiling...");
     *program = compile(machine, &(Submission){.file = file}, SANDBOX_OPEN);
-    ink_progress_clear();
+    console_progress_clear();
     if (program->status == STATUS_UNSUPPORTED && program->gpu_exe) {
         fprintf(stderr, "wb: no bugs can be looked for. %s\n", program->message);
         return 0;

@@ -3,8 +3,6 @@
 
 #include "compile/compile.h"
 
-// Finds the machine and compiles, printing the compiler's messages on stderr. `output` is a file
-// that the command will write, or NULL. Returns 0 if there is an executable for the machine's
-// device, or else the exit status.
-int standalone_compile(const char *file, const char *output, const char *device, Machine *machine,
-                       Program *program);
+// Finds the machine and compiles, printing the compiler's messages on stderr. Returns 0 if there
+// is an executable for the machine's device, or else the exit status.
+int standalone_compile(const char *file, const char *device, Machine *machine, Program *program);

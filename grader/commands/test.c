@@ -1,12 +1,13 @@
 #include "judge/test.h"
 #include "commands/commands.h"
 #include "commands/options.h"
+#include "present/console.h"
 #include "present/digest.h"
-#include "present/ink.h"
 #include "present/page.h"
 #include "present/terminal.h"
 #include "support/files.h"
 #include "support/janitor.h"
+#include "support/output.h"
 #include "support/parallel.h"
 
 #include <stdint.h>
@@ -112,10 +113,10 @@ static bool select_datasets(const Datasets *all, const char *name, Datasets *sel
 }
 
 static bool show_case(const cJSON *result, void *request) {
-    ink_progress_clear();
+    console_progress_clear();
     if (!((const Request *)request)->json)
         terminal_case(stdout, result);
-    ink_progress("  running...");
+    console_progress("  running...");
     return true;
 }
 
@@ -128,9 +129,14 @@ static void print_json(cJSON *record) {
     puts(text);
 }
 
+static bool write_page(const cJSON *record, const char *path, Failure *failure) {
+    OWNED char *page = page_html(record);
+    return output_write(path, &OUTPUT_PAGE, page, strlen(page), failure);
+}
+
 static int present(const Request *request, cJSON *record) {
     Failure failure;
-    bool written = !request->html || page_write(record, request->html, &failure);
+    bool written = !request->html || write_page(record, request->html, &failure);
     if (request->json) {
         print_json(record);
     } else {
@@ -148,9 +154,9 @@ static int test(Session *session) {
     if (!request->json)
         terminal_heading(stdout, session->assignment.name, request->operands[1],
                          session->machine.device_name);
-    ink_progress("  compiling...");
+    console_progress("  compiling...");
     parallel_run(&(ParallelLoop){.count = 2, .threads = 2, .work = prepare, .context = session});
-    ink_progress_clear();
+    console_progress_clear();
     Datasets selected;
     if (!session->has_datasets ||
         !select_datasets(&session->datasets, request->only, &selected, &session->failure))
@@ -166,9 +172,9 @@ static int test(Session *session) {
         .on_case = show_case,
         .context = (void *)request,
     };
-    ink_progress("  running...");
+    console_progress("  running...");
     OWNED_JSON *record = test_program(&plan, &session->program);
-    ink_progress_clear();
+    console_progress_clear();
     return present(request, record);
 }
 
@@ -178,7 +184,8 @@ static bool begin(Session *session) {
     if (request->seed && request->data)
         return fail(failure, "--seed makes datasets, so it does not go with --data");
     return assignment_load(request->operands[0], &session->assignment, failure) &&
-           check_source_and_output(request->operands[1], request->html, failure) &&
+           check_source(request->operands[1], failure) &&
+           (!request->html || output_check(request->html, &OUTPUT_PAGE, failure)) &&
            janitor_start(failure) &&
            machine_find(option_device(request->device), &session->machine, failure) &&
            (session->generated = folder_make_temporary(failure));

@@ -1,7 +1,7 @@
 #include "verify/verify.h"
 #include "commands/commands.h"
 #include "commands/options.h"
-#include "present/ink.h"
+#include "present/console.h"
 #include "support/files.h"
 #include "support/janitor.h"
 #include "support/layout.h"
@@ -62,18 +62,18 @@ static bool print_step(size_t step, void *context) {
         return true;
     verification->faults += !outcome->absent && !outcome->right;
     int first_line = (int)strcspn(note, "\n");
-    ink_progress_clear();
-    ink_print(stdout,
-              outcome->absent  ? INK_YELLOW
-              : outcome->right ? INK_GREEN
-                               : INK_RED,
-              "  %-7s",
-              outcome->absent  ? "absent"
-              : outcome->right ? "ok"
-                               : "FAILED");
+    console_progress_clear();
+    console_print(stdout,
+                  outcome->absent  ? STYLE_YELLOW
+                  : outcome->right ? STYLE_GREEN
+                                   : STYLE_RED,
+                  "  %-7s",
+                  outcome->absent  ? "absent"
+                  : outcome->right ? "ok"
+                                   : "FAILED");
     printf("%s: %.*s\n", name, first_line, note);
-    ink_paragraph(stdout, 9, INK_PLAIN, note + first_line + (note[first_line] != '\0'));
-    ink_progress("  checking...");
+    console_paragraph(stdout, 9, STYLE_PLAIN, note + first_line + (note[first_line] != '\0'));
+    console_progress("  checking...");
     return true;
 }
 
@@ -81,11 +81,11 @@ static int run_steps(Verification *verification, int jobs) {
     size_t count = FIRST_MISTAKE + verification->mistakes.count;
     OWNED Outcome *outcomes = verification->outcomes = allocated(calloc(count, sizeof *outcomes));
     const char *name = verification->plan.assignment->name;
-    ink_print(stdout, INK_BOLD, "%s", name);
+    console_print(stdout, STYLE_BOLD, "%s", name);
     putchar('\n');
-    ink_progress("  checking...");
+    console_progress("  checking...");
     parallel_run(&(ParallelLoop){count, jobs, run_step, print_step, verification});
-    ink_progress_clear();
+    console_progress_clear();
     if (verification->faults)
         printf("%s has %d fault%s\n", name, verification->faults,
                verification->faults == 1 ? "" : "s");

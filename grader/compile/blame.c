@@ -31,10 +31,8 @@ static bool matches(const char *text, const char *pattern) {
 }
 
 bool blame_import(const ToolResult *failed, const Program *program) {
-    const cJSON *source;
-    cJSON_ArrayForEach (source, program->sources)
-        if (matches(json_text(source, "text"),
-                    "(reinterpret_cast|auto)([^;]|\n){0,120}(wb|gpuTK)Import"))
+    FOR_EACH (source, program->sources)
+        if (matches(source->text, "(reinterpret_cast|auto)([^;]|\n){0,120}(wb|gpuTK)Import"))
             return true;
     return strstr(failed->output, "wbImported");
 }
@@ -64,10 +62,9 @@ static bool compiles(const Workshop *workshop, CompileOptions options) {
 static bool has_error_in_own_file(const Program *program) {
     OWNED char *lines = text_copy(program->output);
     char *rest = lines;
-    const cJSON *source;
     for (const char *line; (line = strsep(&rest, "\n"));)
-        cJSON_ArrayForEach (source, program->sources)
-            if (text_starts_with(line, json_text(source, "file")) && strstr(line, "error") &&
+        FOR_EACH (source, program->sources)
+            if (text_starts_with(line, source->file) && strstr(line, "error") &&
                 !strstr(line, "wb.h: "))
                 return true;
     return false;

@@ -52,13 +52,12 @@ Program compile(const Machine *machine, const Submission *submission, SandboxMod
     Program program = {
         .status = STATUS_GRADER_ERROR,
         .output = text_copy(""),
-        .sources = allocated(cJSON_CreateArray()),
         .file = text_copy(submission->shown_name ?: submission->file),
         .folder = folder_make_temporary(&failure),
     };
     Workshop workshop = {.machine = machine, .mode = mode, .folder = program.folder};
     if (program.folder)
-        program.status = stage(submission, mode != SANDBOX_OPEN, program.folder, program.sources,
+        program.status = stage(submission, mode != SANDBOX_OPEN, program.folder, &program.sources,
                                &workshop.staged, &failure);
     program.message = text_copy(failure.message);
     if (program.status == STATUS_PASSED)
@@ -69,7 +68,7 @@ Program compile(const Machine *machine, const Submission *submission, SandboxMod
 void program_free(Program *program) {
     free(program->message);
     free(program->output);
-    cJSON_Delete(program->sources);
+    sources_free(&program->sources);
     free(program->file);
     folder_discard(&program->folder);
     free(program->virtual_exe);

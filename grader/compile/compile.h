@@ -3,8 +3,9 @@
 
 #include "compile/machine.h"
 #include "judge/status.h"
+#include "record/sources.h"
 #include "sandbox/sandbox.h"
-#include "support/json.h"
+#include "support/arena.h"
 
 typedef struct {
     const char *file;
@@ -19,7 +20,7 @@ typedef struct {
     Status status;     // passed, compile-error, unsupported or grader-error
     char *message;     // why it did not build, in a sentence
     char *output;      // what the compiler printed
-    cJSON *sources;    // [{"file", "text"}]: the source, then its own headers
+    Sources sources;   // the source, then its own headers
     char *file;        // the submission's shown name
     char *folder;      // holds the executables, until program_free
     char *virtual_exe; // NULL unless the status is passed

@@ -120,7 +120,7 @@ static void normalise(char *text) {
     *text = '\0';
 }
 
-static Status stage_file(Stager *stager, size_t number, const char *folder, cJSON *sources,
+static Status stage_file(Stager *stager, size_t number, const char *folder, Sources *sources,
                          Failure *failure) {
     const char *path = stager->paths.items[number], *shown = stager->shown.items[number];
     struct stat facts;
@@ -141,22 +141,19 @@ static Status stage_file(Stager *stager, size_t number, const char *folder, cJSO
         return STATUS_COMPILE_ERROR;
     }
     normalise(text);
-    cJSON *source = json_append_object(sources);
-    json_set_text(source, "file", "%s", shown);
-    json_set_text(source, "text", "%s", text);
+    sources_add(sources, shown, text);
     return write_copy(stager, number, text, folder, failure) ? STATUS_PASSED : STATUS_GRADER_ERROR;
 }
 
-static bool write_texts(const cJSON *sources, const char *folder, Failure *failure) {
+static bool write_texts(const Sources *sources, const char *folder, Failure *failure) {
     const char *assembly = ".section .rodata\n.globl vgpu_sources\nvgpu_sources:\n"
                            ".incbin \"sources.bin\"\n.byte 0\n"
                            ".section .note.GNU-stack,\"\",%progbits\n";
     OWNED char *texts = NULL;
     size_t size;
     FILE *out = allocated(open_memstream(&texts, &size));
-    const cJSON *source;
-    cJSON_ArrayForEach (source, sources)
-        fprintf(out, "%s%c%s%c", json_text(source, "file"), 0, json_text(source, "text"), 0);
+    FOR_EACH (source, *sources)
+        fprintf(out, "%s%c%s%c", source->file, 0, source->text, 0);
     fclose(out);
     OWNED char *texts_path = path_join(folder, "sources.bin");
     OWNED char *assembly_path = path_join(folder, STAGED_TEXTS);
@@ -164,7 +161,7 @@ static bool write_texts(const cJSON *sources, const char *folder, Failure *failu
            file_write(assembly_path, assembly, strlen(assembly), failure);
 }
 
-Status stage(const Submission *submission, bool confined, const char *folder, cJSON *sources,
+Status stage(const Submission *submission, bool confined, const char *folder, Sources *sources,
              Staged *staged, Failure *failure) {
     OWNED char *path = realpath(submission->file, NULL);
     if (!path && !submission->text) {

@@ -14,7 +14,7 @@ typedef struct {
     bool uses_cublas; // it includes a header of cuBLAS
 } Staged;
 
-// Appends {"file", "text"} to `sources` for each file. Returns passed; compile-error for a file
+// Appends each file to `sources`. Returns passed; compile-error for a file
 // that cannot be source code; or grader-error.
-Status stage(const Submission *submission, bool confined, const char *folder, cJSON *sources,
+Status stage(const Submission *submission, bool confined, const char *folder, Sources *sources,
              Staged *staged, Failure *failure);

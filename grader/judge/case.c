@@ -27,7 +27,7 @@ static Execution run(const TestPlan *plan, const Program *program, const Dataset
                        .executable = on_gpu ? program->gpu_exe : program->virtual_exe,
                        .on_gpu = on_gpu,
                        .time_limit = time_limit(plan->assignment, sizes, on_gpu),
-                       .sources = program->sources,
+                       .sources = &program->sources,
                        .values = (size_t)dataset_values(sizes),
                    });
 }

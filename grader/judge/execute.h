@@ -6,9 +6,9 @@
 typedef struct {
     const char *executable;
     bool on_gpu;
-    double time_limit;    // seconds
-    const cJSON *sources; // the program's, to quote its lines; may be NULL
-    size_t values;        // in the dataset, if known: more of them raise the memory and file limits
+    double time_limit;      // seconds
+    const Sources *sources; // the program's, to quote its lines; may be NULL
+    size_t values; // in the dataset, if known: more of them raise the memory and file limits
 } Launch;
 
 typedef struct {

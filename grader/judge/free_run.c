@@ -21,7 +21,7 @@ static Status run_job(const FreeRun *run, SandboxJob job, const char *folder, bo
     job.environment = (const char *const *)environment.items;
     SandboxResult result = sandbox_run(&job);
     OWNED_JSON *checks = on_gpu ? NULL : reports_read_checks(checks_path);
-    reports_attach_source(checks, run->program->sources);
+    reports_attach_source(checks, &run->program->sources);
     if (*run->interrupted) {
         result.end = SANDBOX_TIME_LIMIT;
         job.limits.seconds = 0;

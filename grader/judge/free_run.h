@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compile/compile.h"
+#include "support/json.h"
 
 #include <signal.h>
 

@@ -1,6 +1,7 @@
 #include "judge/reports.h"
 
 #include "libwb/report.h"
+#include "support/arena.h"
 #include "support/files.h"
 
 #include <stdlib.h>
@@ -59,11 +60,11 @@ cJSON *reports_read_journal(const char *path) {
 }
 
 // nvcc may have put its working folder before the name, or resolved a "..".
-static const cJSON *find_source(const char *file, const cJSON *sources) {
-    const cJSON *source, *found = NULL;
+static const Source *find_source(const char *file, const Sources *sources) {
+    const Source *found = NULL;
     size_t longest = 0;
-    cJSON_ArrayForEach (source, sources) {
-        const char *name = json_text(source, "file");
+    FOR_EACH (source, *sources) {
+        const char *name = source->file;
         size_t length = text_ends_with(file, name) ? 1 + strlen(name) : 1;
         if (strcmp(path_name(file), path_name(name)) == 0 && length > longest) {
             longest = length;
@@ -73,12 +74,12 @@ static const cJSON *find_source(const char *file, const cJSON *sources) {
     return found;
 }
 
-static void attach_line(cJSON *place, const cJSON *source) {
-    const char *line = json_text(source, "text");
+static void attach_line(cJSON *place, const Source *source) {
+    const char *line = source->text;
     for (int number = 1; line && number < json_number(place, "line"); number++)
         if ((line = strchr(line, '\n')))
             line++;
-    json_set_text(place, "file", "%s", json_text(source, "file"));
+    json_set_text(place, "file", "%s", source->file);
     if (!line || json_number(place, "line") < 1)
         return;
     line += strspn(line, " \t");
@@ -87,12 +88,13 @@ static void attach_line(cJSON *place, const cJSON *source) {
                   length < LONGEST_SOURCE_LINE ? (int)length : LONGEST_SOURCE_LINE, line);
 }
 
-void reports_attach_source(cJSON *report, const cJSON *sources) {
+void reports_attach_source(cJSON *report, const Sources *sources) {
     cJSON *item;
     cJSON_ArrayForEach (item, report)
         reports_attach_source(item, sources);
-    const cJSON *source =
-        json_get(report, "line") ? find_source(json_text(report, "file"), sources) : NULL;
+    const Source *source = sources && json_get(report, "line")
+                               ? find_source(json_text(report, "file"), sources)
+                               : NULL;
     if (source)
         attach_line(report, source);
 }

@@ -2,6 +2,7 @@
 // and its text is printable, but any key may be missing or of another type.
 #pragma once
 
+#include "record/sources.h"
 #include "support/json.h"
 
 // Each gives NULL if there is no such report.
@@ -9,7 +10,7 @@ cJSON *reports_read_checks(const char *path);
 cJSON *reports_read_journal(const char *path);
 
 // Gives each {"file", "line"} that is in one of the `sources` that file's name, and a "text".
-void reports_attach_source(cJSON *report, const cJSON *sources);
+void reports_attach_source(cJSON *report, const Sources *sources);
 
 // Moves the virtual GPU's findings, counters and copies into a result. `checks` may be NULL.
 void reports_move_checks(cJSON *checks, cJSON *result);

@@ -88,8 +88,14 @@ static void conclude(cJSON *record) {
 cJSON *test_program(const TestPlan *plan, const Program *program) {
     cJSON *record = record_new(plan, program->file, program->status, program->message);
     json_set_text(record, "compiler_output", "%.*s", LONGEST_COMPILER_OUTPUT, program->output);
-    if (plan->for_page)
-        json_set(record, "sources", cJSON_Duplicate(program->sources, true));
+    if (plan->for_page) {
+        cJSON *sources = cJSON_AddArrayToObject(record, "sources");
+        FOR_EACH (source, program->sources) {
+            cJSON *item = json_append_object(sources);
+            json_set_text(item, "file", "%s", source->file);
+            json_set_text(item, "text", "%s", source->text);
+        }
+    }
     if (program->status == STATUS_PASSED) {
         add_cases(plan, program, json_get(record, "cases"));
         conclude(record);

@@ -155,11 +155,16 @@ static void print_page(FILE *out, const cJSON *record) {
     html_end(out);
 }
 
-bool page_write(const cJSON *record, const char *path, Failure *failure) {
-    OWNED char *text = NULL;
+char *page_html(const cJSON *record) {
+    char *text = NULL;
     size_t size;
     FILE *out = allocated(open_memstream(&text, &size));
     print_page(out, record);
     fclose(out);
-    return file_write(path, allocated(text), size, failure);
+    return allocated(text);
+}
+
+bool page_write(const cJSON *record, const char *path, Failure *failure) {
+    OWNED char *text = page_html(record);
+    return file_write(path, text, strlen(text), failure);
 }

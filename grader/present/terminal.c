@@ -1,8 +1,8 @@
 #include "present/terminal.h"
 
+#include "present/console.h"
 #include "present/costs.h"
 #include "present/digest.h"
-#include "present/ink.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -11,17 +11,17 @@ enum { MOST_QUOTED_LINES = 12, MOST_LINES_ASKED_FOR = 200, MOST_COMPILER_LINES =
 
 void terminal_heading(FILE *out, const char *assignment, const char *file, const char *device) {
     OWNED char *name = text_printable(file, strlen(file));
-    ink_print(out, INK_BOLD, "%s", assignment);
+    console_print(out, STYLE_BOLD, "%s", assignment);
     fprintf(out, ": %s on the %s\n\n", name, device);
 }
 
 void terminal_case(FILE *out, const cJSON *result) {
     const char *label = json_text(result, "label"), *pattern = json_text(result, "pattern");
     Status status = digest_status(result);
-    ink_print(out, ink_for(status), "  %-13s", status_name(status));
+    console_print(out, console_style_for(status), "  %-13s", status_name(status));
     fprintf(out, "%2s%s%s", json_text(result, "name"), *label ? ": " : "", label);
     if (*pattern)
-        ink_print(out, INK_YELLOW, "  (%s)", pattern);
+        console_print(out, STYLE_YELLOW, "  (%s)", pattern);
     fputc('\n', out);
 }
 
@@ -42,15 +42,15 @@ static void print_log(FILE *out, const cJSON *report, int most) {
         strings_add(&lines, "%-5s %s", json_text(entry, "level"), json_text(entry, "message"));
     OWNED char *text = strings_join(&lines, "\n");
     if (lines.count)
-        ink_print(out, INK_DIM, "  Its log:\n");
-    ink_quote(out, 4, text, most);
+        console_print(out, STYLE_DIM, "  Its log:\n");
+    console_quote(out, 4, text, most);
 }
 
 static void print_timers(FILE *out, const cJSON *report, bool on_gpu) {
     const cJSON *timers = json_get(json_get(report, "timer"), "elements"), *timer;
     if (cJSON_GetArraySize(timers))
-        ink_print(out, INK_DIM, "  Its timers%s:\n",
-                  on_gpu ? "" : " (on the virtual GPU they say nothing about a real one)");
+        console_print(out, STYLE_DIM, "  Its timers%s:\n",
+                      on_gpu ? "" : " (on the virtual GPU they say nothing about a real one)");
     cJSON_ArrayForEach (timer, timers)
         fprintf(out, "    %9s  %-8s %s\n",
                 json_flag(timer, "stopped")
@@ -64,10 +64,10 @@ static void print_details(FILE *out, const cJSON *record, const cJSON *result) {
     bool alone = json_length(record, "cases") == 1;
     Status status = digest_status(result);
     const char *label = json_text(result, "label");
-    ink_print(out, INK_BOLD, "\nDataset %s%s%s", json_text(result, "name"), *label ? ": " : "",
-              label);
+    console_print(out, STYLE_BOLD, "\nDataset %s%s%s", json_text(result, "name"),
+                  *label ? ": " : "", label);
     fputc('\n', out);
-    ink_paragraph(out, 2, INK_PLAIN, json_text(result, "message"));
+    console_paragraph(out, 2, STYLE_PLAIN, json_text(result, "message"));
     if (json_get(result, "pattern"))
         fprintf(out, "  Pattern: %s\n", json_text(result, "pattern"));
     terminal_source_line(out, digest_last_place(result));
@@ -75,8 +75,8 @@ static void print_details(FILE *out, const cJSON *record, const cJSON *result) {
     if (alone || status < STATUS_DEFECT) {
         print_log(out, json_get(result, "report"), most);
         if (*json_text(result, "output"))
-            ink_print(out, INK_DIM, "  Its output:\n");
-        ink_quote(out, 4, json_text(result, "output"), most);
+            console_print(out, STYLE_DIM, "  Its output:\n");
+        console_quote(out, 4, json_text(result, "output"), most);
     }
     if (alone)
         print_timers(out, json_get(result, "report"), json_is(record, "device", "gpu"));
@@ -96,27 +96,27 @@ static void print_failures(FILE *out, const cJSON *record) {
 static void print_mark(FILE *out, const cJSON *mark) {
     bool full = json_number(mark, "points") == json_number(mark, "max_points") &&
                 !json_is(mark, "status", "unmet");
-    ink_print(out,
-              full                               ? INK_GREEN
-              : json_is(mark, "status", "unmet") ? INK_RED
-                                                 : INK_DIM,
-              "  %5g / %-3g", json_number(mark, "points"), json_number(mark, "max_points"));
+    console_print(out,
+                  full                               ? STYLE_GREEN
+                  : json_is(mark, "status", "unmet") ? STYLE_RED
+                                                     : STYLE_DIM,
+                  "  %5g / %-3g", json_number(mark, "points"), json_number(mark, "max_points"));
     fprintf(out, " %s", json_text(mark, "name"));
     if (!full && json_get(mark, "message"))
-        ink_print(out, json_is(mark, "status", "unmet") ? INK_PLAIN : INK_DIM, ": %s",
-                  json_text(mark, "message"));
+        console_print(out, json_is(mark, "status", "unmet") ? STYLE_PLAIN : STYLE_DIM, ": %s",
+                      json_text(mark, "message"));
     fputc('\n', out);
-    ink_paragraph(out, 14, INK_DIM, json_text(mark, "hint"));
+    console_paragraph(out, 14, STYLE_DIM, json_text(mark, "hint"));
 }
 
 static void print_verdict(FILE *out, const cJSON *record) {
     Status status = digest_status(record);
     fputc('\n', out);
-    ink_print(out, ink_for(status), "%s", status_name(status));
+    console_print(out, console_style_for(status), "%s", status_name(status));
     fprintf(out, ": %s.", digest_headline(status));
     if (cJSON_IsNumber(json_get(record, "score")))
-        ink_print(out, INK_BOLD, " Score %g of %g.", json_number(record, "score"),
-                  json_number(record, "max_score"));
+        console_print(out, STYLE_BOLD, " Score %g of %g.", json_number(record, "score"),
+                      json_number(record, "max_score"));
     fputc('\n', out);
 }
 
@@ -131,7 +131,7 @@ void terminal_details(FILE *out, const cJSON *record, bool counters) {
     else if (cJSON_GetArraySize(cases))
         print_failures(out, record);
     else
-        ink_paragraph(out, 0, INK_PLAIN, json_text(record, "message"));
+        console_paragraph(out, 0, STYLE_PLAIN, json_text(record, "message"));
     terminal_findings(out, record);
     const cJSON *counted = digest_busiest_case(record);
     if (counted && (counters || digest_status(record) == STATUS_RULE_UNMET))

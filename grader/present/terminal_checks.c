@@ -1,7 +1,7 @@
 // What the virtual GPU saw, as text: findings and counters.
+#include "present/console.h"
 #include "present/costs.h"
 #include "present/digest.h"
-#include "present/ink.h"
 #include "present/terminal.h"
 #include "support/text.h"
 
@@ -10,13 +10,13 @@
 enum { MOST_FINDINGS = 10, KERNELS_PER_TABLE = 3, LABEL_WIDTH = 22, COLUMN_WIDTH = 22 };
 
 static void print_place(FILE *out, const cJSON *place) {
-    ink_print(out, INK_CYAN, "%s:%.0f", json_text(place, "file"), json_number(place, "line"));
+    console_print(out, STYLE_CYAN, "%s:%.0f", json_text(place, "file"), json_number(place, "line"));
 }
 
 void terminal_source_line(FILE *out, const cJSON *place) {
     if (!json_get(place, "text"))
         return;
-    ink_print(out, INK_DIM, "%8.0f | ", json_number(place, "line"));
+    console_print(out, STYLE_DIM, "%8.0f | ", json_number(place, "line"));
     fprintf(out, "%s\n", json_text(place, "text"));
 }
 
@@ -28,18 +28,20 @@ static void print_finding(FILE *out, const cJSON *finding) {
         print_place(out, place);
         fputs(": ", out);
     }
-    ink_print(out, json_is(finding, "severity", "error") ? INK_RED : INK_YELLOW, "%s: %s",
-              json_text(finding, "severity"), json_text(finding, "kind"));
+    console_print(out, json_is(finding, "severity", "error") ? STYLE_RED : STYLE_YELLOW, "%s: %s",
+                  json_text(finding, "severity"), json_text(finding, "kind"));
     if (json_number(finding, "count") > 1)
-        ink_print(out, INK_DIM, ", %s times", costs_count(json_number(finding, "count")).text);
+        console_print(out, STYLE_DIM, ", %s times",
+                      costs_count(json_number(finding, "count")).text);
     if (*datasets)
-        ink_print(out, INK_DIM, ", on dataset%s %s", strchr(datasets, ',') ? "s" : "", datasets);
+        console_print(out, STYLE_DIM, ", on dataset%s %s", strchr(datasets, ',') ? "s" : "",
+                      datasets);
     fputc('\n', out);
-    ink_paragraph(out, 4, INK_PLAIN, json_text(finding, "message"));
+    console_paragraph(out, 4, STYLE_PLAIN, json_text(finding, "message"));
     for (; place; place = place->next)
         if (!place->next || !cJSON_Compare(place, place->next, true))
             terminal_source_line(out, place);
-    ink_paragraph(out, 4, INK_DIM, json_text(finding, "cause"));
+    console_paragraph(out, 4, STYLE_DIM, json_text(finding, "cause"));
 }
 
 void terminal_findings(FILE *out, const cJSON *record) {
@@ -62,7 +64,8 @@ static void print_table(FILE *out, const cJSON *kernels, const cJSON *first) {
     fprintf(out, "  %*s", LABEL_WIDTH, "");
     const cJSON *kernel = first;
     for (int i = 0; kernel && i < KERNELS_PER_TABLE; i++, kernel = kernel->next)
-        ink_print(out, INK_BOLD, " %*.*s", COLUMN_WIDTH, COLUMN_WIDTH, json_text(kernel, "name"));
+        console_print(out, STYLE_BOLD, " %*.*s", COLUMN_WIDTH, COLUMN_WIDTH,
+                      json_text(kernel, "name"));
     fputc('\n', out);
     for (const CounterRow *row = COUNTER_ROWS; row->label; row++)
         if (costs_row_is_used(row, kernels))
@@ -75,8 +78,8 @@ static void print_worst_line(FILE *out, const cJSON *kernel) {
         return;
     fprintf(out, "  Worst line of %.40s, ", json_text(kernel, "name"));
     print_place(out, line);
-    ink_print(out, costs_is_wasteful(line) ? INK_YELLOW : INK_PLAIN, ": %s",
-              costs_line_cost(line).text);
+    console_print(out, costs_is_wasteful(line) ? STYLE_YELLOW : STYLE_PLAIN, ": %s",
+                  costs_line_cost(line).text);
     fputc('\n', out);
     terminal_source_line(out, line);
 }
@@ -84,7 +87,7 @@ static void print_worst_line(FILE *out, const cJSON *kernel) {
 void terminal_counters(FILE *out, const cJSON *run) {
     const cJSON *kernels = json_get(run, "kernels"), *copies = json_get(run, "copies"), *kernel;
     const char *name = json_text(run, "name");
-    ink_print(out, INK_BOLD, "\nCounters%s%s", *name ? " on dataset " : "", name);
+    console_print(out, STYLE_BOLD, "\nCounters%s%s", *name ? " on dataset " : "", name);
     fputs(cJSON_GetArraySize(kernels) ? "\n" : "\n  No kernel ran.\n", out);
     for (int i = 0; i < cJSON_GetArraySize(kernels); i += KERNELS_PER_TABLE)
         print_table(out, kernels, cJSON_GetArrayItem(kernels, i));

@@ -62,20 +62,24 @@ char *file_read(const char *path, size_t limit, size_t *size, Failure *failure) 
     return bytes;
 }
 
-static bool write_bytes(const char *path, const void *bytes, size_t size) {
+// `like` is the file whose mode it takes, or NULL.
+static bool write_bytes(const char *path, const struct stat *like, const void *bytes, size_t size) {
     FILE *file = fopen(path, "wbe");
     if (!file)
         return false;
+    if (like)
+        fchmod(fileno(file), like->st_mode & ALLPERMS); // some file systems have no modes
     bool written = fwrite(bytes, 1, size, file) == size;
     return fclose(file) == 0 && written;
 }
 
 bool file_write(const char *path, const void *bytes, size_t size, Failure *failure) {
     struct stat facts;
-    if (lstat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) // /dev/stdout must not be replaced
-        return write_bytes(path, bytes, size) || fail(failure, "cannot write %s: %m", path);
+    bool exists = lstat(path, &facts) == 0;
+    if (exists && !S_ISREG(facts.st_mode)) // a link or a device must not be replaced
+        return write_bytes(path, NULL, bytes, size) || fail(failure, "cannot write %s: %m", path);
     OWNED char *draft = text_format("%s.%d.part", path, (int)gettid());
-    if (write_bytes(draft, bytes, size) && rename(draft, path) == 0)
+    if (write_bytes(draft, exists ? &facts : NULL, bytes, size) && rename(draft, path) == 0)
         return true;
     fail(failure, "cannot write %s: %m", path);
     unlink(draft);

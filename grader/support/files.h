@@ -13,7 +13,8 @@ bool is_folder(const char *path);
 
 // The bytes of a regular file of at most `limit` bytes, and a terminator. `size` may be NULL.
 char *file_read(const char *path, size_t limit, size_t *size, Failure *failure);
-// Replaces the file at once, or leaves it as it was.
+// Replaces the file at once, keeping its mode, or leaves it as it was. A path that the user named
+// goes through output_write instead.
 bool file_write(const char *path, const void *bytes, size_t size, Failure *failure);
 // The copy can be run, though the original may lack that permission.
 bool file_copy_executable(const char *from, const char *to, Failure *failure);

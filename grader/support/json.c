@@ -86,8 +86,12 @@ cJSON *json_read(const char *path, Failure *failure) {
     return NULL;
 }
 
-bool json_write(const char *path, const cJSON *tree, Failure *failure) {
+char *json_print(const cJSON *tree) {
     OWNED char *printed = allocated(cJSON_Print(tree));
-    OWNED char *text = text_format("%s\n", printed);
+    return text_format("%s\n", printed);
+}
+
+bool json_write(const char *path, const cJSON *tree, Failure *failure) {
+    OWNED char *text = json_print(tree);
     return file_write(path, text, strlen(text), failure);
 }

@@ -24,4 +24,6 @@ cJSON *json_append_object(cJSON *array);
 
 // A syntax error names the file and line.
 cJSON *json_read(const char *path, Failure *failure);
+// Indented, with a line feed at the end. The caller frees it.
+char *json_print(const cJSON *tree);
 bool json_write(const char *path, const cJSON *tree, Failure *failure);

@@ -6,7 +6,7 @@
 #include "class/run/gpu_queue.h"
 #include "class/run/pool.h"
 #include "class/run/progress.h"
-#include "present/ink.h"
+#include "present/console.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -102,7 +102,7 @@ bool marking_run(Marking *marking, int jobs, Failure *failure) {
                  .finished = note_finished,
                  .context = &work};
     bool done = pool_run(&pool, failure);
-    ink_progress_clear();
+    console_progress_clear();
     return done;
 }
 

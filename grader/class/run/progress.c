@@ -1,6 +1,6 @@
 #include "class/run/progress.h"
 
-#include "present/ink.h"
+#include "present/console.h"
 #include "support/text.h"
 
 #include <math.h>
@@ -29,7 +29,7 @@ static void show(Progress *progress) {
     OWNED char *left = time_left(progress);
     OWNED char *line = text_format("%zu of %zu graded%s", progress->done, progress->total, left);
     if (isatty(STDERR_FILENO))
-        ink_progress("%s", line);
+        console_progress("%s", line);
     else
         fprintf(stderr, "%s\n", line);
     progress->shown = now();

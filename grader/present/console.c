@@ -1,4 +1,4 @@
-#include "present/ink.h"
+#include "present/console.h"
 
 #include "support/text.h"
 
@@ -14,21 +14,21 @@ static bool is_terminal(FILE *out) {
     return isatty(fileno(out)) && strcmp(getenv("TERM") ?: "", "dumb") != 0;
 }
 
-Ink ink_for(Status status) {
+TextStyle console_style_for(Status status) {
     if (status == STATUS_PASSED)
-        return INK_GREEN;
+        return STYLE_GREEN;
     if (status == STATUS_SKIPPED)
-        return INK_DIM;
-    return status_is_ours(status) || status >= STATUS_DEFECT ? INK_YELLOW : INK_RED;
+        return STYLE_DIM;
+    return status_is_ours(status) || status >= STATUS_DEFECT ? STYLE_YELLOW : STYLE_RED;
 }
 
-void ink_print(FILE *out, Ink ink, const char *format, ...) {
+void console_print(FILE *out, TextStyle style, const char *format, ...) {
     static const char *const codes[] = {
-        [INK_BOLD] = "1",     [INK_DIM] = "2",       [INK_RED] = "1;31",
-        [INK_GREEN] = "1;32", [INK_YELLOW] = "1;33", [INK_CYAN] = "36"};
-    bool coloured = ink != INK_PLAIN && is_terminal(out) && !*(getenv("NO_COLOR") ?: "");
+        [STYLE_BOLD] = "1",     [STYLE_DIM] = "2",       [STYLE_RED] = "1;31",
+        [STYLE_GREEN] = "1;32", [STYLE_YELLOW] = "1;33", [STYLE_CYAN] = "36"};
+    bool coloured = style != STYLE_PLAIN && is_terminal(out) && !*(getenv("NO_COLOR") ?: "");
     if (coloured)
-        fprintf(out, "\033[%sm", codes[ink]);
+        fprintf(out, "\033[%sm", codes[style]);
     va_list arguments;
     va_start(arguments, format);
     vfprintf(out, format, arguments);
@@ -44,24 +44,24 @@ static int width_of(FILE *out) {
     return size.ws_col < WIDEST ? size.ws_col : WIDEST;
 }
 
-void ink_paragraph(FILE *out, int indent, Ink ink, const char *text) {
+void console_paragraph(FILE *out, int indent, TextStyle style, const char *text) {
     size_t room = (size_t)(width_of(out) - indent - 1);
     while (*text) {
         size_t length = strcspn(text, "\n");
         const char *space = length > room ? memrchr(text, ' ', room) : NULL;
         length = space ? (size_t)(space - text) : length;
-        ink_print(out, ink, "%*s%.*s", indent, "", (int)length, text);
+        console_print(out, style, "%*s%.*s", indent, "", (int)length, text);
         fputc('\n', out);
         text += length + (text[length] != '\0');
     }
 }
 
-void ink_quote(FILE *out, int indent, const char *text, int most) {
+void console_quote(FILE *out, int indent, const char *text, int most) {
     int lines = 0;
     for (const char *at = text; *at; at++)
         lines += *at == '\n' || !at[1];
     if (lines > most)
-        ink_print(out, INK_DIM, "%*s[%d earlier lines]\n", indent, "", lines - most);
+        console_print(out, STYLE_DIM, "%*s[%d earlier lines]\n", indent, "", lines - most);
     for (; *text; lines--) {
         int length = (int)strcspn(text, "\n");
         if (lines <= most)
@@ -70,7 +70,7 @@ void ink_quote(FILE *out, int indent, const char *text, int most) {
     }
 }
 
-void ink_progress(const char *format, ...) {
+void console_progress(const char *format, ...) {
     if (!is_terminal(stderr))
         return;
     va_list arguments;
@@ -81,6 +81,6 @@ void ink_progress(const char *format, ...) {
     fprintf(stderr, "\r\033[K%s", text);
 }
 
-void ink_progress_clear(void) {
-    ink_progress("%s", "");
+void console_progress_clear(void) {
+    console_progress("%s", "");
 }
