@@ -1,6 +1,6 @@
 #include "assignment/assignment.h"
 
-#include "assignment/schema.h"
+#include "assignment/assignment_json.h"
 #include "support/files.h"
 #include "support/layout.h"
 #include "support/spelling.h"
@@ -10,57 +10,14 @@
 
 static const char DESCRIPTION[] = "assignment.json";
 
-static void read_names(const cJSON *value, Strings *names) {
-    if (cJSON_IsString(value))
-        strings_add(names, "%s", value->valuestring);
-    const cJSON *item;
-    cJSON_ArrayForEach (item, value)
-        read_names(item, names);
-}
-
-static void fill_defaults(cJSON *json, const char *folder) {
-    OWNED_JSON *defaults = cJSON_Parse("{\"time_limit\": 10, \"memory_limit\": 4096,"
-                                       "\"points\": {\"answers\": 90, \"findings\": 10}}");
-    json_set_text(defaults, "name", "%s", path_name(folder));
-    json_set_text(defaults, "title", "%s",
-                  json_text(json_get(json, "name") ? json : defaults, "name"));
-    const cJSON *value;
-    cJSON_ArrayForEach (value, defaults)
-        if (!json_get(json, value->string))
-            json_set(json, value->string, cJSON_Duplicate(value, true));
-}
-
-// The schema has vouched for every value.
-static void read_fields(Assignment *assignment) {
-    const cJSON *json = assignment->json, *item;
-    assignment->name = json_text(json, "name");
-    assignment->title = json_text(json, "title");
-    assignment->type = json_text(json, "type");
-    assignment->wants_answer = json_get(json, "expected");
-    assignment->time_limit = json_number(json, "time_limit");
-    assignment->memory_limit = (size_t)(json_number(json, "memory_limit") * (1 << 20));
-    assignment->rules = json_get(json, "rules");
-    read_names(json_get(json, "expected"), &assignment->expected);
-    cJSON_ArrayForEach (item, json_get(json, "inputs"))
-        read_names(item, &assignment->inputs[assignment->input_count++]);
-    wb_error error;
-    wb_answer_type_parse(assignment->type, &assignment->answer_type, &error);
-    cJSON_ArrayForEach (item, json_get(json, "tolerance"))
-        wb_tolerance_set(&assignment->tolerance, item->string, item->valuedouble, &error);
-}
-
 static bool load_folder(const char *folder, Assignment *assignment, Failure *failure) {
     OWNED char *path = path_join(folder, DESCRIPTION);
     OWNED_JSON *json = json_read(path, failure);
     if (!json)
         return false;
-    if (!schema_check(json, failure))
-        return fail_within(failure, "%s", path);
-    assignment->folder = allocated(realpath(folder, NULL));
-    assignment->json = allocated(cJSON_Duplicate(json, true));
-    fill_defaults(assignment->json, assignment->folder);
-    read_fields(assignment);
-    return true;
+    OWNED char *absolute = allocated(realpath(folder, NULL));
+    return assignment_from_json(json, absolute, assignment, failure) ||
+           fail_within(failure, "%s", path);
 }
 
 bool assignment_list(Strings *folders, Failure *failure) {
@@ -80,10 +37,11 @@ static char *find_installed(const char *name, Failure *failure) {
     if (!assignment_list(&folders, failure))
         return NULL;
     for (size_t i = 0; i < folders.count; i++) {
-        OWNED char *path = path_join(folders.items[i], DESCRIPTION);
-        OWNED_JSON *json = json_read(path, failure);
+        OWNED_ASSIGNMENT installed = {0};
+        load_folder(folders.items[i], &installed, failure); // a broken one is still found by name
         strings_add(&known, "%s", path_name(folders.items[i]));
-        read_names(json_get(json, "aliases"), &known);
+        FOR_EACH (alias, installed.aliases)
+            strings_add(&known, "%s", *alias);
         if (strings_contain(&known, name))
             return text_copy(folders.items[i]);
     }
@@ -117,33 +75,6 @@ bool assignment_load(const char *name, Assignment *assignment, Failure *failure)
 }
 
 void assignment_free(Assignment *assignment) {
-    cJSON_Delete(assignment->json);
-    free(assignment->folder);
-    for (size_t i = 0; i < assignment->input_count; i++)
-        strings_free(&assignment->inputs[i]);
-    strings_free(&assignment->expected);
+    arena_free(&assignment->arena);
     *assignment = (Assignment){0};
-}
-
-char *assignment_path(const Assignment *assignment, const char *key) {
-    static const char *const usual[][2] = {{"skeleton", "skeleton.cu"},
-                                           {"handout", "README.md"},
-                                           {"solution", "solution.cu"},
-                                           {"mistakes", "mistakes"}};
-    if (json_get(assignment->json, key))
-        return path_join(assignment->folder, json_text(assignment->json, key));
-    for (size_t i = 0; i < COUNT_OF(usual); i++) {
-        OWNED char *path = path_join(assignment->folder, usual[i][1]);
-        if (strcmp(key, usual[i][0]) == 0 && (is_file(path) || is_folder(path)))
-            return text_copy(path);
-    }
-    return NULL;
-}
-
-double assignment_max_score(const Assignment *assignment) {
-    const cJSON *points = json_get(assignment->json, "points"), *rule;
-    double score = json_number(points, "answers") + json_number(points, "findings");
-    cJSON_ArrayForEach (rule, assignment->rules)
-        score += json_number(rule, "points");
-    return score;
 }

@@ -2,26 +2,56 @@
 #pragma once
 
 #include "libwb/compare.h"
-#include "support/json.h"
+#include "support/arena.h"
+#include "support/failure.h"
 #include "support/text.h"
 
 enum { MAX_INPUTS = 16 };
 
+typedef LIST_OF(const char *) Names;
+
+// The kernels that a check is held against.
+typedef enum { KERNELS_SUM, KERNELS_EACH, KERNELS_ANY, KERNEL_CHOICE_COUNT } KernelChoice;
+
 typedef struct {
-    cJSON *json; // the checked file, with defaults filled in; it owns the constant strings below
-    char *folder;
-    const char *name;
-    const char *title;
-    const char *type; // "" where no answer is wanted
+    const char *what;
+    // Expressions (assignment/expression.h). All but the measure may be NULL.
+    const char *measure, *at_least, *at_most, *when;
+    KernelChoice kernels;
+} RuleCheck;
+
+typedef struct {
+    const char *name, *hint;
+    double points;
+    bool required;
+    LIST_OF(RuleCheck) checks;
+} Rule;
+
+typedef struct {
+    Arena arena;             // holds all that follows
+    const char *description; // assignment.json without white space, for telling versions apart
+    const char *folder;      // absolute
+    const char *name, *title;
+    Names aliases;
+    double order; // in `wb list`
+
+    // Absolute paths, or NULL for a part that it does not have.
+    const char *generator, *datasets, *skeleton, *handout, *solution, *mistakes;
+
+    LIST_OF(Names) inputs; // the names that each input may have
+    Names expected;        // likewise; none where no answer is wanted
     bool wants_answer;
+    const char *type; // "" where no answer is wanted
     wb_answer_type answer_type;
     wb_tolerance tolerance;
-    size_t input_count;
-    Strings inputs[MAX_INPUTS]; // the names that each input may have
-    Strings expected;
+    Names arguments;
     double time_limit;   // seconds
     size_t memory_limit; // bytes
-    const cJSON *rules;
+
+    double answer_points, finding_points;
+    LIST_OF(Rule) rules;
+    double max_score;
+    const char *work_bytes, *work_flops; // expressions over a dataset's sizes, or NULL
 } Assignment;
 
 // `name` is a name, an alias or a folder's path. A mistyped one gets a suggestion.
@@ -30,7 +60,3 @@ bool assignment_load(const char *name, Assignment *assignment, Failure *failure)
 bool assignment_list(Strings *folders, Failure *failure);
 void assignment_free(Assignment *assignment);
 #define OWNED_ASSIGNMENT __attribute__((cleanup(assignment_free))) Assignment
-
-// The absolute path that a key such as "skeleton" or "generator" gives, or NULL if it is absent.
-char *assignment_path(const Assignment *assignment, const char *key);
-double assignment_max_score(const Assignment *assignment);

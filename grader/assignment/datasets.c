@@ -2,6 +2,7 @@
 
 #include "sandbox/sandbox.h"
 #include "support/files.h"
+#include "support/json.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,12 +26,13 @@ static bool run_generator(const char *generator, uint64_t seed, bool large, cons
     });
     bool worked = result.end == SANDBOX_EXITED && result.code == 0;
     size_t skipped = result.err.size > 1500 ? result.err.size - 1500 : 0;
+    bool ended = result.end == SANDBOX_EXITED || result.end == SANDBOX_SIGNALED;
     if (result.end == SANDBOX_FAILED)
         fail(failure, "%s%s", result.failure,
              is_file(generator) ? " (check its #! line, and that its line ends are LF)" : "");
     else if (!worked)
-        fail(failure, "the generator %s %s\n%s", generator,
-             result.end <= SANDBOX_SIGNALED ? "failed:" : "did not end", result.err.text + skipped);
+        fail(failure, "the generator %s %s\n%s", generator, ended ? "failed:" : "did not end",
+             result.err.text + skipped);
     sandbox_result_free(&result);
     return worked;
 }
@@ -42,7 +44,6 @@ static bool copy_into(const char *file, const char *folder, Failure *failure) {
 
 static bool copy_dataset(const Dataset *dataset, const char *folder, Failure *failure) {
     OWNED char *copy = path_join(folder, dataset->name);
-    OWNED char *details = path_join(copy, "case.json");
     if (access(copy, F_OK) == 0)
         return fail(failure,
                     "%s already holds a dataset %s, which is not overwritten. Name another folder.",
@@ -51,13 +52,12 @@ static bool copy_dataset(const Dataset *dataset, const char *folder, Failure *fa
     for (size_t i = 0; copied && i < dataset->inputs.count; i++)
         copied = copy_into(dataset->inputs.items[i], copy, failure);
     return copied && (!dataset->expected || copy_into(dataset->expected, copy, failure)) &&
-           (!dataset->details || json_write(details, dataset->details, failure));
+           (!dataset->details || copy_into(dataset->details, copy, failure));
 }
 
 bool datasets_generate(const Assignment *assignment, uint64_t seed, bool large, const char *folder,
                        Failure *failure) {
-    OWNED char *generator = assignment_path(assignment, "generator");
-    OWNED char *ready = assignment_path(assignment, "datasets");
+    const char *generator = assignment->generator, *ready = assignment->datasets;
     if (!folder_make(folder, failure))
         return false;
     if (generator)
@@ -70,94 +70,112 @@ bool datasets_generate(const Assignment *assignment, uint64_t seed, bool large, 
 }
 
 // The first of the names that is a file in the folder, or NULL.
-static char *find_file(const char *folder, const Strings *names, Failure *failure) {
-    for (size_t i = 0; i < names->count; i++) {
-        OWNED char *path = path_join(folder, names->items[i]);
+static char *find_file(const char *folder, const Names *names) {
+    FOR_EACH (name, *names) {
+        OWNED char *path = path_join(folder, *name);
         if (is_file(path))
             return text_copy(path);
     }
-    OWNED char *wanted = strings_join(names, " or ");
+    return NULL;
+}
+
+static const char *require_file(const char *folder, const Names *names, Arena *arena,
+                                Failure *failure) {
+    OWNED char *path = find_file(folder, names);
+    if (path)
+        return arena_copy(arena, path);
+    OWNED_STRINGS choices = {0};
+    FOR_EACH (name, *names)
+        strings_add(&choices, "%s", *name);
+    OWNED char *wanted = strings_join(&choices, " or ");
     fail(failure, "the dataset %s has no %s", folder, wanted);
     return NULL;
 }
 
-static bool read_details(const char *folder, Dataset *dataset, Failure *failure) {
+static bool read_details(const char *folder, Dataset *dataset, Arena *arena, Failure *failure) {
     OWNED char *path = path_join(folder, "case.json");
     if (!is_file(path))
         return true;
-    dataset->details = json_read(path, failure);
+    OWNED_JSON *json = json_read(path, failure);
+    if (!json)
+        return false;
+    dataset->details = arena_copy(arena, path);
+    dataset->label = arena_copy(arena, json_text(json, "label"));
     const cJSON *number;
-    cJSON_ArrayForEach (number, json_get(dataset->details, "numbers"))
+    cJSON_ArrayForEach (number, json_get(json, "numbers")) {
         if (!cJSON_IsNumber(number) || !number->string)
             return fail(failure, "%s: \"numbers\" must give each name a number", path);
-    return dataset->details;
+        *LIST_ADD(arena, dataset->numbers) =
+            (CaseNumber){arena_copy(arena, number->string), number->valuedouble};
+    }
+    return true;
 }
 
 static Dataset *add_empty(Datasets *datasets, const char *name) {
-    datasets->items =
-        allocated(reallocarray(datasets->items, datasets->count + 1, sizeof *datasets->items));
-    datasets->items[datasets->count] = (Dataset){.name = text_copy(name)};
-    return &datasets->items[datasets->count++];
+    Dataset *dataset = LIST_ADD(&datasets->arena, *datasets);
+    dataset->name = arena_copy(&datasets->arena, name);
+    dataset->label = "";
+    return dataset;
 }
 
 static bool add_dataset(const Assignment *assignment, const char *folder, Datasets *datasets,
                         Failure *failure) {
+    Arena *arena = &datasets->arena;
     Dataset *dataset = add_empty(datasets, path_name(folder));
-    for (size_t i = 0; i < assignment->input_count; i++) {
-        OWNED char *input = find_file(folder, &assignment->inputs[i], failure);
+    FOR_EACH (names, assignment->inputs) {
+        const char *input = require_file(folder, names, arena, failure);
         if (!input)
             return false;
-        strings_add(&dataset->inputs, "%s", input);
+        *LIST_ADD(arena, dataset->inputs) = input;
     }
-    if (assignment->wants_answer &&
-        !(dataset->expected = find_file(folder, &assignment->expected, failure)))
-        return false;
-    return read_details(folder, dataset, failure);
+    if (assignment->wants_answer) {
+        dataset->expected = require_file(folder, &assignment->expected, arena, failure);
+        if (!dataset->expected)
+            return false;
+    }
+    return read_details(folder, dataset, arena, failure);
 }
 
 // With any one of the files, it is meant as a dataset, and a missing file is an error.
 static bool holds_dataset(const Assignment *assignment, const char *folder) {
-    for (size_t i = 0; i <= assignment->input_count; i++) {
-        const Strings *names =
-            i < assignment->input_count ? &assignment->inputs[i] : &assignment->expected;
-        OWNED char *found = find_file(folder, names, &(Failure){0});
-        if (found)
+    FOR_EACH (names, assignment->inputs) {
+        OWNED char *input = find_file(folder, names);
+        if (input)
             return true;
     }
-    return false;
+    OWNED char *expected = find_file(folder, &assignment->expected);
+    return expected != NULL;
 }
 
 bool datasets_open(const Assignment *assignment, const char *folder, Datasets *datasets,
                    Failure *failure) {
     *datasets = (Datasets){0};
-    if (!assignment->input_count && !assignment->wants_answer)
-        return add_empty(datasets, "0");
+    bool has_inputs = assignment->inputs.count > 0;
+    if (!has_inputs && !assignment->wants_answer) {
+        add_empty(datasets, "0");
+        return true;
+    }
     OWNED_STRINGS names = {0};
     if (!folder_list(folder, &names, failure))
         return false;
     OWNED char *root = allocated(realpath(folder, NULL));
-    for (size_t i = 0; i < names.count; i++) {
-        OWNED char *path = path_join(root, names.items[i]);
-        bool numbered = !names.items[i][strspn(names.items[i], "0123456789")];
-        if (is_folder(path) && (numbered || holds_dataset(assignment, path)) &&
-            !add_dataset(assignment, path, datasets, failure))
+    FOR_EACH (name, names) {
+        OWNED char *path = path_join(root, *name);
+        bool numbered = strspn(*name, "0123456789") == strlen(*name);
+        bool is_dataset = is_folder(path) && (numbered || holds_dataset(assignment, path));
+        if (is_dataset && !add_dataset(assignment, path, datasets, failure))
             return false;
     }
-    if (!datasets->count && holds_dataset(assignment, root))
+    if (datasets->count > 0)
+        return true;
+    if (holds_dataset(assignment, root))
         return add_dataset(assignment, root, datasets, failure);
-    const Strings *first = assignment->input_count ? &assignment->inputs[0] : &assignment->expected;
-    return datasets->count ||
-           fail(failure, "%s holds no datasets of %s: looked for files such as 0/%s", folder,
+    const Names *first = has_inputs ? &assignment->inputs.items[0] : &assignment->expected;
+    return fail(failure, "%s holds no datasets of %s: looked for files such as 0/%s", folder,
                 assignment->name, first->items[0]);
 }
 
 void datasets_free(Datasets *datasets) {
-    for (size_t i = 0; i < datasets->count; i++) {
-        free(datasets->items[i].name);
-        cJSON_Delete(datasets->items[i].details);
-        strings_free(&datasets->items[i].inputs);
-        free(datasets->items[i].expected);
-    }
-    free(datasets->items);
+    arena_free(&datasets->arena);
     *datasets = (Datasets){0};
 }

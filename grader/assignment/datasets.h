@@ -7,16 +7,27 @@
 
 enum { DEFAULT_SEED = 1 };
 
+// One of the "numbers" in a case.json.
 typedef struct {
-    char *name;     // the folder's
-    cJSON *details; // its case.json, or NULL
-    Strings inputs; // absolute paths
-    char *expected; // NULL where no answer is wanted
+    const char *name;
+    double value;
+} CaseNumber;
+typedef LIST_OF(CaseNumber) CaseNumbers;
+
+// Paths are absolute.
+typedef struct {
+    const char *name;  // the folder's
+    const char *label; // "" if it has none
+    CaseNumbers numbers;
+    const char *details; // its case.json, from which those two come, or NULL
+    Names inputs;
+    const char *expected; // NULL where no answer is wanted
 } Dataset;
 
 typedef struct {
     Dataset *items;
     size_t count;
+    Arena arena; // holds them
 } Datasets;
 
 // Runs the generator, or copies the ready datasets, into `folder`, which is made if need be.

@@ -52,20 +52,33 @@ static const struct {
 };
 
 static double apply(Operator chosen, double a, double b) {
-    const double results[] = {
-        [OR] = a != 0 || b != 0,
-        [AND] = a != 0 && b != 0,
-        [AT_MOST] = a <= b,
-        [AT_LEAST] = a >= b,
-        [SAME] = a == b,
-        [DIFFERENT] = a != b,
-        [LESS] = a<b, [MORE] = a> b,
-        [ADD] = a + b,
-        [SUBTRACT] = a - b,
-        [MULTIPLY] = a * b,
-        [DIVIDE] = a == 0 ? 0 : a / b,
-    };
-    return results[chosen];
+    switch (chosen) {
+    case OR:
+        return a != 0 || b != 0;
+    case AND:
+        return a != 0 && b != 0;
+    case AT_MOST:
+        return a <= b;
+    case AT_LEAST:
+        return a >= b;
+    case SAME:
+        return a == b;
+    case DIFFERENT:
+        return a != b;
+    case LESS:
+        return a < b;
+    case MORE:
+        return a > b;
+    case ADD:
+        return a + b;
+    case SUBTRACT:
+        return a - b;
+    case MULTIPLY:
+        return a * b;
+    case DIVIDE:
+        break;
+    }
+    return a == 0 ? 0 : a / b; // so that a share of nothing is 0, not NaN
 }
 
 static bool accept(Parser *parser, const char *text) {
@@ -116,6 +129,10 @@ static bool parse_name(Parser *parser, double *value) {
            fail(parser->failure, "there is no name '%s'", name);
 }
 
+static bool starts_number(const char *text) {
+    return isdigit((unsigned char)text[0]) || (text[0] == '.' && isdigit((unsigned char)text[1]));
+}
+
 // operand: {"-"} (NUMBER | NAME | call | "(" binary ")")
 static bool parse_operand(Parser *parser, double *value) {
     double sign = 1;
@@ -126,7 +143,7 @@ static bool parse_operand(Parser *parser, double *value) {
         parsed = parse_binary(parser, 1, value) && expect(parser, ")");
     else if (isalpha((unsigned char)*parser->at))
         parsed = parse_name(parser, value);
-    else if (isdigit((unsigned char)parser->at[*parser->at == '.']))
+    else if (starts_number(parser->at))
         *value = strtod(parser->at, (char **)&parser->at);
     else
         return wanted(parser, "a number or a name");
@@ -162,12 +179,4 @@ bool expression_evaluate(const char *text, NameLookup *lookup, const void *scope
     Parser parser = {text, lookup, scope, failure, 0};
     *value = 0;
     return parse_binary(&parser, 1, value) && (!*parser.at || wanted(&parser, "an operator"));
-}
-
-bool expression_evaluate_json(const cJSON *item, NameLookup *lookup, const void *scope,
-                              double *value, Failure *failure) {
-    if (cJSON_IsString(item))
-        return expression_evaluate(item->valuestring, lookup, scope, value, failure);
-    *value = cJSON_GetNumberValue(item);
-    return cJSON_IsNumber(item) || fail(failure, "it must be a number or an expression");
 }

@@ -1,37 +1,11 @@
 #include "assignment/schema.h"
 
-#include "assignment/assignment.h"
 #include "assignment/expression.h"
+#include "assignment/sizes.h"
+#include "record/checks.h"
 #include "support/spelling.h"
 
 #include <string.h>
-
-const char *const KERNEL_COUNTS[] = {"launches",
-                                     "threads",
-                                     "global_loads",
-                                     "global_stores",
-                                     "global_load_bytes",
-                                     "global_store_bytes",
-                                     "global_load_requests",
-                                     "global_store_requests",
-                                     "global_load_sectors",
-                                     "global_store_sectors",
-                                     "global_load_sectors_ideal",
-                                     "global_store_sectors_ideal",
-                                     "shared_loads",
-                                     "shared_stores",
-                                     "shared_requests",
-                                     "bank_conflicts",
-                                     "constant_reads",
-                                     "global_atomics",
-                                     "shared_atomics",
-                                     "barriers",
-                                     "branches",
-                                     "divergent_branches",
-                                     "flops",
-                                     NULL};
-const char *const COPY_COUNTS[] = {"host_to_device_bytes", "device_to_host_bytes",
-                                   "device_to_device_bytes", NULL};
 
 // Each says, without the key, what is wrong with a value. `root` is the whole file.
 typedef bool Test(const cJSON *value, const cJSON *root, Failure *failure);
@@ -44,40 +18,32 @@ typedef struct Key {
     bool required;
 } Key;
 
-static bool is_one_of(const char *name, const char *const *names) {
-    while (*names && strcmp(*names, name) != 0)
-        names++;
-    return *names;
-}
-
+// Any "case.NAME" may exist, since each dataset brings its own.
 static bool size_exists(const char *name, const void *root, double *value) {
-    *value = 1;
-    const char *dot = strchr(name, '.');
-    if (text_starts_with(name, "case."))
-        return true;
-    if (!dot || !is_one_of(dot + 1, (const char *[]){"count", "rows", "columns", "channels", NULL}))
-        return false;
-    for (int i = 0; i < json_length(root, "inputs"); i++) {
-        OWNED char *input = text_format("input%d.", i);
-        if (text_starts_with(name, input))
-            return true;
-    }
-    return text_starts_with(name, "answer.") && json_get(root, "expected");
+    size_t inputs = (size_t)json_length(root, "inputs");
+    Sizes sizes = {.input_count = inputs < MAX_INPUTS ? inputs : MAX_INPUTS,
+                   .has_answer = json_get(root, "expected") != NULL};
+    *value = 0;
+    return text_starts_with(name, "case.") || sizes_look_up(&sizes, name, value);
 }
 
 static bool name_exists(const char *name, const void *root, double *value) {
-    const char *count = text_starts_with(name, "total.") ? name + strlen("total.") : name;
-    return size_exists(name, root, value) || is_one_of(count, KERNEL_COUNTS) ||
-           is_one_of(count, COPY_COUNTS) ||
-           is_one_of(count, (const char *[]){"library_calls", "streams", "kernel_streams", NULL});
+    return size_exists(name, root, value) || checks_measure(&(Checks){0}, NULL, name, value);
+}
+
+static bool is_expression_over(NameLookup *names, const cJSON *value, const cJSON *root,
+                               Failure *failure) {
+    if (cJSON_IsString(value))
+        return expression_evaluate(value->valuestring, names, root, &(double){0}, failure);
+    return cJSON_IsNumber(value) || fail(failure, "it must be a number or an expression");
 }
 
 static bool is_expression(const cJSON *value, const cJSON *root, Failure *failure) {
-    return expression_evaluate_json(value, name_exists, root, &(double){0}, failure);
+    return is_expression_over(name_exists, value, root, failure);
 }
 
 static bool is_size_expression(const cJSON *value, const cJSON *root, Failure *failure) {
-    return expression_evaluate_json(value, size_exists, root, &(double){0}, failure);
+    return is_expression_over(size_exists, value, root, failure);
 }
 
 static bool is_text(const cJSON *value, const cJSON *root, Failure *failure) {
@@ -132,9 +98,18 @@ static bool is_type(const cJSON *value, const cJSON *root, Failure *failure) {
             fail(failure, "%s", error.message));
 }
 
+KernelChoice schema_kernel_choice(const char *word) {
+    static const char *const words[KERNEL_CHOICE_COUNT] = {
+        [KERNELS_SUM] = "sum", [KERNELS_EACH] = "each", [KERNELS_ANY] = "any"};
+    for (KernelChoice choice = 0; choice < KERNEL_CHOICE_COUNT; choice++)
+        if (strcmp(word, words[choice]) == 0)
+            return choice;
+    return KERNEL_CHOICE_COUNT;
+}
+
 static bool is_kernel_choice(const cJSON *value, const cJSON *root, Failure *failure) {
     return is_text(value, root, failure) &&
-           (is_one_of(value->valuestring, (const char *[]){"sum", "each", "any", NULL}) ||
+           (schema_kernel_choice(value->valuestring) != KERNEL_CHOICE_COUNT ||
             fail(failure, "it must be \"sum\", \"each\" or \"any\""));
 }
 

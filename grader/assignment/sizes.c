@@ -3,6 +3,8 @@
 #include "assignment/expression.h"
 #include "libwb/files.h"
 
+#include <string.h>
+
 static bool read_flag(const char *path, wb_array *input) {
     int flag;
     *input = wb_vector(WB_INT32, NULL, 1);
@@ -31,56 +33,80 @@ bool dataset_read_expected(const Assignment *assignment, const Dataset *dataset,
     return fail(failure, "%s", error.message);
 }
 
-static void add_size(cJSON *sizes, const char *owner, const char *name, double value) {
-    OWNED char *key = text_format("%s.%s", owner, name);
-    json_set_number(sizes, key, value);
+static FileShape shape_of(const wb_array *array) {
+    return (FileShape){.count = (double)wb_array_count(array),
+                       .rows = (double)array->rows,
+                       .columns = (double)array->columns,
+                       .channels = (double)array->channels};
 }
 
-static void add_shape(cJSON *sizes, const char *owner, const wb_array *array) {
-    add_size(sizes, owner, "count", (double)wb_array_count(array));
-    add_size(sizes, owner, "rows", (double)array->rows);
-    add_size(sizes, owner, "columns", (double)array->columns);
-    add_size(sizes, owner, "channels", (double)array->channels);
-}
-
-cJSON *dataset_sizes(const Assignment *assignment, const Dataset *dataset, Failure *failure) {
-    OWNED_JSON *sizes = allocated(cJSON_CreateObject());
-    for (size_t i = 0; i < dataset->inputs.count; i++) {
+bool dataset_sizes(const Assignment *assignment, const Dataset *dataset, Sizes *sizes,
+                   Failure *failure) {
+    *sizes = (Sizes){.numbers = dataset->numbers, .has_answer = dataset->expected != NULL};
+    FOR_EACH (path, dataset->inputs) {
         OWNED_ARRAY input = {0};
-        OWNED char *owner = text_format("input%zu", i);
-        if (!dataset_read_input(dataset->inputs.items[i], &input, failure))
-            return NULL;
-        add_shape(sizes, owner, &input);
+        if (!dataset_read_input(*path, &input, failure))
+            return false;
+        sizes->inputs[sizes->input_count++] = shape_of(&input);
     }
-    if (dataset->expected) {
+    if (sizes->has_answer) {
         OWNED_ARRAY expected = {0};
         if (!dataset_read_expected(assignment, dataset, &expected, failure))
-            return NULL;
-        add_shape(sizes, "answer", &expected);
+            return false;
+        sizes->answer = shape_of(&expected);
     }
-    const cJSON *number;
-    cJSON_ArrayForEach (number, json_get(dataset->details, "numbers"))
-        add_size(sizes, "case", number->string, number->valuedouble);
-    return allocated(cJSON_Duplicate(sizes, true));
+    return true;
 }
 
-static bool look_up_size(const char *name, const void *sizes, double *value) {
-    *value = json_number(sizes, name);
-    return json_get(sizes, name);
+static bool look_up_in_shape(const FileShape *shape, const char *member, double *value) {
+    if (strcmp(member, "count") == 0)
+        *value = shape->count;
+    else if (strcmp(member, "rows") == 0)
+        *value = shape->rows;
+    else if (strcmp(member, "columns") == 0)
+        *value = shape->columns;
+    else if (strcmp(member, "channels") == 0)
+        *value = shape->channels;
+    else
+        return false;
+    return true;
 }
 
-double dataset_work(const Assignment *assignment, const cJSON *sizes, const char *kind) {
-    const cJSON *expression = json_get(json_get(assignment->json, "work"), kind);
+bool sizes_look_up(const Sizes *sizes, const char *name, double *value) {
+    const char *dot = strchr(name, '.');
+    if (!dot)
+        return false;
+    const char *member = dot + 1;
+    if (sizes->has_answer && text_starts_with(name, "answer."))
+        return look_up_in_shape(&sizes->answer, member, value);
+    for (size_t i = 0; i < sizes->input_count; i++) {
+        OWNED char *prefix = text_format("input%zu.", i);
+        if (text_starts_with(name, prefix))
+            return look_up_in_shape(&sizes->inputs[i], member, value);
+    }
+    FOR_EACH (number, sizes->numbers) {
+        if (text_starts_with(name, "case.") && strcmp(number->name, member) == 0) {
+            *value = number->value;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool look_up(const char *name, const void *sizes, double *value) {
+    return sizes_look_up(sizes, name, value);
+}
+
+double sizes_work(const Sizes *sizes, const char *expression) {
     double work;
-    return expression_evaluate_json(expression, look_up_size, sizes, &work, &(Failure){0}) ? work
-                                                                                           : 0;
+    bool known =
+        expression && expression_evaluate(expression, look_up, sizes, &work, &(Failure){0});
+    return known ? work : 0;
 }
 
-double dataset_values(const cJSON *sizes) {
-    double values = 0;
-    const cJSON *size;
-    cJSON_ArrayForEach (size, sizes)
-        if (text_ends_with(size->string, ".count") && !text_starts_with(size->string, "case."))
-            values += size->valuedouble;
+double sizes_values(const Sizes *sizes) {
+    double values = sizes->answer.count;
+    for (size_t i = 0; i < sizes->input_count; i++)
+        values += sizes->inputs[i].count;
     return values;
 }

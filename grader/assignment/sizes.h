@@ -3,14 +3,30 @@
 
 #include "assignment/datasets.h"
 
-// An object with "input0.count", "answer.rows", "case.NAME" and so on. It reads every file.
-cJSON *dataset_sizes(const Assignment *assignment, const Dataset *dataset, Failure *failure);
+typedef struct {
+    double count, rows, columns, channels;
+} FileShape;
 
-// The assignment's "work" of a `kind` ("bytes" or "flops") at these sizes, or 0 if it gives none.
-double dataset_work(const Assignment *assignment, const cJSON *sizes, const char *kind);
+typedef struct {
+    FileShape inputs[MAX_INPUTS];
+    size_t input_count;
+    bool has_answer;
+    FileShape answer;
+    CaseNumbers numbers; // the dataset's own
+} Sizes;
+
+// It reads every file.
+bool dataset_sizes(const Assignment *assignment, const Dataset *dataset, Sizes *sizes,
+                   Failure *failure);
+
+// The value of a name such as "input0.count", "answer.rows" or "case.NAME", if there is one.
+bool sizes_look_up(const Sizes *sizes, const char *name, double *value);
+
+// The value of an assignment's work_bytes or work_flops at these sizes, or 0 if it has none.
+double sizes_work(const Sizes *sizes, const char *expression);
 
 // The values in all of the dataset's files.
-double dataset_values(const cJSON *sizes);
+double sizes_values(const Sizes *sizes);
 
 #define OWNED_ARRAY __attribute__((cleanup(wb_array_free))) wb_array
 // Reads an input in the way that its name and content suggest.

@@ -1,4 +1,5 @@
-target_sources(wb_grader PRIVATE command.c contest.c leaderboard.c peak.c spread.c stopwatch.c trace.c)
+target_sources(wb_grader PRIVATE command.c contest.c leaderboard.c peak.c spread.c stopwatch.c
+  timing_json.c trace.c)
 target_link_libraries(wb_grader PUBLIC stdc++)
 
 foreach(program copy.cu gemm.cu)

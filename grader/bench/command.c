@@ -1,6 +1,7 @@
 // `wb bench`
 #include "bench/contest.h"
 #include "bench/spread.h"
+#include "bench/timing_json.h"
 #include "commands/commands.h"
 #include "commands/options.h"
 #include "present/console.h"
@@ -12,18 +13,15 @@
 
 enum { MOST_REPEATS = 100, QUOTED_LINES = 40 };
 
-static void print_time(const cJSON *result, const char *label, const char *key) {
-    const cJSON *spread = json_get(result, key);
-    printf("  %-28s %10.4f %10.4f %10.4f\n", label, json_number(spread, "median"),
-           json_number(spread, "min"), json_number(spread, "max"));
+static void print_time(const TimedCase *timed, const char *label, Figure figure) {
+    Spread spread = spread_of(timed, figure);
+    printf("  %-28s %10.4f %10.4f %10.4f\n", label, spread.median, spread.min, spread.max);
 }
 
-static void print_kernels(const cJSON *result) {
-    const cJSON *kernel;
-    cJSON_ArrayForEach (kernel, json_get(result, "kernels")) {
-        OWNED char *label =
-            text_format("%.0f x %s", json_number(kernel, "launches"), json_text(kernel, "name"));
-        printf("    %-26.26s %10.4f\n", label, json_number(kernel, "ms"));
+static void print_kernels(const TimedRun *run) {
+    FOR_EACH (kernel, run->kernels) {
+        OWNED char *label = text_format("%d x %s", kernel->launches, kernel->name);
+        printf("    %-26.26s %10.4f\n", label, kernel->ms);
     }
 }
 
@@ -33,47 +31,45 @@ static void print_rate(double rate, double peak, const char *unit, const char *y
                100 * rate / peak, peak, unit, yardstick);
 }
 
-static void print_case(const cJSON *record, const cJSON *result) {
-    const char *label = json_text(result, "label");
-    printf("\nDataset %s%s%s\n", json_text(result, "name"), *label ? ": " : "", label);
+static void print_case(const TimedCase *timed, Workload peak) {
+    printf("\nDataset %s%s%s\n", timed->name, *timed->label ? ": " : "", timed->label);
     printf("  %-28s %10s %10s %10s\n", "milliseconds", "median", "fastest", "slowest");
-    print_time(result, "kernels", "kernel_ms");
-    print_kernels(result);
-    print_time(result, "copies to the device", "to_device_ms");
-    print_time(result, "copies to the host", "to_host_ms");
-    print_time(result, "all, overlaps counted once", "busy_ms");
-    print_rate(spread_median(result, "gflop_per_second"),
-               json_number(record, "cublas_gflop_per_second"), "GFLOP/s", "cuBLAS");
-    print_rate(spread_median(result, "gb_per_second"), json_number(record, "copy_gb_per_second"),
-               "GB/s", "a copy");
+    print_time(timed, "kernels", FIGURE_KERNEL_MS);
+    print_kernels(spread_middle_run(timed));
+    print_time(timed, "copies to the device", FIGURE_TO_DEVICE_MS);
+    print_time(timed, "copies to the host", FIGURE_TO_HOST_MS);
+    print_time(timed, "all, overlaps counted once", FIGURE_BUSY_MS);
+    print_rate(spread_of(timed, FIGURE_GFLOP_PER_SECOND).median, peak.flops / 1e9, "GFLOP/s",
+               "cuBLAS");
+    print_rate(spread_of(timed, FIGURE_GB_PER_SECOND).median, peak.bytes / 1e9, "GB/s", "a copy");
 }
 
-static void print_record(const cJSON *record, const cJSON *program, Status status) {
-    console_print(stdout, STYLE_BOLD, "%s: %s on %s\n", json_text(record, "assignment"),
-                  json_text(program, "file"), json_text(record, "device_name"));
-    if (status != STATUS_PASSED) {
-        console_quote(stdout, 2, json_text(program, "output"), QUOTED_LINES);
-        console_print(stdout, console_style_for(status), "Not timed (%s).", status_name(status));
-        printf(" %s\n", json_text(program, "message"));
+static void print_program(const Timing *timing, const TimedProgram *program) {
+    console_print(stdout, STYLE_BOLD, "%s: %s on %s\n", timing->assignment, program->file,
+                  timing->device_name);
+    if (program->status != STATUS_PASSED) {
+        console_quote(stdout, 2, program->output, QUOTED_LINES);
+        console_print(stdout, console_style_for(program->status), "Not timed (%s).",
+                      status_name(program->status));
+        printf(" %s\n", program->message);
         return;
     }
-    const cJSON *result;
-    cJSON_ArrayForEach (result, json_get(program, "cases"))
-        print_case(record, result);
-    console_print(stdout, STYLE_GREEN, "\nRepeats: %.0f, each with a right answer.\n",
-                  json_number(record, "repeats"));
+    FOR_EACH (timed, program->cases)
+        print_case(timed, timing->peak);
+    console_print(stdout, STYLE_GREEN, "\nRepeats: %d, each with a right answer.\n",
+                  timing->repeats);
 }
 
-static int present(const cJSON *record, bool as_json) {
-    const cJSON *program = cJSON_GetArrayItem(json_get(record, "programs"), 0);
-    Status status = status_named(json_text(program, "status"));
+static int present(const Timing *timing, bool as_json) {
+    const TimedProgram *program = &timing->programs.items[0];
     if (as_json) {
-        OWNED char *text = allocated(cJSON_Print(record));
-        puts(text);
+        OWNED_JSON *json = timing_to_json(timing);
+        OWNED char *text = json_print(json);
+        fputs(text, stdout);
     } else {
-        print_record(record, program, status);
+        print_program(timing, program);
     }
-    return status_exit_code(status);
+    return status_exit_code(program->status);
 }
 
 static bool read_repeats(const char *text, int *repeats, Failure *failure) {
@@ -107,7 +103,8 @@ int command_bench(int argc, char **argv) {
         !janitor_start(&failure) || !machine_find(DEVICE_AUTO, &machine, &failure))
         return report_failure(&failure);
     TestPlan plan = {.assignment = &assignment, .machine = &machine};
-    OWNED_JSON *record =
-        contest_run(&plan, &(Submission){.file = operands[1]}, 1, repeats, &failure);
-    return record ? present(record, as_json) : report_failure(&failure);
+    OWNED_TIMING timing = {0};
+    if (!contest_run(&plan, &(Submission){.file = operands[1]}, 1, repeats, &timing, &failure))
+        return report_failure(&failure);
+    return present(&timing, as_json);
 }

@@ -2,91 +2,82 @@
 
 #include "assignment/sizes.h"
 #include "bench/peak.h"
-#include "bench/spread.h"
 #include "present/console.h"
 #include "support/files.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/random.h>
 
 typedef struct {
     const Stopwatch *stopwatch;
-    Work peak;
-    cJSON *programs; // the record's
-    Program *builds; // one for each of them
-    size_t count;
-    int repeat, repeats;
+    Timing *timing;
+    Program *builds; // one for each of its programs
+    int repeat;      // from 1
 } Contest;
-
-static bool still_running(const cJSON *program) {
-    return status_named(json_text(program, "status")) == STATUS_PASSED;
-}
 
 static void enter(Contest *contest, const Submission *submission, Program *built) {
     const TestPlan *plan = &contest->stopwatch->plan;
+    Arena *arena = &contest->timing->arena;
     *built = compile(plan->machine, submission, plan->mode);
-    cJSON *program = json_append_object(contest->programs);
-    json_set_text(program, "file", "%s", built->file);
     // What only the virtual GPU lacks does not matter here.
-    json_set_text(program, "status", "%s",
-                  status_name(built->gpu_exe ? STATUS_PASSED : built->status));
-    json_set_text(program, "message", "%s", built->gpu_exe ? "" : built->message);
-    json_set_text(program, "output", "%s", built->gpu_exe ? "" : built->output);
-    json_set(program, "cases", allocated(cJSON_CreateArray()));
+    bool runnable = built->gpu_exe != NULL;
+    *LIST_ADD(arena, contest->timing->programs) = (TimedProgram){
+        .file = arena_text(arena, "%s", built->file),
+        .status = runnable ? STATUS_PASSED : built->status,
+        .message = runnable ? "" : arena_text(arena, "%s", built->message),
+        .output = runnable ? "" : arena_text(arena, "%s", built->output),
+    };
 }
 
-static cJSON *case_of(cJSON *program, const Dataset *dataset) {
-    cJSON *result, *cases = json_get(program, "cases");
-    cJSON_ArrayForEach (result, cases) {
-        if (json_is(result, "name", dataset->name))
-            return result;
-    }
-    result = json_append_object(cases);
-    json_set_text(result, "name", "%s", dataset->name);
-    json_set_text(result, "label", "%s", json_text(dataset->details, "label"));
-    json_set(result, "runs", allocated(cJSON_CreateArray()));
-    return result;
+static TimedCase *find_or_add_case(TimedProgram *program, const Dataset *dataset, Arena *arena) {
+    const char *name = arena_text(arena, "%s", dataset->name);
+    FOR_EACH (timed, program->cases)
+        if (strcmp(timed->name, name) == 0)
+            return timed;
+    TimedCase *timed = LIST_ADD(arena, program->cases);
+    timed->name = name;
+    timed->label = arena_text(arena, "%s", dataset->label);
+    return timed;
 }
 
-// One bad run forfeits all of a program's times.
-static void forfeit(const Contest *contest, cJSON *program, Status status, const cJSON *run) {
-    json_set_text(program, "status", "%s", status_name(status));
-    json_set_text(program, "message", "Repeat %d: %s", contest->repeat, json_text(run, "message"));
-    json_set_text(program, "output", "%s", json_text(run, "output"));
-    json_set(program, "cases", allocated(cJSON_CreateArray()));
-}
-
-static void take_turn(const Contest *contest, cJSON *program, const Program *built,
-                      const Dataset *dataset, const cJSON *sizes) {
+static void take_turn(const Contest *contest, size_t index, const Dataset *dataset,
+                      const Sizes *sizes) {
     const Assignment *assignment = contest->stopwatch->plan.assignment;
-    Work work = {dataset_work(assignment, sizes, "bytes"),
-                 dataset_work(assignment, sizes, "flops")};
-    OWNED_JSON *run = allocated(cJSON_CreateObject());
-    Status status =
-        stopwatch_time(contest->stopwatch, built, dataset, (size_t)dataset_values(sizes), run);
-    if (status == STATUS_PASSED)
-        status = peak_compare(contest->peak, work, run);
-    if (status != STATUS_PASSED) {
-        forfeit(contest, program, status, run);
+    Arena *arena = &contest->timing->arena;
+    TimedProgram *program = &contest->timing->programs.items[index];
+    Workload work = {.bytes = sizes_work(sizes, assignment->work_bytes),
+                     .flops = sizes_work(sizes, assignment->work_flops)};
+    TimedRun run = stopwatch_time(contest->stopwatch, &contest->builds[index], dataset,
+                                  (size_t)sizes_values(sizes), arena);
+    if (run.status == STATUS_PASSED)
+        peak_compare(contest->timing->peak, work, &run, arena);
+    if (run.status == STATUS_PASSED) {
+        TimedCase *timed = find_or_add_case(program, dataset, arena);
+        *LIST_ADD(arena, timed->runs) = run;
         return;
     }
-    cJSON_DeleteItemFromObject(run, "output");
-    cJSON_DeleteItemFromObject(run, "message");
-    cJSON *result = case_of(program, dataset);
-    cJSON_AddItemToArray(json_get(result, "runs"), allocated(cJSON_Duplicate(run, true)));
-    spread_summarize(result);
+    // One bad run forfeits all of a program's times.
+    *program =
+        (TimedProgram){.file = program->file,
+                       .status = run.status,
+                       .message = arena_text(arena, "Repeat %d: %s", contest->repeat, run.message),
+                       .output = run.output};
 }
 
 static bool run_dataset(const Contest *contest, const Dataset *dataset, Failure *failure) {
-    OWNED_JSON *sizes = dataset_sizes(contest->stopwatch->plan.assignment, dataset, failure);
-    for (size_t i = 0; sizes && i < contest->count; i++) {
-        cJSON *program = cJSON_GetArrayItem(contest->programs, (int)i);
-        console_progress("Timing run %zu of %zu", (contest->repeat - 1) * contest->count + i + 1,
-                         contest->repeats * contest->count);
-        if (still_running(program))
-            take_turn(contest, program, &contest->builds[i], dataset, sizes);
+    Sizes sizes;
+    if (!dataset_sizes(contest->stopwatch->plan.assignment, dataset, &sizes, failure))
+        return false;
+    const Timing *timing = contest->timing;
+    size_t count = timing->programs.count;
+    for (size_t i = 0; i < count; i++) {
+        console_progress("Timing run %zu of %zu", (contest->repeat - 1) * count + i + 1,
+                         timing->repeats * count);
+        if (timing->programs.items[i].status == STATUS_PASSED)
+            take_turn(contest, i, dataset, &sizes);
     }
-    return sizes != NULL;
+    return true;
 }
 
 // The seed is kept nowhere, so no program can have met these datasets before.
@@ -104,64 +95,43 @@ static bool run_repeat(const Contest *contest, Failure *failure) {
     return going;
 }
 
-static bool anyone_running(const Contest *contest) {
-    const cJSON *program;
-    cJSON_ArrayForEach (program, contest->programs) {
-        if (still_running(program))
+static bool anyone_running(const Timing *timing) {
+    FOR_EACH (program, timing->programs)
+        if (program->status == STATUS_PASSED)
             return true;
-    }
     return false;
 }
 
-static bool compete(Contest *contest, const Submission *submissions, Failure *failure) {
-    for (size_t i = 0; i < contest->count; i++) {
-        console_progress("Compiling program %zu of %zu", i + 1, contest->count);
-        enter(contest, &submissions[i], &contest->builds[i]);
-    }
-    bool going =
-        !anyone_running(contest) || peak_measure(contest->stopwatch, &contest->peak, failure);
-    while (going && anyone_running(contest) && ++contest->repeat <= contest->repeats)
-        going = run_repeat(contest, failure);
-    console_progress_clear();
-    return going;
+static bool compete(Contest *contest, Failure *failure) {
+    Timing *timing = contest->timing;
+    if (anyone_running(timing) && !peak_measure(contest->stopwatch, &timing->peak, failure))
+        return false;
+    for (contest->repeat = 1; contest->repeat <= timing->repeats; contest->repeat++)
+        if (anyone_running(timing) && !run_repeat(contest, failure))
+            return false;
+    return true;
 }
 
-static cJSON *make_record(const Contest *contest) {
-    const TestPlan *plan = &contest->stopwatch->plan;
-    cJSON *record = allocated(cJSON_CreateObject());
-    json_set_number(record, "format", 1);
-    json_set_text(record, "assignment", "%s", plan->assignment->name);
-    json_set_text(record, "device_name", "%s", plan->machine->device_name);
-    json_set_number(record, "repeats", contest->repeats);
-    if (contest->peak.bytes > 0)
-        json_set_number(record, "copy_gb_per_second", contest->peak.bytes / 1e9);
-    if (contest->peak.flops > 0)
-        json_set_number(record, "cublas_gflop_per_second", contest->peak.flops / 1e9);
-    json_set(record, "programs", contest->programs);
-    return record;
-}
-
-cJSON *contest_run(const TestPlan *plan, const Submission *submissions, size_t count, int repeats,
-                   Failure *failure) {
-    if (!plan->assignment->wants_answer) {
-        fail(failure, "%s has no answer to compute, so there is nothing to time",
-             plan->assignment->name);
-        return NULL;
-    }
+bool contest_run(const TestPlan *plan, const Submission *submissions, size_t count, int repeats,
+                 Timing *timing, Failure *failure) {
+    if (!plan->assignment->wants_answer)
+        return fail(failure, "%s has no answer to compute, so there is nothing to time",
+                    plan->assignment->name);
     OWNED_STOPWATCH stopwatch = {0};
     if (!stopwatch_open(plan, &stopwatch, failure))
-        return NULL;
+        return false;
+    timing->assignment = arena_text(&timing->arena, "%s", plan->assignment->name);
+    timing->device_name = arena_text(&timing->arena, "%s", plan->machine->device_name);
+    timing->repeats = repeats;
     OWNED Program *builds = allocated(calloc(count + 1, sizeof *builds));
-    Contest contest = {.stopwatch = &stopwatch,
-                       .programs = allocated(cJSON_CreateArray()),
-                       .builds = builds,
-                       .count = count,
-                       .repeats = repeats};
-    bool finished = compete(&contest, submissions, failure);
+    Contest contest = {.stopwatch = &stopwatch, .timing = timing, .builds = builds};
+    for (size_t i = 0; i < count; i++) {
+        console_progress("Compiling program %zu of %zu", i + 1, count);
+        enter(&contest, &submissions[i], &builds[i]);
+    }
+    bool finished = compete(&contest, failure);
+    console_progress_clear();
     for (size_t i = 0; i < count; i++)
         program_free(&builds[i]);
-    if (finished)
-        return make_record(&contest);
-    cJSON_Delete(contest.programs);
-    return NULL;
+    return finished;
 }

@@ -1,10 +1,13 @@
 // Condenses the repeats of one dataset.
 #pragma once
 
-#include "support/json.h"
+#include "bench/timing.h"
 
-// For each number in the case's "runs", sets its key in the case to {"median", "min", "max"}.
-// "kernels" becomes that of the run with the median "kernel_ms".
-void spread_summarize(cJSON *result);
+typedef struct {
+    double median, min, max;
+} Spread;
 
-double spread_median(const cJSON *result, const char *key);
+Spread spread_of(const TimedCase *timed, Figure figure);
+
+// The run with the median time for its kernels; of two, the quicker.
+const TimedRun *spread_middle_run(const TimedCase *timed);

@@ -75,32 +75,36 @@ void stopwatch_close(Stopwatch *stopwatch) {
     strings_free(&stopwatch->environment);
 }
 
-static Status judge(const Assignment *assignment, const Dataset *dataset,
-                    const Execution *execution, cJSON *run) {
-    if (execution->status != STATUS_PASSED) {
-        json_set_text(run, "message", "%s", execution->message);
-        return execution->status;
+static TimedRun judge_and_time(const Assignment *assignment, const Dataset *dataset,
+                               const Execution *execution, Arena *arena) {
+    if (execution->status != STATUS_PASSED)
+        return (TimedRun){.status = execution->status,
+                          .message = arena_copy(arena, execution->message)};
+    if (dataset->expected) {
+        if (!execution->answer)
+            return (TimedRun){.status = STATUS_NO_SOLUTION,
+                              .message = "The program never called wbSolution."};
+        Failure failure;
+        AnswerResult answer;
+        if (!answer_judge(assignment, dataset, execution->answer, false, &answer, arena, &failure))
+            return (TimedRun){.status = STATUS_GRADER_ERROR,
+                              .message = arena_text(arena, "%s", failure.message)};
+        if (!answer.correct)
+            return (TimedRun){.status = STATUS_WRONG_ANSWER, .message = answer.message};
     }
-    if (!dataset->expected)
-        return STATUS_PASSED;
-    if (execution->answer)
-        return answer_judge(assignment, dataset, execution->answer, false, run);
-    json_set_text(run, "message", "The program never called wbSolution.");
-    return STATUS_NO_SOLUTION;
+    OWNED char *trace = path_join(execution->folder, TRACE_NAME);
+    return trace_read(trace, arena);
 }
 
-Status stopwatch_time(const Stopwatch *stopwatch, const Program *program, const Dataset *dataset,
-                      size_t values, cJSON *run) {
+TimedRun stopwatch_time(const Stopwatch *stopwatch, const Program *program, const Dataset *dataset,
+                        size_t values, Arena *arena) {
     const Assignment *assignment = stopwatch->plan.assignment;
     Launch launch = {.executable = program->gpu_exe,
                      .on_gpu = true,
                      .time_limit = TIME_LIMIT_FACTOR * assignment->time_limit,
                      .values = values};
     OWNED_EXECUTION execution = execute(&stopwatch->plan, dataset, &launch);
-    json_set_text(run, "output", "%s", execution.output);
-    Status status = judge(assignment, dataset, &execution, run);
-    if (status != STATUS_PASSED)
-        return status;
-    OWNED char *trace = path_join(execution.folder, TRACE_NAME);
-    return trace_read(trace, run);
+    TimedRun run = judge_and_time(assignment, dataset, &execution, arena);
+    run.output = arena_copy(arena, execution.output);
+    return run;
 }

@@ -1,6 +1,7 @@
 // Runs a program on the real GPU, with the tracer in it.
 #pragma once
 
+#include "bench/timing.h"
 #include "judge/test.h"
 
 typedef struct {
@@ -16,8 +17,7 @@ bool stopwatch_open(const TestPlan *plan, Stopwatch *stopwatch, Failure *failure
 void stopwatch_close(Stopwatch *stopwatch);
 #define OWNED_STOPWATCH __attribute__((cleanup(stopwatch_close))) Stopwatch
 
-// Runs once, judges the answer if the dataset has one, and sets trace_summarize's keys in `run`,
-// with the program's "output". Any status but passed comes with a "message".
+// Runs once, judges the answer if the dataset has one, and gives the times and the output.
 // `values` is as in a Launch.
-Status stopwatch_time(const Stopwatch *stopwatch, const Program *program, const Dataset *dataset,
-                      size_t values, cJSON *run);
+TimedRun stopwatch_time(const Stopwatch *stopwatch, const Program *program, const Dataset *dataset,
+                        size_t values, Arena *arena);

@@ -10,36 +10,41 @@ enum { MOST_RECORDS = 400000, MOST_KERNEL_NAMES = 64 };
 // From the C++ runtime, which has no C header for it.
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
 
-static Status refuse(cJSON *run, Status status, const char *message) {
-    json_set_text(run, "message", "%s", message);
-    return status;
+static TimedRun refuse(Status status, const char *message) {
+    return (TimedRun){.status = status, .message = message};
 }
 
 static bool is_work(const Activity *record) {
-    return record->kind <= ACTIVITY_TO_HOST;
+    return record->kind == ACTIVITY_KERNEL || record->kind == ACTIVITY_TO_DEVICE ||
+           record->kind == ACTIVITY_TO_HOST;
 }
 
-static Status check_records(const Activity *records, size_t count, cJSON *run) {
-    size_t seen[ACTIVITY_FAILED] = {0}, unfinished = 0;
+// Passed if the records can be trusted to hold all of the program's work.
+static TimedRun check_records(const Activity *records, size_t count, Arena *arena) {
+    size_t opened = 0, closed = 0, kernels = 0, unfinished = 0;
     for (const Activity *record = records; record < records + count; record++) {
-        if (record->kind >= ACTIVITY_FAILED) {
-            json_set_text(run, "message", "CUPTI could not time the program: %s", record->name);
-            return STATUS_GRADER_ERROR;
-        }
-        seen[record->kind]++;
-        unfinished += is_work(record) && (!record->start || record->end < record->start);
+        if (record->kind == ACTIVITY_OPENED)
+            opened++;
+        else if (record->kind == ACTIVITY_CLOSED)
+            closed++;
+        else if (!is_work(record))
+            return refuse(STATUS_GRADER_ERROR,
+                          arena_text(arena, "CUPTI could not time the program: %s", record->name));
+        else if (record->start == 0 || record->end < record->start)
+            unfinished++;
+        if (record->kind == ACTIVITY_KERNEL)
+            kernels++;
     }
-    if (seen[ACTIVITY_OPENED] != seen[ACTIVITY_CLOSED])
-        return refuse(run, STATUS_RULE_UNMET,
+    if (opened != closed)
+        return refuse(STATUS_RULE_UNMET,
                       "The program ended before its times were saved. Return from main, or call "
                       "exit, not _exit.");
     if (unfinished)
-        return refuse(run, STATUS_RULE_UNMET,
-                      "The GPU was still working when the program ended. Call "
-                      "cudaDeviceSynchronize before returning.");
-    if (!seen[ACTIVITY_KERNEL])
-        return refuse(run, STATUS_RULE_UNMET, "No kernel ran, so there is nothing to time.");
-    return STATUS_PASSED;
+        return refuse(STATUS_RULE_UNMET, "The GPU was still working when the program ended. Call "
+                                         "cudaDeviceSynchronize before returning.");
+    if (!kernels)
+        return refuse(STATUS_RULE_UNMET, "No kernel ran, so there is nothing to time.");
+    return (TimedRun){.status = STATUS_PASSED};
 }
 
 static int by_start(const void *left, const void *right) {
@@ -47,12 +52,11 @@ static int by_start(const void *left, const void *right) {
     return (a->start > b->start) - (a->start < b->start);
 }
 
-// How long at least one record of the kinds `first` to `last` was running. They are in order.
-static double busy_ms(const Activity *records, size_t count, ActivityKind first,
-                      ActivityKind last) {
+// How long at least one record was running whose kind has its bit in `kinds`. They are in order.
+static double busy_ms(const Activity *records, size_t count, unsigned kinds) {
     uint64_t busy = 0, covered_until = 0;
     for (const Activity *record = records; record < records + count; record++) {
-        if (record->kind < first || record->kind > last || record->end <= covered_until)
+        if (!(kinds & (1U << record->kind)) || record->end <= covered_until)
             continue;
         busy += record->end - (record->start > covered_until ? record->start : covered_until);
         covered_until = record->end;
@@ -71,58 +75,57 @@ static char *kernel_name(const char *mangled) {
     return text_printable(name, strcspn(name, "<(\n"));
 }
 
-static cJSON *kernel_row(cJSON *rows, const char *name) {
-    cJSON *row;
-    cJSON_ArrayForEach (row, rows) {
-        if (json_is(row, "name", name))
-            return row;
-    }
-    if (cJSON_GetArraySize(rows) == MOST_KERNEL_NAMES)
+// NULL once there are too many names.
+static KernelTime *find_or_add_kernel(TimedRun *run, const char *name, Arena *arena) {
+    FOR_EACH (kernel, run->kernels)
+        if (strcmp(kernel->name, name) == 0)
+            return kernel;
+    if (run->kernels.count == MOST_KERNEL_NAMES)
         return NULL;
-    row = json_append_object(rows);
-    json_set_text(row, "name", "%s", name);
-    return row;
+    KernelTime *kernel = LIST_ADD(arena, run->kernels);
+    kernel->name = arena_copy(arena, name);
+    return kernel;
 }
 
-static cJSON *kernel_rows(const Activity *records, size_t count) {
-    cJSON *rows = allocated(cJSON_CreateArray());
+static void add_kernel_times(const Activity *records, size_t count, TimedRun *run, Arena *arena) {
     for (const Activity *record = records; record < records + count; record++) {
-        OWNED char *name = record->kind == ACTIVITY_KERNEL ? kernel_name(record->name) : NULL;
-        cJSON *row = name ? kernel_row(rows, name) : NULL;
-        if (!row)
+        if (record->kind != ACTIVITY_KERNEL)
             continue;
-        json_set_number(row, "launches", json_number(row, "launches") + 1);
-        json_set_number(row, "ms",
-                        json_number(row, "ms") + (double)(record->end - record->start) / 1e6);
+        OWNED char *name = kernel_name(record->name);
+        KernelTime *kernel = find_or_add_kernel(run, name, arena);
+        if (kernel) {
+            kernel->launches++;
+            kernel->ms += (double)(record->end - record->start) / 1e6;
+        }
     }
-    return rows;
 }
 
-Status trace_summarize(Activity *records, size_t count, cJSON *run) {
+TimedRun trace_summarize(Activity *records, size_t count, Arena *arena) {
     for (size_t i = 0; i < count; i++)
         records[i].name[ACTIVITY_NAME_SIZE - 1] = '\0';
-    Status status = check_records(records, count, run);
-    if (status != STATUS_PASSED)
-        return status;
+    TimedRun run = check_records(records, count, arena);
+    if (run.status != STATUS_PASSED)
+        return run;
     qsort(records, count, sizeof *records, by_start);
-    json_set_number(run, "kernel_ms", busy_ms(records, count, ACTIVITY_KERNEL, ACTIVITY_KERNEL));
-    json_set_number(run, "to_device_ms",
-                    busy_ms(records, count, ACTIVITY_TO_DEVICE, ACTIVITY_TO_DEVICE));
-    json_set_number(run, "to_host_ms", busy_ms(records, count, ACTIVITY_TO_HOST, ACTIVITY_TO_HOST));
-    json_set_number(run, "busy_ms", busy_ms(records, count, ACTIVITY_KERNEL, ACTIVITY_TO_HOST));
-    json_set(run, "kernels", kernel_rows(records, count));
-    return STATUS_PASSED;
+    unsigned kernels = 1U << ACTIVITY_KERNEL;
+    unsigned to_device = 1U << ACTIVITY_TO_DEVICE, to_host = 1U << ACTIVITY_TO_HOST;
+    run.figures[FIGURE_KERNEL_MS] = busy_ms(records, count, kernels);
+    run.figures[FIGURE_TO_DEVICE_MS] = busy_ms(records, count, to_device);
+    run.figures[FIGURE_TO_HOST_MS] = busy_ms(records, count, to_host);
+    run.figures[FIGURE_BUSY_MS] = busy_ms(records, count, kernels | to_device | to_host);
+    add_kernel_times(records, count, &run, arena);
+    return run;
 }
 
-Status trace_read(const char *path, cJSON *run) {
+TimedRun trace_read(const char *path, Arena *arena) {
     if (!is_file(path))
-        return trace_summarize(&(Activity){0}, 0, run);
+        return trace_summarize(&(Activity){0}, 0, arena);
     Failure failure;
     size_t size;
     OWNED void *records = file_read(path, MOST_RECORDS * sizeof(Activity), &size, &failure);
     if (records)
-        return trace_summarize(records, size / sizeof(Activity), run);
-    json_set_text(run, "message", "At most %d launches and copies can be timed (%s).", MOST_RECORDS,
-                  failure.message);
-    return STATUS_LIMIT;
+        return trace_summarize(records, size / sizeof(Activity), arena);
+    return refuse(STATUS_LIMIT,
+                  arena_text(arena, "At most %d launches and copies can be timed (%s).",
+                             MOST_RECORDS, failure.message));
 }

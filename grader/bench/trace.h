@@ -2,13 +2,11 @@
 #pragma once
 
 #include "bench/activity.h"
-#include "judge/status.h"
-#include "support/json.h"
+#include "bench/timing.h"
 
-// Sets "kernel_ms", "to_device_ms", "to_host_ms", "busy_ms" and "kernels" in `run`, and gives
-// passed. Work that overlaps counts once. Any other status comes with a "message" and no times.
-// The records are reordered.
-Status trace_summarize(Activity *records, size_t count, cJSON *run);
+// Gives the times of kernels and copies, in which work that overlaps counts once, or else the
+// reason why there are none. The records are reordered.
+TimedRun trace_summarize(Activity *records, size_t count, Arena *arena);
 
 // The same for a trace file. A program that never used CUDA leaves none.
-Status trace_read(const char *path, cJSON *run);
+TimedRun trace_read(const char *path, Arena *arena);

@@ -43,7 +43,7 @@ int command_datasets(int argc, char **argv) {
         !datasets_generate(&assignment, option_seed(seed), large, folder, &failure) ||
         !datasets_open(&assignment, folder, &datasets, &failure))
         return report_failure(&failure);
-    if (assignment.input_count || assignment.wants_answer)
+    if (assignment.inputs.count || assignment.wants_answer)
         printf("Wrote %zu dataset%s of %s into %s\n", datasets.count,
                datasets.count == 1 ? "" : "s", assignment.name, folder);
     else

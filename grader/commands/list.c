@@ -6,17 +6,16 @@
 #include <stdlib.h>
 
 static int in_teaching_order(const void *a, const void *b) {
-    double first = json_number(((const Assignment *)a)->json, "order");
-    double second = json_number(((const Assignment *)b)->json, "order");
+    double first = ((const Assignment *)a)->order;
+    double second = ((const Assignment *)b)->order;
     return (first > second) - (first < second);
 }
 
 static void print_table(const Assignment *assignments, size_t count) {
     for (size_t i = 0; i < count; i++) {
         OWNED_STRINGS aliases = {0};
-        const cJSON *alias;
-        cJSON_ArrayForEach (alias, json_get(assignments[i].json, "aliases"))
-            strings_add(&aliases, "%s", alias->valuestring);
+        FOR_EACH (alias, assignments[i].aliases)
+            strings_add(&aliases, "%s", *alias);
         OWNED char *also = strings_join(&aliases, ", ");
         console_print(stdout, STYLE_BOLD, "%-24s", assignments[i].name);
         console_print(stdout, STYLE_DIM, "%-5s", also);

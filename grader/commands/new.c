@@ -12,7 +12,7 @@ static bool is_taken(const char *path, const char *original) {
 
 // The folder may be a repository with a README.md of its own.
 static bool copy_handout(const Assignment *assignment, const char *folder, Failure *failure) {
-    OWNED char *handout = assignment_path(assignment, "handout");
+    const char *handout = assignment->handout;
     if (!handout)
         return true;
     OWNED char *usual = path_join(folder, path_name(handout));
@@ -27,8 +27,8 @@ static bool copy_handout(const Assignment *assignment, const char *folder, Failu
 
 static bool start(const Assignment *assignment, const char *typed, const char *folder,
                   Failure *failure) {
-    OWNED char *skeleton = assignment_path(assignment, "skeleton");
-    OWNED char *solution = assignment_path(assignment, "solution");
+    const char *skeleton = assignment->skeleton;
+    const char *solution = assignment->solution;
     OWNED char *name = text_format("%s.cu", assignment->name);
     OWNED char *source = path_join(folder, name);
     if (!skeleton)

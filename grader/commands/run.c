@@ -2,9 +2,8 @@
 #include "commands/options.h"
 #include "commands/standalone.h"
 #include "judge/free_run.h"
-#include "judge/reports.h"
-#include "present/digest.h"
 #include "present/terminal.h"
+#include "record/record_json.h"
 #include "support/output.h"
 #include "support/text.h"
 
@@ -16,7 +15,7 @@ typedef struct {
     const char *file, *report, *device, *counters, *time_limit;
     char **arguments;
     double seconds;
-    char *temporary_folder; // the user's TMPDIR, which the janitor replaces
+    const char *temporary_folder; // the user's TMPDIR, which the janitor replaces
 } Request;
 
 static volatile sig_atomic_t interrupted;
@@ -55,59 +54,64 @@ static Request parse(int argc, char **argv) {
     return request;
 }
 
-static Status run_program(const Request *request, const Machine *machine, const Program *program,
-                          cJSON *record) {
+static void run_program(const Request *request, const Machine *machine, const Program *program,
+                        RunRecord *record) {
     sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND},
               NULL);
     fprintf(stderr, "wb: running on the %s\n", machine->device_name);
     FreeRun run = {program, request->arguments, request->seconds, request->temporary_folder,
                    &interrupted};
-    if (machine->on_gpu && program->virtual_exe && free_run_unseen(&run, record) != STATUS_PASSED) {
-        if (interrupted)
-            return STATUS_TIMEOUT;
-        fprintf(stderr,
-                "wb: the search for bugs is incomplete (--device cpu does it in full). On the "
-                "virtual GPU, where it can write no files: %s\n",
-                json_text(record, "message"));
+    if (machine->on_gpu && program->virtual_exe) {
+        free_run_unseen(&run, record);
+        if (record->status == STATUS_TIMEOUT && interrupted)
+            return;
+        if (record->status != STATUS_PASSED)
+            fprintf(stderr,
+                    "wb: the search for bugs is incomplete (--device cpu does it in full). On the "
+                    "virtual GPU, where it can write no files: %s\n",
+                    record->message);
     }
-    Status status = free_run(&run, machine->on_gpu, record);
-    return status == STATUS_PASSED && reports_have_error(record) ? STATUS_DEFECT : status;
+    free_run(&run, machine->on_gpu, record);
+    if (record->status == STATUS_PASSED && checks_have_error(&record->checks))
+        record->status = STATUS_DEFECT;
 }
 
-static void print_outcome(const Request *request, const cJSON *record) {
-    terminal_findings(stderr, record);
+static void print_outcome(const Request *request, RunRecord *record) {
+    terminal_findings(stderr, findings_of_run(&record->checks, &record->arena));
     if (request->counters)
-        terminal_counters(stderr, record);
-    if (*json_text(record, "message"))
-        fprintf(stderr, "\nwb: %s\n", json_text(record, "message"));
-    if (json_number(record, "exit_code") == EXIT_TROUBLE && !request->arguments[0])
+        terminal_counters(stderr, &record->checks, NULL);
+    if (*record->message)
+        fprintf(stderr, "\nwb: %s\n", record->message);
+    if (record->exited && record->exit_code == EXIT_TROUBLE && !request->arguments[0])
         fputs("If it needs arguments, they go after two dashes: wb run FILE -- ARGUMENTS\n",
               stderr);
-    terminal_source_line(stderr, digest_last_place(record));
+    terminal_source_line(stderr, checks_last_place(&record->checks));
+}
+
+static bool write_report(const RunRecord *record, const char *path, Failure *failure) {
+    OWNED_JSON *json = run_record_to_json(record);
+    OWNED char *text = json_print(json);
+    return output_write(path, &OUTPUT_REPORT, text, strlen(text), failure);
 }
 
 static int run(const Request *request, const Machine *machine, const Program *program,
                bool runnable) {
-    OWNED_JSON *record = allocated(cJSON_CreateObject());
-    json_set_number(record, "format", 1);
-    json_set_text(record, "device", "%s", machine->on_gpu ? "gpu" : "cpu");
-    json_set_text(record, "message", "%s", program->message);
-    reports_move_checks(NULL, record);
-    Status status = runnable ? run_program(request, machine, program, record) : program->status;
-    json_set_text(record, "status", "%s", status_name(status));
-    if (runnable)
-        print_outcome(request, record);
+    RunRecord record = {.on_gpu = machine->on_gpu, .status = program->status};
+    record.message = arena_text(&record.arena, "%s", program->message);
+    if (runnable) {
+        run_program(request, machine, program, &record);
+        print_outcome(request, &record);
+    }
     Failure failure;
-    OWNED char *text = json_print(record);
-    if (request->report &&
-        !output_write(request->report, &OUTPUT_REPORT, text, strlen(text), &failure))
-        return report_failure(&failure);
-    return status_exit_code(status);
+    bool written = !request->report || write_report(&record, request->report, &failure);
+    arena_free(&record.arena);
+    return written ? status_exit_code(record.status) : report_failure(&failure);
 }
 
 int command_run(int argc, char **argv) {
     Request request = parse(argc, argv);
-    OWNED char *temporary_folder = request.temporary_folder = text_copy(getenv("TMPDIR") ?: "/tmp");
+    OWNED char *temporary_folder = text_copy(getenv("TMPDIR") ?: "/tmp");
+    request.temporary_folder = temporary_folder;
     Failure failure;
     if (request.report && !output_check(request.report, &OUTPUT_REPORT, &failure))
         return report_failure(&failure);

@@ -2,9 +2,9 @@
 #include "commands/commands.h"
 #include "commands/options.h"
 #include "present/console.h"
-#include "present/digest.h"
 #include "present/page.h"
 #include "present/terminal.h"
+#include "record/record_json.h"
 #include "support/files.h"
 #include "support/janitor.h"
 #include "support/output.h"
@@ -79,7 +79,7 @@ static char *repeat_command(const Request *request) {
 
 static void open_datasets(Session *session) {
     const Assignment *assignment = &session->assignment;
-    OWNED char *own = assignment_path(assignment, "datasets");
+    const char *own = assignment->datasets;
     const char *ready = session->request->data ?: own;
     session->has_datasets = (ready || datasets_generate(assignment, session->seed, false,
                                                         session->generated, &session->failure)) &&
@@ -103,7 +103,7 @@ static bool select_datasets(const Datasets *all, const char *name, Datasets *sel
     OWNED_STRINGS names = {0};
     for (size_t i = 0; name && i < all->count; i++) {
         if (strcmp(all->items[i].name, name) == 0) {
-            *selected = (Datasets){&all->items[i], 1};
+            *selected = (Datasets){.items = &all->items[i], .count = 1};
             return true;
         }
         strings_add(&names, "%s", all->items[i].name);
@@ -112,7 +112,7 @@ static bool select_datasets(const Datasets *all, const char *name, Datasets *sel
     return !name || fail(failure, "there is no dataset '%s'. There are: %s", name, known);
 }
 
-static bool show_case(const cJSON *result, void *request) {
+static bool show_case(const CaseResult *result, void *request) {
     console_progress_clear();
     if (!((const Request *)request)->json)
         terminal_case(stdout, result);
@@ -120,21 +120,18 @@ static bool show_case(const cJSON *result, void *request) {
     return true;
 }
 
-static void print_json(cJSON *record) {
-    cJSON *result;
-    cJSON_DeleteItemFromObject(record, "sources");
-    cJSON_ArrayForEach (result, json_get(record, "cases"))
-        cJSON_DeleteItemFromObject(result, "pictures");
-    OWNED char *text = allocated(cJSON_Print(record));
-    puts(text);
+static void print_json(const Record *record) {
+    OWNED_JSON *json = record_to_json(record);
+    OWNED char *text = json_print(json);
+    fputs(text, stdout);
 }
 
-static bool write_page(const cJSON *record, const char *path, Failure *failure) {
+static bool write_page(const Record *record, const char *path, Failure *failure) {
     OWNED char *page = page_html(record);
     return output_write(path, &OUTPUT_PAGE, page, strlen(page), failure);
 }
 
-static int present(const Request *request, cJSON *record) {
+static int present(const Request *request, const Record *record) {
     Failure failure;
     bool written = !request->html || write_page(record, request->html, &failure);
     if (request->json) {
@@ -145,7 +142,7 @@ static int present(const Request *request, cJSON *record) {
         if (request->html && written)
             printf("Wrote %s\n", request->html);
     }
-    return written ? status_exit_code(digest_status(record)) : report_failure(&failure);
+    return written ? status_exit_code(record->status) : report_failure(&failure);
 }
 
 static int test(Session *session) {
@@ -173,7 +170,7 @@ static int test(Session *session) {
         .context = (void *)request,
     };
     console_progress("  running...");
-    OWNED_JSON *record = test_program(&plan, &session->program);
+    OWNED_RECORD *record = test_program(&plan, &session->program);
     console_progress_clear();
     return present(request, record);
 }

@@ -17,7 +17,7 @@ static const char *const STEP_NAMES[] = {"solution", "skeleton", "generator", "d
 typedef struct {
     bool absent, right;
     Failure note;
-} Outcome;
+} StepResult;
 
 typedef struct {
     TestPlan plan;
@@ -25,13 +25,13 @@ typedef struct {
     uint64_t seed;
     const char *solution, *skeleton;
     Strings mistakes;
-    Outcome *outcomes;
+    StepResult *outcomes;
     int faults;
 } Verification;
 
 static void run_step(size_t step, void *context) {
     Verification *verification = context;
-    Outcome *outcome = &verification->outcomes[step];
+    StepResult *outcome = &verification->outcomes[step];
     TestPlan plan = verification->plan;
     if (step != SOLUTION)
         plan.machine = &verification->virtual_gpu;
@@ -39,7 +39,7 @@ static void run_step(size_t step, void *context) {
         outcome->right = verify_solution(&plan, verification->solution, &outcome->note);
     else if (step == SKELETON && verification->skeleton)
         outcome->right = verify_skeleton(&plan, verification->skeleton, &outcome->note);
-    else if (step == GENERATOR && json_get(plan.assignment->json, "generator"))
+    else if (step == GENERATOR && plan.assignment->generator)
         outcome->right = verify_same_seed(&plan, verification->seed, &outcome->note);
     else if (step == DATASETS && plan.assignment->wants_answer)
         outcome->right = verify_lazy_answers(&plan, &outcome->note);
@@ -52,25 +52,23 @@ static void run_step(size_t step, void *context) {
 
 static bool print_step(size_t step, void *context) {
     Verification *verification = context;
-    const Outcome *outcome = &verification->outcomes[step];
+    const StepResult *outcome = &verification->outcomes[step];
     const char *name = step < FIRST_MISTAKE
                            ? STEP_NAMES[step]
                            : path_name(verification->mistakes.items[step - FIRST_MISTAKE]);
     const char *note =
         outcome->absent ? "there is none, so this was not checked" : outcome->note.message;
-    if (outcome->absent && step >= GENERATOR)
+    if (outcome->absent && (step == GENERATOR || step == DATASETS))
         return true;
     verification->faults += !outcome->absent && !outcome->right;
     int first_line = (int)strcspn(note, "\n");
     console_progress_clear();
-    console_print(stdout,
-                  outcome->absent  ? STYLE_YELLOW
-                  : outcome->right ? STYLE_GREEN
-                                   : STYLE_RED,
-                  "  %-7s",
-                  outcome->absent  ? "absent"
-                  : outcome->right ? "ok"
-                                   : "FAILED");
+    if (outcome->absent)
+        console_print(stdout, STYLE_YELLOW, "  absent ");
+    else if (outcome->right)
+        console_print(stdout, STYLE_GREEN, "  ok     ");
+    else
+        console_print(stdout, STYLE_RED, "  FAILED ");
     printf("%s: %.*s\n", name, first_line, note);
     console_paragraph(stdout, 9, STYLE_PLAIN, note + first_line + (note[first_line] != '\0'));
     console_progress("  checking...");
@@ -79,7 +77,8 @@ static bool print_step(size_t step, void *context) {
 
 static int run_steps(Verification *verification, int jobs) {
     size_t count = FIRST_MISTAKE + verification->mistakes.count;
-    OWNED Outcome *outcomes = verification->outcomes = allocated(calloc(count, sizeof *outcomes));
+    OWNED StepResult *outcomes = verification->outcomes =
+        allocated(calloc(count, sizeof *outcomes));
     const char *name = verification->plan.assignment->name;
     console_print(stdout, STYLE_BOLD, "%s", name);
     putchar('\n');
@@ -96,17 +95,16 @@ static int run_steps(Verification *verification, int jobs) {
     return verification->faults ? EXIT_FELL_SHORT : 0;
 }
 
-// A build tree links to the solutions and mistakes of wb's own assignments; none are installed.
-static char *find_part(const Assignment *assignment, const char *given, const char *key) {
-    char *own = given ? text_copy(given) : assignment_path(assignment, key);
+// The part that an option names, or else the assignment's own, or else NULL. For wb's own
+// assignments a build tree has them at `reference`; none are installed.
+static char *find_part(const Assignment *assignment, const char *given, const char *own,
+                       const char *reference) {
+    if (given || own)
+        return text_copy(given ?: own);
     OWNED char *installed = layout_path("share/wb/assignments/");
-    if (own || !text_starts_with(assignment->folder, installed))
-        return own;
-    bool solution = strcmp(key, "solution") == 0;
-    OWNED char *relative = text_format(
-        solution ? "reference/solutions/%s.cu" : "reference/mistakes/%s", assignment->name);
-    OWNED char *path = layout_path(relative);
-    return is_file(path) || is_folder(path) ? text_copy(path) : NULL;
+    OWNED char *path = layout_path(reference);
+    bool exists = is_file(path) || is_folder(path);
+    return exists && text_starts_with(assignment->folder, installed) ? text_copy(path) : NULL;
 }
 
 static bool list_mistakes(const char *folder, Strings *mistakes, Failure *failure) {
@@ -124,9 +122,13 @@ typedef struct {
 } Request;
 
 static int verify(const Request *request, const Assignment *assignment, const Machine *machine) {
-    OWNED char *solution = find_part(assignment, request->solution, "solution");
-    OWNED char *mistakes = find_part(assignment, request->mistakes, "mistakes");
-    OWNED char *skeleton = assignment_path(assignment, "skeleton");
+    OWNED char *our_solution = text_format("reference/solutions/%s.cu", assignment->name);
+    OWNED char *our_mistakes = text_format("reference/mistakes/%s", assignment->name);
+    OWNED char *solution =
+        find_part(assignment, request->solution, assignment->solution, our_solution);
+    OWNED char *mistakes =
+        find_part(assignment, request->mistakes, assignment->mistakes, our_mistakes);
+    const char *skeleton = assignment->skeleton;
     OWNED_DATASETS datasets = {0};
     Verification verification = {
         .plan = {.assignment = assignment, .datasets = &datasets, .machine = machine},

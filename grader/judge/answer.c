@@ -5,73 +5,68 @@
 #include "judge/pictures.h"
 #include "libwb/files.h"
 
-enum { MOST_SAMPLES = 5 };
+enum { MOST_MISMATCHES = 5 };
 
-static void add_sample(cJSON *samples, const wb_comparison *comparison, size_t index) {
-    const wb_array *shape = comparison->expected;
-    size_t cell = index / shape->channels, row = cell / shape->columns,
-           column = cell % shape->columns;
-    cJSON *sample = json_append_object(samples);
+static const char *describe_index(const wb_array *shape, size_t index, Arena *arena) {
+    size_t cell = index / shape->channels;
+    size_t row = cell / shape->columns, column = cell % shape->columns;
     if (shape->rank == 3)
-        json_set_text(sample, "place", "row %zu, column %zu, channel %zu", row, column,
-                      index % shape->channels);
-    else if (shape->columns > 1)
-        json_set_text(sample, "place", "row %zu, column %zu", row, column);
-    else
-        json_set_text(sample, "place", "index %zu", index);
-    // As text, because JSON has no NaN.
-    int digits = wb_element_is_integer(shape->element) ? 17 : 7;
-    json_set_text(sample, "expected", "%.*g", digits, wb_array_at(shape, index));
-    json_set_text(sample, "actual", "%.*g", digits, wb_array_at(comparison->answer, index));
+        return arena_text(arena, "row %zu, column %zu, channel %zu", row, column,
+                          index % shape->channels);
+    if (shape->columns > 1)
+        return arena_text(arena, "row %zu, column %zu", row, column);
+    return arena_text(arena, "index %zu", index);
 }
 
-static void describe_mismatch(const wb_comparison *comparison, const wb_array *input,
-                              cJSON *result) {
+static void describe_mismatches(const wb_comparison *comparison, const wb_array *input,
+                                AnswerResult *result, Arena *arena) {
     OWNED char *pattern = pattern_name(comparison, input);
     if (pattern)
-        json_set_text(result, "pattern", "%s", pattern);
-    cJSON *samples = cJSON_AddArrayToObject(result, "mismatches");
-    for (size_t i = 0, found = 0; i < comparison->count && found < MOST_SAMPLES; i++) {
-        if (wb_value_differs(comparison, i)) {
-            add_sample(samples, comparison, i);
-            found++;
-        }
+        result->pattern = arena_copy(arena, pattern);
+    const wb_array *expected = comparison->expected;
+    int digits = wb_element_is_integer(expected->element) ? 17 : 7;
+    for (size_t i = 0; i < comparison->count && result->mismatches.count < MOST_MISMATCHES; i++) {
+        if (!wb_value_differs(comparison, i))
+            continue;
+        *LIST_ADD(arena, result->mismatches) = (Mismatch){
+            .place = describe_index(expected, i, arena),
+            .expected = arena_text(arena, "%.*g", digits, wb_array_at(expected, i)),
+            .actual = arena_text(arena, "%.*g", digits, wb_array_at(comparison->answer, i)),
+        };
     }
 }
 
 static void explain(const wb_comparison *comparison, const Dataset *dataset, bool with_pictures,
-                    cJSON *result) {
-    OWNED_ARRAY array = {0};
-    const wb_array *input =
-        dataset->inputs.count && dataset_read_input(dataset->inputs.items[0], &array, &(Failure){0})
-            ? &array
-            : NULL;
-    if (comparison->outcome != WB_MATCH)
-        describe_mismatch(comparison, input, result);
+                    AnswerResult *result, Arena *arena) {
+    OWNED_ARRAY first_input = {0};
+    bool has_input = dataset->inputs.count > 0 &&
+                     dataset_read_input(dataset->inputs.items[0], &first_input, &(Failure){0});
+    const wb_array *input = has_input ? &first_input : NULL;
+    if (!result->correct)
+        describe_mismatches(comparison, input, result, arena);
     if (with_pictures)
-        json_set(result, "pictures", pictures_draw(comparison, input));
+        result->pictures = pictures_draw(comparison, input, arena);
 }
 
-Status answer_judge(const Assignment *assignment, const Dataset *dataset, const char *answer_path,
-                    bool with_pictures, cJSON *result) {
-    Failure failure;
+bool answer_judge(const Assignment *assignment, const Dataset *dataset, const char *answer_path,
+                  bool with_pictures, AnswerResult *result, Arena *arena, Failure *failure) {
+    *result = (AnswerResult){0};
     OWNED_ARRAY expected = {0};
-    if (!dataset_read_expected(assignment, dataset, &expected, &failure)) {
-        json_set_text(result, "message", "%s", failure.message);
-        return STATUS_GRADER_ERROR;
-    }
+    if (!dataset_read_expected(assignment, dataset, &expected, failure))
+        return false;
     wb_array read;
     if (!wb_read_answer(answer_path, &read, &(wb_error){0})) {
-        json_set_text(
-            result, "message",
-            "The answer is not one that wbSolution wrote: the program replaced or damaged it.");
-        return STATUS_WRONG_ANSWER;
+        result->message =
+            "The answer is not one that wbSolution wrote: the program replaced or damaged it.";
+        return true;
     }
     OWNED_ARRAY answer = read;
     wb_comparison comparison =
         wb_compare(&expected, &answer, assignment->answer_type, &assignment->tolerance);
-    json_set_text(result, "message", "%s", comparison.message);
-    if (comparison.outcome != WB_MATCH || with_pictures)
-        explain(&comparison, dataset, with_pictures, result);
-    return comparison.outcome == WB_MATCH ? STATUS_PASSED : STATUS_WRONG_ANSWER;
+    result->compared = true;
+    result->correct = comparison.outcome == WB_MATCH;
+    result->message = arena_text(arena, "%s", comparison.message);
+    if (!result->correct || with_pictures)
+        explain(&comparison, dataset, with_pictures, result, arena);
+    return true;
 }

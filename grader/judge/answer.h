@@ -2,9 +2,8 @@
 #pragma once
 
 #include "assignment/datasets.h"
-#include "judge/status.h"
+#include "record/record.h"
 
-// Gives passed, wrong-answer or grader-error, and sets "message" in the case's `result`, with
-// "pattern" where the wrong values form a plain one and, if wanted, "pictures".
-Status answer_judge(const Assignment *assignment, const Dataset *dataset, const char *answer_path,
-                    bool with_pictures, cJSON *result);
+// Fills in `result`, with pictures if they are wanted. Fails if the dataset cannot be read.
+bool answer_judge(const Assignment *assignment, const Dataset *dataset, const char *answer_path,
+                  bool with_pictures, AnswerResult *result, Arena *arena, Failure *failure);

@@ -3,7 +3,6 @@
 #include "assignment/sizes.h"
 #include "judge/answer.h"
 #include "judge/execute.h"
-#include "judge/reports.h"
 #include "judge/rules.h"
 
 #include <math.h>
@@ -13,149 +12,190 @@
 static const double SECONDS_PER_VALUE = 1e-5, SECONDS_PER_FLOP = 5e-8;
 static const double GPU_START_SECONDS = 5, GPU_SECONDS_PER_VALUE = 1e-6;
 
-static double time_limit(const Assignment *assignment, const cJSON *sizes, bool on_gpu) {
-    double values = dataset_values(sizes), flops = dataset_work(assignment, sizes, "flops");
+// One dataset while it is being judged.
+typedef struct {
+    const TestPlan *plan;
+    const Program *program;
+    const Dataset *dataset;
+    Sizes sizes;
+    Arena *arena;
+    CaseResult result;
+} Case;
+
+static __attribute__((format(printf, 3, 4))) void set_status(Case *current, Status status,
+                                                             const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    OWNED char *message = text_vformat(format, arguments);
+    va_end(arguments);
+    current->result.status = status;
+    current->result.message = arena_text(current->arena, "%s", message);
+}
+
+static void set_machine_failure(Case *current, const char *context, const char *cause) {
+    set_status(current, STATUS_GRADER_ERROR, "%s%s", context, cause);
+    current->result.machine_failed = true;
+}
+
+static double time_limit(const Case *current, bool on_gpu) {
+    const Assignment *assignment = current->plan->assignment;
+    double values = sizes_values(&current->sizes);
+    double flops = sizes_work(&current->sizes, assignment->work_flops);
     double more = on_gpu ? GPU_START_SECONDS + values * GPU_SECONDS_PER_VALUE
                          : values * SECONDS_PER_VALUE + flops * SECONDS_PER_FLOP;
     return assignment->time_limit + floor(more);
 }
 
-static Execution run(const TestPlan *plan, const Program *program, const Dataset *dataset,
-                     const cJSON *sizes, bool on_gpu) {
-    return execute(plan, dataset,
-                   &(Launch){
-                       .executable = on_gpu ? program->gpu_exe : program->virtual_exe,
-                       .on_gpu = on_gpu,
-                       .time_limit = time_limit(plan->assignment, sizes, on_gpu),
-                       .sources = &program->sources,
-                       .values = (size_t)dataset_values(sizes),
-                   });
+// What the run left is kept in the case's arena, so that the result can point to it.
+static Execution run(Case *current, bool on_gpu) {
+    const Program *program = current->program;
+    Launch launch = {
+        .executable = on_gpu ? program->gpu_exe : program->virtual_exe,
+        .on_gpu = on_gpu,
+        .time_limit = time_limit(current, on_gpu),
+        .sources = &program->sources,
+        .values = (size_t)sizes_values(&current->sizes),
+    };
+    Execution execution = execute(current->plan, current->dataset, &launch);
+    arena_adopt(current->arena, &execution.arena);
+    return execution;
 }
 
-static Status judge_without_answer(const Assignment *assignment, int exit_code, cJSON *result) {
-    if (!assignment->wants_answer) {
-        json_set_text(result, "message",
-                      exit_code ? "It exited with status %d." : "It ran to its end.", exit_code);
-        return exit_code ? STATUS_CRASHED : STATUS_PASSED;
-    }
-    if (exit_code)
-        json_set_text(result, "message", "It exited with status %d before it called wbSolution.",
-                      exit_code);
+static void judge_answer(Case *current, const char *path) {
+    const TestPlan *plan = current->plan;
+    AnswerResult *answer = &current->result.answer;
+    Failure failure;
+    if (answer_judge(plan->assignment, current->dataset, path, plan->for_page, answer,
+                     current->arena, &failure))
+        set_status(current, answer->correct ? STATUS_PASSED : STATUS_WRONG_ANSWER, "%s",
+                   answer->message);
     else
-        json_set_text(result, "message",
-                      "It never called wbSolution, so there is no answer to judge. What a program "
-                      "prints does not count.");
-    return STATUS_NO_SOLUTION;
+        set_machine_failure(current, "", failure.message);
 }
 
-// libwb's report gets the verdict that it would have had, given the expected file.
-static void keep_report(Execution *execution, Status status, cJSON *result) {
-    if (!execution->report)
-        return;
-    json_set(execution->report, "solution_exists", cJSON_CreateBool(execution->answer != NULL));
-    if (execution->answer && (status == STATUS_PASSED || status == STATUS_WRONG_ANSWER)) {
-        cJSON *solution = cJSON_CreateObject();
-        json_set(solution, "correctq", cJSON_CreateBool(status == STATUS_PASSED));
-        json_set_text(solution, "message", "%s", json_text(result, "message"));
-        json_set(execution->report, "solution", solution);
-    }
-    json_set(result, "report", execution->report);
-    execution->report = NULL;
-}
-
-static Status judge_execution(const TestPlan *plan, const Dataset *dataset, Execution *execution,
-                              cJSON *result) {
-    Status status = execution->status;
-    if (status != STATUS_PASSED)
-        json_set_text(result, "message", "%s", execution->message);
-    else if (plan->assignment->wants_answer && execution->answer)
-        status = answer_judge(plan->assignment, dataset, execution->answer, plan->for_page, result);
+static void judge_without_answer(Case *current, int exit_code) {
+    bool wants_answer = current->plan->assignment->wants_answer;
+    if (!wants_answer && exit_code == 0)
+        set_status(current, STATUS_PASSED, "It ran to its end.");
+    else if (!wants_answer)
+        set_status(current, STATUS_CRASHED, "It exited with status %d.", exit_code);
+    else if (exit_code == 0)
+        set_status(current, STATUS_NO_SOLUTION,
+                   "It never called wbSolution, so there is no answer to judge. What a program "
+                   "prints does not count.");
     else
-        status = judge_without_answer(plan->assignment, execution->exit_code, result);
-    json_set(result, "solution_exists", cJSON_CreateBool(execution->answer != NULL));
-    json_set_text(result, "output", "%s", execution->output);
-    keep_report(execution, status, result);
-    return status;
+        set_status(current, STATUS_NO_SOLUTION,
+                   "It exited with status %d before it called wbSolution.", exit_code);
+}
+
+static void judge_execution(Case *current, const Execution *execution) {
+    CaseResult *result = &current->result;
+    result->solution_exists = execution->answer != NULL;
+    result->output = execution->output;
+    result->journal = execution->journal;
+    result->checks = execution->checks;
+    result->machine_failed = execution->machine_failed;
+    if (execution->status != STATUS_PASSED)
+        set_status(current, execution->status, "%s", execution->message);
+    else if (current->plan->assignment->wants_answer && execution->answer)
+        judge_answer(current, execution->answer);
+    else
+        judge_without_answer(current, execution->exit_code);
+}
+
+// The loader ends a program that it cannot start with this status. So can the program itself, but
+// then it does the same on the virtual GPU.
+static bool failed_to_start(const Execution *real, const Execution *checked) {
+    return real->status == STATUS_PASSED && real->exit_code == EXIT_NOT_STARTED &&
+           !real->journal.exists && checked->exit_code != EXIT_NOT_STARTED;
 }
 
 // After a real GPU gave the answer. If the virtual one cannot finish, a right answer has no marks
 // for method yet: that is the program's fault only where an error was found.
-static Status add_virtual_checks(Execution *checked, Status status, cJSON *result) {
-    reports_move_checks(checked->checks, result);
-    if (status == checked->status && status != STATUS_PASSED)
-        json_set_text(result, "message", "%s", checked->message); // it knows the line
-    if (status != STATUS_PASSED || checked->status == STATUS_PASSED ||
-        (checked->status == STATUS_CRASHED && reports_have_error(result)))
-        return status;
-    json_set_text(
-        result, "message",
+static void check_on_virtual_gpu(Case *current, const Execution *real) {
+    CaseResult *result = &current->result;
+    OWNED_EXECUTION checked = run(current, false);
+    result->checks = checked.checks;
+    if (failed_to_start(real, &checked)) {
+        set_machine_failure(current, "It could not be started on the real GPU: ", real->output);
+        return;
+    }
+    if (result->status != STATUS_PASSED) {
+        if (checked.status == result->status)
+            result->message = checked.message; // it knows the line
+        return;
+    }
+    bool crashed_by_own_bug =
+        checked.status == STATUS_CRASHED && checks_have_error(&checked.checks);
+    if (checked.status == STATUS_PASSED || crashed_by_own_bug)
+        return;
+    result->machine_failed = checked.machine_failed;
+    set_status(
+        current, checked.status == STATUS_GRADER_ERROR ? STATUS_GRADER_ERROR : STATUS_UNSUPPORTED,
         "The answer is right on the real GPU, but the virtual GPU could not check the method. %s",
-        checked->message);
-    return checked->status == STATUS_GRADER_ERROR ? STATUS_GRADER_ERROR : STATUS_UNSUPPORTED;
+        checked.message);
 }
 
-static Status judge_method(const Assignment *assignment, const cJSON *sizes, cJSON *result) {
-    json_set(result, "rules", rules_judge(assignment->rules, result, sizes));
-    const cJSON *rule, *unmet = NULL;
-    bool counted = true;
-    cJSON_ArrayForEach (rule, json_get(result, "rules")) {
-        if (json_is(rule, "status", "unmet")) {
-            unmet = unmet ?: rule;
-            counted &= !json_flag(rule, "required");
-        }
+static void judge_method(Case *current) {
+    const Assignment *assignment = current->plan->assignment;
+    CaseResult *result = &current->result;
+    result->rules = rules_judge(assignment, &result->checks, &current->sizes, current->arena);
+    result->counted = true;
+    const RuleResult *first_unmet = NULL;
+    FOR_EACH (rule, result->rules) {
+        if (rule->outcome != OUTCOME_UNMET)
+            continue;
+        if (!first_unmet)
+            first_unmet = rule;
+        if (rule->required)
+            result->counted = false;
     }
-    json_set(result, "counted", cJSON_CreateBool(counted));
-    if (reports_have_error(result)) {
-        json_set_text(result, "message", "%s, but the virtual GPU found an error.",
-                      assignment->wants_answer ? "The answer is right" : "It ran to its end");
-        return STATUS_DEFECT;
-    }
-    if (unmet)
-        json_set_text(result, "message", "The rule \"%s\" is unmet: %s.", json_text(unmet, "name"),
-                      json_text(unmet, "message"));
-    return unmet ? STATUS_RULE_UNMET : STATUS_PASSED;
+    if (checks_have_error(&result->checks))
+        set_status(current, STATUS_DEFECT, "%s, but the virtual GPU found an error.",
+                   assignment->wants_answer ? "The answer is right" : "It ran to its end");
+    else if (first_unmet)
+        set_status(current, STATUS_RULE_UNMET, "The rule \"%s\" is unmet: %s.", first_unmet->name,
+                   first_unmet->message);
 }
 
-static Status judge(const TestPlan *plan, const Program *program, const Dataset *dataset,
-                    cJSON *result) {
+static void judge(Case *current) {
+    const TestPlan *plan = current->plan;
+    CaseResult *result = &current->result;
     Failure failure;
-    OWNED_JSON *sizes = dataset_sizes(plan->assignment, dataset, &failure);
-    if (!sizes) {
-        json_set_text(result, "message", "The dataset cannot be read: %s", failure.message);
-        return STATUS_GRADER_ERROR;
+    if (!dataset_sizes(plan->assignment, current->dataset, &current->sizes, &failure)) {
+        set_machine_failure(current, "The dataset cannot be read: ", failure.message);
+        return;
     }
-    OWNED_EXECUTION execution = run(plan, program, dataset, sizes, plan->machine->on_gpu);
-    Status status = judge_execution(plan, dataset, &execution, result);
-    reports_move_checks(execution.checks, result);
-    if (plan->machine->on_gpu && status != STATUS_GRADER_ERROR) {
-        OWNED_EXECUTION checked = run(plan, program, dataset, sizes, false);
-        status = add_virtual_checks(&checked, status, result);
-    }
-    if (status == STATUS_WRONG_ANSWER && json_get(result, "copies") &&
-        !json_length(result, "kernels"))
-        json_set_text(result, "message", "%s No kernel ran.", json_text(result, "message"));
-    return status == STATUS_PASSED ? judge_method(plan->assignment, sizes, result) : status;
+    OWNED_EXECUTION execution = run(current, plan->machine->on_gpu);
+    judge_execution(current, &execution);
+    if (plan->machine->on_gpu && result->status != STATUS_GRADER_ERROR)
+        check_on_virtual_gpu(current, &execution);
+    bool ran_no_kernel = result->checks.reported && result->checks.kernels.count == 0;
+    if (result->status == STATUS_WRONG_ANSWER && ran_no_kernel)
+        set_status(current, STATUS_WRONG_ANSWER, "%s No kernel ran.", result->message);
+    if (result->status == STATUS_PASSED)
+        judge_method(current);
 }
 
-cJSON *case_skipped(const Dataset *dataset) {
-    cJSON *result = allocated(cJSON_CreateObject());
-    json_set_text(result, "name", "%s", dataset->name);
-    json_set_text(result, "label", "%s", json_text(dataset->details, "label"));
-    json_set_text(result, "status", "%s", status_name(STATUS_SKIPPED));
-    json_set_text(result, "message", "Not run, after an earlier dataset.");
-    json_set(result, "solution_exists", cJSON_CreateFalse());
-    json_set(result, "counted", cJSON_CreateFalse());
-    json_set(result, "report", cJSON_CreateNull());
-    reports_move_checks(NULL, result);
-    return result;
+CaseResult case_skipped(const Dataset *dataset, Arena *arena) {
+    return (CaseResult){
+        .name = arena_text(arena, "%s", dataset->name),
+        .label = arena_text(arena, "%s", dataset->label),
+        .status = STATUS_SKIPPED,
+        .message = "Not run, after an earlier dataset.",
+    };
 }
 
-cJSON *case_test(const TestPlan *plan, const Program *program, const Dataset *dataset) {
-    cJSON *result = case_skipped(dataset);
-    Status status = judge(plan, program, dataset, result);
-    json_set_text(result, "status", "%s", status_name(status));
+CaseResult case_test(const TestPlan *plan, const Program *program, const Dataset *dataset,
+                     Arena *arena) {
+    Case current = {.plan = plan,
+                    .program = program,
+                    .dataset = dataset,
+                    .arena = arena,
+                    .result = case_skipped(dataset, arena)};
+    judge(&current);
     OWNED char *name = text_shell_word(dataset->name);
     if (plan->repeat)
-        json_set_text(result, "repeat", "%s --case %s", plan->repeat, name);
-    return result;
+        current.result.repeat = arena_text(arena, "%s --case %s", plan->repeat, name);
+    return current.result;
 }

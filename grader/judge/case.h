@@ -3,5 +3,7 @@
 
 #include "judge/test.h"
 
-cJSON *case_test(const TestPlan *plan, const Program *program, const Dataset *dataset);
-cJSON *case_skipped(const Dataset *dataset);
+// The result's parts are in `arena`.
+CaseResult case_test(const TestPlan *plan, const Program *program, const Dataset *dataset,
+                     Arena *arena);
+CaseResult case_skipped(const Dataset *dataset, Arena *arena);

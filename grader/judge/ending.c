@@ -1,14 +1,11 @@
 #include "judge/ending.h"
 
-#include "support/text.h"
-
 #include <signal.h>
 #include <string.h>
 
-static char *describe_place(const cJSON *place) {
-    if (json_number(place, "line") < 1)
-        return text_copy("");
-    return text_format(" at %s:%.0f", json_text(place, "file"), json_number(place, "line"));
+static const char *describe_place(Place place, Arena *arena) {
+    return place.file && place.line > 0 ? arena_text(arena, " at %s:%d", place.file, place.line)
+                                        : "";
 }
 
 static const char *usual_cause(int signal) {
@@ -25,78 +22,92 @@ static const char *usual_cause(int signal) {
     }
 }
 
-static char *describe_crash(int signal, const cJSON *crash) {
-    OWNED char *place = describe_place(crash);
-    if (*json_text(crash, "message"))
-        return text_format("It crashed%s: %s", place, json_text(crash, "message"));
-    return text_format("It crashed%s: %s.%s", place, strsignal(signal), usual_cause(signal));
+static Ending crashed(int signal, const Stop *crash, Arena *arena) {
+    const char *place = describe_place(crash->place, arena);
+    Ending ending = {.status = STATUS_CRASHED};
+    if (crash->what)
+        ending.message = arena_text(arena, "It crashed%s: %s", place, crash->what);
+    else
+        ending.message =
+            arena_text(arena, "It crashed: %s.%s", strsignal(signal), usual_cause(signal));
+    return ending;
 }
 
-static char *describe_timeout(const SandboxResult *run, double seconds, const cJSON *checks) {
-    const cJSON *endless = json_get(checks, "endless");
-    OWNED char *place = describe_place(endless ?: json_get(checks, "interrupted"));
-    OWNED char *limit = run->end != SANDBOX_TIME_LIMIT ? text_copy("It would never end")
-                        : seconds > 0 ? text_format("It did not end within %g s", seconds)
-                                      : text_copy("It was interrupted");
-    if (endless)
-        return text_format(
-            "%s: the kernel %s was still running%s. Check the condition of that loop.", limit,
-            json_text(endless, "kernel"), place);
-    return checks ? text_format(
-                        "%s: the host code was still running%s. Look for an endless loop there.",
-                        limit, place)
-                  : text_format("%s.", limit);
+// `opening` says why it was stopped.
+static Ending timed_out(const char *opening, const Checks *checks, Arena *arena) {
+    Ending ending = {.status = STATUS_TIMEOUT};
+    if (checks->endless.what)
+        ending.message = arena_text(
+            arena, "%s: the kernel %s was still running%s. Check the condition of that loop.",
+            opening, checks->endless.what, describe_place(checks->endless.place, arena));
+    else if (checks->reported)
+        ending.message = arena_text(
+            arena, "%s: the host code was still running%s. Look for an endless loop there.",
+            opening, describe_place(checks->interrupted.place, arena));
+    else
+        ending.message = arena_text(arena, "%s.", opening);
+    return ending;
 }
 
-static char *describe_limit(SandboxEnd end, const SandboxLimits *limits) {
-    switch (end) {
+static Ending past_limit(const char *message) {
+    return (Ending){.status = STATUS_LIMIT, .message = message};
+}
+
+// With no report, nothing is known of the findings or the counters, nor whether the virtual GPU
+// gave up. A program that was killed needs none: that it was killed is the verdict.
+static Ending exited(const SandboxResult *run, const DeviceReport *report, Arena *arena) {
+    if (!report || !report->problem)
+        return (Ending){.status = STATUS_PASSED, .message = ""};
+    if (run->code == EXIT_NOT_STARTED)
+        return (Ending){.status = STATUS_GRADER_ERROR,
+                        .message = arena_text(arena, "The program could not be started. %.*s",
+                                              (int)strcspn(run->err.text, "\n"), run->err.text),
+                        .machine_failed = true};
+    return (Ending){.status = STATUS_GRADER_ERROR,
+                    .message = arena_text(arena,
+                                          "%s It is written when the program returns from main or "
+                                          "calls exit, which _exit and quick_exit skip.",
+                                          report->problem)};
+}
+
+Ending ending_judge(const SandboxResult *run, const SandboxLimits *limits,
+                    const DeviceReport *report, Arena *arena) {
+    const Checks *checks = report ? &report->checks : &(Checks){0};
+    if (run->end != SANDBOX_FAILED && checks->unsupported)
+        return (Ending){.status = STATUS_UNSUPPORTED,
+                        .message = arena_text(arena, "The virtual GPU does not support %s.",
+                                              checks->unsupported)};
+    switch (run->end) {
+    case SANDBOX_FAILED:
+        break;
+    case SANDBOX_EXITED:
+    case SANDBOX_SIGNALED:
+        if (checks->endless.what)
+            return timed_out("It would never end", checks, arena);
+        if (run->end == SANDBOX_SIGNALED)
+            return crashed(run->code, &checks->crash, arena);
+        return exited(run, report, arena);
+    case SANDBOX_TIME_LIMIT:
+        if (checks->deadlocked)
+            return timed_out("It would never end", checks, arena);
+        if (limits->seconds == 0)
+            return timed_out("It was interrupted", checks, arena);
+        return timed_out(arena_text(arena, "It did not end within %g s", limits->seconds), checks,
+                         arena);
     case SANDBOX_MEMORY_LIMIT:
-        return text_format("It used more than %zu MB of memory.", limits->memory_bytes >> 20);
+        return past_limit(
+            arena_text(arena, "It used more than %zu MB of memory.", limits->memory_bytes >> 20));
     case SANDBOX_OUTPUT_LIMIT:
-        return text_format("It printed more than %zu MB.", limits->output_bytes >> 20);
+        return past_limit(
+            arena_text(arena, "It printed more than %zu MB.", limits->output_bytes >> 20));
     case SANDBOX_FILE_LIMIT:
-        return text_format("It wrote more than %zu MB of files, or too many.",
-                           limits->file_bytes >> 20);
-    default:
-        return text_format("It started more than %d processes or threads.", limits->tasks);
+        return past_limit(arena_text(arena, "It wrote more than %zu MB of files, or too many.",
+                                     limits->file_bytes >> 20));
+    case SANDBOX_TASK_LIMIT:
+        return past_limit(
+            arena_text(arena, "It started more than %d processes or threads.", limits->tasks));
     }
-}
-
-// What libwb or the dynamic loader said, where the fault is the machine's.
-static const char *find_our_failure(const SandboxResult *run) {
-    if (run->end == SANDBOX_FAILED)
-        return run->failure;
-    if (run->end == SANDBOX_EXITED && run->code == 2)
-        return strstr(run->err.text, "wb: error: cannot save the answer")
-                   ?: strstr(run->err.text, "wb: error: cannot keep the journal");
-    if (run->end == SANDBOX_EXITED && run->code == 127)
-        return strstr(run->err.text, "error while loading shared libraries");
-    return NULL;
-}
-
-Status ending_judge(const SandboxResult *run, const SandboxLimits *limits, const cJSON *checks,
-                    char **message) {
-    const char *ours = find_our_failure(run), *unsupported = json_text(checks, "unsupported");
-    if (ours) {
-        *message = text_format("%.*s", (int)strcspn(ours, "\n"), ours);
-        return STATUS_GRADER_ERROR;
-    }
-    if (*unsupported) {
-        *message = text_format("The virtual GPU does not support %s.", unsupported);
-        return STATUS_UNSUPPORTED;
-    }
-    if (run->end > SANDBOX_TIME_LIMIT) {
-        *message = describe_limit(run->end, limits);
-        return STATUS_LIMIT;
-    }
-    if (run->end == SANDBOX_TIME_LIMIT || json_get(checks, "endless")) {
-        *message = describe_timeout(run, limits->seconds, checks);
-        return STATUS_TIMEOUT;
-    }
-    if (run->end == SANDBOX_SIGNALED) {
-        *message = describe_crash(run->code, json_get(checks, "crash"));
-        return STATUS_CRASHED;
-    }
-    *message = text_copy("");
-    return STATUS_PASSED;
+    return (Ending){.status = STATUS_GRADER_ERROR,
+                    .message = arena_text(arena, "%s", run->failure),
+                    .machine_failed = true};
 }

@@ -1,7 +1,5 @@
 #include "judge/execute.h"
 
-#include "judge/ending.h"
-#include "judge/reports.h"
 #include "support/files.h"
 
 #include <stdlib.h>
@@ -29,9 +27,8 @@ static bool add_arguments(const Assignment *assignment, const Dataset *dataset, 
         strings_add_all(argv, (const char *[]){"-i", inputs, NULL});
     if (assignment->wants_answer)
         strings_add_all(argv, (const char *[]){"-t", assignment->type, NULL});
-    const cJSON *word;
-    cJSON_ArrayForEach (word, json_get(assignment->json, "arguments"))
-        strings_add(argv, "%s", word->valuestring);
+    FOR_EACH (word, assignment->arguments)
+        strings_add(argv, "%s", *word);
     return true;
 }
 
@@ -76,33 +73,59 @@ static char *excerpt(const SandboxOutput *output) {
                        tail);
 }
 
+static const char *join_output(const SandboxResult *run, Arena *arena) {
+    OWNED char *out = excerpt(&run->out);
+    OWNED char *err = excerpt(&run->err);
+    bool needs_break = *out && *err && !text_ends_with(out, "\n");
+    return arena_text(arena, "%s%s%s", out, needs_break ? "\n" : "", err);
+}
+
+// The virtual GPU also saves its report after each finding. If the program then skips its exit
+// handlers, the counters are those of that moment, and must not be judged.
+static void distrust_stale_report(const SandboxResult *run, const char *journal, bool has_answer,
+                                  DeviceReport *report) {
+    bool stopped_by_device = report->checks.unsupported || report->checks.endless.what;
+    if (run->end == SANDBOX_EXITED && has_answer && report->checks.reported && !stopped_by_device &&
+        reports_journal_is_unfinished(journal))
+        *report = (DeviceReport){.problem = "The virtual GPU's report is unfinished."};
+}
+
 static void collect(const SandboxJob *job, const SandboxResult *run, const Launch *launch,
                     Execution *execution) {
+    Arena *arena = &execution->arena;
     OWNED char *answer = path_join(job->folder, ANSWER);
     OWNED char *journal = path_join(job->folder, JOURNAL);
     OWNED char *checks = path_join(job->folder, CHECKS);
-    OWNED char *out = excerpt(&run->out);
-    OWNED char *err = excerpt(&run->err);
-    execution->output =
-        text_format("%s%s%s", out, *out && *err && !text_ends_with(out, "\n") ? "\n" : "", err);
-    execution->answer = lstat(answer, &(struct stat){0}) == 0 ? text_copy(answer) : NULL;
-    execution->report = reports_read_journal(journal);
-    execution->checks = launch->on_gpu ? NULL : reports_read_checks(checks);
-    reports_attach_source(execution->checks, launch->sources);
     execution->exit_code = run->code;
-    execution->status = ending_judge(run, &job->limits, execution->checks, &execution->message);
+    execution->output = join_output(run, arena);
+    if (lstat(answer, &(struct stat){0}) == 0)
+        execution->answer = arena_copy(arena, answer);
+    execution->journal = reports_read_journal(journal, arena);
+
+    DeviceReport report = {0};
+    if (!launch->on_gpu) {
+        report = reports_read_device(checks, launch->sources, arena);
+        distrust_stale_report(run, journal, execution->answer != NULL, &report);
+    }
+    execution->checks = report.checks;
+    Ending ending = ending_judge(run, &job->limits, launch->on_gpu ? NULL : &report, arena);
+    execution->status = ending.status;
+    execution->message = ending.message;
+    execution->machine_failed = ending.machine_failed;
 }
 
 Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *launch) {
     Failure failure;
     char *folder = folder_make_temporary(&failure);
+    Execution execution = {.folder = folder, .output = ""};
     OWNED_STRINGS argv = {0};
     if (!folder || !add_executable(plan, launch, folder, &argv, &failure) ||
-        !add_arguments(plan->assignment, dataset, folder, &argv, &failure))
-        return (Execution){.status = STATUS_GRADER_ERROR,
-                           .message = text_copy(failure.message),
-                           .folder = folder,
-                           .output = text_copy("")};
+        !add_arguments(plan->assignment, dataset, folder, &argv, &failure)) {
+        execution.status = STATUS_GRADER_ERROR;
+        execution.message = arena_text(&execution.arena, "%s", failure.message);
+        execution.machine_failed = true;
+        return execution;
+    }
     OWNED_STRINGS environment = {0};
     OWNED_STRINGS readable = {0};
     add_environment(plan, launch, folder, &environment);
@@ -118,18 +141,13 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
     };
     SandboxResult run =
         launch->on_gpu && plan->run_on_gpu ? plan->run_on_gpu(&job) : sandbox_run(&job);
-    Execution execution = {.folder = folder};
     collect(&job, &run, launch, &execution);
     sandbox_result_free(&run);
     return execution;
 }
 
 void execution_free(Execution *execution) {
-    free(execution->message);
     folder_discard(&execution->folder);
-    free(execution->answer);
-    free(execution->output);
-    cJSON_Delete(execution->report);
-    cJSON_Delete(execution->checks);
+    arena_free(&execution->arena);
     *execution = (Execution){0};
 }

@@ -1,6 +1,7 @@
 // Runs a built program on one dataset, and collects what it left behind.
 #pragma once
 
+#include "judge/ending.h"
 #include "judge/test.h"
 
 typedef struct {
@@ -12,14 +13,16 @@ typedef struct {
 } Launch;
 
 typedef struct {
+    Arena arena;   // holds all but the folder
     Status status; // passed if it ended by itself; the answer is not judged here
-    char *message;
+    const char *message;
+    bool machine_failed; // as in a Record
     char *folder; // where it ran, the only place that it could write; kept until execution_free
     int exit_code;
-    char *answer;  // the path of what it gave wbSolution, or NULL
-    char *output;  // its stdout and stderr
-    cJSON *report; // libwb's timers and log
-    cJSON *checks; // the virtual GPU's findings and counters, or NULL
+    const char *answer; // the path of what it gave wbSolution, or NULL
+    const char *output; // its stdout and stderr
+    Journal journal;
+    Checks checks; // always reported if it passed on the virtual GPU
 } Execution;
 
 // Uses the plan's assignment, machine, confinement and environment.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compile/compile.h"
-#include "support/json.h"
+#include "record/record.h"
 
 #include <signal.h>
 
@@ -14,8 +14,8 @@ typedef struct {
     const volatile sig_atomic_t *interrupted; // set by Ctrl-C
 } FreeRun;
 
-// Each sets "message" and "exit_code" in the record, and whatever the virtual GPU found.
-Status free_run(const FreeRun *run, bool on_gpu, cJSON *record);
+// Each sets the record's status, message and exit code and, on the virtual GPU, its checks.
+void free_run(const FreeRun *run, bool on_gpu, RunRecord *record);
 // On the virtual GPU, before a run on the real one. So that nothing happens twice, it gets no
 // input, its output is dropped, and it can read the user's files but change none.
-Status free_run_unseen(const FreeRun *run, cJSON *record);
+void free_run_unseen(const FreeRun *run, RunRecord *record);

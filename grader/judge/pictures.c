@@ -1,6 +1,5 @@
 #include "judge/pictures.h"
 
-#include "support/json.h"
 #include "support/text.h"
 
 #include <math.h>
@@ -25,6 +24,12 @@ typedef struct {
     size_t height, width;
     Colour pixels[LONGEST_SIDE * LONGEST_SIDE];
 } Canvas;
+
+// The pictures drawn so far, and where they are kept.
+typedef struct {
+    Pictures list;
+    Arena *arena;
+} Gallery;
 
 static size_t divide_up(size_t a, size_t b) {
     return (a + b - 1) / b;
@@ -59,7 +64,7 @@ static char *base64(const unsigned char *bytes, size_t size) {
     return text;
 }
 
-static void add_picture(cJSON *pictures, const Canvas *canvas, const char *name,
+static void add_picture(Gallery *gallery, const Canvas *canvas, const char *name,
                         const char *caption) {
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = canvas->width,
@@ -70,12 +75,12 @@ static void add_picture(cJSON *pictures, const Canvas *canvas, const char *name,
     if (!png_image_write_to_memory(&image, bytes, &size, false, canvas->pixels, 0, NULL))
         return;
     OWNED char *encoded = base64(bytes, size);
-    cJSON *picture = json_append_object(pictures);
-    json_set_text(picture, "name", "%s", name);
-    json_set_text(picture, "caption", "%s", caption);
-    json_set_number(picture, "width", (double)canvas->columns);
-    json_set_number(picture, "height", (double)canvas->rows);
-    json_set(picture, "png", cJSON_CreateString(encoded));
+    Arena *arena = gallery->arena;
+    *LIST_ADD(arena, gallery->list) = (Picture){.name = name,
+                                                .caption = arena_copy(arena, caption),
+                                                .width = canvas->columns,
+                                                .height = canvas->rows,
+                                                .png = arena_copy(arena, encoded)};
 }
 
 static double levels_at(const wb_array *array, wb_content content, size_t index) {
@@ -93,7 +98,7 @@ static Colour colour_at(const wb_array *image, wb_content content, size_t cell) 
     return (Colour){grey, grey, grey};
 }
 
-static void draw_image(cJSON *pictures, const wb_array *image, wb_content content,
+static void draw_image(Gallery *gallery, const wb_array *image, wb_content content,
                        const char *name) {
     if (!wb_array_count(image))
         return;
@@ -104,11 +109,11 @@ static void draw_image(cJSON *pictures, const wb_array *image, wb_content conten
                 colour_at(image, content, row * image->columns + column);
     OWNED char *caption = text_format("%zu x %zu%s", image->columns, image->rows,
                                       content == WB_VOLUME ? ", middle slice" : "");
-    add_picture(pictures, canvas, name, caption);
+    add_picture(gallery, canvas, name, caption);
 }
 
 // A pixel shows the worst of its values, so that no wrong one is lost in shrinking.
-static void draw_difference(cJSON *pictures, const wb_comparison *comparison) {
+static void draw_difference(Gallery *gallery, const wb_comparison *comparison) {
     const wb_array *expected = comparison->expected;
     OWNED Canvas *canvas = canvas_for(expected->rows, expected->columns);
     for (size_t i = 0; i < comparison->count; i++) {
@@ -122,13 +127,13 @@ static void draw_difference(cJSON *pictures, const wb_comparison *comparison) {
         if (heat > pixel->green)
             *pixel = (Colour){255, heat, 40};
     }
-    add_picture(pictures, canvas, "Difference",
+    add_picture(gallery, canvas, "Difference",
                 comparison->outcome == WB_MATCH ? "none beyond the tolerance"
                                                 : "black is right, red is wrong, yellow is worst");
 }
 
 // A vector is wrapped at a power of two, which lines up what each block did.
-static void draw_map(cJSON *pictures, const wb_comparison *comparison) {
+static void draw_map(Gallery *gallery, const wb_comparison *comparison) {
     size_t columns = comparison->count / comparison->expected->rows;
     bool wrapped = columns == 1 || columns == comparison->count;
     if (wrapped)
@@ -148,24 +153,24 @@ static void draw_map(cJSON *pictures, const wb_comparison *comparison) {
                                 : text_format("%zu rows, %zu columns", canvas->rows, columns);
     OWNED char *caption =
         text_format("%s. Green is right, red is wrong, orange is wrong and 0", shape);
-    add_picture(pictures, canvas, "Wrong cells", caption);
+    add_picture(gallery, canvas, "Wrong cells", caption);
 }
 
-cJSON *pictures_draw(const wb_comparison *comparison, const wb_array *input) {
-    cJSON *pictures = allocated(cJSON_CreateArray());
+Pictures pictures_draw(const wb_comparison *comparison, const wb_array *input, Arena *arena) {
+    Gallery gallery = {.arena = arena};
     const wb_array *expected = comparison->expected;
     bool comparable = comparison->count > 0;
     if (expected->content == WB_NUMBERS) {
         if (comparable && comparison->outcome != WB_MATCH)
-            draw_map(pictures, comparison);
-        return pictures;
+            draw_map(&gallery, comparison);
+        return gallery.list;
     }
     if (input && input->content != WB_NUMBERS)
-        draw_image(pictures, input, input->content, "Input");
-    draw_image(pictures, expected, expected->content, "Expected");
+        draw_image(&gallery, input, input->content, "Input");
+    draw_image(&gallery, expected, expected->content, "Expected");
     if (comparison->answer->rank == 3)
-        draw_image(pictures, comparison->answer, expected->content, "Actual");
+        draw_image(&gallery, comparison->answer, expected->content, "Actual");
     if (comparable)
-        draw_difference(pictures, comparison);
-    return pictures;
+        draw_difference(&gallery, comparison);
+    return gallery.list;
 }

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "libwb/compare.h"
+#include "record/record.h"
 
-#include <cJSON.h>
-
-// [{"name", "caption", "width", "height", "png" (base64)}]. An image gives its input (if that is
-// one too), expected, actual and difference; a wrong vector or matrix gives a map of its cells.
-cJSON *pictures_draw(const wb_comparison *comparison, const wb_array *input);
+// An image gives its input (if that is one too), expected, actual and difference; a wrong vector
+// or matrix gives a map of its cells.
+Pictures pictures_draw(const wb_comparison *comparison, const wb_array *input, Arena *arena);

@@ -1,18 +1,22 @@
-// The reports that a student's process leaves. They are not trusted: what comes back is small,
-// and its text is printable, but any key may be missing or of another type.
+// Reads the reports that a run leaves. They come from outside, so each is checked as a whole.
 #pragma once
 
-#include "record/sources.h"
-#include "support/json.h"
+#include "record/checks.h"
+#include "record/journal.h"
 
-// Each gives NULL if there is no such report.
-cJSON *reports_read_checks(const char *path);
-cJSON *reports_read_journal(const char *path);
+// The virtual GPU's. Exactly one of `checks.reported` and `problem` is set.
+typedef struct {
+    Checks checks;
+    const char *problem; // a sentence: the report is missing, or how it is malformed
+} DeviceReport;
 
-// Gives each {"file", "line"} that is in one of the `sources` that file's name, and a "text".
-void reports_attach_source(cJSON *report, const Sources *sources);
+// Places in the `sources`, which may be NULL, get their lines' text.
+DeviceReport reports_parse_device(const char *text, const Sources *sources, Arena *arena);
+// The same for the file that holds it.
+DeviceReport reports_read_device(const char *path, const Sources *sources, Arena *arena);
 
-// Moves the virtual GPU's findings, counters and copies into a result. `checks` may be NULL.
-void reports_move_checks(cJSON *checks, cJSON *result);
+// libwb's. It is only shown, so a missing or damaged one is simply left out.
+Journal reports_read_journal(const char *path, Arena *arena);
 
-bool reports_have_error(const cJSON *result);
+// Whether a program used libwb and then ended without running its exit handlers.
+bool reports_journal_is_unfinished(const char *path);

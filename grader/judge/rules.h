@@ -1,8 +1,9 @@
 // Marks for method: an assignment's rules, held against what the virtual GPU counted.
 #pragma once
 
-#include "support/json.h"
+#include "assignment/sizes.h"
+#include "record/record.h"
 
-// `run` has the "kernels", "copies" and "streams" of one dataset. For each rule this gives
-// {"name", "status" (met, unmet, unjudged), "message", "checks": [{"what", "status", "message"}]}.
-cJSON *rules_judge(const cJSON *rules, const cJSON *run, const cJSON *sizes);
+// One result for each rule, in order, for the run on one dataset.
+RuleResults rules_judge(const Assignment *assignment, const Checks *checks, const Sizes *sizes,
+                        Arena *arena);

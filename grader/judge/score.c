@@ -1,15 +1,10 @@
 #include "judge/score.h"
 
-#include "judge/reports.h"
-#include "judge/status.h"
-
 #include <math.h>
 
 typedef struct {
-    const cJSON *cases;
-    cJSON *marks;
-    int total, right, counted;
-    double score;
+    Record *record;
+    int total, right, counted; // datasets
 } Tally;
 
 static double rounded(double points) {
@@ -17,105 +12,112 @@ static double rounded(double points) {
 }
 
 // A mark earns the share of its points that the counted datasets make up.
-static cJSON *add_mark(Tally *tally, const char *kind, const char *name, double points, bool lost,
-                       const char *status) {
-    double earned = lost || !tally->counted ? 0 : points * tally->counted / tally->total;
-    cJSON *mark = json_append_object(tally->marks);
-    json_set_text(mark, "kind", "%s", kind);
-    json_set_text(mark, "name", "%s", name);
-    json_set_text(mark, "status", "%s", status);
-    json_set_number(mark, "points", earned == points ? points : rounded(earned));
-    json_set_number(mark, "max_points", points);
-    tally->score += json_number(mark, "points");
+static double share_of(const Tally *tally, double points) {
+    if (tally->counted == 0)
+        return 0;
+    if (tally->counted == tally->total)
+        return points;
+    return rounded(points * tally->counted / tally->total);
+}
+
+// NULL where the share is whole.
+static const char *explain_share(const Tally *tally) {
+    if (tally->counted == 0)
+        return "earned only together with the marks for answers";
+    return tally->counted < tally->total ? "in proportion to the marks for answers" : NULL;
+}
+
+static Mark mark_answers(const Tally *tally, const Assignment *assignment) {
+    Arena *arena = &tally->record->arena;
+    bool all_counted = tally->total > 0 && tally->counted == tally->total;
+    Mark mark = {.kind = MARK_ANSWERS,
+                 .name = assignment->wants_answer ? "Right answers" : "Runs to its end",
+                 .outcome = all_counted ? OUTCOME_MET : OUTCOME_UNMET,
+                 .points = share_of(tally, assignment->answer_points),
+                 .max_points = assignment->answer_points};
+    if (tally->counted < tally->right)
+        mark.message =
+            arena_text(arena, "%d of %d datasets right, but %d with a required rule unmet",
+                       tally->right, tally->total, tally->right - tally->counted);
+    else if (tally->total > 0 && assignment->wants_answer)
+        mark.message = arena_text(arena, "%d of %d datasets", tally->right, tally->total);
     return mark;
 }
 
-static void explain_share(const Tally *tally, cJSON *mark) {
-    if (!tally->counted)
-        json_set_text(mark, "message", "earned only together with the marks for answers");
-    else if (tally->counted < tally->total)
-        json_set_text(mark, "message", "in proportion to the marks for answers");
-}
-
-static void mark_answers(Tally *tally, const Assignment *assignment, double points) {
-    bool met = tally->total && tally->counted == tally->total;
-    cJSON *mark =
-        add_mark(tally, "answers", assignment->wants_answer ? "Right answers" : "Runs to its end",
-                 points, false, met ? "met" : "unmet");
-    if (tally->counted < tally->right)
-        json_set_text(mark, "message", "%d of %d datasets right, but %d with a required rule unmet",
-                      tally->right, tally->total, tally->right - tally->counted);
-    else if (tally->total && assignment->wants_answer)
-        json_set_text(mark, "message", "%d of %d datasets", tally->right, tally->total);
-}
-
-static void mark_findings(Tally *tally, double points) {
+static Mark mark_findings(const Tally *tally, double points) {
     int faulty = 0;
-    const cJSON *result;
-    cJSON_ArrayForEach (result, tally->cases)
-        faulty += reports_have_error(result);
-    cJSON *mark = add_mark(tally, "findings", "No errors found", points, faulty,
-                           faulty           ? "unmet"
-                           : tally->counted ? "met"
-                                            : "unjudged");
-    if (faulty)
-        json_set_text(mark, "message", "errors on %d of %d datasets", faulty, tally->total);
-    else
-        explain_share(tally, mark);
+    FOR_EACH (result, tally->record->cases)
+        faulty += checks_have_error(&result->checks);
+    Mark mark = {.kind = MARK_FINDINGS, .name = "No errors found", .max_points = points};
+    if (faulty) {
+        mark.outcome = OUTCOME_UNMET;
+        mark.message =
+            arena_text(&tally->record->arena, "errors on %d of %d datasets", faulty, tally->total);
+    } else {
+        mark.outcome = tally->counted ? OUTCOME_MET : OUTCOME_UNJUDGED;
+        mark.points = share_of(tally, points);
+        mark.message = explain_share(tally);
+    }
+    return mark;
 }
 
-// The last case at which the rule has this status: datasets grow, and the largest tells most.
-static const cJSON *find_case(const Tally *tally, int rule, const char *status) {
-    const cJSON *result, *found = NULL;
-    cJSON_ArrayForEach (result, tally->cases)
-        if (json_is(cJSON_GetArrayItem(json_get(result, "rules"), rule), "status", status))
+// The last case at which the rule has this outcome: datasets grow, and the largest tells most.
+static const CaseResult *find_case(const Record *record, size_t rule, Outcome outcome) {
+    const CaseResult *found = NULL;
+    FOR_EACH (result, record->cases)
+        if (rule < result->rules.count && result->rules.items[rule].outcome == outcome)
             found = result;
     return found;
 }
 
-static void mark_rule(Tally *tally, const cJSON *rule, int index) {
-    const cJSON *unmet = find_case(tally, index, "unmet"), *met = find_case(tally, index, "met");
-    // It may apply only to the datasets that went wrong, and a method that was never seen earns
-    // nothing.
-    bool unseen = !unmet && !met && tally->right < tally->total;
-    cJSON *mark = add_mark(tally, "rule", json_text(rule, "name"), json_number(rule, "points"),
-                           unmet || unseen,
-                           unmet ? "unmet"
-                           : met ? "met"
-                                 : "unjudged");
-    const cJSON *judged = cJSON_GetArrayItem(json_get(unmet ?: met, "rules"), index);
-    if (judged)
-        json_set_text(mark, "message", "%s (dataset %s)", json_text(judged, "message"),
-                      json_text(unmet ?: met, "name"));
-    else
-        json_set_text(mark, "message",
-                      unseen ? "not measured until more answers are right"
-                             : "it applies to none of these datasets");
-    if (unmet)
-        json_set_text(mark, "hint", "%s", json_text(rule, "hint"));
-    else if (!unseen)
-        explain_share(tally, mark);
+static const char *describe_rule(Arena *arena, const CaseResult *result, size_t rule) {
+    return arena_text(arena, "%s (dataset %s)", result->rules.items[rule].message, result->name);
 }
 
-void score_record(const Assignment *assignment, cJSON *record) {
-    Tally tally = {.cases = json_get(record, "cases"), .marks = allocated(cJSON_CreateArray())};
-    json_set(record, "marks", tally.marks);
-    if (status_is_ours(status_named(json_text(record, "status")))) {
-        json_set(record, "score", cJSON_CreateNull());
+static Mark mark_rule(const Tally *tally, const Rule *rule, size_t index) {
+    Arena *arena = &tally->record->arena;
+    Mark mark = {.kind = MARK_RULE,
+                 .name = arena_text(arena, "%s", rule->name),
+                 .outcome = OUTCOME_UNJUDGED,
+                 .max_points = rule->points};
+    const CaseResult *unmet = find_case(tally->record, index, OUTCOME_UNMET);
+    const CaseResult *met = find_case(tally->record, index, OUTCOME_MET);
+    if (unmet) {
+        mark.outcome = OUTCOME_UNMET;
+        mark.message = describe_rule(arena, unmet, index);
+        mark.hint = arena_text(arena, "%s", rule->hint);
+    } else if (met) {
+        mark.outcome = OUTCOME_MET;
+        mark.points = share_of(tally, rule->points);
+        mark.message = explain_share(tally) ?: describe_rule(arena, met, index);
+    } else if (tally->right < tally->total) {
+        // It may apply only to the datasets that went wrong, and a method that was never seen earns
+        // nothing.
+        mark.message = "not measured until more answers are right";
+    } else {
+        mark.points = share_of(tally, rule->points);
+        mark.message = explain_share(tally) ?: "it applies to none of these datasets";
+    }
+    return mark;
+}
+
+void score_record(const Assignment *assignment, Record *record) {
+    if (!record_has_score(record))
         return;
-    }
-    const cJSON *item, *points = json_get(assignment->json, "points");
-    cJSON_ArrayForEach (item, tally.cases) {
-        Status status = status_named(json_text(item, "status"));
+    Tally tally = {.record = record};
+    FOR_EACH (result, record->cases) {
         tally.total++;
-        tally.right += status >= STATUS_DEFECT && status <= STATUS_PASSED;
-        tally.counted += json_flag(item, "counted");
+        tally.right += status_has_right_answer(result->status);
+        tally.counted += result->counted;
     }
-    mark_answers(&tally, assignment, json_number(points, "answers"));
-    mark_findings(&tally, json_number(points, "findings"));
-    int index = 0;
-    cJSON_ArrayForEach (item, assignment->rules)
-        mark_rule(&tally, item, index++);
-    double most = assignment_max_score(assignment);
-    json_set_number(record, "score", tally.score >= most - 1e-9 ? most : rounded(tally.score));
+    Arena *arena = &record->arena;
+    *LIST_ADD(arena, record->marks) = mark_answers(&tally, assignment);
+    *LIST_ADD(arena, record->marks) = mark_findings(&tally, assignment->finding_points);
+    for (size_t i = 0; i < assignment->rules.count; i++)
+        *LIST_ADD(arena, record->marks) = mark_rule(&tally, &assignment->rules.items[i], i);
+    double sum = 0;
+    FOR_EACH (mark, record->marks)
+        sum += mark->points;
+    // Full marks stay full, though the points may have more than two decimals.
+    record->score = sum >= record->max_score - 1e-9 ? record->max_score : rounded(sum);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assignment/assignment.h"
+#include "record/record.h"
 
-// Sets "marks" and "score". The score is null where the status is ours.
-void score_record(const Assignment *assignment, cJSON *record);
+// Gives no marks where the status is ours.
+void score_record(const Assignment *assignment, Record *record);

@@ -10,107 +10,115 @@ enum { LONGEST_COMPILER_OUTPUT = 32 << 10 };
 // More programs than this on one card only wait for each other.
 enum { MOST_JOBS_ON_GPU = 4 };
 
+// Cases run on several threads, so each has an arena of its own until it joins the record.
+typedef struct {
+    Arena arena;
+    CaseResult result;
+} Slot;
+
 typedef struct {
     const TestPlan *plan;
     const Program *program;
-    cJSON **results;
+    Slot *slots; // one for each dataset
     size_t kept;
-} Trial;
+} CaseLoop;
 
-static cJSON *record_new(const TestPlan *plan, const char *file, Status status,
-                         const char *message) {
-    cJSON *record = allocated(cJSON_CreateObject());
-    json_set_number(record, "format", 1);
-    json_set_text(record, "assignment", "%s", plan->assignment->name);
-    json_set_text(record, "title", "%s", plan->assignment->title);
-    json_set_text(record, "file", "%s", file);
-    json_set_text(record, "device", "%s", plan->machine->on_gpu ? "gpu" : "cpu");
-    json_set_text(record, "device_name", "%s", plan->machine->device_name);
-    json_set_text(record, "status", "%s", status_name(status));
-    json_set_text(record, "message", "%s", message);
-    json_set(record, "score", cJSON_CreateNull());
-    json_set_number(record, "max_score", assignment_max_score(plan->assignment));
-    json_set(record, "solution_exists", cJSON_CreateFalse());
-    json_set(record, "wants_answer", cJSON_CreateBool(plan->assignment->wants_answer));
-    json_set(record, "marks", cJSON_CreateArray());
-    json_set(record, "cases", cJSON_CreateArray());
+static Record *record_new(const TestPlan *plan, const char *file, Status status,
+                          const char *message) {
+    Record *record = allocated(calloc(1, sizeof *record));
+    Arena *arena = &record->arena;
+    record->assignment = arena_text(arena, "%s", plan->assignment->name);
+    record->title = arena_text(arena, "%s", plan->assignment->title);
+    record->file = arena_text(arena, "%s", file);
+    record->on_gpu = plan->machine->on_gpu;
+    record->device_name = arena_text(arena, "%s", plan->machine->device_name);
+    record->status = status;
+    record->message = arena_text(arena, "%s", message);
+    record->max_score = plan->assignment->max_score;
+    record->wants_answer = plan->assignment->wants_answer;
+    record->compiler_output = "";
     return record;
 }
 
 static void run_case(size_t index, void *context) {
-    Trial *trial = context;
-    trial->results[index] =
-        case_test(trial->plan, trial->program, &trial->plan->datasets->items[index]);
+    CaseLoop *loop = context;
+    Slot *slot = &loop->slots[index];
+    const Dataset *dataset = &loop->plan->datasets->items[index];
+    slot->result = case_test(loop->plan, loop->program, dataset, &slot->arena);
 }
 
 static bool keep_case(size_t index, void *context) {
-    Trial *trial = context;
-    const TestPlan *plan = trial->plan;
-    const cJSON *result = trial->results[index];
-    trial->kept++;
+    CaseLoop *loop = context;
+    const TestPlan *plan = loop->plan;
+    const CaseResult *result = &loop->slots[index].result;
+    loop->kept++;
     bool wanted = !plan->on_case || plan->on_case(result, plan->context);
-    return wanted && !json_is(result, "status", status_name(STATUS_TIMEOUT));
+    return wanted && result->status != STATUS_TIMEOUT;
 }
 
 // Cases that ran beside the one that stopped the rest are dropped, so that the record does not
 // depend on the number of cores.
-static void add_cases(const TestPlan *plan, const Program *program, cJSON *cases) {
+static void add_cases(const TestPlan *plan, const Program *program, Record *record) {
     size_t count = plan->datasets->count;
-    OWNED cJSON **results = allocated(calloc(count + 1, sizeof *results));
-    Trial trial = {plan, program, results, 0};
-    int threads =
-        plan->machine->on_gpu && plan->jobs > MOST_JOBS_ON_GPU ? MOST_JOBS_ON_GPU : plan->jobs;
-    parallel_run(&(ParallelLoop){count, threads, run_case, keep_case, &trial});
+    OWNED Slot *slots = allocated(calloc(count + 1, sizeof *slots));
+    CaseLoop loop = {.plan = plan, .program = program, .slots = slots};
+    int threads = plan->jobs;
+    if (plan->machine->on_gpu && threads > MOST_JOBS_ON_GPU)
+        threads = MOST_JOBS_ON_GPU;
+    parallel_run(&(ParallelLoop){count, threads, run_case, keep_case, &loop});
     for (size_t i = 0; i < count; i++) {
-        if (i >= trial.kept)
-            cJSON_Delete(results[i]);
-        cJSON_AddItemToArray(cases,
-                             i < trial.kept ? results[i] : case_skipped(&plan->datasets->items[i]));
+        CaseResult *result = LIST_ADD(&record->arena, record->cases);
+        if (i < loop.kept) {
+            *result = slots[i].result;
+            arena_adopt(&record->arena, &slots[i].arena);
+        } else {
+            *result = case_skipped(&plan->datasets->items[i], &record->arena);
+            arena_free(&slots[i].arena);
+        }
     }
 }
 
-static void conclude(cJSON *record) {
-    Status worst = STATUS_SKIPPED;
-    bool answered = true;
-    const cJSON *result;
-    cJSON_ArrayForEach (result, json_get(record, "cases")) {
-        Status status = status_named(json_text(result, "status"));
-        answered &= status == STATUS_SKIPPED || json_flag(result, "solution_exists");
-        if (status < worst) {
-            worst = status;
-            json_set_text(record, "status", "%s", status_name(status));
-            json_set_text(record, "message", "%s", json_text(result, "message"));
+static void conclude(Record *record) {
+    record->solution_exists = true;
+    FOR_EACH (result, record->cases) {
+        if (result->status != STATUS_SKIPPED && !result->solution_exists)
+            record->solution_exists = false;
+        if (result->machine_failed)
+            record->machine_failed = true;
+    }
+    for (size_t i = 0; i < STATUS_COUNT; i++) {
+        const CaseResult *gravest = record_first_case(record, STATUS_PRECEDENCE[i]);
+        if (gravest) {
+            record->status = gravest->status;
+            record->message = gravest->message;
+            return;
         }
     }
-    json_set(record, "solution_exists", cJSON_CreateBool(answered));
 }
 
-cJSON *test_program(const TestPlan *plan, const Program *program) {
-    cJSON *record = record_new(plan, program->file, program->status, program->message);
-    json_set_text(record, "compiler_output", "%.*s", LONGEST_COMPILER_OUTPUT, program->output);
-    if (plan->for_page) {
-        cJSON *sources = cJSON_AddArrayToObject(record, "sources");
-        FOR_EACH (source, program->sources) {
-            cJSON *item = json_append_object(sources);
-            json_set_text(item, "file", "%s", source->file);
-            json_set_text(item, "text", "%s", source->text);
-        }
-    }
+Record *test_program(const TestPlan *plan, const Program *program) {
+    Record *record = record_new(plan, program->file, program->status, program->message);
+    record->machine_failed = program->status == STATUS_GRADER_ERROR;
+    record->compiler_output =
+        arena_text(&record->arena, "%.*s", LONGEST_COMPILER_OUTPUT, program->output);
+    if (plan->for_page)
+        FOR_EACH (source, program->sources)
+            sources_add(&record->sources, source->file, source->text);
     if (program->status == STATUS_PASSED) {
-        add_cases(plan, program, json_get(record, "cases"));
+        add_cases(plan, program, record);
         conclude(record);
     }
     score_record(plan->assignment, record);
     return record;
 }
 
-cJSON *test_submission(const TestPlan *plan, const Submission *submission) {
+Record *test_submission(const TestPlan *plan, const Submission *submission) {
     OWNED_PROGRAM program = compile(plan->machine, submission, plan->mode);
     return test_program(plan, &program);
 }
 
-cJSON *test_refused(const TestPlan *plan, const char *file, Status status, const char *message) {
-    cJSON *record = record_new(plan, file, status, message);
+Record *test_refused(const TestPlan *plan, const char *file, Status status, const char *message) {
+    Record *record = record_new(plan, file, status, message);
     score_record(plan->assignment, record);
     return record;
 }

@@ -1,8 +1,9 @@
-// Tests one submission, into the result record that every presenter reads (docs/commands.md).
+// Tests one submission, into the record that every presenter reads.
 #pragma once
 
 #include "assignment/datasets.h"
 #include "compile/compile.h"
+#include "record/record.h"
 
 typedef struct {
     const Assignment *assignment;
@@ -15,18 +16,18 @@ typedef struct {
     // The command that repeats a case once "--case NAME" is added. NULL where the data is secret.
     const char *repeat;
     // Sees each case in order. The rest are skipped if it returns false. May be NULL.
-    bool (*on_case)(const cJSON *result, void *context);
+    bool (*on_case)(const CaseResult *result, void *context);
     void *context;
     // Takes the place of sandbox_run for runs on the real GPU. May be NULL.
     SandboxResult (*run_on_gpu)(const SandboxJob *job);
 } TestPlan;
 
-// Always gives a record: a failure of ours has the status "grader-error", and a null score.
+// Always gives a record: a failure of ours has the status grader-error, and no score.
 // It works in a folder under $TMPDIR, which it removes.
-cJSON *test_submission(const TestPlan *plan, const Submission *submission);
+Record *test_submission(const TestPlan *plan, const Submission *submission);
 
 // The same, for a program that is compiled already.
-cJSON *test_program(const TestPlan *plan, const Program *program);
+Record *test_program(const TestPlan *plan, const Program *program);
 
-// The record of a submission that could not be run at all.
-cJSON *test_refused(const TestPlan *plan, const char *file, Status status, const char *message);
+// The record of a submission that could not be run at all. `machine_failed` is left false.
+Record *test_refused(const TestPlan *plan, const char *file, Status status, const char *message);

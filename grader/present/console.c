@@ -19,7 +19,7 @@ TextStyle console_style_for(Status status) {
         return STYLE_GREEN;
     if (status == STATUS_SKIPPED)
         return STYLE_DIM;
-    return status_is_ours(status) || status >= STATUS_DEFECT ? STYLE_YELLOW : STYLE_RED;
+    return status_is_ours(status) || status_has_right_answer(status) ? STYLE_YELLOW : STYLE_RED;
 }
 
 void console_print(FILE *out, TextStyle style, const char *format, ...) {

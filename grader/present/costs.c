@@ -5,34 +5,40 @@
 #include <stdio.h>
 #include <string.h>
 
-static double sectors(const cJSON *counts) {
-    return json_number(counts, "global_load_sectors") + json_number(counts, "global_store_sectors");
+static double sectors(const Counts *counts) {
+    return counts->of[COUNTER_GLOBAL_LOAD_SECTORS] + counts->of[COUNTER_GLOBAL_STORE_SECTORS];
 }
 
-static double fewest_sectors(const cJSON *counts) {
-    return json_number(counts, "global_load_sectors_ideal") +
-           json_number(counts, "global_store_sectors_ideal");
+static double fewest_sectors(const Counts *counts) {
+    return counts->of[COUNTER_GLOBAL_LOAD_SECTORS_IDEAL] +
+           counts->of[COUNTER_GLOBAL_STORE_SECTORS_IDEAL];
 }
 
 // A row that starts in the middle of a sector costs a little, and that is nobody's mistake.
-static bool is_uncoalesced(const cJSON *counts) {
+static bool is_uncoalesced(const Counts *counts) {
     return sectors(counts) > 1.5 * fewest_sectors(counts);
 }
 
-bool costs_is_wasteful(const cJSON *counts) {
-    return is_uncoalesced(counts) || json_number(counts, "bank_conflicts") > 0;
+bool costs_is_wasteful(const Counts *counts) {
+    return is_uncoalesced(counts) || counts->of[COUNTER_BANK_CONFLICTS] > 0;
 }
 
-const cJSON *costs_worst_line(const cJSON *kernel) {
-    const cJSON *line, *worst = NULL;
-    double most = 0;
-    cJSON_ArrayForEach (line, json_get(kernel, "lines")) {
-        double waste = (is_uncoalesced(line) ? sectors(line) - fewest_sectors(line) : 0) +
-                       json_number(line, "bank_conflicts");
-        double traffic = sectors(line) + json_number(line, "shared_requests") +
-                         json_number(line, "global_atomics") + json_number(line, "shared_atomics");
-        if (1000 * waste + traffic > most) {
-            most = 1000 * waste + traffic;
+// Waste weighs far more than traffic, which decides only among lines that waste about the same.
+static double weigh(const Counts *counts) {
+    double waste = counts->of[COUNTER_BANK_CONFLICTS];
+    if (is_uncoalesced(counts))
+        waste += sectors(counts) - fewest_sectors(counts);
+    double traffic = sectors(counts) + counts->of[COUNTER_SHARED_REQUESTS] +
+                     counts->of[COUNTER_GLOBAL_ATOMICS] + counts->of[COUNTER_SHARED_ATOMICS];
+    return 1000 * waste + traffic;
+}
+
+const LineCounts *costs_worst_line(const Kernel *kernel) {
+    const LineCounts *worst = NULL;
+    double heaviest = 0;
+    FOR_EACH (line, kernel->lines) {
+        if (weigh(&line->counts) > heaviest) {
+            heaviest = weigh(&line->counts);
             worst = line;
         }
     }
@@ -60,47 +66,22 @@ Phrase costs_count(double count) {
     return phrase;
 }
 
-Phrase costs_line_cost(const cJSON *line) {
-    static const char *const parts[][2] = {
-        {"global_loads", "loads"},
-        {"global_stores", "stores"},
-        {"shared_loads", "shared loads"},
-        {"shared_stores", "shared stores"},
-        {"bank_conflicts", "bank conflicts"},
-        {"constant_reads", "constant reads"},
-        {"global_atomics", "atomics"},
-        {"shared_atomics", "shared atomics"},
-        {"barriers", "barriers"},
-        {"divergent_branches", "divergent"},
-        {"flops", "flops"},
+Phrase costs_line_cost(const Counts *counts) {
+    static const Counter shown[] = {
+        COUNTER_GLOBAL_LOADS,       COUNTER_GLOBAL_STORES,  COUNTER_SHARED_LOADS,
+        COUNTER_SHARED_STORES,      COUNTER_BANK_CONFLICTS, COUNTER_CONSTANT_READS,
+        COUNTER_GLOBAL_ATOMICS,     COUNTER_SHARED_ATOMICS, COUNTER_BARRIERS,
+        COUNTER_DIVERGENT_BRANCHES, COUNTER_FLOPS,
     };
     Phrase phrase = {""};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (json_number(line, parts[i][0]) > 0)
-            append(&phrase, "%s%s %s", *phrase.text ? ", " : "",
-                   costs_count(json_number(line, parts[i][0])).text, parts[i][1]);
-    if (is_uncoalesced(line))
-        append(&phrase, ", %.1fx the fewest sectors", sectors(line) / fewest_sectors(line));
-    return phrase;
-}
-
-static void append_extent(Phrase *phrase, const cJSON *extent) {
-    int used = cJSON_GetArraySize(extent);
-    while (used > 1 && cJSON_GetNumberValue(cJSON_GetArrayItem(extent, used - 1)) == 1)
-        used--;
-    for (int i = 0; i < used && i < 3; i++)
-        append(phrase, "%s%.0f", i ? "x" : "", cJSON_GetNumberValue(cJSON_GetArrayItem(extent, i)));
-}
-
-Phrase costs_shape(const cJSON *kernel) {
-    Phrase phrase = {""};
-    const cJSON *shape = cJSON_GetArrayItem(json_get(kernel, "shapes"), 0);
-    if (!shape || json_flag(kernel, "library"))
-        return phrase;
-    append_extent(&phrase, json_get(shape, "grid"));
-    append(&phrase, " of ");
-    append_extent(&phrase, json_get(shape, "block"));
-    append(&phrase, "%s", shape->next ? ", ..." : "");
+    for (size_t i = 0; i < COUNT_OF(shown); i++) {
+        double count = counts->of[shown[i]];
+        if (count > 0)
+            append(&phrase, "%s%s %s", *phrase.text ? ", " : "", costs_count(count).text,
+                   COUNTER_NAMES[shown[i]].label);
+    }
+    if (is_uncoalesced(counts))
+        append(&phrase, ", %.1fx the fewest sectors", sectors(counts) / fewest_sectors(counts));
     return phrase;
 }
 
@@ -115,54 +96,89 @@ Phrase costs_duration(double nanoseconds) {
     return phrase;
 }
 
-static Phrase format_count(const cJSON *counts, const char *key) {
-    return costs_count(json_number(counts, key));
+CounterRows costs_rows(const Checks *checks, Arena *arena) {
+    static const Counter candidates[] = {
+        COUNTER_LAUNCHES,
+        COUNTER_THREADS,
+        COUNTER_STREAMS,
+        COUNTER_GLOBAL_LOADS,
+        COUNTER_GLOBAL_LOAD_SECTORS,
+        COUNTER_GLOBAL_STORES,
+        COUNTER_GLOBAL_STORE_SECTORS,
+        COUNTER_SHARED_LOADS,
+        COUNTER_SHARED_STORES,
+        COUNTER_BANK_CONFLICTS,
+        COUNTER_CONSTANT_READS,
+        COUNTER_GLOBAL_ATOMICS,
+        COUNTER_SHARED_ATOMICS,
+        COUNTER_BARRIERS,
+        COUNTER_DIVERGENT_BRANCHES,
+        COUNTER_FLOPS,
+    };
+    CounterRows rows = {0};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+        Counter row = candidates[i];
+        double trivial = row == COUNTER_STREAMS ? 1 : 0;
+        FOR_EACH (kernel, checks->kernels) {
+            if (kernel->counts.of[row] > trivial) {
+                *LIST_ADD(arena, rows) = row;
+                break;
+            }
+        }
+    }
+    return rows;
 }
 
-static Phrase format_shape(const cJSON *counts, const char *key) {
-    (void)key;
-    return costs_shape(counts);
-}
-
-static Phrase format_sectors(const cJSON *counts, const char *key) {
-    OWNED char *ideal = text_format("%s_ideal", key);
-    Phrase phrase = format_count(counts, key);
-    if (json_number(counts, ideal) > 0)
-        append(&phrase, " (%.1fx)", json_number(counts, key) / json_number(counts, ideal));
+// Two kinds of row show more than their count, and say so.
+Phrase costs_row_label(Counter row) {
+    Phrase phrase = {""};
+    if (row == COUNTER_GLOBAL_LOAD_SECTORS || row == COUNTER_GLOBAL_STORE_SECTORS)
+        append(&phrase, "  sectors (x fewest)");
+    else if (row == COUNTER_THREADS)
+        append(&phrase, "blocks of threads");
+    else
+        append(&phrase, "%s", COUNTER_NAMES[row].label);
     return phrase;
 }
 
-static Phrase format_divergence(const cJSON *counts, const char *key) {
-    Phrase phrase = format_count(counts, key);
-    append(&phrase, " of %s", format_count(counts, "branches").text);
+// Trailing axes of size 1 are left out.
+static void append_extent(Phrase *phrase, const int extent[3]) {
+    append(phrase, "%d", extent[0]);
+    if (extent[1] != 1 || extent[2] != 1)
+        append(phrase, "x%d", extent[1]);
+    if (extent[2] != 1)
+        append(phrase, "x%d", extent[2]);
+}
+
+static Phrase describe_shapes(const Kernel *kernel) {
+    Phrase phrase = {""};
+    if (kernel->shapes.count == 0 || kernel->is_library_call)
+        return phrase;
+    append_extent(&phrase, kernel->shapes.items[0].grid);
+    append(&phrase, " of ");
+    append_extent(&phrase, kernel->shapes.items[0].block);
+    if (kernel->shapes.count > 1)
+        append(&phrase, ", ...");
     return phrase;
 }
 
-const CounterRow COUNTER_ROWS[] = {
-    {"launches", format_count, "launches"},
-    {"blocks of threads", format_shape, "threads"},
-    {"streams", format_count, "streams"},
-    {"global loads", format_count, "global_loads"},
-    {"  sectors (x fewest)", format_sectors, "global_load_sectors"},
-    {"global stores", format_count, "global_stores"},
-    {"  sectors (x fewest)", format_sectors, "global_store_sectors"},
-    {"shared loads", format_count, "shared_loads"},
-    {"shared stores", format_count, "shared_stores"},
-    {"bank conflicts", format_count, "bank_conflicts"},
-    {"constant reads", format_count, "constant_reads"},
-    {"global atomics", format_count, "global_atomics"},
-    {"shared atomics", format_count, "shared_atomics"},
-    {"barriers", format_count, "barriers"},
-    {"divergent branches", format_divergence, "divergent_branches"},
-    {"flops", format_count, "flops"},
-    {0},
-};
+static Phrase describe_sectors(double touched, double fewest) {
+    Phrase phrase = costs_count(touched);
+    if (fewest > 0)
+        append(&phrase, " (%.1fx)", touched / fewest);
+    return phrase;
+}
 
-bool costs_row_is_used(const CounterRow *row, const cJSON *kernels) {
-    double usual = strcmp(row->key, "streams") == 0 ? 1 : 0;
-    const cJSON *kernel;
-    cJSON_ArrayForEach (kernel, kernels)
-        if (json_number(kernel, row->key) > usual)
-            return true;
-    return false;
+Phrase costs_cell(const Kernel *kernel, Counter row) {
+    const double *counts = kernel->counts.of;
+    if (row == COUNTER_THREADS)
+        return describe_shapes(kernel);
+    if (row == COUNTER_GLOBAL_LOAD_SECTORS)
+        return describe_sectors(counts[row], counts[COUNTER_GLOBAL_LOAD_SECTORS_IDEAL]);
+    if (row == COUNTER_GLOBAL_STORE_SECTORS)
+        return describe_sectors(counts[row], counts[COUNTER_GLOBAL_STORE_SECTORS_IDEAL]);
+    Phrase phrase = costs_count(counts[row]);
+    if (row == COUNTER_DIVERGENT_BRANCHES)
+        append(&phrase, " of %s", costs_count(counts[COUNTER_BRANCHES]).text);
+    return phrase;
 }

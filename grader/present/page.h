@@ -1,9 +1,10 @@
-// A result record as one self-contained HTML page.
+// A record as one self-contained HTML page.
 #pragma once
 
-#include "support/json.h"
+#include "record/record.h"
+#include "support/failure.h"
 
-// The source and pictures appear if the record was made `for_page`.
-char *page_html(const cJSON *record);
+// The source and pictures appear if the record was made `for_page`. The caller frees the text.
+char *page_html(const Record *record);
 // The same, into a file of wb's own choosing.
-bool page_write(const cJSON *record, const char *path, Failure *failure);
+bool page_write(const Record *record, const char *path, Failure *failure);

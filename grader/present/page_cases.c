@@ -1,36 +1,31 @@
 // The page's datasets: verdict, pictures, timeline, log and output.
 #include "present/costs.h"
-#include "present/digest.h"
 #include "present/html.h"
 #include "present/page_parts.h"
 
 #include <math.h>
 
-enum { MOST_TIMERS = 60 };
+enum { MOST_TIMERS = 60, DEEPEST_INDENT = 6 };
 
 // A very long or very tall shape is squeezed, so that it can still be seen.
-static void print_picture(FILE *out, const cJSON *picture) {
-    double aspect =
-        fmin(fmax(json_number(picture, "width") / json_number(picture, "height"), 0.25), 16);
+static void print_picture(FILE *out, const Picture *picture) {
+    double aspect = fmin(fmax((double)picture->width / (double)picture->height, 0.25), 16);
     html_print(out,
                "<figure><img alt=\"%s\" style=\"aspect-ratio:%.3f;max-width:%.0fpx\" "
                "src=\"data:image/png;base64,%s\">"
                "<figcaption><b>%s</b> %s</figcaption></figure>\n",
-               json_text(picture, "name"), aspect, 320 * aspect, json_text(picture, "png"),
-               json_text(picture, "name"), json_text(picture, "caption"));
+               picture->name, aspect, 320 * aspect, picture->png, picture->name, picture->caption);
 }
 
-static void print_mismatches(FILE *out, const cJSON *result) {
-    if (!json_length(result, "mismatches"))
+static void print_mismatches(FILE *out, const AnswerResult *answer) {
+    if (answer->mismatches.count == 0)
         return;
-    fputs("<div class=\"scroll\"><table><tr><th>First wrong values<th class=\"number\">Expected<th "
-          "class=\"number\">Actual\n",
+    fputs("<div class=\"scroll\"><table><tr><th>First wrong values"
+          "<th class=\"number\">Expected<th class=\"number\">Actual\n",
           out);
-    const cJSON *sample;
-    cJSON_ArrayForEach (sample, json_get(result, "mismatches"))
+    FOR_EACH (mismatch, answer->mismatches)
         html_print(out, "<tr><td>%s<td class=\"number\">%s<td class=\"number\">%s\n",
-                   json_text(sample, "place"), json_text(sample, "expected"),
-                   json_text(sample, "actual"));
+                   mismatch->place, mismatch->expected, mismatch->actual);
     fputs("</table></div>\n", out);
 }
 
@@ -38,98 +33,91 @@ typedef struct {
     double start, end;
 } Span;
 
-static Span span_of(const cJSON *timer, double last) {
-    return (Span){json_number(timer, "start_time"),
-                  json_flag(timer, "stopped") ? json_number(timer, "end_time") : last};
-}
-
-static int depth_of(const cJSON *timers, const cJSON *timer) {
+// A timer's id is its index.
+static int depth_of(const Journal *journal, const Timer *timer) {
     int depth = 0;
-    for (double parent;
-         depth < 6 && (parent = json_number(timer, "parent_id")) >= 0 && parent < MOST_TIMERS;
-         depth++)
-        timer = cJSON_GetArrayItem(timers, (int)parent);
+    while (depth < DEEPEST_INDENT && timer->parent_id >= 0 &&
+           (size_t)timer->parent_id < journal->timers.count) {
+        timer = &journal->timers.items[timer->parent_id];
+        depth++;
+    }
     return depth;
 }
 
-static void print_timer(FILE *out, const cJSON *timer, int depth, Span whole) {
-    Span span = span_of(timer, whole.end);
-    double scale = 100 / fmax(whole.end - whole.start, 1);
-    html_print(
-        out,
-        "<span style=\"padding-left:%dem\">%s</span><span class=\"track\"><b data-kind=\"%s\" "
-        "title=\"%s\" "
-        "style=\"left:%.2f%%;width:%.2f%%\"></b></span><span class=\"number\">%s</span>\n",
-        depth, json_text(timer, "message"), json_text(timer, "kind"), json_text(timer, "kind"),
-        fmin((span.start - whole.start) * scale, 99.5), (span.end - span.start) * scale,
-        json_flag(timer, "stopped") ? costs_duration(span.end - span.start).text : "never stopped");
+static void print_timer(FILE *out, const Timer *timer, int depth, Span whole) {
+    Span span = {timer->start.time, timer->stopped ? timer->end.time : whole.end};
+    double percent_per_nanosecond = 100 / fmax(whole.end - whole.start, 1);
+    double left = fmin((span.start - whole.start) * percent_per_nanosecond, 99.5);
+    double width = (span.end - span.start) * percent_per_nanosecond;
+    html_print(out, "<span style=\"padding-left:%dem\">%s</span>", depth, timer->message);
+    html_print(out, "<span class=\"track\"><b data-kind=\"%s\" title=\"%s\" ", timer->kind,
+               timer->kind);
+    html_print(out, "style=\"left:%.2f%%;width:%.2f%%\"></b></span>", left, width);
+    html_print(out, "<span class=\"number\">%s</span>\n",
+               timer->stopped ? costs_duration(timer->elapsed).text : "never stopped");
 }
 
-static void print_timeline(FILE *out, const cJSON *timers, bool on_gpu) {
-    if (!cJSON_GetArraySize(timers))
+static void print_timeline(FILE *out, const Journal *journal, bool on_gpu) {
+    size_t count = journal->timers.count;
+    if (count == 0)
         return;
     Span whole = {INFINITY, -INFINITY};
-    const cJSON *timer;
-    cJSON_ArrayForEach (timer, timers) {
-        Span span = span_of(timer, json_number(timer, "start_time"));
-        whole = (Span){fmin(whole.start, span.start), fmax(whole.end, span.end)};
+    FOR_EACH (timer, journal->timers) {
+        whole.start = fmin(whole.start, timer->start.time);
+        whole.end = fmax(whole.end, timer->stopped ? timer->end.time : timer->start.time);
     }
     html_print(out, "<h4>Timers <small>%s</small></h4>\n<div class=\"timeline\">\n",
                on_gpu ? "" : "on the virtual GPU they say nothing about a real one");
-    timer = timers->child;
-    for (int i = 0; timer && i < MOST_TIMERS; i++, timer = timer->next)
-        print_timer(out, timer, depth_of(timers, timer), whole);
+    for (size_t i = 0; i < count && i < MOST_TIMERS; i++) {
+        const Timer *timer = &journal->timers.items[i];
+        print_timer(out, timer, depth_of(journal, timer), whole);
+    }
     html_print(out, "</div>\n<p class=\"quiet\">%s</p>",
-               timer ? "Later timers are not shown." : "");
+               count > MOST_TIMERS ? "Later timers are not shown." : "");
 }
 
-static void print_log(FILE *out, const cJSON *entries) {
-    if (!cJSON_GetArraySize(entries))
+static void print_log(FILE *out, const Journal *journal) {
+    if (journal->log.count == 0)
         return;
     fputs("<h4>Log</h4>\n<div class=\"log\">\n", out);
-    const cJSON *entry;
-    cJSON_ArrayForEach (entry, entries)
-        html_print(out, "<b data-level=\"%s\">%s</b><span>%s</span><i>line %.0f</i>\n",
-                   json_text(entry, "level"), json_text(entry, "level"),
-                   json_text(entry, "message"), json_number(entry, "line"));
+    FOR_EACH (line, journal->log)
+        html_print(out, "<b data-level=\"%s\">%s</b><span>%s</span><i>line %d</i>\n", line->level,
+                   line->level, line->message, line->call.line);
     fputs("</div>\n", out);
 }
 
-static void print_body(FILE *out, const cJSON *record, const cJSON *result) {
-    const cJSON *report = json_get(result, "report"), *picture;
-    html_print(out, "<p>%s</p>\n<div class=\"pictures\">\n", json_text(result, "message"));
-    cJSON_ArrayForEach (picture, json_get(result, "pictures"))
+static void print_body(FILE *out, const Record *record, const CaseResult *result) {
+    html_print(out, "<p>%s</p>\n<div class=\"pictures\">\n", result->message);
+    FOR_EACH (picture, result->answer.pictures)
         print_picture(out, picture);
-    print_mismatches(out, result);
+    print_mismatches(out, &result->answer);
     fputs("</div>\n", out);
-    print_timeline(out, json_get(json_get(report, "timer"), "elements"),
-                   json_is(record, "device", "gpu"));
-    print_log(out, json_get(json_get(report, "logger"), "elements"));
-    if (*json_text(result, "output"))
-        html_print(out, "<h4>Output</h4>\n<pre>%s</pre>\n", json_text(result, "output"));
-    if (json_get(result, "repeat"))
-        html_print(out, "<h4>To repeat it</h4>\n<pre>%s</pre>\n", json_text(result, "repeat"));
+    print_timeline(out, &result->journal, record->on_gpu);
+    print_log(out, &result->journal);
+    if (result->output && *result->output)
+        html_print(out, "<h4>Output</h4>\n<pre>%s</pre>\n", result->output);
+    if (result->repeat)
+        html_print(out, "<h4>To repeat it</h4>\n<pre>%s</pre>\n", result->repeat);
 }
 
 // The one that the headline and the terminal speak of or, if all passed, the largest.
-static const cJSON *find_open_case(const cJSON *record) {
-    if (digest_status(record) != STATUS_PASSED)
-        return digest_first_case(record, digest_status(record));
-    return cJSON_GetArrayItem(json_get(record, "cases"), json_length(record, "cases") - 1);
+static const CaseResult *find_open_case(const Record *record) {
+    if (record->status != STATUS_PASSED)
+        return record_first_case(record, record->status);
+    return &record->cases.items[record->cases.count - 1];
 }
 
-void page_cases(FILE *out, const cJSON *record) {
-    if (!json_length(record, "cases"))
+void page_cases(FILE *out, const Record *record) {
+    if (record->cases.count == 0)
         return;
-    const cJSON *opened = find_open_case(record), *result;
+    const CaseResult *opened = find_open_case(record);
     fputs("<h2>Datasets</h2>\n<section class=\"card cases\">\n", out);
-    cJSON_ArrayForEach (result, json_get(record, "cases")) {
-        html_print(out,
-                   "<details%s><summary><span class=\"badge "
-                   "%s\">%s</span><b>#%s</b><span>%s</span><em>%s</em></summary>\n<div>",
-                   result == opened ? " open" : "", page_tone(result), json_text(result, "status"),
-                   json_text(result, "name"), json_text(result, "label"),
-                   json_text(result, "pattern"));
+    FOR_EACH (result, record->cases) {
+        html_print(out, "<details%s><summary><span class=\"badge %s\">%s</span>",
+                   result == opened ? " open" : "", status_tone(result->status),
+                   status_name(result->status));
+        html_print(out, "<b>#%s</b><span>%s</span><em>%s</em></summary>\n<div>", result->name,
+                   result->label, result->answer.pattern ?: "");
         print_body(out, record, result);
         fputs("</div></details>\n", out);
     }

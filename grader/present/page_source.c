@@ -1,6 +1,5 @@
 // The page's source listing.
 #include "present/costs.h"
-#include "present/digest.h"
 #include "present/highlight.h"
 #include "present/html.h"
 #include "present/page_parts.h"
@@ -13,49 +12,52 @@ enum { MOST_LINES = 5000 };
 
 typedef struct {
     FILE *out;
-    const cJSON *record, *findings, *counted;
+    const Record *record;
+    FoldedFindings findings;
+    const CaseResult *counted; // or NULL
     const char *file;
     int number;
 } Listing;
 
-int page_source_number(const cJSON *record, const cJSON *place) {
-    int number = 0;
-    const cJSON *source;
-    cJSON_ArrayForEach (source, json_get(record, "sources")) {
-        if (json_is(source, "file", json_text(place, "file")))
-            return number;
-        number++;
-    }
+int page_source_number(const Record *record, const Place *place) {
+    for (size_t i = 0; i < record->sources.count; i++)
+        if (strcmp(record->sources.items[i].file, place->file) == 0)
+            return (int)i;
     return -1;
 }
 
-static bool is_at(const Listing *listing, const cJSON *place, int line) {
-    return json_number(place, "line") == line && json_is(place, "file", listing->file);
+static bool is_at(const Listing *listing, Place place, int line) {
+    return place_equals(&place, &(Place){.file = listing->file, .line = line});
 }
 
 // Errors come first among the findings, so the first that is here gives the tone.
 static const char *line_tone(const Listing *listing, int line) {
-    const cJSON *finding, *place;
-    cJSON_ArrayForEach (finding, listing->findings)
-        cJSON_ArrayForEach (place, json_get(finding, "locations"))
-            if (is_at(listing, place, line))
-                return json_is(finding, "severity", "error") ? "bad" : "warn";
+    FOR_EACH (folded, listing->findings)
+        FOR_EACH (place, folded->first->locations)
+            if (is_at(listing, *place, line))
+                return page_finding_tone(folded->first);
     return "";
 }
 
 static void print_costs(const Listing *listing, int line) {
-    const cJSON *kernel, *counts;
-    cJSON_ArrayForEach (kernel, json_get(listing->counted, "kernels"))
-        cJSON_ArrayForEach (counts, json_get(kernel, "lines"))
-            if (is_at(listing, counts, line) && *costs_line_cost(counts).text)
+    if (!listing->counted)
+        return;
+    FOR_EACH (kernel, listing->counted->checks.kernels) {
+        FOR_EACH (counted, kernel->lines) {
+            if (!is_at(listing, counted->place, line))
+                continue;
+            Phrase cost = costs_line_cost(&counted->counts);
+            if (*cost.text)
                 html_print(listing->out, "<span class=\"cost%s\" title=\"%s\">%s</span>",
-                           costs_is_wasteful(counts) ? " warn" : "", json_text(kernel, "name"),
-                           costs_line_cost(counts).text);
+                           costs_is_wasteful(&counted->counts) ? " warn" : "", kernel->name,
+                           cost.text);
+        }
+    }
 }
 
 // nvcc writes "FILE(LINE): error", and the host compiler "FILE:LINE:COLUMN: error".
 static void print_compiler_notes(const Listing *listing, int line) {
-    const char *output = json_text(listing->record, "compiler_output");
+    const char *output = listing->record->compiler_output;
     for (const char *at = output; (at = strstr(at, listing->file)); at++) {
         const char *after = at + strlen(listing->file);
         char *rest;
@@ -70,14 +72,14 @@ static void print_compiler_notes(const Listing *listing, int line) {
 }
 
 static void print_notes(const Listing *listing, int line) {
-    const cJSON *item;
-    cJSON_ArrayForEach (item, listing->findings)
-        if (is_at(listing, cJSON_GetArrayItem(json_get(item, "locations"), 0), line))
-            page_finding(listing->out, item);
-    cJSON_ArrayForEach (item, json_get(listing->record, "cases")) {
-        if (is_at(listing, digest_last_place(item), line)) {
-            html_print(listing->out, "<div class=\"note bad\"><p>%s</p></div>\n",
-                       json_text(item, "message"));
+    FOR_EACH (folded, listing->findings) {
+        const Finding *finding = folded->first;
+        if (finding->locations.count > 0 && is_at(listing, finding->locations.items[0], line))
+            page_finding(listing->out, folded);
+    }
+    FOR_EACH (result, listing->record->cases) {
+        if (is_at(listing, checks_last_place(&result->checks), line)) {
+            html_print(listing->out, "<div class=\"note bad\"><p>%s</p></div>\n", result->message);
             break;
         }
     }
@@ -102,20 +104,19 @@ static void print_listing(const Listing *listing, const char *text) {
                    "<div class=\"note idle\">Only the first %d lines are shown.</div>", MOST_LINES);
 }
 
-void page_sources(FILE *out, const cJSON *record, const cJSON *findings, const cJSON *counted) {
-    if (!json_length(record, "sources"))
+void page_sources(FILE *out, const Record *record, FoldedFindings findings,
+                  const CaseResult *counted) {
+    if (record->sources.count == 0)
         return;
     fputs("<h2>Source", out);
     if (counted)
-        html_print(out, " <small>with the counts on dataset %s</small>",
-                   json_text(counted, "name"));
+        html_print(out, " <small>with the counts on dataset %s</small>", counted->name);
     fputs("</h2>\n", out);
-    Listing listing = {out, record, findings, counted, "", 0};
-    const cJSON *source;
-    cJSON_ArrayForEach (source, json_get(record, "sources")) {
-        listing.file = json_text(source, "file");
+    Listing listing = {.out = out, .record = record, .findings = findings, .counted = counted};
+    FOR_EACH (source, record->sources) {
+        listing.file = source->file;
         html_print(out, "<section class=\"card listing\"><h3>%s</h3>\n", listing.file);
-        print_listing(&listing, json_text(source, "text"));
+        print_listing(&listing, source->text);
         fputs("</section>\n", out);
         listing.number++;
     }

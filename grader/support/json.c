@@ -22,8 +22,6 @@ const char *json_text(const cJSON *object, const char *key) {
 
 double json_number(const cJSON *object, const char *key) {
     const cJSON *value = json_get(object, key);
-    if (cJSON_IsRaw(value)) // an integer too long for cJSON to print
-        return strtod(value->valuestring, NULL);
     return cJSON_IsNumber(value) ? value->valuedouble : 0;
 }
 
@@ -53,6 +51,23 @@ void json_set_text(cJSON *object, const char *key, const char *format, ...) {
     va_end(arguments);
     OWNED char *text = text_printable(bytes, strlen(bytes));
     json_set(object, key, cJSON_CreateString(text));
+}
+
+void json_set_string(cJSON *object, const char *key, const char *text) {
+    if (text)
+        json_set(object, key, cJSON_CreateString(text));
+}
+
+void json_set_flag(cJSON *object, const char *key, bool value) {
+    json_set(object, key, cJSON_CreateBool(value));
+}
+
+cJSON *json_set_list(cJSON *object, const char *key) {
+    return allocated(cJSON_AddArrayToObject(object, key));
+}
+
+cJSON *json_set_object(cJSON *object, const char *key) {
+    return allocated(cJSON_AddObjectToObject(object, key));
 }
 
 void json_set_number(cJSON *object, const char *key, double value) {

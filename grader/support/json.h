@@ -19,6 +19,12 @@ int json_length(const cJSON *object, const char *key);
 void json_set(cJSON *object, const char *key, cJSON *value);
 void json_set_text(cJSON *object, const char *key, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+// The very text. NULL adds nothing.
+void json_set_string(cJSON *object, const char *key, const char *text);
+void json_set_flag(cJSON *object, const char *key, bool value);
+// Each gives the new, empty value.
+cJSON *json_set_list(cJSON *object, const char *key);
+cJSON *json_set_object(cJSON *object, const char *key);
 void json_set_number(cJSON *object, const char *key, double value);
 cJSON *json_append_object(cJSON *array);
 

@@ -48,18 +48,18 @@ bool verify_lazy_answers(const TestPlan *plan, Failure *note) {
     bool caught[1 + MAX_INPUTS] = {false};
     for (size_t i = 0; i < plan->datasets->count; i++) {
         const Dataset *dataset = &plan->datasets->items[i];
-        OWNED_JSON *sizes = dataset_sizes(assignment, dataset, note);
         OWNED_ARRAY expected = {0};
-        if (!sizes || !dataset_read_expected(assignment, dataset, &expected, note))
+        if (!dataset_sizes(assignment, dataset, &(Sizes){0}, note) ||
+            !dataset_read_expected(assignment, dataset, &expected, note))
             return false;
-        for (size_t candidate = 0; candidate <= assignment->input_count; candidate++)
+        for (size_t candidate = 0; candidate <= assignment->inputs.count; candidate++)
             caught[candidate] =
                 caught[candidate] || !passes_as_answer(assignment, dataset, candidate, &expected);
     }
-    for (size_t candidate = 0; candidate <= assignment->input_count; candidate++)
+    for (size_t candidate = 0; candidate <= assignment->inputs.count; candidate++)
         if (!caught[candidate])
             return fail(note, "%s would pass on every dataset",
-                        candidate ? assignment->inputs[candidate - 1].items[0] : "zeros");
+                        candidate ? assignment->inputs.items[candidate - 1].items[0] : "zeros");
     return note_that(note, "%zu can be read; zeros and the unchanged inputs fail",
                      plan->datasets->count);
 }

@@ -16,7 +16,9 @@ bool edit_read_expected(const char *text, Strings *statuses, Failure *failure) {
         continue;
     line = line ? strchr(line, ':') + 1 : NULL;
     for (const char *word; (word = strsep(&line, " \t,*/"));) {
-        if (*word && status_named(word) >= STATUS_PASSED)
+        Status status = status_named(word);
+        if (*word &&
+            (status == STATUS_COUNT || status == STATUS_PASSED || status == STATUS_SKIPPED))
             return fail(failure, "\"expect:\" has '%s', which is not the status of a mistake",
                         word);
         if (*word)

@@ -1,68 +1,67 @@
 // Checks of an assignment's solution, skeleton and mistakes.
-#include "present/digest.h"
+#include "record/fold.h"
 #include "support/files.h"
 #include "verify/edit.h"
 #include "verify/verify.h"
 
 enum { LARGEST_FILE = 8 << 20 };
 
-static bool describe(const cJSON *record, const char *wanted, Failure *note) {
-    Status status = digest_status(record);
-    const cJSON *result = status == STATUS_PASSED ? NULL : digest_first_case(record, status);
-    OWNED_JSON *findings = digest_findings(record);
-    const cJSON *place = cJSON_GetArrayItem(json_get(findings->child, "locations"), 0);
-    OWNED char *finding = place ? text_format("line %.0f: %s\n", json_number(place, "line"),
-                                              json_text(findings->child, "message"))
-                                : text_copy("");
-    return fail(note, "%s, but gets %s%s%s\n%s\n%s%.1000s", wanted, json_text(record, "status"),
-                result ? " on dataset " : "", json_text(result, "name"),
-                json_text(record, "message"), finding,
-                result ? "" : json_text(record, "compiler_output"));
+// Says what the program got, in place of what was `wanted`, and returns false.
+static bool describe(const Record *record, const char *wanted, Failure *note) {
+    OWNED_ARENA arena = {0};
+    const CaseResult *result =
+        record->status == STATUS_PASSED ? NULL : record_first_case(record, record->status);
+    const char *dataset = result ? arena_text(&arena, " on dataset %s", result->name) : "";
+    FoldedFindings findings = findings_of_record(record, &arena);
+    const Finding *first = findings.count > 0 ? findings.items[0].first : NULL;
+    const char *finding = "";
+    if (first && first->locations.count > 0)
+        finding =
+            arena_text(&arena, "line %d: %s\n", first->locations.items[0].line, first->message);
+    return fail(note, "%s, but gets %s%s\n%s\n%s%.1000s", wanted, status_name(record->status),
+                dataset, record->message, finding, result ? "" : record->compiler_output);
 }
 
-static bool check_applies(const cJSON *record, int rule, int check) {
-    const cJSON *result;
-    cJSON_ArrayForEach (result, json_get(record, "cases")) {
-        const cJSON *checks =
-            json_get(cJSON_GetArrayItem(json_get(result, "rules"), rule), "checks");
-        if (json_is(cJSON_GetArrayItem(checks, check), "status", "met"))
+// Every case of a record that passed has every rule and check.
+static bool check_applies(const Record *record, size_t rule, size_t check) {
+    FOR_EACH (result, record->cases)
+        if (result->rules.items[rule].checks.items[check].outcome == OUTCOME_MET)
             return true;
-    }
     return false;
 }
 
 bool verify_solution(const TestPlan *plan, const char *file, Failure *note) {
-    OWNED_JSON *record = test_submission(plan, &(Submission){.file = file});
-    if (digest_status(record) != STATUS_PASSED)
+    OWNED_RECORD *record = test_submission(plan, &(Submission){.file = file});
+    if (record->status != STATUS_PASSED)
         return describe(record, "must pass", note);
-    const cJSON *rules = plan->assignment->rules;
-    for (int rule = 0; rule < cJSON_GetArraySize(rules); rule++)
-        for (int check = 0; check < json_length(cJSON_GetArrayItem(rules, rule), "checks"); check++)
+    const Assignment *assignment = plan->assignment;
+    for (size_t rule = 0; rule < assignment->rules.count; rule++)
+        for (size_t check = 0; check < assignment->rules.items[rule].checks.count; check++)
             if (!check_applies(record, rule, check))
-                return fail(note, "passes, but \"rules[%d].checks[%d]\" applies to no dataset",
+                return fail(note, "passes, but \"rules[%zu].checks[%zu]\" applies to no dataset",
                             rule, check);
     return note_that(note, "passes on the %s", plan->machine->device_name);
 }
 
-static bool while_passing(const cJSON *result, void *context) {
+static bool while_passing(const CaseResult *result, void *context) {
     (void)context;
-    return digest_status(result) == STATUS_PASSED;
+    return result->status == STATUS_PASSED;
 }
 
 bool verify_skeleton(const TestPlan *plan, const char *file, Failure *note) {
     TestPlan short_plan = *plan;
     short_plan.on_case = while_passing;
-    OWNED_JSON *record = test_submission(&short_plan, &(Submission){.file = file});
-    Status status = digest_status(record);
-    if (status <= STATUS_COMPILE_ERROR)
+    OWNED_RECORD *record = test_submission(&short_plan, &(Submission){.file = file});
+    Status status = record->status;
+    if (status == STATUS_COMPILE_ERROR || status_is_ours(status))
         return describe(record, "must compile and run", note);
     if (status == STATUS_PASSED && plan->assignment->wants_answer)
         return fail(note, "passes as it is, so it leaves nothing to write");
     return note_that(note, "compiles, and gets %s", status_name(status));
 }
 
-static bool until_caught(const cJSON *result, void *statuses) {
-    return !strings_contain(statuses, json_text(result, "status"));
+static bool until_caught(const CaseResult *result, void *statuses) {
+    return !strings_contain(statuses, status_name(result->status));
 }
 
 static bool is_caught(const TestPlan *plan, const Submission *submission, Strings *statuses,
@@ -70,14 +69,12 @@ static bool is_caught(const TestPlan *plan, const Submission *submission, String
     TestPlan short_plan = *plan;
     short_plan.on_case = until_caught;
     short_plan.context = statuses;
-    OWNED_JSON *record = test_submission(&short_plan, submission);
-    const cJSON *result;
-    cJSON_ArrayForEach (result, json_get(record, "cases"))
-        if (!until_caught(result, statuses))
-            return note_that(note, "%s on dataset %s", json_text(result, "status"),
-                             json_text(result, "name"));
-    if (!until_caught(record, statuses))
-        return note_that(note, "%s", json_text(record, "status"));
+    OWNED_RECORD *record = test_submission(&short_plan, submission);
+    FOR_EACH (result, record->cases)
+        if (strings_contain(statuses, status_name(result->status)))
+            return note_that(note, "%s on dataset %s", status_name(result->status), result->name);
+    if (strings_contain(statuses, status_name(record->status)))
+        return note_that(note, "%s", status_name(record->status));
     OWNED char *expected = strings_join(statuses, " or ");
     OWNED char *wanted = text_format("must get %s", expected);
     return describe(record, wanted, note);

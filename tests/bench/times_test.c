@@ -22,7 +22,8 @@ static void assert_near(double actual, double expected) {
 static void overlaps_count_once(void **state) {
     (void)state;
     enum { SPAN = 200, MOST = 12 };
-    static const char *const keys[] = {"kernel_ms", "to_device_ms", "to_host_ms", "busy_ms"};
+    static const Figure figures[] = {FIGURE_KERNEL_MS, FIGURE_TO_DEVICE_MS, FIGURE_TO_HOST_MS,
+                                     FIGURE_BUSY_MS};
     srand48(8);
     for (int trial = 0; trial < 500; trial++) {
         Activity records[MOST + 2] = {OPENED, CLOSED};
@@ -35,13 +36,14 @@ static void overlaps_count_once(void **state) {
             for (uint64_t time = start; time < end; time++)
                 busy[kind][time] = busy[3][time] = true;
         }
-        OWNED_JSON *run = cJSON_CreateObject();
-        assert_int_equal(trace_summarize(records, count, run), STATUS_PASSED);
+        OWNED_ARENA arena = {0};
+        TimedRun run = trace_summarize(records, count, &arena);
+        assert_int_equal(run.status, STATUS_PASSED);
         for (int kind = 0; kind < 4; kind++) {
             int expected = 0;
             for (int time = 0; time < 2 * SPAN; time++)
                 expected += busy[kind][time];
-            assert_int_equal(json_number(run, keys[kind]), expected);
+            assert_int_equal(run.figures[figures[kind]], expected);
         }
     }
 }
@@ -54,12 +56,13 @@ static void kernels_are_named_as_in_the_source(void **state) {
                           {ACTIVITY_KERNEL, 6 * MS, 7 * MS, "f"},
                           {ACTIVITY_KERNEL, 8 * MS, 9 * MS, "_ZN12_GLOBAL__N_13addEPf"},
                           CLOSED};
-    OWNED_JSON *run = cJSON_CreateObject();
-    trace_summarize(records, COUNT_OF(records), run);
-    OWNED char *kernels = cJSON_PrintUnformatted(json_get(run, "kernels"));
-    assert_string_equal(kernels, "[{\"name\":\"scan\",\"launches\":2,\"ms\":3},"
-                                 "{\"name\":\"f\",\"launches\":1,\"ms\":1},"
-                                 "{\"name\":\"add\",\"launches\":1,\"ms\":1}]");
+    OWNED_ARENA arena = {0};
+    TimedRun run = trace_summarize(records, COUNT_OF(records), &arena);
+    OWNED_STRINGS rows = {0};
+    FOR_EACH (kernel, run.kernels)
+        strings_add(&rows, "%d x %s in %g", kernel->launches, kernel->name, kernel->ms);
+    OWNED char *kernels = strings_join(&rows, ", ");
+    assert_string_equal(kernels, "2 x scan in 3, 1 x f in 1, 1 x add in 1");
 }
 
 static void doubtful_traces_give_no_time(void **state) {
@@ -78,41 +81,48 @@ static void doubtful_traces_give_no_time(void **state) {
         {{OPENED, {ACTIVITY_FAILED, 0, 0, "no rights"}}, 2, STATUS_GRADER_ERROR, "no rights"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        OWNED_JSON *run = cJSON_CreateObject();
-        assert_int_equal(trace_summarize(cases[i].records, cases[i].count, run), cases[i].status);
-        assert_non_null(strstr(json_text(run, "message"), cases[i].words));
-        assert_null(json_get(run, "kernel_ms"));
+        OWNED_ARENA arena = {0};
+        TimedRun run = trace_summarize(cases[i].records, cases[i].count, &arena);
+        assert_int_equal(run.status, cases[i].status);
+        assert_non_null(strstr(run.message, cases[i].words));
+        assert_true(run.figures[FIGURE_KERNEL_MS] == 0);
     }
+}
+
+static TimedRun run_of(double kernel_ms) {
+    return (TimedRun){.status = STATUS_PASSED, .figures = {[FIGURE_KERNEL_MS] = kernel_ms}};
 }
 
 static void the_median_ignores_a_slow_run(void **state) {
     (void)state;
-    OWNED_JSON *result = cJSON_Parse("{\"runs\": [{\"kernel_ms\": 90, \"kernels\": \"slow\"},"
-                                     "{\"kernel_ms\": 4, \"kernels\": \"upper\"},"
-                                     "{\"kernel_ms\": 1, \"kernels\": \"quick\"},"
-                                     "{\"kernel_ms\": 2, \"kernels\": \"lower\"}]}");
-    spread_summarize(result);
-    OWNED char *spread = cJSON_PrintUnformatted(json_get(result, "kernel_ms"));
-    assert_string_equal(spread, "{\"median\":3,\"min\":1,\"max\":90}");
-    assert_string_equal(json_text(result, "kernels"), "lower");
+    TimedRun runs[] = {run_of(90), run_of(4), run_of(1), run_of(2)};
+    TimedCase timed = {.runs = {runs, COUNT_OF(runs)}};
+    Spread spread = spread_of(&timed, FIGURE_KERNEL_MS);
+    assert_near(spread.median, 3);
+    assert_near(spread.min, 1);
+    assert_near(spread.max, 90);
+    assert_ptr_equal(spread_middle_run(&timed), &runs[3]);
 }
 
 static void the_share_is_of_the_tighter_bound(void **state) {
     (void)state;
-    const Work peak = {1e12, 1e13};
-    OWNED_JSON *run = cJSON_Parse("{\"kernel_ms\": 2}");
-    assert_int_equal(peak_compare(peak, (Work){0}, run), STATUS_PASSED);
-    assert_null(json_get(run, "share"));
+    const Workload peak = {1e12, 1e13};
+    OWNED_ARENA arena = {0};
+    TimedRun run = run_of(2);
+    peak_compare(peak, (Workload){0}, &run, &arena);
+    assert_true(run.figures[FIGURE_SHARE] == 0);
 
-    assert_int_equal(peak_compare(peak, (Work){1e9, 1e9}, run), STATUS_PASSED);
-    assert_near(json_number(run, "gb_per_second"), 500);
-    assert_near(json_number(run, "gflop_per_second"), 500);
-    assert_near(json_number(run, "share"), 0.5);
+    peak_compare(peak, (Workload){1e9, 1e9}, &run, &arena);
+    assert_near(run.figures[FIGURE_GB_PER_SECOND], 500);
+    assert_near(run.figures[FIGURE_GFLOP_PER_SECOND], 500);
+    assert_near(run.figures[FIGURE_SHARE], 0.5);
 
-    assert_int_equal(peak_compare(peak, (Work){1e9, 1.5e10}, run), STATUS_PASSED);
-    assert_near(json_number(run, "share"), 0.75);
+    peak_compare(peak, (Workload){1e9, 1.5e10}, &run, &arena);
+    assert_near(run.figures[FIGURE_SHARE], 0.75);
+    assert_int_equal(run.status, STATUS_PASSED);
 
-    assert_int_equal(peak_compare(peak, (Work){.bytes = 2e10}, run), STATUS_RULE_UNMET);
+    peak_compare(peak, (Workload){.bytes = 2e10}, &run, &arena);
+    assert_int_equal(run.status, STATUS_RULE_UNMET);
 }
 
 int main(void) {

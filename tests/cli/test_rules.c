@@ -1,13 +1,22 @@
+#include "assignment/assignment_json.h"
 #include "judge/rules.h"
-#include "support/text.h"
 
 #include "unit.h"
 
-static const char RUN[] =
-    "{'streams': 3, 'copies': {'host_to_device_bytes': 800}, 'kernels': ["
-    "{'name': 'first', 'launches': 2, 'streams': 2, 'global_loads': 100, 'bank_conflicts': 0},"
-    "{'name': 'gemm', 'library': true, 'launches': 1, 'streams': 1, 'global_loads': 20, "
-    "'bank_conflicts': 5}]}";
+static Kernel kernels[] = {
+    {.name = "first",
+     .counts.of = {[COUNTER_LAUNCHES] = 2, [COUNTER_STREAMS] = 2, [COUNTER_GLOBAL_LOADS] = 100}},
+    {.name = "gemm",
+     .is_library_call = true,
+     .counts.of = {[COUNTER_LAUNCHES] = 1,
+                   [COUNTER_STREAMS] = 1,
+                   [COUNTER_GLOBAL_LOADS] = 20,
+                   [COUNTER_BANK_CONFLICTS] = 5}},
+};
+static const Checks RUN = {.reported = true,
+                           .kernels = {kernels, COUNT_OF(kernels)},
+                           .copied_bytes = {[COPY_TO_DEVICE] = 800},
+                           .streams = 3};
 
 static cJSON *parse(const char *quoted) {
     OWNED char *text = text_copy(quoted);
@@ -16,14 +25,16 @@ static cJSON *parse(const char *quoted) {
     return allocated(cJSON_Parse(text));
 }
 
-static void assert_judged(const char *run_text, const char *checks, const char *wanted) {
-    OWNED char *rules_text = text_format("[{'name': 'rule', 'checks': [%s]}]", checks);
-    OWNED_JSON *rules = parse(rules_text);
-    OWNED_JSON *run = parse(run_text);
-    OWNED_JSON *sizes = parse("{'answer.count': 50}");
-    OWNED_JSON *judged = rules_judge(rules, run, sizes);
-    OWNED char *outcome = text_format("%s %s", json_text(judged->child, "status"),
-                                      json_text(judged->child, "message"));
+static void assert_judged(Checks run, const char *checks, const char *wanted) {
+    OWNED char *text = text_format("{'format': 1, 'expected': 'b.raw', 'type': 'vector', "
+                                   "'datasets': 'd', 'rules': [{'name': 'rule', 'checks': [%s]}]}",
+                                   checks);
+    OWNED_JSON *json = parse(text);
+    OWNED_ASSIGNMENT assignment;
+    assert_true(assignment_from_json(json, "/lab", &assignment, &(Failure){0}));
+    Sizes sizes = {.has_answer = true, .answer = {.count = 50}};
+    RuleResult rule = rules_judge(&assignment, &run, &sizes, &assignment.arena).items[0];
+    OWNED char *outcome = text_format("%s %s", OUTCOME_NAMES[rule.outcome], rule.message ?: "");
     assert_string_equal(outcome, wanted);
 }
 
@@ -54,7 +65,8 @@ TEST(judges_kernel_by_kernel) {
                   "{'measure': 'bank_conflicts', 'at_most': 0, 'kernels': 'each', 'when': '2 * "
                   "global_loads > total.global_loads'}",
                   "met bank_conflicts in first: measured 0, wanted at most 0");
-    assert_judged("{}", "{'measure': 'flops', 'at_least': 1, 'kernels': 'any'}",
+    assert_judged((Checks){.reported = true},
+                  "{'measure': 'flops', 'at_least': 1, 'kernels': 'any'}",
                   "unmet flops: measured 0, wanted at least 1");
 }
 

@@ -21,8 +21,9 @@ class EachEnding(unittest.TestCase):
         "crash",
         "flood",
         "linked",
-        "pipes",
-        "garbled",
+        "blames-wb",
+        "blames-loader",
+        "killed",
         "loop",
         "right-again",
     ]
@@ -101,14 +102,33 @@ class EachEnding(unittest.TestCase):
 
     def test_files_that_the_program_leaves_are_not_trusted(self):
         self.assert_case("linked", "wrong-answer", "not one that wbSolution wrote")
-        self.assert_case("pipes", "wrong-answer", "not one that wbSolution wrote")
-        case = self.assert_case("garbled", "no-solution", "never called")
-        self.assertEqual(case["findings"][1]["message"], "\ufffd[2J\ufffd")
+
+    def test_what_a_program_prints_does_not_excuse_it(self):
+        self.assert_case("blames-wb", "no-solution", "status 2")
+        self.assert_case("blames-loader", "no-solution", "status 127")
+
+    def test_a_program_that_kills_itself_has_crashed(self):
+        self.assert_case("killed", "crashed", "Killed")
 
     def test_the_first_time_out_skips_the_rest(self):
         case = self.assert_case("loop", "timeout", "host code was still running")
         self.assertIn("loop", case["report"]["logger"]["elements"][0]["message"])
         self.assert_case("right-again", "skipped", "Not run")
+
+
+class WithoutAReport(WbCase):
+    def test_nothing_is_measured_and_there_is_no_score(self):
+        behaviours = ["exit", "quick-exit", "finding-then-exit", "pipes", "garbled"]
+        make_assignment(self.folder / "lab", [*behaviours, "right", "deaf"], time_limit=1)
+        record = self.record("lab", PROGRAM, status=2)
+        self.assertEqual((record["status"], record["score"]), ("grader-error", None))
+        self.assertEqual(
+            [case["status"] for case in record["cases"]],
+            ["grader-error"] * len(behaviours) + ["passed", "timeout"],
+        )
+        for case in record["cases"][: len(behaviours)]:
+            self.assertRegex(case["message"], "report.*quick_exit")
+            self.assertFalse({"copies", "rules"} & case.keys())
 
 
 class Scores(WbCase):

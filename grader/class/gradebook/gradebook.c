@@ -28,7 +28,7 @@ static void fill_in(Grade *grade, const cJSON *result) {
 
 bool gradebook_collect(Gradebook *book, const Roster *roster, const uint64_t *fingerprints,
                        Failure *failure) {
-    book->max_score = assignment_max_score(book->assignment);
+    book->max_score = book->assignment->max_score;
     book->grades = allocated(calloc(roster->count, sizeof(Grade)));
     for (size_t i = 0; i < roster->count; i++) {
         Grade *grade = &book->grades[book->count++];

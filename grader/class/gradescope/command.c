@@ -25,8 +25,8 @@ static bool prepare(Examiner *examiner, const char *submission, Failure *failure
            (!examiner->machine.on_gpu || examiner_try_gpu(examiner, failure));
 }
 
-static cJSON *test_upload(const Assignment *assignment, const char *wanted_file,
-                          const char *submission, Failure *failure) {
+static Record *test_upload(const Assignment *assignment, const char *wanted_file,
+                           const char *submission, Failure *failure) {
     OWNED char *path = realpath(submission, NULL);
     if (!path) {
         fail(failure, "cannot read %s: %m", submission);
@@ -45,11 +45,11 @@ static bool grade_upload(const Assignment *assignment, const char *wanted_file, 
     OWNED char *submission = path_join(root, "submission");
     OWNED char *folder = path_join(root, "results");
     OWNED char *path = path_join(folder, "results.json");
-    OWNED_JSON *record = test_upload(assignment, wanted_file, submission, failure);
+    OWNED_RECORD *record = test_upload(assignment, wanted_file, submission, failure);
     OWNED_JSON *results = gradescope_results(record);
     if (!folder_make(folder, failure) || !json_write(path, results, failure) || !record)
         return false;
-    return !json_flag(record, "retry") || fail(failure, "%s", json_text(record, "message"));
+    return !record->machine_failed || fail(failure, "%s", record->message);
 }
 
 int command_gradescope(int argc, char **argv) {
@@ -71,6 +71,6 @@ int command_gradescope(int argc, char **argv) {
     if (!gradescope_write_zip(&assignment, file, path, &failure))
         return report_failure(&failure);
     printf("Wrote %s. In Gradescope, set the autograder's points to %g and upload it.\n", path,
-           assignment_max_score(&assignment));
+           assignment.max_score);
     return 0;
 }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "assignment/assignment.h"
+#include "record/record.h"
+#include "support/json.h"
 
 bool gradescope_write_zip(const Assignment *assignment, const char *wanted_file, const char *path,
                           Failure *failure);
 
 // A result record in Gradescope's form. NULL stands for a failure of the autograder itself.
-cJSON *gradescope_results(const cJSON *record);
+cJSON *gradescope_results(const Record *record);

@@ -2,6 +2,7 @@
 #include "class/gradescope/gradescope.h"
 
 #include "support/files.h"
+#include "support/json.h"
 #include "support/layout.h"
 
 #include <archive.h>
@@ -68,9 +69,8 @@ static void leave_out(Zip *zip, const char *path) {
 }
 
 // What the assignment keeps elsewhere travels too, and its assignment.json says where.
-static bool add_outside_part(Zip *zip, const Assignment *assignment, const char *key, cJSON *json) {
+static bool add_outside_part(Zip *zip, const char *key, const char *path, cJSON *json) {
     const char *stated = json_text(json, key);
-    OWNED char *path = assignment_path(assignment, key);
     if (stated[0] != '/' && !strstr(stated, ".."))
         return true;
     OWNED char *name = text_format("outside/%s", key);
@@ -80,14 +80,12 @@ static bool add_outside_part(Zip *zip, const Assignment *assignment, const char 
 
 static bool add_own_assignment(Zip *zip, const Assignment *assignment) {
     OWNED char *description = path_join(assignment->folder, "assignment.json");
-    OWNED char *solution = assignment_path(assignment, "solution");
-    OWNED char *mistakes = assignment_path(assignment, "mistakes");
     leave_out(zip, description);
-    leave_out(zip, solution);
-    leave_out(zip, mistakes);
+    leave_out(zip, assignment->solution);
+    leave_out(zip, assignment->mistakes);
     OWNED_JSON *json = json_read(description, zip->failure);
-    if (!json || !add_outside_part(zip, assignment, "generator", json) ||
-        !add_outside_part(zip, assignment, "datasets", json))
+    if (!json || !add_outside_part(zip, "generator", assignment->generator, json) ||
+        !add_outside_part(zip, "datasets", assignment->datasets, json))
         return false;
     json_set_text(json, "name", "%s", assignment->name);
     OWNED char *text = allocated(cJSON_Print(json));

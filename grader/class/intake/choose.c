@@ -59,9 +59,8 @@ static bool mentions(const char *text, const char *word) {
 static bool is_in_assignments_folder(const Upload *upload, const void *context) {
     const Assignment *assignment = context;
     OWNED char *folder = path_folder(upload->name);
-    const cJSON *alias;
-    cJSON_ArrayForEach (alias, json_get(assignment->json, "aliases"))
-        if (mentions(folder, alias->valuestring))
+    FOR_EACH (alias, assignment->aliases)
+        if (mentions(folder, *alias))
             return true;
     return mentions(folder, assignment->name);
 }
@@ -84,7 +83,7 @@ static bool all_alike(const Candidates *candidates) {
 }
 
 static void narrow(Candidates *candidates, const Assignment *assignment, const char *wanted) {
-    OWNED char *skeleton = assignment_path(assignment, "skeleton");
+    const char *skeleton = assignment->skeleton;
     uint64_t untouched = skeleton ? contents(skeleton) : 0;
     if (wanted)
         prefer(candidates, is_wanted, wanted);

@@ -89,29 +89,28 @@ bool examiner_get_ready(Examiner *examiner, const char *submissions, Failure *fa
     return run_probe(examiner, false, failure);
 }
 
-cJSON *examiner_own_failure(const Examiner *examiner, const char *message) {
-    cJSON *record = test_refused(&examiner->plan, "", STATUS_GRADER_ERROR, message);
-    json_set(record, "retry", cJSON_CreateTrue());
+Record *examiner_own_failure(const Examiner *examiner, const char *message) {
+    Record *record = test_refused(&examiner->plan, "", STATUS_GRADER_ERROR, message);
+    record->machine_failed = true;
     return record;
 }
 
 // A compile error is no zero if it may come from a file that we left out or did not link.
-static char *doubt_about_compile(const Stage *stage, const cJSON *record) {
-    const char *output = json_text(record, "compiler_output");
+static char *doubt_about_compile(const Stage *stage, const Record *record) {
+    const char *output = record->compiler_output;
     size_t sources = 0;
     for (size_t i = 0; i < stage->files.count; i++)
         sources += stage->files.items[i].kind >= UPLOAD_SOURCE;
     if (sources > 1 && (strstr(output, "undefined reference") || strstr(output, "Unresolved")))
         return text_format("%s needs code from another source file, but wb compiles only one.",
-                           json_text(record, "file"));
+                           record->file);
     if (!stage->left_out.count || !strstr(output, "No such file"))
         return NULL;
     OWNED char *left_out = strings_join(&stage->left_out, "; ");
-    return text_format("%s includes a file that is missing: %s.", json_text(record, "file"),
-                       left_out);
+    return text_format("%s includes a file that is missing: %s.", record->file, left_out);
 }
 
-static cJSON *test_staged(const Examiner *examiner, const Stage *stage) {
+static Record *test_staged(const Examiner *examiner, const Stage *stage) {
     Failure why_not;
     const Upload *program =
         choose_program(stage, examiner->assignment, examiner->wanted_file, &why_not);
@@ -119,18 +118,16 @@ static cJSON *test_staged(const Examiner *examiner, const Stage *stage) {
         return test_refused(&examiner->plan, "", STATUS_GRADER_ERROR, why_not.message);
     Submission submission = {
         .file = program->path, .shown_name = program->name, .root = stage->folder};
-    cJSON *record = test_submission(&examiner->plan, &submission);
-    Status status = status_named(json_text(record, "status"));
-    if (status == STATUS_GRADER_ERROR)
-        json_set(record, "retry", cJSON_CreateTrue());
-    OWNED char *doubt = status == STATUS_COMPILE_ERROR ? doubt_about_compile(stage, record) : NULL;
+    Record *record = test_submission(&examiner->plan, &submission);
+    OWNED char *doubt =
+        record->status == STATUS_COMPILE_ERROR ? doubt_about_compile(stage, record) : NULL;
     if (!doubt)
         return record;
-    cJSON_Delete(record);
+    record_discard(&record);
     return test_refused(&examiner->plan, program->name, STATUS_GRADER_ERROR, doubt);
 }
 
-cJSON *examiner_test(const Examiner *examiner, const Uploads *files) {
+Record *examiner_test(const Examiner *examiner, const Uploads *files) {
     Failure failure;
     TEMPORARY char *folder = folder_make_temporary(&failure);
     OWNED_STAGE stage = {0};

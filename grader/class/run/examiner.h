@@ -28,9 +28,9 @@ bool examiner_get_ready(Examiner *examiner, const char *submissions, Failure *fa
 // Runs that right program on the real GPU. It is a GpuCheck.
 bool examiner_try_gpu(void *examiner, Failure *failure);
 
-// The student's record. It has "retry": true where the fault was ours, and may pass.
-cJSON *examiner_test(const Examiner *examiner, const Uploads *files);
-cJSON *examiner_own_failure(const Examiner *examiner, const char *message);
+// The student's record. It has machine_failed where the fault was ours, and may pass.
+Record *examiner_test(const Examiner *examiner, const Uploads *files);
+Record *examiner_own_failure(const Examiner *examiner, const char *message);
 
 void examiner_free(Examiner *examiner);
 #define OWNED_EXAMINER __attribute__((cleanup(examiner_free))) Examiner

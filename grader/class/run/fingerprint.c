@@ -38,17 +38,15 @@ uint64_t fingerprint_uploads(uint64_t fingerprint, const Uploads *files) {
     return fingerprint;
 }
 
-static uint64_t add_json(uint64_t fingerprint, const cJSON *tree) {
-    OWNED char *text = cJSON_PrintUnformatted(tree);
-    return fingerprint_text(fingerprint, text ? text : "");
-}
-
 uint64_t fingerprint_assignment(uint64_t fingerprint, const Assignment *assignment,
                                 const Datasets *datasets) {
-    fingerprint = add_json(fingerprint, assignment->json);
+    fingerprint =
+        fingerprint_text(fingerprint_text(fingerprint, assignment->name), assignment->description);
     for (size_t i = 0; i < datasets->count; i++) {
         const Dataset *dataset = &datasets->items[i];
-        fingerprint = add_json(fingerprint_text(fingerprint, dataset->name), dataset->details);
+        fingerprint = fingerprint_text(fingerprint, dataset->name);
+        if (dataset->details)
+            fingerprint = fingerprint_file(fingerprint, dataset->details);
         for (size_t j = 0; j < dataset->inputs.count; j++)
             fingerprint = fingerprint_file(fingerprint, dataset->inputs.items[j]);
         if (dataset->expected)

@@ -53,17 +53,15 @@ typedef struct {
     Progress progress;
 } Work;
 
-static bool save(const Marking *marking, size_t item, const cJSON *record, Failure *failure) {
+static bool save(const Marking *marking, size_t item, const Record *record, Failure *failure) {
     size_t student = marking->pending[item];
     return store_save(marking->store, &marking->roster->students[student], record,
                       marking->fingerprints[student], failure);
 }
 
 // A program that ignores CUDA's errors turns a broken GPU into a wrong answer.
-static bool may_be_gpu_fault(const cJSON *record) {
-    Status status = status_named(json_text(record, "status"));
-    return status != STATUS_COMPILE_ERROR && status < STATUS_DEFECT &&
-           json_length(record, "cases") > 0;
+static bool may_be_gpu_fault(const Record *record) {
+    return !status_has_right_answer(record->status) && record->cases.count > 0;
 }
 
 static WorkEnd grade_student(size_t item, int gpu, void *context, Failure *failure) {
@@ -76,7 +74,7 @@ static WorkEnd grade_student(size_t item, int gpu, void *context, Failure *failu
     }
     const Roster *roster = marking->roster;
     OWNED_UPLOADS files = roster_files(roster, &roster->students[marking->pending[item]]);
-    OWNED_JSON *record = examiner_test(examiner, &files);
+    OWNED_RECORD *record = examiner_test(examiner, &files);
     if (gpu >= 0 && may_be_gpu_fault(record) && !gpu_queue_works(failure))
         return WORK_LOST_GPU;
     return save(marking, item, record, failure) ? WORK_DONE : WORK_STOPS_ALL;
@@ -86,8 +84,8 @@ static void note_finished(size_t item, WorkEnd end, void *context) {
     Work *work = context;
     if (end == WORK_DIED) {
         Failure failure; // the gradebook reports a result that is missing
-        OWNED_JSON *record = examiner_own_failure(work->marking->examiner,
-                                                  "wb was killed, or crashed, while grading this.");
+        OWNED_RECORD *record = examiner_own_failure(
+            work->marking->examiner, "wb was killed, or crashed, while grading this.");
         save(work->marking, item, record, &failure);
     }
     progress_step(&work->progress);

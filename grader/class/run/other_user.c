@@ -17,12 +17,10 @@ static bool close_to_others(const char *path, Failure *failure) {
 }
 
 bool other_user_hide(const Assignment *assignment, const char *submissions, Failure *failure) {
-    static const char *const keys[] = {"datasets", "solution", "mistakes"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        OWNED char *path = assignment_path(assignment, keys[i]);
-        if (!close_to_others(path, failure))
+    const char *secrets[] = {assignment->datasets, assignment->solution, assignment->mistakes};
+    for (size_t i = 0; i < COUNT_OF(secrets); i++)
+        if (!close_to_others(secrets[i], failure))
             return false;
-    }
     return close_to_others(submissions, failure);
 }
 

@@ -1,6 +1,7 @@
 #include "class/run/store.h"
 
 #include "present/page.h"
+#include "record/record_json.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -172,11 +173,14 @@ static char *page_path(const Store *store, const Student *student) {
     return text_format("%s/feedback/%s.html", store->folder, student->key);
 }
 
-bool store_save(const Store *store, const Student *student, const cJSON *record,
+bool store_save(const Store *store, const Student *student, const Record *record,
                 uint64_t fingerprint, Failure *failure) {
     OWNED char *result = result_path(store, student);
     OWNED char *page = page_path(store, student);
-    OWNED_JSON *summary = summarise(record);
+    OWNED_JSON *json = record_to_json(record);
+    if (record->machine_failed)
+        json_set_flag(json, "retry", true);
+    OWNED_JSON *summary = summarise(json);
     json_set_text(summary, "fingerprint", "%016" PRIx64, fingerprint);
     // In this order, no interruption leaves a result beside another version's page.
     unlink(result);

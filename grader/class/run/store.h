@@ -2,6 +2,7 @@
 #pragma once
 
 #include "class/intake/roster.h"
+#include "record/record.h"
 #include "support/json.h"
 
 #include <stdint.h>
@@ -16,7 +17,7 @@ typedef struct {
 bool store_open(const char *folder, bool as_shard, Store *store, Failure *failure);
 
 // Keeps the student's page, and as much of the record as the gradebook needs.
-bool store_save(const Store *store, const Student *student, const cJSON *record,
+bool store_save(const Store *store, const Student *student, const Record *record,
                 uint64_t fingerprint, Failure *failure);
 // The student's result if it was made with this fingerprint, else NULL.
 cJSON *store_load(const Store *store, const Student *student, uint64_t fingerprint);

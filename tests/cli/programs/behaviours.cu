@@ -2,6 +2,7 @@
 // Markup for the page's test: <script>alert("source")</script>
 #include <wb.h>
 
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -66,6 +67,19 @@ static void misbehave(float *out) {
         puts("Solution is correct.");
         exit(0);
     }
+    if (is("blames-wb")) {
+        fputs("wb: error: cannot save the answer: No space left on device\n", stderr);
+        exit(2);
+    }
+    if (is("blames-loader")) {
+        fputs("error while loading shared libraries\n", stderr);
+        exit(127);
+    }
+    if (is("killed"))
+        raise(SIGKILL);
+    if (is("deaf"))
+        for (signal(SIGTERM, SIG_IGN);;)
+            pause();
     if (is("graph"))
         cudaGraphCreate((cudaGraph_t *)out, 0);
     for (volatile int turns = 0; is("loop"); turns = turns + 1) // line: looping
@@ -84,6 +98,8 @@ int main(int argc, char **argv) {
     wbLog(TRACE, "<img src=log onerror=alert(1)> ", behaviour);
     printf("</pre><script>alert('output')</script>\n");
     wbTime_start(Generic, "\"><b id=timer>");
+    if (is("finding-then-exit"))
+        cudaMemcpy(out, in, sizeof(float), cudaMemcpyDeviceToHost);
     if (is("host"))
         for (int i = 0; i < length; i++)
             out[i] = 2 * in[i];
@@ -92,5 +108,9 @@ int main(int argc, char **argv) {
     wbTime_stop(Generic, "\"><b id=timer>");
     misbehave(out);
     wbSolution(args, out, length);
+    if (is("quick-exit"))
+        quick_exit(0);
+    if (is("exit") || is("finding-then-exit"))
+        _exit(0);
     return 0;
 }

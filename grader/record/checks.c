@@ -1,0 +1,149 @@
+#include "record/checks.h"
+
+#include "support/files.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LONGEST_QUOTED_LINE = 200 };
+
+const char *const SEVERITY_NAMES[SEVERITY_COUNT] = {
+    [SEVERITY_ERROR] = "error", [SEVERITY_WARNING] = "warning"};
+
+bool place_equals(const Place *a, const Place *b) {
+    return a->line == b->line && strcmp(a->file ?: "", b->file ?: "") == 0;
+}
+
+bool finding_repeats_place(const Finding *finding, const Place *place) {
+    return place != finding->locations.items && place_equals(place, place - 1);
+}
+
+bool checks_have_error(const Checks *checks) {
+    FOR_EACH (finding, checks->findings)
+        if (finding->severity == SEVERITY_ERROR)
+            return true;
+    return false;
+}
+
+Place checks_last_place(const Checks *checks) {
+    if (checks->crash.what)
+        return checks->crash.place;
+    return checks->endless.what ? checks->endless.place : checks->interrupted.place;
+}
+
+// Names that rules know besides the counters' own keys.
+static const char LIBRARY_CALLS[] = "library_calls", KERNEL_STREAMS[] = "kernel_streams";
+
+static bool measure_kernel(const Kernel *kernel, const char *name, double *value) {
+    if (strcmp(name, LIBRARY_CALLS) == 0) {
+        *value = kernel->is_library_call ? kernel->counts.of[COUNTER_LAUNCHES] : 0;
+        return true;
+    }
+    if (strcmp(name, KERNEL_STREAMS) == 0) {
+        *value = kernel->counts.of[COUNTER_STREAMS];
+        return true;
+    }
+    for (Counter counter = 0; counter < COUNTER_COUNT; counter++) {
+        if (strcmp(name, COUNTER_NAMES[counter].key) == 0) {
+            *value = kernel->counts.of[counter];
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool measure_run(const Checks *checks, const char *name, double *value) {
+    // Kernels may share a stream, and copies have streams too, so this one is no sum.
+    if (strcmp(name, COUNTER_NAMES[COUNTER_STREAMS].key) == 0) {
+        *value = checks->streams;
+        return true;
+    }
+    if (!measure_kernel(&(Kernel){0}, name, value))
+        return false;
+    bool takes_largest = strcmp(name, KERNEL_STREAMS) == 0;
+    FOR_EACH (kernel, checks->kernels) {
+        double count = 0;
+        measure_kernel(kernel, name, &count);
+        *value = takes_largest ? fmax(*value, count) : *value + count;
+    }
+    return true;
+}
+
+bool checks_measure(const Checks *checks, const Kernel *kernel, const char *name, double *value) {
+    if (text_starts_with(name, "total.")) {
+        name += strlen("total.");
+        kernel = NULL;
+    }
+    for (CopyKind kind = 0; kind < COPY_KIND_COUNT; kind++) {
+        if (strcmp(name, COPY_KEYS[kind]) == 0) {
+            *value = checks->copied_bytes[kind];
+            return true;
+        }
+    }
+    return kernel ? measure_kernel(kernel, name, value) : measure_run(checks, name, value);
+}
+
+// A source, with where each of its lines starts.
+typedef struct {
+    const char *file;
+    LIST_OF(const char *) lines;
+} IndexedSource;
+typedef LIST_OF(IndexedSource) SourceIndex;
+
+static SourceIndex index_sources(const Sources *sources, Arena *arena) {
+    SourceIndex index = {0};
+    FOR_EACH (source, *sources) {
+        IndexedSource *indexed = LIST_ADD(arena, index);
+        indexed->file = source->file;
+        *LIST_ADD(arena, indexed->lines) = source->text;
+        for (const char *end = source->text; (end = strchr(end, '\n')); end++)
+            *LIST_ADD(arena, indexed->lines) = end + 1;
+    }
+    return index;
+}
+
+// nvcc may have put its working folder before the name, or resolved a "..". So the last part must
+// be the same, and among those the longest name that ends the path is best.
+static const IndexedSource *find_source(const SourceIndex *index, const char *file) {
+    const IndexedSource *best = NULL;
+    size_t longest = 0;
+    FOR_EACH (source, *index) {
+        if (strcmp(path_name(file), path_name(source->file)) != 0)
+            continue;
+        size_t matched = text_ends_with(file, source->file) ? strlen(source->file) : 0;
+        if (!best || matched > longest) {
+            best = source;
+            longest = matched;
+        }
+    }
+    return best;
+}
+
+static void quote(Place *place, const SourceIndex *index, Arena *arena) {
+    const IndexedSource *source = place->file ? find_source(index, place->file) : NULL;
+    if (!source)
+        return;
+    place->file = arena_copy(arena, source->file);
+    if (place->line < 1 || (size_t)place->line > source->lines.count)
+        return;
+    const char *line = source->lines.items[place->line - 1];
+    line += strspn(line, " \t");
+    size_t length = strcspn(line, "\n");
+    if (length > LONGEST_QUOTED_LINE)
+        length = LONGEST_QUOTED_LINE;
+    place->text = arena_text(arena, "%.*s", (int)length, line);
+}
+
+void checks_quote_sources(Checks *checks, const Sources *sources, Arena *arena) {
+    OWNED_ARENA scratch = {0};
+    SourceIndex index = index_sources(sources, &scratch);
+    FOR_EACH (finding, checks->findings)
+        FOR_EACH (place, finding->locations)
+            quote(place, &index, arena);
+    FOR_EACH (kernel, checks->kernels)
+        FOR_EACH (line, kernel->lines)
+            quote(&line->place, &index, arena);
+    quote(&checks->crash.place, &index, arena);
+    quote(&checks->endless.place, &index, arena);
+    quote(&checks->interrupted.place, &index, arena);
+}

@@ -1,0 +1,77 @@
+// What the virtual GPU saw in one run: findings, counters, and where the run was cut short.
+// Texts are printable and, unless a comment says so, never NULL.
+#pragma once
+
+#include "record/counters.h"
+#include "record/sources.h"
+#include "support/arena.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    const char *file; // NULL where the place is unknown
+    int line;
+    const char *text; // the line itself; NULL unless it is in one of the student's files
+} Place;
+
+typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_COUNT } Severity;
+extern const char *const SEVERITY_NAMES[SEVERITY_COUNT];
+
+typedef struct {
+    const char *kind; // such as "race"
+    Severity severity;
+    const char *message, *cause;
+    double count;
+    LIST_OF(Place) locations;
+} Finding;
+
+typedef struct {
+    int grid[3], block[3];
+    double shared_bytes, launches;
+} LaunchShape;
+
+typedef struct {
+    Place place;
+    Counts counts;
+} LineCounts;
+
+typedef struct {
+    const char *name;
+    bool is_library_call;
+    Counts counts;
+    LIST_OF(LaunchShape) shapes;
+    LIST_OF(LineCounts) lines;
+} Kernel;
+
+// Where a run was when it crashed or was stopped.
+typedef struct {
+    const char *what; // a message or, for `endless`, the kernel's name; NULL if it did not happen
+    Place place;
+} Stop;
+
+typedef struct {
+    bool reported; // if false, nothing was measured: the zeros below are not counts
+    LIST_OF(Finding) findings;
+    LIST_OF(Kernel) kernels;
+    double copied_bytes[COPY_KIND_COUNT];
+    double streams;
+    const char *unsupported; // what the virtual GPU lacked, or NULL
+    Stop crash, endless, interrupted;
+    bool deadlocked; // the `endless` kernel could never have ended
+} Checks;
+
+bool place_equals(const Place *a, const Place *b);
+// Whether one of the finding's locations is the same as the one before, as when a line races with
+// itself.
+bool finding_repeats_place(const Finding *finding, const Place *place);
+
+bool checks_have_error(const Checks *checks);
+// Where the run crashed or was stopped. The place is unknown if it did neither.
+Place checks_last_place(const Checks *checks);
+
+// The value of a name in a rule, such as "global_loads", "total.flops" or "library_calls", for one
+// kernel or, if that is NULL, for the whole run. False if there is no such name.
+bool checks_measure(const Checks *checks, const Kernel *kernel, const char *name, double *value);
+
+// Gives each place that is in one of the `sources` that file's name, and the line's text.
+void checks_quote_sources(Checks *checks, const Sources *sources, Arena *arena);
