@@ -1,0 +1,3 @@
+int main() {
+    // Write your code here.
+}
