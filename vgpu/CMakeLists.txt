@@ -2,8 +2,8 @@
 add_compile_options(-O2 -fno-strict-aliasing -fwrapv -fno-math-errno -ffp-contract=off
                     -ffunction-sections)
 
-set(hot_sources exec/interpreter.c exec/access.c exec/pattern.c exec/ops/common.c
-                check/observe_access.c)
+set(hot_sources exec/interpreter.c exec/pattern.c exec/ops/common.c
+                check/access.c)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      base/*.c ptx/*.c exec/*.c check/*.c)
 list(REMOVE_ITEM sources ${hot_sources})

@@ -6,6 +6,7 @@
 
 extern "C" {
 #include "check/findings.h"
+extern vgpu_checks *vgpu_the_checks;
 }
 
 constexpr int BLOCKS = 2, THREADS = 80, PHASES = 3, STEPS = 3, WORDS = 512, SCRIPTS = 300;
@@ -105,7 +106,8 @@ static void plant_race(std::mt19937 &random, Script &script, bool shared) {
 
 static uint64_t races_found() {
     uint64_t count = 0;
-    for (const vgpu_finding *finding = vgpu_first_finding(); finding; finding = finding->next)
+    for (const vgpu_finding *finding = vgpu_first_finding(vgpu_the_checks); finding;
+         finding = finding->next)
         count += finding->key.kind == FINDING_RACE ? finding->count : 0;
     return count;
 }

@@ -13,12 +13,8 @@ typedef struct vgpu_chunk {
     alignas(ALIGNMENT) char bytes[];
 } vgpu_chunk;
 
-void (*vgpu_on_out_of_memory)(void);
-
 void *vgpu_needed(void *allocated) {
     if (!allocated) {
-        if (vgpu_on_out_of_memory)
-            vgpu_on_out_of_memory();
         fputs("wb: the virtual GPU ran out of memory\n", stderr);
         _exit(2);
     }

@@ -4,9 +4,6 @@
 
 #include <stddef.h>
 
-// Called first, unless NULL.
-extern void (*vgpu_on_out_of_memory)(void);
-
 // Passes on a pointer that an allocator returned, unless it is NULL.
 void *vgpu_needed(void *allocated);
 

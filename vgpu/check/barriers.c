@@ -1,7 +1,7 @@
 #include "check/barriers.h"
 
-#include "check/history.h"
 #include "check/phrases.h"
+#include "check/state.h"
 
 static const char DIVERGENT_CAUSE[] =
     "Every thread of a block must reach the same __syncthreads(), or a GPU can hang. Move it out "
@@ -18,15 +18,16 @@ static vgpu_place place_of_path(const vgpu_warp *warp, const vgpu_path *path) {
 
 static void report_pair(const vgpu_warp *a, const vgpu_path *a_path, const vgpu_warp *b,
                         const vgpu_path *b_path) {
+    vgpu_checks *checks = checks_of(a);
     const vgpu_finding_key key = {FINDING_BARRIER,
                                   SEVERITY_ERROR,
                                   DIVERGENT_CAUSE,
                                   {place_of_path(a, a_path), place_of_path(b, b_path)}};
-    if (vgpu_count_repeat(&key, 1))
+    if (vgpu_count_repeat(checks, &key, 1))
         return;
     vgpu_add_finding(
-        &key, 1, "In %s, %s waits at the barrier at line %d, while %s waits at %s %d.",
-        vgpu_current_operation()->name, vgpu_lane_phrase(a, first_lane(a_path->lanes)).text,
+        checks, &key, 1, "In %s, %s waits at the barrier at line %d, while %s waits at %s %d.",
+        vgpu_current_operation(checks)->name, vgpu_lane_phrase(a, first_lane(a_path->lanes)).text,
         key.places[0].line, vgpu_lane_phrase(b, first_lane(b_path->lanes)).text,
         key.places[0].line == key.places[1].line ? "another use of line" : "the one at line",
         key.places[1].line);
@@ -49,23 +50,26 @@ void vgpu_check_barrier(const vgpu_block *block, uint32_t waiting) {
 }
 
 void vgpu_on_deadlock(const vgpu_warp *warp) {
+    vgpu_checks *checks = checks_of(warp);
     const vgpu_finding_key key = {
         FINDING_BARRIER, SEVERITY_ERROR, DEADLOCK_CAUSE, {place_of_path(warp, warp->paths)}};
-    vgpu_add_finding(&key, 1, "In %s, %s waits for ever at a barrier.",
-                     vgpu_current_operation()->name,
+    vgpu_add_finding(checks, &key, 1, "In %s, %s waits for ever at a barrier.",
+                     vgpu_current_operation(checks)->name,
                      vgpu_lane_phrase(warp, first_lane(warp->paths->lanes)).text);
 }
 
 void vgpu_on_bad_mask(const vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lane,
                       uint32_t absent) {
+    vgpu_checks *checks = checks_of(warp);
     const vgpu_finding_key key = {
         FINDING_BARRIER, SEVERITY_ERROR, MASK_CAUSE, {vgpu_blamed_place(warp, lane, instruction)}};
-    if (vgpu_count_repeat(&key, 1))
+    if (vgpu_count_repeat(checks, &key, 1))
         return;
     vgpu_phrase fault = absent ? vgpu_phrase_of("names %s, which waits elsewhere",
                                                 vgpu_lane_phrase(warp, first_lane(absent)).text)
                                : vgpu_phrase_of("leaves the thread itself out");
-    vgpu_add_finding(&key, 1, "In %s, %s calls a warp function with the mask 0x%08x, which %s.",
-                     vgpu_current_operation()->name, vgpu_lane_phrase(warp, lane).text,
+    vgpu_add_finding(checks, &key, 1,
+                     "In %s, %s calls a warp function with the mask 0x%08x, which %s.",
+                     vgpu_current_operation(checks)->name, vgpu_lane_phrase(warp, lane).text,
                      words_of(warp, instruction, MEMBERS)[lane], fault.text);
 }

@@ -1,8 +1,8 @@
 // Explains accesses that miss their array.
 #include <inttypes.h>
 
-#include "check/history.h"
 #include "check/phrases.h"
+#include "check/state.h"
 #include "exec/addresses.h"
 #include "exec/events.h"
 
@@ -110,14 +110,15 @@ static vgpu_phrase deed_phrase(const vgpu_stray *stray, mistake kind) {
 }
 
 void vgpu_on_stray(const vgpu_stray *stray) {
+    vgpu_checks *checks = checks_of(stray->warp);
     const mistake kind = classify(stray);
     const vgpu_finding_key key = {
         kind == MISALIGNED ? FINDING_MISALIGNED : FINDING_OUT_OF_BOUNDS,
         SEVERITY_ERROR,
         MISTAKES[kind].cause,
         {vgpu_blamed_place(stray->warp, stray->lane, stray->instruction)}};
-    if (!vgpu_count_repeat(&key, 1))
-        vgpu_add_finding(&key, 1, "In %s, %s %s.", vgpu_current_operation()->name,
+    if (!vgpu_count_repeat(checks, &key, 1))
+        vgpu_add_finding(checks, &key, 1, "In %s, %s %s.", vgpu_current_operation(checks)->name,
                          vgpu_lane_phrase(stray->warp, stray->lane).text,
                          deed_phrase(stray, kind).text);
 }

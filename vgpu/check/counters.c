@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-#include "check/history.h"
-#include "check/shadow.h"
+#include <cJSON.h>
+
+#include "check/state.h"
 
 enum { MOST_SHAPES = 16 };
 
@@ -32,39 +33,36 @@ typedef struct {
     uint64_t launches;
 } shape;
 
-typedef struct tally {
+typedef struct vgpu_kernel_counts {
     const char *name;
     const vgpu_kernel *kernel; // NULL for a library call
     uint64_t launches, threads;
     shape shapes[MOST_SHAPES];
     uint32_t *streams;
     uint32_t shape_count, stream_count;
-    uint64_t *barriers; // by instruction
+    vgpu_tally *tallies;                    // by instruction
+    vgpu_traffic (*traffic)[TRAFFIC_KINDS]; // by site
     line_counts library;
-    struct tally *next;
-} tally;
+    struct vgpu_kernel_counts *next;
+} kernel_counts;
 
-static vgpu_arena arena;
-static tally *first, **end = &first;
-
-static tally *new_tally(const char *name) {
-    *end = vgpu_arena_take(&arena, 1, sizeof **end);
-    tally *added = *end;
+static kernel_counts *new_counts(vgpu_counters *all, const char *name) {
+    kernel_counts *added = vgpu_arena_take(&all->arena, 1, sizeof *added);
     added->name = name;
-    end = &added->next;
-    return added;
+    *(all->last ? &all->last->next : &all->first) = added;
+    return all->last = added;
 }
 
-static void count_operation(tally *t) {
-    uint32_t stream = vgpu_current_operation()->stream, i = t->stream_count;
+static void count_operation(vgpu_checks *checks, kernel_counts *t) {
+    uint32_t stream = vgpu_current_operation(checks)->stream, i = t->stream_count;
     t->launches++;
     while (i && t->streams[i - 1] != stream)
         i--;
     if (!i)
-        *ARENA_PUSH(&arena, t->streams, t->stream_count) = stream;
+        *ARENA_PUSH(&checks->counters.arena, t->streams, t->stream_count) = stream;
 }
 
-static void count_shape(tally *t, const vgpu_launch_request *request) {
+static void count_shape(kernel_counts *t, const vgpu_launch_request *request) {
     shape wanted = {.shared_bytes = request->dynamic_shared_bytes + t->kernel->facts.shared_bytes};
     memcpy(wanted.grid, request->grid, sizeof wanted.grid);
     memcpy(wanted.block, request->block, sizeof wanted.block);
@@ -81,38 +79,63 @@ static void count_shape(tally *t, const vgpu_launch_request *request) {
     t->shapes[i].launches++;
 }
 
-void vgpu_count_launch(const vgpu_run *run) {
-    tally *t = run->kernel->notes;
-    if (!t) {
-        t = run->kernel->notes = new_tally(run->kernel->facts.name);
-        t->barriers = vgpu_arena_take(&arena, run->kernel->length, sizeof *t->barriers);
-        t->kernel = run->kernel;
+static kernel_counts *counts_of_kernel(vgpu_counters *all, const vgpu_kernel *kernel) {
+    for (kernel_counts *t = all->first; t; t = t->next)
+        if (t->kernel == kernel)
+            return t;
+    kernel_counts *t = new_counts(all, kernel->facts.name);
+    t->kernel = kernel;
+    t->tallies = vgpu_arena_take(&all->arena, kernel->length, sizeof *t->tallies);
+    t->traffic = vgpu_arena_take(&all->arena, kernel->site_count, sizeof *t->traffic);
+    return t;
+}
+
+void vgpu_count_launch(const vgpu_launch *launch) {
+    vgpu_checks *checks = launch->gpu->checks;
+    if (!launch->checks->counts)
+        launch->checks->counts = counts_of_kernel(&checks->counters, launch->kernel);
+    kernel_counts *t = launch->checks->counts;
+    count_operation(checks, t);
+    count_shape(t, &launch->request);
+    t->threads += launch->grid_blocks * launch->block_threads;
+}
+
+void vgpu_collect_tallies(const vgpu_launch *launch) {
+    kernel_counts *t = launch->checks->counts;
+    for (uint32_t i = 0; i < t->kernel->length; i++) {
+        t->tallies[i].runs += launch->tallies[i].runs;
+        t->tallies[i].splits += launch->tallies[i].splits;
     }
-    count_operation(t);
-    count_shape(t, run->request);
-    t->threads += run->grid_blocks * run->block_threads;
+    for (uint32_t i = 0; i < t->kernel->site_count; i++) {
+        for (int kind = 0; kind < TRAFFIC_KINDS; kind++) {
+            vgpu_traffic *from = &launch->checks->sites[i].traffic[kind],
+                         *to = &t->traffic[i][kind];
+            to->requests += from->requests;
+            to->threads += from->threads;
+            to->cost += from->cost;
+            to->ideal += from->ideal;
+            *from = (vgpu_traffic){0};
+        }
+    }
 }
 
-void vgpu_count_barrier(const vgpu_block *block, const vgpu_instruction *barrier) {
-    const tally *t = block->run->kernel->notes;
-    t->barriers[barrier - t->kernel->code]++;
-}
-
-void vgpu_count_library_call(uint64_t loaded_bytes, uint64_t stored_bytes, uint64_t flops) {
-    const char *name = vgpu_current_operation()->name;
-    tally *t = first;
+void vgpu_count_library_call(vgpu_checks *checks, uint64_t loaded_bytes, uint64_t stored_bytes,
+                             uint64_t flops) {
+    const char *name = vgpu_current_operation(checks)->name;
+    kernel_counts *t = checks->counters.first;
     while (t && (t->kernel || strcmp(t->name, name) != 0))
         t = t->next;
-    t = t ? t : new_tally(name);
-    count_operation(t);
+    t = t ? t : new_counts(&checks->counters, name);
+    count_operation(checks, t);
     t->library.counts[COUNT_global_load_bytes] += loaded_bytes;
     t->library.counts[COUNT_global_store_bytes] += stored_bytes;
     t->library.counts[COUNT_flops] += flops;
 }
 
-static void add_site(uint64_t counts[COUNT_KINDS], const vgpu_site *site) {
-    const vgpu_traffic *global = &notes_of(site)->traffic[TRAFFIC_GLOBAL];
-    const vgpu_traffic *shared = &notes_of(site)->traffic[TRAFFIC_SHARED];
+static void add_site(uint64_t counts[COUNT_KINDS], const vgpu_site *site,
+                     const vgpu_traffic traffic[TRAFFIC_KINDS]) {
+    const vgpu_traffic *global = &traffic[TRAFFIC_GLOBAL];
+    const vgpu_traffic *shared = &traffic[TRAFFIC_SHARED];
     if (site->kind == ACCESS_ATOMIC) {
         counts[COUNT_global_atomics] += global->threads;
         counts[COUNT_shared_atomics] += shared->threads;
@@ -126,20 +149,21 @@ static void add_site(uint64_t counts[COUNT_KINDS], const vgpu_site *site) {
     counts[site->kind == ACCESS_LOAD ? COUNT_shared_loads : COUNT_shared_stores] += shared->threads;
     counts[COUNT_shared_requests] += shared->requests;
     counts[COUNT_bank_conflicts] += shared->cost;
-    counts[COUNT_constant_reads] += notes_of(site)->traffic[TRAFFIC_CONSTANT].threads;
+    counts[COUNT_constant_reads] += traffic[TRAFFIC_CONSTANT].threads;
 }
 
-static void add_instruction(uint64_t counts[COUNT_KINDS], const tally *t, uint32_t number) {
+static void add_instruction(uint64_t counts[COUNT_KINDS], const kernel_counts *t, uint32_t number) {
     const vgpu_instruction *instruction = &t->kernel->code[number];
     counts[COUNT_flops] +=
-        instruction->tally * instruction->flops * (instruction->control ? LANES : 1);
-    counts[COUNT_barriers] += t->barriers[number];
+        t->tallies[number].runs * instruction->flops * (instruction->control ? LANES : 1);
+    if (instruction->control == CONTROL_BARRIER)
+        counts[COUNT_barriers] += t->tallies[number].releases;
     if (instruction->accesses_memory)
-        add_site(counts, instruction->site);
+        add_site(counts, instruction->site, t->traffic[instruction->operands[SITE_NUMBER]]);
     if (instruction->control == CONTROL_BRANCH &&
         instruction->guard != offsetof(vgpu_warp, always)) {
-        counts[COUNT_branches] += instruction->tally;
-        counts[COUNT_divergent_branches] += instruction->splits;
+        counts[COUNT_branches] += t->tallies[number].runs;
+        counts[COUNT_divergent_branches] += t->tallies[number].splits;
     }
 }
 
@@ -165,12 +189,12 @@ static bool add_counts(cJSON *object, const line_counts *line, bool with_zeros) 
     return added;
 }
 
-static cJSON *lines_json(const tally *t) {
+static cJSON *lines_json(const kernel_counts *t) {
     cJSON *array = cJSON_CreateArray();
     size_t length = t->kernel ? t->kernel->length : 0, count = 0;
     line_counts *lines = vgpu_needed(calloc(length + 1, sizeof *lines));
     for (uint32_t i = 0; i < length; i++)
-        if (t->kernel->places[i].file && t->kernel->code[i].tally)
+        if (t->kernel->places[i].file && t->tallies[i].runs)
             add_instruction(counts_for(lines, &count, t->kernel->places[i])->counts, t, i);
     qsort(lines, count, sizeof *lines, by_place);
     for (const line_counts *line = lines; line < lines + count; line++) {
@@ -186,7 +210,7 @@ static cJSON *lines_json(const tally *t) {
     return array;
 }
 
-static cJSON *shapes_json(const tally *t) {
+static cJSON *shapes_json(const kernel_counts *t) {
     cJSON *array = cJSON_CreateArray();
     for (const shape *s = t->shapes; s < t->shapes + t->shape_count; s++) {
         cJSON *object = cJSON_CreateObject();
@@ -199,9 +223,9 @@ static cJSON *shapes_json(const tally *t) {
     return array;
 }
 
-cJSON *vgpu_kernels_json(void) {
+cJSON *vgpu_kernels_json(const vgpu_checks *checks) {
     cJSON *array = cJSON_CreateArray();
-    for (const tally *t = first; t; t = t->next) {
+    for (const kernel_counts *t = checks->counters.first; t; t = t->next) {
         line_counts total = t->library;
         for (uint32_t i = 0; t->kernel && i < t->kernel->length; i++)
             add_instruction(total.counts, t, i);

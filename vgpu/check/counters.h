@@ -4,17 +4,34 @@
 
 #include <stdint.h>
 
-#include <cJSON.h>
-
+#include "check/checks.h"
 #include "exec/warp.h"
 
-void vgpu_count_launch(const vgpu_run *run);
-void vgpu_count_barrier(const vgpu_block *block, const vgpu_instruction *barrier);
+// The requests of one load, store or atomic to one kind of memory.
+typedef struct {
+    uint64_t requests, threads;
+    uint64_t cost;  // sectors, or bank conflicts
+    uint64_t ideal; // sectors
+} vgpu_traffic;
+
+enum { TRAFFIC_GLOBAL, TRAFFIC_SHARED, TRAFFIC_CONSTANT, TRAFFIC_KINDS };
+
+// Starts as zeros.
+typedef struct {
+    vgpu_arena arena;
+    struct vgpu_kernel_counts *first, *last;
+} vgpu_counters;
+
+void vgpu_count_launch(const vgpu_launch *launch);
+
+// At its end: adds the launch's tallies to its kernel's.
+void vgpu_collect_tallies(const vgpu_launch *launch);
 
 // Counts the current operation, a library call, as a launch of a kernel with its name.
-void vgpu_count_library_call(uint64_t loaded_bytes, uint64_t stored_bytes, uint64_t flops);
+void vgpu_count_library_call(vgpu_checks *checks, uint64_t loaded_bytes, uint64_t stored_bytes,
+                             uint64_t flops);
 
-// The report's `kernels` array.
-cJSON *vgpu_kernels_json(void);
+// The report's `kernels` array. It holds the work of launches that have ended.
+struct cJSON *vgpu_kernels_json(const vgpu_checks *checks);
 
 #endif

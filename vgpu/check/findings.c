@@ -5,10 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/arena.h"
+#include "check/state.h"
 
-static vgpu_finding *first, *latest_seen;
-static void (*on_new)(const vgpu_finding *finding);
+enum { FIRST_BUCKETS = 64 };
 
 static bool same_place(vgpu_place a, vgpu_place b) {
     return a.line == b.line && (a.file == b.file || (a.file && b.file && !strcmp(a.file, b.file)));
@@ -20,7 +19,7 @@ static bool same_lines(const vgpu_finding_key *a, const vgpu_finding_key *b) {
             (same_place(a->places[0], b->places[1]) && same_place(a->places[1], b->places[0])));
 }
 
-// Lines that race harmfully are not also called harmless where their values happen to agree.
+// Lines that race harmfully are not also called harmless.
 static bool outranks(const vgpu_finding_key *error, const vgpu_finding_key *warning) {
     return error->kind == FINDING_RACE && error->severity < warning->severity &&
            same_lines(error, warning);
@@ -31,55 +30,101 @@ static bool covers(const vgpu_finding_key *known, const vgpu_finding_key *key) {
                                     known->severity == key->severity && same_lines(known, key));
 }
 
-// Gives the end of the list.
-static vgpu_finding **drop_outranked(const vgpu_finding_key *key) {
-    vgpu_finding **link = &first;
-    while (*link) {
+// Keys with the same lines, in either order, share a bucket.
+static vgpu_finding **bucket_of(const vgpu_findings *all, const vgpu_finding_key *key) {
+    uint64_t hash = key->kind;
+    for (size_t i = 0; i < COUNT_OF(key->places); i++) {
+        uint64_t mixed = (uint64_t)key->places[i].line * 0x9E3779B97F4A7C15;
+        hash += mixed ^ mixed >> 29;
+    }
+    return &all->buckets[(hash ^ hash >> 32) % all->bucket_count];
+}
+
+static void put_in_bucket(vgpu_findings *all, vgpu_finding *finding) {
+    vgpu_finding **bucket = bucket_of(all, &finding->key);
+    finding->next_in_bucket = *bucket;
+    *bucket = finding;
+}
+
+static void rehash(vgpu_findings *all, size_t bucket_count) {
+    free(all->buckets);
+    all->buckets = vgpu_needed(calloc(bucket_count, sizeof(vgpu_finding *)));
+    all->bucket_count = bucket_count;
+    for (vgpu_finding *finding = all->first; finding; finding = finding->next)
+        put_in_bucket(all, finding);
+}
+
+void vgpu_create_findings(vgpu_findings *all) {
+    rehash(all, FIRST_BUCKETS);
+}
+
+static void drop(vgpu_findings *all, vgpu_finding *finding) {
+    *(finding->previous ? &finding->previous->next : &all->first) = finding->next;
+    *(finding->next ? &finding->next->previous : &all->last) = finding->previous;
+    all->count--;
+    free(finding->message);
+    free(finding);
+}
+
+void vgpu_destroy_findings(vgpu_findings *all) {
+    for (vgpu_finding *finding = all->first, *next; finding; finding = next) {
+        next = finding->next;
+        free(finding->message);
+        free(finding);
+    }
+    free(all->buckets);
+}
+
+static void drop_outranked(vgpu_findings *all, const vgpu_finding_key *key) {
+    for (vgpu_finding **link = bucket_of(all, key); *link;) {
         vgpu_finding *finding = *link;
         if (outranks(key, &finding->key)) {
-            *link = finding->next;
-            free(finding->message);
-            free(finding);
+            *link = finding->next_in_bucket;
+            drop(all, finding);
         } else {
-            link = &finding->next;
+            link = &finding->next_in_bucket;
         }
     }
-    return link;
 }
 
-bool vgpu_count_repeat(const vgpu_finding_key *key, uint64_t count) {
-    vgpu_finding *found = latest_seen;
-    if (!found || !covers(&found->key, key))
-        for (found = first; found && !covers(&found->key, key);)
-            found = found->next;
-    if (!found)
-        return false;
-    found->count += count;
-    latest_seen = found;
-    return true;
+bool vgpu_count_repeat(vgpu_checks *checks, const vgpu_finding_key *key, uint64_t count) {
+    vgpu_finding *found = *bucket_of(&checks->findings, key);
+    while (found && !covers(&found->key, key))
+        found = found->next_in_bucket;
+    if (found)
+        found->count += count;
+    return found;
 }
 
-void vgpu_add_finding(const vgpu_finding_key *key, uint64_t count, const char *format, ...) {
-    if (vgpu_count_repeat(key, count))
+void vgpu_add_finding(vgpu_checks *checks, const vgpu_finding_key *key, uint64_t count,
+                      const char *format, ...) {
+    vgpu_findings *all = &checks->findings;
+    if (vgpu_count_repeat(checks, key, count))
         return;
-    vgpu_finding *finding = vgpu_needed(calloc(1, sizeof *finding));
+    drop_outranked(all, key);
+    if (all->count++ == all->bucket_count)
+        rehash(all, 2 * all->bucket_count);
+
+    vgpu_finding *finding = vgpu_needed(malloc(sizeof *finding));
+    *finding = (vgpu_finding){.key = *key, .count = count, .previous = all->last};
     va_list arguments;
     va_start(arguments, format);
     vgpu_needed(vasprintf(&finding->message, format, arguments) < 0 ? NULL : finding);
     va_end(arguments);
-    finding->key = *key;
-    finding->count = count;
-    *drop_outranked(key) = latest_seen = finding;
-    if (on_new)
-        on_new(finding);
+    *(all->last ? &all->last->next : &all->first) = finding;
+    all->last = finding;
+    put_in_bucket(all, finding);
+    if (all->listener)
+        all->listener(all->listener_context, finding);
 }
 
-const vgpu_finding *vgpu_first_finding(void) {
-    return first;
+const vgpu_finding *vgpu_first_finding(const vgpu_checks *checks) {
+    return checks->findings.first;
 }
 
-void vgpu_on_finding(void (*listener)(const vgpu_finding *finding)) {
-    on_new = listener;
+void vgpu_on_finding(vgpu_checks *checks, vgpu_finding_listener *listener, void *context) {
+    checks->findings.listener = listener;
+    checks->findings.listener_context = context;
 }
 
 const char *vgpu_finding_kind_name(vgpu_finding_kind kind) {

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "check/checks.h"
 #include "exec/memory.h"
 
 // Two sightings are one finding when all of this is equal; the order of the places is ignored.
@@ -20,21 +21,33 @@ typedef struct vgpu_finding {
     vgpu_finding_key key;
     char *message; // about the first sighting
     uint64_t count;
-    struct vgpu_finding *next;
+    struct vgpu_finding *next, *previous, *next_in_bucket;
 } vgpu_finding;
 
+typedef void vgpu_finding_listener(void *context, const vgpu_finding *finding);
+
+typedef struct {
+    vgpu_finding *first, *last, **buckets;
+    size_t count, bucket_count;
+    vgpu_finding_listener *listener;
+    void *listener_context;
+} vgpu_findings;
+
+void vgpu_create_findings(vgpu_findings *all);
+void vgpu_destroy_findings(vgpu_findings *all);
+
 // Counts a repeat and returns true, or returns false for a finding that is new.
-bool vgpu_count_repeat(const vgpu_finding_key *key, uint64_t count);
+bool vgpu_count_repeat(vgpu_checks *checks, const vgpu_finding_key *key, uint64_t count);
 
 // Adds a finding, or counts it if it is a repeat.
-void vgpu_add_finding(const vgpu_finding_key *key, uint64_t count, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+void vgpu_add_finding(vgpu_checks *checks, const vgpu_finding_key *key, uint64_t count,
+                      const char *format, ...) __attribute__((format(printf, 4, 5)));
 
 // In the order found.
-const vgpu_finding *vgpu_first_finding(void);
+const vgpu_finding *vgpu_first_finding(const vgpu_checks *checks);
 
 // Has `listener` called after each new finding.
-void vgpu_on_finding(void (*listener)(const vgpu_finding *finding));
+void vgpu_on_finding(vgpu_checks *checks, vgpu_finding_listener *listener, void *context);
 
 const char *vgpu_finding_kind_name(vgpu_finding_kind kind);
 

@@ -2,47 +2,59 @@
 
 #include <stdlib.h>
 
+#include "check/state.h"
+
 enum { MOST_OPERATIONS = 1 << 16, MOST_TURNS = 1 << 19 };
 
 typedef struct {
     uint32_t start;
     uint64_t block;
-} turn;
+} block_turn;
 
-// The latest `capacity` records, each of which begins with its start time.
-typedef struct {
-    char *records;
-    size_t size, capacity, count;
-} ring;
+typedef struct vgpu_open_operation {
+    vgpu_operation_record record;
+    vgpu_clock *clock;
+    struct vgpu_open_operation *next, **link;
+} open_operation;
 
-vgpu_times vgpu_time;
-
-static ring operations = {.size = sizeof(vgpu_operation_record), .capacity = MOST_OPERATIONS};
-static ring turns = {.size = sizeof(turn), .capacity = MOST_TURNS};
-static vgpu_clock *current_clock;
-static vgpu_clock latest;
-
-static void *record_number(const ring *r, size_t number) {
-    return r->records + number % r->capacity * r->size;
+static vgpu_ring new_ring(size_t size, size_t capacity) {
+    return (vgpu_ring){vgpu_needed(calloc(capacity, size)), size, capacity, 0};
 }
 
-static void *append(ring *r) {
-    if (!r->records)
-        r->records = vgpu_needed(calloc(r->capacity, r->size));
-    return record_number(r, r->count++);
+static void *record_number(const vgpu_ring *ring, size_t number) {
+    return ring->records + number % ring->capacity * ring->size;
 }
 
-static const void *record_at(const ring *r, uint32_t time) {
-    size_t oldest = r->count > r->capacity ? r->count - r->capacity : 0;
-    size_t low = oldest, high = r->count;
+static void *append(vgpu_ring *ring) {
+    return record_number(ring, ring->count++);
+}
+
+static const void *record_at(const vgpu_ring *ring, uint32_t time) {
+    size_t oldest = ring->count > ring->capacity ? ring->count - ring->capacity : 0;
+    size_t low = oldest, high = ring->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (*(const uint32_t *)record_number(r, middle) <= time)
+        if (*(const uint32_t *)record_number(ring, middle) <= time)
             low = middle + 1;
         else
             high = middle;
     }
-    return low > oldest ? record_number(r, low - 1) : NULL;
+    return low > oldest ? record_number(ring, low - 1) : NULL;
+}
+
+void vgpu_create_history(vgpu_history *history) {
+    history->operations = new_ring(sizeof(vgpu_operation_record), MOST_OPERATIONS);
+    history->block_turns = new_ring(sizeof(block_turn), MOST_TURNS);
+}
+
+void vgpu_destroy_history(vgpu_history *history) {
+    while (history->open) {
+        open_operation *next = history->open->next;
+        free(history->open);
+        history->open = next;
+    }
+    free(history->operations.records);
+    free(history->block_turns.records);
 }
 
 void vgpu_clock_join(vgpu_clock *into, const vgpu_clock *from) {
@@ -50,49 +62,88 @@ void vgpu_clock_join(vgpu_clock *into, const vgpu_clock *from) {
         into->seen[i] = into->seen[i] > from->seen[i] ? into->seen[i] : from->seen[i];
 }
 
-void vgpu_begin_operation(const char *name, vgpu_place place, uint32_t stream, vgpu_clock *clock) {
-    vgpu_time.settled = vgpu_tick();
-    *(vgpu_operation_record *)append(&operations) =
-        (vgpu_operation_record){vgpu_time.now, stream, name, place, {1, 1, 1}, {1, 1, 1}};
-    current_clock = clock;
-    for (int i = 0; i < VGPU_TIMELINES && vgpu_time.settled != UINT32_MAX; i++)
-        if (latest.seen[i] > clock->seen[i] && clock->seen[i] < vgpu_time.settled)
-            vgpu_time.settled = clock->seen[i] + 1;
+vgpu_operation_handle vgpu_begin_operation(vgpu_checks *checks, const char *name, vgpu_place place,
+                                           uint32_t stream, vgpu_clock *clock) {
+    vgpu_history *history = &checks->history;
+    open_operation *operation = vgpu_needed(malloc(sizeof *operation));
+    *operation =
+        (open_operation){{0, vgpu_tick(history), stream, name, place, {1, 1, 1}, {1, 1, 1}, *clock},
+                         clock,
+                         history->open,
+                         &history->open};
+    if (history->open)
+        history->open->link = &operation->next;
+    history->open = operation;
+    vgpu_resume_operation(checks, operation);
+    return operation;
 }
 
-void vgpu_end_operation(void) {
-    uint32_t timeline = vgpu_current_operation()->stream % VGPU_TIMELINES;
-    current_clock->seen[timeline] = latest.seen[timeline] = vgpu_time.now;
+void vgpu_resume_operation(vgpu_checks *checks, vgpu_operation_handle operation) {
+    vgpu_history *history = &checks->history;
+    const vgpu_clock *waited = &operation->record.waited;
+    history->current = operation;
+    history->settled = history->launched = operation->record.start = vgpu_tick(history);
+    *(vgpu_operation_record *)append(&history->operations) = operation->record;
+    for (int i = 0; i < VGPU_TIMELINES && history->settled != UINT32_MAX; i++)
+        if (history->latest.seen[i] > waited->seen[i] && waited->seen[i] < history->settled)
+            history->settled = waited->seen[i] + 1;
 }
 
-const vgpu_operation_record *vgpu_current_operation(void) {
-    return record_number(&operations, operations.count - 1);
+void vgpu_pause_operation(vgpu_checks *checks) {
+    vgpu_history *history = &checks->history;
+    history->latest.seen[history->current->record.stream % VGPU_TIMELINES] = history->now;
+    history->current = NULL;
 }
 
-void vgpu_record_launch(const vgpu_run *run) {
-    vgpu_operation_record *current = record_number(&operations, operations.count - 1);
-    vgpu_time.launched = current->start;
-    memcpy(current->grid, run->request->grid, sizeof current->grid);
-    memcpy(current->block, run->request->block, sizeof current->block);
+void vgpu_end_operation(vgpu_checks *checks) {
+    open_operation *operation = checks->history.current;
+    vgpu_pause_operation(checks);
+    operation->clock->seen[operation->record.stream % VGPU_TIMELINES] = checks->history.now;
+    *operation->link = operation->next;
+    if (operation->next)
+        operation->next->link = operation->link;
+    free(operation);
 }
 
-void vgpu_record_block_turn(const vgpu_block *block) {
-    vgpu_time.block_turn = vgpu_tick();
-    *(turn *)append(&turns) = (turn){vgpu_time.now, block->index};
+const vgpu_operation_record *vgpu_current_operation(const vgpu_checks *checks) {
+    return &checks->history.current->record;
 }
 
-const vgpu_operation_record *vgpu_operation_at(uint32_t time) {
-    return record_at(&operations, time);
+void vgpu_record_launch(vgpu_history *history, const vgpu_launch *launch) {
+    vgpu_operation_record *current = &history->current->record;
+    memcpy(current->grid, launch->request.grid, sizeof current->grid);
+    memcpy(current->block, launch->request.block, sizeof current->block);
+    *(vgpu_operation_record *)record_number(&history->operations, history->operations.count - 1) =
+        *current;
 }
 
-bool vgpu_block_at(uint32_t time, uint64_t *block) {
-    const turn *found = record_at(&turns, time);
+void vgpu_record_block_turn(vgpu_history *history, const vgpu_block *block) {
+    history->block_turn = vgpu_tick(history);
+    *(block_turn *)append(&history->block_turns) = (block_turn){history->now, block->index};
+}
+
+const vgpu_operation_record *vgpu_operation_at(const vgpu_checks *checks, uint32_t time) {
+    return record_at(&checks->history.operations, time);
+}
+
+bool vgpu_block_at(const vgpu_checks *checks, uint32_t time, uint64_t *block) {
+    const block_turn *found = record_at(&checks->history.block_turns, time);
     *block = found ? found->block : 0;
     return found;
 }
 
-bool vgpu_waited_for(uint32_t time) {
+bool vgpu_waited_for(const vgpu_checks *checks, uint32_t time) {
     const vgpu_operation_record *earlier =
-        time < vgpu_time.settled ? NULL : vgpu_operation_at(time);
-    return !earlier || time <= current_clock->seen[earlier->stream % VGPU_TIMELINES];
+        time < checks->history.settled ? NULL : vgpu_operation_at(checks, time);
+    return !earlier ||
+           time <= vgpu_current_operation(checks)->waited.seen[earlier->stream % VGPU_TIMELINES];
+}
+
+void vgpu_acquire_from_kernel(vgpu_checks *checks, uint32_t time, vgpu_clock *host) {
+    const vgpu_operation_record *launch = vgpu_operation_at(checks, time);
+    if (!launch)
+        return;
+    uint32_t *seen = &host->seen[launch->stream % VGPU_TIMELINES];
+    vgpu_clock_join(host, &launch->waited);
+    *seen = *seen > time ? *seen : time;
 }

@@ -5,40 +5,53 @@
 #include "check/operations.h"
 #include "exec/warp.h"
 
+// One turn of an operation: from when it began or resumed until it paused or ended.
 typedef struct {
     uint32_t start;
+    uint32_t began; // the start of its first turn, which tells operations apart
     uint32_t stream;
     const char *name;
     vgpu_place place;
     uint32_t grid[3], block[3];
+    vgpu_clock waited; // what it had waited for
 } vgpu_operation_record;
+
+// The latest `capacity` records, each of which begins with its start time.
+typedef struct {
+    char *records;
+    size_t size, capacity, count;
+} vgpu_ring;
 
 typedef struct {
     uint32_t now;
     uint32_t settled;    // the current operation has waited for everything before this time
-    uint32_t launched;   // when the latest kernel started
+    uint32_t launched;   // when the current operation's turn started
     uint32_t block_turn; // when the running block last started or resumed
-} vgpu_times;
+    struct vgpu_open_operation *current, *open;
+    vgpu_clock latest; // the end of each timeline's latest turn
+    vgpu_ring operations, block_turns;
+} vgpu_history;
 
-extern vgpu_times vgpu_time;
+void vgpu_create_history(vgpu_history *history);
+void vgpu_destroy_history(vgpu_history *history);
 
 // Time stops after four thousand million ticks, and races are then no longer looked for.
-static inline uint32_t vgpu_tick(void) {
-    if (vgpu_time.now < UINT32_MAX - 1)
-        return ++vgpu_time.now;
-    return vgpu_time.settled = UINT32_MAX;
+static inline uint32_t vgpu_tick(vgpu_history *history) {
+    if (history->now < UINT32_MAX - 1)
+        return ++history->now;
+    return history->settled = UINT32_MAX;
 }
 
-void vgpu_record_launch(const vgpu_run *run);
-void vgpu_record_block_turn(const vgpu_block *block);
+void vgpu_record_launch(vgpu_history *history, const vgpu_launch *launch);
+void vgpu_record_block_turn(vgpu_history *history, const vgpu_block *block);
 
-const vgpu_operation_record *vgpu_current_operation(void);
+const vgpu_operation_record *vgpu_current_operation(const vgpu_checks *checks);
 
 // Only so many operations and blocks are remembered; these fail for older times.
-const vgpu_operation_record *vgpu_operation_at(uint32_t time);
-bool vgpu_block_at(uint32_t time, uint64_t *block);
+const vgpu_operation_record *vgpu_operation_at(const vgpu_checks *checks, uint32_t time);
+bool vgpu_block_at(const vgpu_checks *checks, uint32_t time, uint64_t *block);
 
 // Whether the current operation has waited for the one that was running at an earlier time.
-bool vgpu_waited_for(uint32_t time);
+bool vgpu_waited_for(const vgpu_checks *checks, uint32_t time);
 
 #endif

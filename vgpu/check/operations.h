@@ -1,7 +1,8 @@
-// What the runtime tells the checkers: each piece of work on a stream, and what it waited for.
+// What the device tells the checkers: each piece of work on a stream, and what it waited for.
 #ifndef VGPU_CHECK_OPERATIONS_H
 #define VGPU_CHECK_OPERATIONS_H
 
+#include "check/checks.h"
 #include "exec/memory.h"
 
 // Streams past this many share a timeline, which can hide a race but never invents one.
@@ -14,23 +15,47 @@ typedef struct {
 
 void vgpu_clock_join(vgpu_clock *into, const vgpu_clock *from);
 
+typedef struct vgpu_open_operation *vgpu_operation_handle;
+
 // Brackets one launch, copy, fill or library call. `stream` is 0 for the default stream, then
 // counts up in order of creation. `clock` is that stream's, already joined with all that the
 // operation waits for; the end moves it past the operation. `name` is never freed.
-void vgpu_begin_operation(const char *name, vgpu_place place, uint32_t stream, vgpu_clock *clock);
-void vgpu_end_operation(void);
+vgpu_operation_handle vgpu_begin_operation(vgpu_checks *checks, const char *name, vgpu_place place,
+                                           uint32_t stream, vgpu_clock *clock);
+void vgpu_end_operation(vgpu_checks *checks);
+
+// Sets the current operation aside while other streams' work runs, and takes one up again.
+void vgpu_pause_operation(vgpu_checks *checks);
+void vgpu_resume_operation(vgpu_checks *checks, vgpu_operation_handle operation);
 
 // The current operation, which is not a kernel, read or wrote these bytes of a live region.
-void vgpu_observe_read(vgpu_region *region, uint64_t offset, uint64_t size);
-void vgpu_observe_write(vgpu_region *region, uint64_t offset, uint64_t size);
+void vgpu_observe_read(vgpu_checks *checks, vgpu_region *region, uint64_t offset, uint64_t size);
+void vgpu_observe_write(vgpu_checks *checks, vgpu_region *region, uint64_t offset, uint64_t size);
 
 // Both at once; bytes that nothing wrote stay unwritten in the copy.
-void vgpu_observe_copy(vgpu_region *to, uint64_t to_offset, vgpu_region *from, uint64_t from_offset,
-                       uint64_t size);
+void vgpu_observe_copy(vgpu_checks *checks, vgpu_region *to, uint64_t to_offset, vgpu_region *from,
+                       uint64_t from_offset, uint64_t size);
 
-// Whether a kernel that `clock` has not waited for made the latest store to this byte, and where.
-// Atomic and volatile stores, which a host may poll, do not count.
-bool vgpu_find_unawaited_store(const vgpu_region *region, uint64_t offset, const vgpu_clock *clock,
-                               vgpu_place *place);
+// The current operation "allocates" or "frees" the region in its stream's order. That conflicts as
+// a write of all of it does, but writes nothing.
+void vgpu_observe_lifetime(vgpu_checks *checks, vgpu_region *region, const char *verb);
+
+typedef struct {
+    vgpu_place place;
+    const char *kernel;
+    bool writes;
+    bool strong; // volatile or atomic
+    uint32_t time;
+} vgpu_kernel_access;
+
+// Finds the first access by a kernel to these bytes that `host` has not waited for, and that
+// conflicts with the host's. A plain one is preferred to a strong one.
+bool vgpu_find_unawaited_access(const vgpu_checks *checks, const vgpu_region *region,
+                                uint64_t offset, uint64_t size, bool host_writes,
+                                const vgpu_clock *host, vgpu_kernel_access *found);
+
+// The host has polled a strong access of that time. `host` now covers what that launch had waited
+// for, and what it had done up to and including the access.
+void vgpu_acquire_from_kernel(vgpu_checks *checks, uint32_t time, vgpu_clock *host);
 
 #endif

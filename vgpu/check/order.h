@@ -17,11 +17,19 @@ typedef struct {
     uint32_t met_at[LANES], met_with[LANES], met_before[LANES];
 } vgpu_order;
 
-_Static_assert(sizeof(vgpu_order) <= sizeof((vgpu_warp *)0)->notes, "a warp's notes are too small");
+enum { FLAG_BITS = 12 };
 
-HOT vgpu_order *order_of(const vgpu_warp *warp) {
-    return (vgpu_order *)warp->notes;
-}
+// What has been published through an address. Addresses that collide publish to each other.
+typedef struct {
+    uint32_t time;
+    uint32_t block_born;
+    uint32_t of_other_blocks; // a block's own release tells it nothing about the others
+} vgpu_flag;
+
+typedef struct {
+    vgpu_flag by_address[1 << FLAG_BITS];
+    uint32_t latest_release;
+} vgpu_flags;
 
 void vgpu_order_block_start(vgpu_block *block);
 void vgpu_order_barrier(vgpu_block *block, uint32_t waiting, uint32_t arrived);

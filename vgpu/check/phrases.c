@@ -1,10 +1,9 @@
 #include "check/phrases.h"
+#include "check/state.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-
-#include "check/history.h"
 
 vgpu_phrase vgpu_phrase_of(const char *format, ...) {
     vgpu_phrase phrase;
@@ -29,7 +28,7 @@ vgpu_phrase vgpu_thread_phrase(const uint32_t grid[3], const uint32_t shape[3], 
 }
 
 vgpu_phrase vgpu_lane_phrase(const vgpu_warp *warp, uint32_t lane) {
-    const vgpu_launch_request *request = warp->block->run->request;
+    const vgpu_launch_request *request = &warp->block->launch->request;
     return vgpu_thread_phrase(request->grid, request->block, warp->block->index,
                               warp->index * LANES + lane);
 }
@@ -82,5 +81,5 @@ const char *vgpu_access_verb(vgpu_access_kind kind) {
 vgpu_place vgpu_blamed_place(const vgpu_warp *warp, uint32_t lane,
                              const vgpu_instruction *instruction) {
     vgpu_place place = vgpu_place_of(warp, lane, instruction);
-    return place.file ? place : vgpu_current_operation()->place;
+    return place.file ? place : vgpu_current_operation(checks_of(warp))->place;
 }

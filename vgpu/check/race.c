@@ -1,8 +1,7 @@
 #include "check/race.h"
 
 #include "check/phrases.h"
-
-enum { MOST_LINES = 1 << (32 - WHO_LINE_SHIFT) };
+#include "check/state.h"
 
 static const char IN_BLOCK_CAUSE[] =
     "Threads do not run in step. Put __syncthreads() between the two accesses (in a loop, one is "
@@ -22,9 +21,6 @@ static const char VOLATILE_CAUSE[] =
     "This relies on a warp running in step, which GPUs since Volta do not promise. Put "
     "__syncwarp() between reading and writing, or use __shfl_down_sync.";
 
-static vgpu_line lines[MOST_LINES];
-static uint32_t line_count = 1;
-
 typedef enum { HARMLESS, SAME_VALUE, CAPPING, IN_STEP, HARMFUL } verdict;
 
 typedef struct {
@@ -41,33 +37,35 @@ static bool same_line(const vgpu_line *a, const vgpu_line *b) {
 }
 
 void vgpu_number_line(const vgpu_access *access) {
+    vgpu_races *races = &checks_of(access->warp)->races;
     const vgpu_site *site = access->site;
-    uint32_t lane = first_lane(pattern_lanes(access->pattern)), number = line_count - 1;
+    uint32_t lane = first_lane(pattern_lanes(access->pattern)), number = races->last_line;
     vgpu_line line = {vgpu_place_of(access->warp, lane, access->instruction),
                       site->kind,
                       site->strength,
                       site->precedes_atomic,
                       site->follows_atomic,
                       site->in_library};
-    while (number && !same_line(&lines[number], &line))
+    while (number && !same_line(&races->lines[number], &line))
         number--;
     if (!number) {
-        number = line_count < MOST_LINES ? line_count++ : MOST_LINES - 1;
-        lines[number] = line;
+        number = races->last_line < MOST_LINES - 1 ? ++races->last_line : MOST_LINES - 1;
+        races->lines[number] = line;
     }
-    notes_of(site)->who =
+    site_checks_of(access)->who =
         number << WHO_LINE_SHIFT | (site->strength > STRENGTH_VOLATILE) * WHO_ATOMIC;
 }
 
-const vgpu_line *vgpu_line_of(uint32_t who) {
-    return &lines[who >> WHO_LINE_SHIFT];
+const vgpu_line *vgpu_line_of(const vgpu_checks *checks, uint32_t who) {
+    return &checks->races.lines[who >> WHO_LINE_SHIFT];
 }
 
-vgpu_phrase vgpu_toucher_phrase(uint32_t time, uint32_t who, bool with_kernel) {
-    const vgpu_operation_record *launch = vgpu_operation_at(time);
+vgpu_phrase vgpu_toucher_phrase(const vgpu_checks *checks, uint32_t time, uint32_t who,
+                                bool with_kernel) {
+    const vgpu_operation_record *launch = vgpu_operation_at(checks, time);
     uint64_t block;
     vgpu_phrase thread = {"a thread"};
-    if (vgpu_block_at(time, &block))
+    if (vgpu_block_at(checks, time, &block))
         thread = vgpu_thread_phrase(launch->grid, launch->block, block, who & WHO_THREAD);
     return with_kernel ? vgpu_phrase_of("%s of %s, in another stream,", thread.text, launch->name)
                        : thread;
@@ -106,7 +104,9 @@ static bool caps_counter(const vgpu_line *store, const vgpu_line *other) {
 }
 
 static verdict judge(const touch *t, uint32_t earlier_who, vgpu_relation relation) {
-    const vgpu_line *earlier = vgpu_line_of(earlier_who), *later = vgpu_line_of(t->who);
+    vgpu_checks *checks = checks_of(t->access->warp);
+    const vgpu_line *earlier = vgpu_line_of(checks, earlier_who),
+                    *later = vgpu_line_of(checks, t->who);
     bool both_strong = earlier->strength && later->strength;
     if (looks_before_atomic(earlier, later) || looks_before_atomic(later, earlier))
         return HARMLESS;
@@ -128,29 +128,28 @@ static verdict judge(const touch *t, uint32_t earlier_who, vgpu_relation relatio
 }
 
 // Two lines that race both within and between blocks are one mistake.
-static bool count_repeat(vgpu_finding_key key) {
-    if (vgpu_count_repeat(&key, 1))
+static bool count_repeat(vgpu_checks *checks, vgpu_finding_key key) {
+    if (vgpu_count_repeat(checks, &key, 1))
         return true;
     if (key.cause != IN_BLOCK_CAUSE && key.cause != BETWEEN_BLOCKS_CAUSE)
         return false;
     key.cause = key.cause == IN_BLOCK_CAUSE ? BETWEEN_BLOCKS_CAUSE : IN_BLOCK_CAUSE;
-    return vgpu_count_repeat(&key, 1);
+    return vgpu_count_repeat(checks, &key, 1);
 }
 
 // Each pair of lines of an unrolled last warp would be a warning; a kernel's first stands for all.
-static vgpu_finding_key first_in_kernel(const vgpu_finding_key *key) {
-    static const char *kernel;
-    static vgpu_finding_key first;
-    if (kernel != vgpu_current_operation()->name)
-        first = *key;
-    kernel = vgpu_current_operation()->name;
-    return first;
+static vgpu_finding_key first_in_kernel(vgpu_checks *checks, const vgpu_finding_key *key) {
+    if (checks->races.in_step_kernel != vgpu_current_operation(checks)->name)
+        checks->races.first_in_step = *key;
+    checks->races.in_step_kernel = vgpu_current_operation(checks)->name;
+    return checks->races.first_in_step;
 }
 
 static void report(const touch *t, uint32_t time, uint32_t who, vgpu_relation relation,
                    verdict outcome) {
+    vgpu_checks *checks = checks_of(t->access->warp);
     const vgpu_access *access = t->access;
-    const vgpu_line *earlier = vgpu_line_of(who);
+    const vgpu_line *earlier = vgpu_line_of(checks, who);
     const vgpu_finding_key key = {
         FINDING_RACE,
         outcome == HARMFUL ? SEVERITY_ERROR : SEVERITY_WARNING,
@@ -161,16 +160,16 @@ static void report(const touch *t, uint32_t time, uint32_t who, vgpu_relation re
         : relation == OTHER_BLOCK  ? BETWEEN_BLOCKS_CAUSE
                                    : IN_BLOCK_CAUSE,
         {vgpu_blamed_place(access->warp, t->lane, access->instruction),
-         earlier->place.file ? earlier->place : vgpu_operation_at(time)->place}};
-    if (count_repeat(outcome == IN_STEP ? first_in_kernel(&key) : key))
+         earlier->place.file ? earlier->place : vgpu_operation_at(checks, time)->place}};
+    if (count_repeat(checks, outcome == IN_STEP ? first_in_kernel(checks, &key) : key))
         return;
     const uint32_t size = access->site->size / access->site->elements;
     vgpu_add_finding(
-        &key, 1, "In %s, %s %s %s at line %d, and %s %s it at line %d. %s",
-        vgpu_current_operation()->name, vgpu_lane_phrase(access->warp, t->lane).text,
+        checks, &key, 1, "In %s, %s %s %s at line %d, and %s %s it at line %d. %s",
+        vgpu_current_operation(checks)->name, vgpu_lane_phrase(access->warp, t->lane).text,
         vgpu_access_verb(access->site->kind),
         vgpu_element_phrase(access->region, (int64_t)(t->offset / size * size), size).text,
-        key.places[0].line, vgpu_toucher_phrase(time, who, relation == OTHER_STREAM).text,
+        key.places[0].line, vgpu_toucher_phrase(checks, time, who, relation == OTHER_STREAM).text,
         vgpu_access_verb(earlier->kind), key.places[1].line,
         outcome == SAME_VALUE ? "The value stays the same, but nothing orders the two."
                               : "Nothing decides which comes first.");
@@ -199,7 +198,7 @@ static void judge_word(const touch *t) {
     }
     verdict first = judge_cell(t, READER, HARMLESS), second = judge_cell(t, OTHER_READER, first);
     verdict with_writer = judge_cell(t, WRITER, first > second ? first : second);
-    writer->times[t->offset / 4] = vgpu_time.now;
+    writer->times[t->offset / 4] = checks_of(t->access->warp)->history.now;
     writer->who[t->offset / 4] = t->who | (with_writer == SAME_VALUE ? WHO_SAME_VALUE : 0);
 }
 
@@ -207,7 +206,7 @@ void vgpu_judge_lanes(const vgpu_access *access) {
     const uint32_t size = access->site->size;
     FOR_EACH_LANE (lane, pattern_lanes(access->pattern)) {
         touch t = {access, lane, .offset = access->origin + access->pattern->offsets[lane]};
-        t.who = notes_of(access->site)->who | bytes_in_word(t.offset, size) << WHO_BYTES_SHIFT |
+        t.who = site_checks_of(access)->who | bytes_in_word(t.offset, size) << WHO_BYTES_SHIFT |
                 (access->warp->index * LANES + lane);
         for (; 4 * t.word_in_lane < size; t.word_in_lane++, t.offset += 4)
             judge_word(&t);

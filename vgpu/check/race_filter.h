@@ -2,26 +2,8 @@
 #ifndef VGPU_CHECK_RACE_FILTER_H
 #define VGPU_CHECK_RACE_FILTER_H
 
-#include "check/race.h"
+#include "check/state.h"
 #include "exec/addresses.h"
-
-// Reads of shared memory are at first only listed. They matter only if the array is written before
-// the next barrier, which in tiled kernels it is not.
-enum { MOST_DEFERRED_READS = 4096 };
-
-typedef struct {
-    const vgpu_pattern *pattern;
-    uint32_t address; // of the origin, in shared memory
-    uint32_t who, time;
-} vgpu_deferred_read;
-
-typedef struct {
-    const vgpu_block *block;
-    uint32_t count;
-    vgpu_deferred_read reads[MOST_DEFERRED_READS];
-} vgpu_deferred_reads;
-
-extern vgpu_deferred_reads vgpu_deferred;
 
 // Accesses from `settled` on may race. Those from `launched` on are this kernel's too, and those
 // from `own` on this block's.
@@ -32,10 +14,11 @@ typedef struct {
 
 HOT vgpu_view view_of(const vgpu_warp *warp, bool shared, uint32_t who, uint32_t time) {
     const vgpu_order *order = order_of(warp);
+    const vgpu_history *history = &checks_of(warp)->history;
     uint32_t settled = shared ? order->block_synced : order->device_synced;
     return (vgpu_view){settled,
-                       settled > vgpu_time.launched ? settled : vgpu_time.launched,
-                       shared ? 0 : vgpu_time.block_turn,
+                       settled > history->launched ? settled : history->launched,
+                       shared ? 0 : history->block_turn,
                        order->block_synced,
                        order->warp_synced,
                        who,
@@ -125,22 +108,25 @@ HOT void record_reads(const vgpu_view *view, vgpu_shadow *shadow, uint64_t origi
     }
 }
 
-HOT void record_deferred_reads(void) {
-    for (uint32_t i = 0; i < vgpu_deferred.count; i++) {
-        const vgpu_deferred_read *read = &vgpu_deferred.reads[i];
-        const vgpu_block *block = vgpu_deferred.block;
+HOT void record_deferred_reads(vgpu_checks *checks) {
+    vgpu_deferred_reads *deferred = &checks->races.deferred;
+    for (uint32_t i = 0; i < deferred->count; i++) {
+        const vgpu_deferred_read *read = &deferred->reads[i];
+        const vgpu_block *block = deferred->block;
         const vgpu_region *array = &block->shared[shared_array_at(read->address)];
         vgpu_view view =
             view_of(block->warps[(read->who & WHO_THREAD) / LANES], true, read->who, read->time);
         record_reads(&view, array->shadow, read->address - (uint32_t)array->address, read->pattern);
     }
-    vgpu_deferred.count = 0;
+    deferred->count = 0;
 }
 
 HOT void defer_read(const vgpu_access *access, uint32_t who) {
-    vgpu_deferred.reads[vgpu_deferred.count++] = (vgpu_deferred_read){
-        access->pattern, access->region->address + access->origin, who, vgpu_time.now};
-    access->region->shadow->latest_deferred_read = vgpu_time.now;
+    vgpu_deferred_reads *deferred = &checks_of(access->warp)->races.deferred;
+    deferred->reads[deferred->count++] =
+        (vgpu_deferred_read){access->pattern, access->region->address + access->origin, who,
+                             checks_of(access->warp)->history.now};
+    access->region->shadow->latest_deferred_read = checks_of(access->warp)->history.now;
 }
 
 // Atomics never race with each other, so one must not displace the only trace of a plain store.
@@ -165,7 +151,7 @@ HOT void check_write(const vgpu_access *access, const vgpu_view *view) {
     vgpu_shadow *shadow = access->region->shadow;
     const vgpu_pattern *pattern = access->pattern;
     if (shadow->latest_deferred_read >= view->settled)
-        record_deferred_reads();
+        record_deferred_reads(checks_of(access->warp));
     bool suspect = pattern->overlaps && !(view->who & WHO_ATOMIC);
     for (int kind = 0; kind < CELL_KINDS && !suspect; kind++)
         suspect = may_race(view, &shadow->cells[kind], access->origin, pattern);
@@ -184,19 +170,19 @@ HOT void check_write(const vgpu_access *access, const vgpu_view *view) {
 }
 
 HOT vgpu_view prepare(const vgpu_access *access, bool shared) {
-    if (RARELY(!notes_of(access->site)->who))
+    if (RARELY(!site_checks_of(access)->who))
         vgpu_number_line(access);
     if (RARELY(!access->region->shadow->cells[0].times))
         vgpu_allocate_cells(access->region);
-    return view_of(access->warp, shared, notes_of(access->site)->who | access->warp->index * LANES,
-                   vgpu_time.now);
+    return view_of(access->warp, shared, site_checks_of(access)->who | access->warp->index * LANES,
+                   checks_of(access->warp)->history.now);
 }
 
 // The whole check for a read of a shared array that nothing has written since the last barrier.
 HOT bool defer_quiet_read(const vgpu_access *access) {
-    const uint32_t who = notes_of(access->site)->who;
+    const uint32_t who = site_checks_of(access)->who;
     if (access->region->shadow->cells[WRITER].latest >= order_of(access->warp)->block_synced ||
-        !who || vgpu_deferred.count == MOST_DEFERRED_READS)
+        !who || checks_of(access->warp)->races.deferred.count == MOST_DEFERRED_READS)
         return false;
     defer_read(access, who | access->warp->index * LANES);
     return true;
@@ -210,7 +196,7 @@ HOT bool record_quiet_atomic(const vgpu_access *access, bool shared) {
     if (access->site->kind != ACCESS_ATOMIC || access->site->size != 4 ||
         shadow->latest_plain_store >= view.settled ||
         shadow->latest_deferred_read >= view.settled || cells[READER].latest >= view.settled ||
-        shadow->latest_transfer >= view.settled)
+        shadow->transfers.latest >= view.settled)
         return false;
     uint32_t *times = cells[WRITER].times + access->origin / 4;
     uint32_t *who = cells[WRITER].who + access->origin / 4;
@@ -226,7 +212,7 @@ HOT bool record_quiet_atomic(const vgpu_access *access, bool shared) {
 HOT void check_races(const vgpu_access *access, bool shared) {
     vgpu_shadow *shadow = access->region->shadow;
     const vgpu_view view = prepare(access, shared);
-    if (RARELY(shadow->latest_transfer >= view.settled))
+    if (RARELY(shadow->transfers.latest >= view.settled))
         vgpu_check_against_transfers(access);
     if (access->site->kind != ACCESS_LOAD) {
         check_write(access, &view);
@@ -234,7 +220,7 @@ HOT void check_races(const vgpu_access *access, bool shared) {
     }
     if (RARELY(may_race(&view, &shadow->cells[WRITER], access->origin, access->pattern)))
         vgpu_judge_lanes(access);
-    if (shared && vgpu_deferred.count < MOST_DEFERRED_READS)
+    if (shared && checks_of(access->warp)->races.deferred.count < MOST_DEFERRED_READS)
         defer_read(access, view.who);
     else
         record_reads(&view, shadow, access->origin, access->pattern);

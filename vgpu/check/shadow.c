@@ -35,7 +35,8 @@ static bool starts_unwritten(const vgpu_region *region) {
            region->kind == REGION_SHARED;
 }
 
-void vgpu_on_region_created(vgpu_region *region) {
+void vgpu_on_region_created(vgpu_gpu *gpu, vgpu_region *region) {
+    (void)gpu;
     if (region->kind == REGION_CONSTANT || region->kind == REGION_PARAMETERS)
         return;
     region->shadow = vgpu_needed(calloc(1, sizeof *region->shadow));
@@ -47,13 +48,14 @@ void vgpu_on_region_created(vgpu_region *region) {
         vgpu_allocate_cells(region);
 }
 
-void vgpu_on_region_released(vgpu_region *region) {
+void vgpu_on_region_released(vgpu_gpu *gpu, vgpu_region *region) {
+    (void)gpu;
     vgpu_shadow *shadow = region->shadow;
     if (!shadow)
         return;
     vgpu_free_bytes(shadow->cells[0].times, cell_bytes(region));
     vgpu_free_bytes(shadow->written, bitmap_bytes(region));
-    free(shadow->transfers);
+    vgpu_forget_transfers(&shadow->transfers);
     free(shadow);
     region->shadow = NULL;
 }

@@ -1,10 +1,9 @@
-// Races between streams in which one side is a copy, a fill or a library call. These are remembered
-// as ranges, not word by word, so that a copy costs no more than the copying.
+// Races between streams in which one side is a copy, a fill, a library call or the host.
 #include <inttypes.h>
-#include <stdlib.h>
+#include <sys/param.h>
 
 #include "check/phrases.h"
-#include "check/race.h"
+#include "check/state.h"
 #include "check/unwritten.h"
 
 const char VGPU_STREAM_RACE_CAUSE[] =
@@ -21,22 +20,18 @@ static vgpu_finding_key race_between(vgpu_place later, vgpu_place earlier) {
         FINDING_RACE, SEVERITY_ERROR, VGPU_STREAM_RACE_CAUSE, {later, earlier}};
 }
 
-static const vgpu_transfer *racing_transfer(const vgpu_shadow *shadow, vgpu_transfer later) {
-    for (uint32_t i = 0; i < shadow->transfer_count && i < REMEMBERED_TRANSFERS; i++) {
-        const vgpu_transfer *earlier = &shadow->transfers[i];
-        if (earlier->offset < later.offset + later.size &&
-            later.offset < earlier->offset + earlier->size && (earlier->writes || later.writes) &&
-            earlier->time < vgpu_current_operation()->start && !vgpu_waited_for(earlier->time))
-            return earlier;
-    }
-    return NULL;
+static const vgpu_transfer *racing_transfer(const vgpu_checks *checks, const vgpu_shadow *shadow,
+                                            vgpu_transfer later) {
+    const vgpu_transfer *found =
+        vgpu_unawaited_transfer(&shadow->transfers, later, &vgpu_current_operation(checks)->waited);
+    return found && vgpu_operation_at(checks, found->time) ? found : NULL;
 }
 
-static void report_against_transfer(vgpu_place place, vgpu_phrase deed,
+static void report_against_transfer(vgpu_checks *checks, vgpu_place place, vgpu_phrase deed,
                                     const vgpu_transfer *other) {
-    const vgpu_operation_record *operation = vgpu_operation_at(other->time);
+    const vgpu_operation_record *operation = vgpu_operation_at(checks, other->time);
     vgpu_finding_key key = race_between(place, operation->place);
-    vgpu_add_finding(&key, 1,
+    vgpu_add_finding(checks, &key, 1,
                      "%s at line %d, and %s, in another stream, %s it at line %d. Nothing decides "
                      "which comes first.",
                      deed.text, place.line, operation->name, verb(other->writes),
@@ -44,102 +39,153 @@ static void report_against_transfer(vgpu_place place, vgpu_phrase deed,
 }
 
 void vgpu_check_against_transfers(const vgpu_access *access) {
+    vgpu_checks *checks = checks_of(access->warp);
     const vgpu_site *site = access->site;
-    vgpu_transfer range = {access->origin, access->pattern->span, 0, site->kind != ACCESS_LOAD};
-    if (!racing_transfer(access->region->shadow, range))
+    // It may be polling a flag that a copy sets.
+    if (site->kind == ACCESS_LOAD && site->strength != STRENGTH_PLAIN)
+        return;
+    vgpu_transfer range = {access->origin, access->origin + access->pattern->span,
+                           checks->history.now, site->kind != ACCESS_LOAD};
+    if (!racing_transfer(checks, access->region->shadow, range))
         return;
     FOR_EACH_LANE (lane, pattern_lanes(access->pattern)) {
-        range.offset = access->origin + access->pattern->offsets[lane];
-        range.size = site->size;
-        const vgpu_transfer *other = racing_transfer(access->region->shadow, range);
+        range.start = access->origin + access->pattern->offsets[lane];
+        range.end = range.start + site->size;
+        const vgpu_transfer *other = racing_transfer(checks, access->region->shadow, range);
         if (!other)
             continue;
         vgpu_place place = vgpu_blamed_place(access->warp, lane, access->instruction);
-        vgpu_finding_key key = race_between(place, vgpu_operation_at(other->time)->place);
-        if (vgpu_count_repeat(&key, 1))
+        vgpu_finding_key key = race_between(place, vgpu_operation_at(checks, other->time)->place);
+        if (vgpu_count_repeat(checks, &key, 1))
             continue;
         vgpu_phrase element =
-            vgpu_element_phrase(access->region, (int64_t)range.offset, site->size / site->elements);
-        report_against_transfer(place,
-                                vgpu_phrase_of("In %s, %s %s %s", vgpu_current_operation()->name,
+            vgpu_element_phrase(access->region, (int64_t)range.start, site->size / site->elements);
+        report_against_transfer(checks, place,
+                                vgpu_phrase_of("In %s, %s %s %s",
+                                               vgpu_current_operation(checks)->name,
                                                vgpu_lane_phrase(access->warp, lane).text,
                                                vgpu_access_verb(site->kind), element.text),
                                 other);
     }
 }
 
-static vgpu_phrase deed_of(const vgpu_region *region, uint64_t offset, bool writes) {
-    return vgpu_phrase_of("%s %s byte %" PRIu64 " of %s", vgpu_current_operation()->name,
-                          verb(writes), offset, vgpu_region_phrase(region).text);
+// Of a word's bytes, those in the range, as a cell's `who` has them.
+static uint32_t bytes_within(uint64_t word, uint64_t start, uint64_t end) {
+    uint32_t first = MAX(start, 4 * word) - 4 * word, last = MIN(end, 4 * word + 4) - 4 * word;
+    return ((1U << last) - (1U << first)) << WHO_BYTES_SHIFT;
 }
 
-static void check_against_cells(const vgpu_region *region, const vgpu_cells *cells,
-                                vgpu_transfer range) {
-    uint32_t cleared = 0;
-    if (cells->latest < vgpu_time.settled)
-        return;
-    for (uint64_t word = (range.offset + 3) / 4; word < (range.offset + range.size) / 4; word++) {
-        uint32_t time = cells->times[word], who = cells->who[word];
-        if (time == cleared || vgpu_waited_for(time)) {
-            cleared = time;
+// The first word, from `word` on, whose cell holds an access to the range that `clock` has not
+// waited for. UINT64_MAX if there is none.
+static uint64_t next_unawaited(const vgpu_checks *checks, const vgpu_cells *cells, uint64_t word,
+                               vgpu_transfer range, const vgpu_clock *clock) {
+    uint32_t awaited = 0;
+    for (; cells->times && 4 * word < range.end; word++) {
+        const uint32_t time = cells->times[word];
+        if (!time || time == awaited ||
+            !(cells->who[word] & bytes_within(word, range.start, range.end)))
             continue;
-        }
-        const vgpu_line *line = vgpu_line_of(who);
-        vgpu_finding_key key =
-            race_between(vgpu_current_operation()->place,
-                         line->place.file ? line->place : vgpu_operation_at(time)->place);
+        const vgpu_operation_record *launch = vgpu_operation_at(checks, time);
+        if (launch && time > clock->seen[launch->stream % VGPU_TIMELINES])
+            return word;
+        awaited = time;
+    }
+    return UINT64_MAX;
+}
+
+static vgpu_kernel_access access_in_cell(const vgpu_checks *checks, const vgpu_cells *cells,
+                                         uint64_t word) {
+    const vgpu_operation_record *launch = vgpu_operation_at(checks, cells->times[word]);
+    const vgpu_line *line = vgpu_line_of(checks, cells->who[word]);
+    return (vgpu_kernel_access){line->place.file ? line->place : launch->place, launch->name,
+                                line->kind != ACCESS_LOAD, line->strength != STRENGTH_PLAIN,
+                                cells->times[word]};
+}
+
+static vgpu_phrase deed_of(const vgpu_checks *checks, const vgpu_region *region, uint64_t offset,
+                           const char *deed) {
+    return vgpu_phrase_of("%s %s byte %" PRIu64 " of %s", vgpu_current_operation(checks)->name,
+                          deed, offset, vgpu_region_phrase(region).text);
+}
+
+static void check_against_cells(vgpu_checks *checks, const vgpu_region *region,
+                                const vgpu_cells *cells, vgpu_transfer range, const char *deed) {
+    const vgpu_operation_record *current = vgpu_current_operation(checks);
+    if (cells->latest < checks->history.settled)
+        return;
+    for (uint64_t word = range.start / 4;
+         (word = next_unawaited(checks, cells, word, range, &current->waited)) != UINT64_MAX;
+         word++) {
+        const vgpu_kernel_access other = access_in_cell(checks, cells, word);
+        if (other.strong && !other.writes)
+            continue;
+        vgpu_finding_key key = race_between(current->place, other.place);
         vgpu_add_finding(
-            &key, 1, "%s at line %d, and %s %s it at line %d. Nothing decides which comes first.",
-            deed_of(region, 4 * word, range.writes).text, key.places[0].line,
-            vgpu_toucher_phrase(time, who, true).text, vgpu_access_verb(line->kind),
-            key.places[1].line);
+            checks, &key, 1,
+            "%s at line %d, and %s %s it at line %d. Nothing decides which comes first.",
+            deed_of(checks, region, MAX(4 * word, range.start), deed).text, key.places[0].line,
+            vgpu_toucher_phrase(checks, other.time, cells->who[word], true).text,
+            vgpu_access_verb(vgpu_line_of(checks, cells->who[word])->kind), key.places[1].line);
         return;
     }
 }
 
-static void observe(const vgpu_region *region, uint64_t offset, uint64_t size, bool writes) {
-    const vgpu_transfer range = {offset, size, vgpu_time.now, writes};
+static void observe(vgpu_checks *checks, const vgpu_region *region, uint64_t offset, uint64_t size,
+                    bool writes, const char *deed) {
+    const vgpu_operation_record *current = vgpu_current_operation(checks);
+    vgpu_transfer range = {offset, offset + size, current->began, writes};
     vgpu_shadow *shadow = region->shadow;
     if (!shadow || !size)
         return;
-    const vgpu_transfer *other = racing_transfer(shadow, range);
+    const vgpu_transfer *other = racing_transfer(checks, shadow, range);
     if (other)
-        report_against_transfer(
-            vgpu_current_operation()->place,
-            deed_of(region, offset > other->offset ? offset : other->offset, writes), other);
+        report_against_transfer(checks, current->place,
+                                deed_of(checks, region, MAX(offset, other->start), deed), other);
     for (int kind = WRITER; kind < (writes ? CELL_KINDS : READER); kind++)
-        check_against_cells(region, &shadow->cells[kind], range);
-    if (!shadow->transfers)
-        shadow->transfers = vgpu_needed(calloc(REMEMBERED_TRANSFERS, sizeof range));
-    shadow->transfers[shadow->transfer_count++ % REMEMBERED_TRANSFERS] = range;
-    shadow->latest_transfer = range.time;
+        check_against_cells(checks, region, &shadow->cells[kind], range, deed);
+    range.time = checks->history.now;
+    vgpu_remember_transfer(&shadow->transfers, current->stream % VGPU_TIMELINES, range);
 }
 
-void vgpu_observe_read(vgpu_region *region, uint64_t offset, uint64_t size) {
-    observe(region, offset, size, false);
-    vgpu_check_range_written(region, offset, size);
+void vgpu_observe_read(vgpu_checks *checks, vgpu_region *region, uint64_t offset, uint64_t size) {
+    observe(checks, region, offset, size, false, verb(false));
+    vgpu_check_range_written(checks, region, offset, size);
 }
 
-void vgpu_observe_write(vgpu_region *region, uint64_t offset, uint64_t size) {
-    observe(region, offset, size, true);
+void vgpu_observe_write(vgpu_checks *checks, vgpu_region *region, uint64_t offset, uint64_t size) {
+    observe(checks, region, offset, size, true, verb(true));
     vgpu_mark_range_written(region, offset, size);
 }
 
-void vgpu_observe_copy(vgpu_region *to, uint64_t to_offset, vgpu_region *from, uint64_t from_offset,
-                       uint64_t size) {
-    observe(from, from_offset, size, false);
-    observe(to, to_offset, size, true);
+void vgpu_observe_copy(vgpu_checks *checks, vgpu_region *to, uint64_t to_offset, vgpu_region *from,
+                       uint64_t from_offset, uint64_t size) {
+    observe(checks, from, from_offset, size, false, verb(false));
+    observe(checks, to, to_offset, size, true, verb(true));
     vgpu_copy_written_marks(to, to_offset, from, from_offset, size);
 }
 
-bool vgpu_find_unawaited_store(const vgpu_region *region, uint64_t offset, const vgpu_clock *clock,
-                               vgpu_place *place) {
-    const vgpu_cells *cells = &region->shadow->cells[WRITER];
-    uint32_t time = cells->times && offset < region->size ? cells->times[offset / 4] : 0;
-    const vgpu_operation_record *launch = time ? vgpu_operation_at(time) : NULL;
-    if (!launch || time <= clock->seen[launch->stream % VGPU_TIMELINES])
+void vgpu_observe_lifetime(vgpu_checks *checks, vgpu_region *region, const char *verb) {
+    observe(checks, region, 0, region->size, true, verb);
+}
+
+bool vgpu_find_unawaited_access(const vgpu_checks *checks, const vgpu_region *region,
+                                uint64_t offset, uint64_t size, bool host_writes,
+                                const vgpu_clock *host, vgpu_kernel_access *found) {
+    if (!region->shadow || offset >= region->size)
         return false;
-    const vgpu_line *line = vgpu_line_of(cells->who[offset / 4]);
-    *place = line->place.file ? line->place : launch->place;
-    return line->strength == STRENGTH_PLAIN;
+    const vgpu_transfer range = {offset, offset + MIN(size, region->size - offset), 0, host_writes};
+    bool any = false;
+    for (int kind = WRITER; kind < (host_writes ? CELL_KINDS : READER); kind++) {
+        const vgpu_cells *cells = &region->shadow->cells[kind];
+        for (uint64_t word = offset / 4;
+             (word = next_unawaited(checks, cells, word, range, host)) != UINT64_MAX; word++) {
+            const vgpu_kernel_access access = access_in_cell(checks, cells, word);
+            if (!any || !access.strong)
+                *found = access;
+            if (!access.strong)
+                return true;
+            any = true;
+        }
+    }
+    return any;
 }

@@ -2,12 +2,9 @@
 #ifndef VGPU_CHECK_TRAFFIC_H
 #define VGPU_CHECK_TRAFFIC_H
 
-#include "check/shadow.h"
+#include "check/state.h"
 
 enum { SECTOR_BYTES = 32, BANKS = 32 };
-
-// A pattern's notes: its costs once known, each plus 1.
-enum { NOTE_SECTORS = 0, NOTE_IDEAL = SECTOR_BYTES / 4, NOTE_CONFLICTS };
 
 // `phase` is the origin's offset in its sector.
 HOT uint32_t count_sectors(const vgpu_pattern *pattern, uint32_t phase) {
@@ -50,25 +47,25 @@ HOT uint32_t count_conflicts(const vgpu_pattern *pattern) {
 }
 
 HOT void count_traffic(const vgpu_access *access, int kind) {
-    vgpu_traffic *traffic = &notes_of(access->site)->traffic[kind];
-    uint8_t *known = (uint8_t *)access->pattern->notes;
+    vgpu_traffic *traffic = &site_checks_of(access)->traffic[kind];
+    vgpu_pattern_costs *known = (vgpu_pattern_costs *)&access->pattern->costs;
     traffic->requests++;
     traffic->threads += lane_count(pattern_lanes(access->pattern));
     if (access->site->kind == ACCESS_ATOMIC || kind == TRAFFIC_CONSTANT)
         return;
     if (kind == TRAFFIC_SHARED) {
-        if (RARELY(!known[NOTE_CONFLICTS]))
-            known[NOTE_CONFLICTS] = count_conflicts(access->pattern) + 1;
-        traffic->cost += known[NOTE_CONFLICTS] - 1;
+        if (RARELY(!known->bank_conflicts))
+            known->bank_conflicts = count_conflicts(access->pattern) + 1;
+        traffic->cost += known->bank_conflicts - 1;
         return;
     }
     uint32_t phase = (access->region->address + access->origin) % SECTOR_BYTES;
-    if (RARELY(!known[NOTE_SECTORS + phase / 4])) {
-        known[NOTE_SECTORS + phase / 4] = count_sectors(access->pattern, phase) + 1;
-        known[NOTE_IDEAL] = fewest_sectors(access->pattern) + 1;
+    if (RARELY(!known->sectors[phase / 4])) {
+        known->sectors[phase / 4] = count_sectors(access->pattern, phase) + 1;
+        known->fewest_sectors = fewest_sectors(access->pattern) + 1;
     }
-    traffic->cost += known[NOTE_SECTORS + phase / 4] - 1;
-    traffic->ideal += known[NOTE_IDEAL] - 1;
+    traffic->cost += known->sectors[phase / 4] - 1;
+    traffic->ideal += known->fewest_sectors - 1;
 }
 
 #endif

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/numbers.h"
-#include "check/history.h"
 #include "check/phrases.h"
+#include "check/state.h"
 
 static const char GLOBAL_CAUSE[] =
     "cudaMalloc does not clear memory. Is a cudaMemcpy or cudaMemset missing, or too short? "
@@ -35,6 +35,7 @@ static bool is_excused(const vgpu_access *access, uint32_t lane) {
 }
 
 void vgpu_report_unwritten(const vgpu_access *access) {
+    vgpu_checks *checks = checks_of(access->warp);
     const vgpu_site *site = access->site;
     uint32_t lanes = 0;
     FOR_EACH_LANE (lane, pattern_lanes(access->pattern)) {
@@ -52,12 +53,12 @@ void vgpu_report_unwritten(const vgpu_access *access) {
                                   atomic ? (shared ? SHARED_ATOMIC_CAUSE : GLOBAL_ATOMIC_CAUSE)
                                          : (shared ? SHARED_CAUSE : GLOBAL_CAUSE),
                                   {vgpu_blamed_place(access->warp, lane, access->instruction)}};
-    if (is_excused(access, lane) || vgpu_count_repeat(&key, lane_count(lanes)))
+    if (is_excused(access, lane) || vgpu_count_repeat(checks, &key, lane_count(lanes)))
         return;
     int64_t offset = (int64_t)(access->origin + access->pattern->offsets[lane]);
-    vgpu_add_finding(&key, lane_count(lanes), "In %s, %s %s %s, which nothing has written.",
-                     vgpu_current_operation()->name, vgpu_lane_phrase(access->warp, lane).text,
-                     vgpu_access_verb(site->kind),
+    vgpu_add_finding(checks, &key, lane_count(lanes), "In %s, %s %s %s, which nothing has written.",
+                     vgpu_current_operation(checks)->name,
+                     vgpu_lane_phrase(access->warp, lane).text, vgpu_access_verb(site->kind),
                      vgpu_element_phrase(access->region, offset, site->size / site->elements).text);
 }
 
@@ -65,7 +66,8 @@ static bool all_written(const vgpu_region *region) {
     return !region->shadow || !region->shadow->unwritten_bytes;
 }
 
-void vgpu_check_range_written(const vgpu_region *region, uint64_t offset, uint64_t size) {
+void vgpu_check_range_written(vgpu_checks *checks, const vgpu_region *region, uint64_t offset,
+                              uint64_t size) {
     uint64_t count = 0, first = 0;
     for (uint64_t done = 0; done < size && !all_written(region); done += 64) {
         uint64_t missing = ~written_at(region->shadow, offset + done) & vgpu_low_bits(size - done);
@@ -74,13 +76,14 @@ void vgpu_check_range_written(const vgpu_region *region, uint64_t offset, uint64
     }
     if (!count || (size <= SMALL_STRUCTURE && count < size))
         return;
-    const vgpu_operation_record *operation = vgpu_current_operation();
-    vgpu_add_finding(
-        &(vgpu_finding_key){
-            FINDING_UNINITIALIZED, SEVERITY_WARNING, RANGE_CAUSE, {operation->place}},
-        1,
-        "%s reads %" PRIu64 " bytes that nothing has written, starting at byte %" PRIu64 " of %s.",
-        operation->name, count, first, vgpu_region_phrase(region).text);
+    const vgpu_operation_record *operation = vgpu_current_operation(checks);
+    vgpu_add_finding(checks,
+                     &(vgpu_finding_key){
+                         FINDING_UNINITIALIZED, SEVERITY_WARNING, RANGE_CAUSE, {operation->place}},
+                     1,
+                     "%s reads %" PRIu64
+                     " bytes that nothing has written, starting at byte %" PRIu64 " of %s.",
+                     operation->name, count, first, vgpu_region_phrase(region).text);
 }
 
 void vgpu_mark_range_written(const vgpu_region *region, uint64_t offset, uint64_t size) {

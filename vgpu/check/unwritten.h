@@ -35,7 +35,8 @@ HOT void check_unwritten(const vgpu_access *access) {
 }
 
 // For operations that are not kernels.
-void vgpu_check_range_written(const vgpu_region *region, uint64_t offset, uint64_t size);
+void vgpu_check_range_written(vgpu_checks *checks, const vgpu_region *region, uint64_t offset,
+                              uint64_t size);
 void vgpu_mark_range_written(const vgpu_region *region, uint64_t offset, uint64_t size);
 void vgpu_copy_written_marks(const vgpu_region *to, uint64_t to_offset, const vgpu_region *from,
                              uint64_t from_offset, uint64_t size);

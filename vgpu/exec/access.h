@@ -40,6 +40,10 @@ vgpu_handler vgpu_access_in_parts;
 
 vgpu_handler vgpu_access_local;
 
+// An atomic on memory that the host's own atomics may be updating. Returns the old value.
+uint64_t vgpu_update_host_memory(uint8_t *bytes, uint32_t size, vgpu_update *update, uint64_t b,
+                                 uint64_t c);
+
 // For built-in functions: the bytes at a generic address, or NULL unless all are valid.
 uint8_t *vgpu_bytes_at(const vgpu_warp *warp, uint32_t lane, uint64_t address, uint64_t size);
 

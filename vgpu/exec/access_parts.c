@@ -5,7 +5,7 @@
 enum { GLOBAL_SLACK = 2 << 20, ON_CHIP_SLACK = 64 << 10 };
 
 HOT vgpu_extent local_extent(const vgpu_warp *warp, uint32_t lane, uint32_t number) {
-    const vgpu_kernel *kernel = warp->block->run->kernel;
+    const vgpu_kernel *kernel = warp->block->launch->kernel;
     return number - 1 < kernel->local_array_count ? kernel->local_arrays[number - 1]
                                                   : (vgpu_extent){0, warp->stack_top[lane]};
 }
@@ -24,7 +24,7 @@ static const vgpu_region *region_near(const vgpu_warp *warp, uint32_t lane, uint
     if (in_window(address, SHARED_WINDOW))
         return shared_array_near(warp, address);
     if (!is_local(address))
-        return vgpu_region_near(address);
+        return vgpu_region_near(gpu_of(warp), address);
     *stack = local_region(warp, lane, local_array_at(address));
     return stack;
 }

@@ -58,6 +58,7 @@ static bool release(vgpu_block *block, uint32_t id, uint32_t waiting) {
     if (needed ? LANES * (lane_count(waiting) + lane_count(arrived)) < needed
                : waiting != live_warps(block))
         return false;
+    block->launch->tallies[first->paths->at - block->launch->kernel->code].releases++;
     vgpu_on_barrier(block, waiting, arrived);
     if (first->paths->at->immediate != BARRIER_SYNC)
         reduce(block, waiting);

@@ -8,66 +8,68 @@
 // As a float of any size, these bytes are finite and far from zero.
 enum { SHARED_JUNK = 0x4B };
 
-static void free_shared_array(vgpu_region *array) {
+// A loop round a barrier may be polling with plain loads, so a block gives way after this many.
+// With so many divisors, such a loop is at the same barrier each time, and is seen to be stuck.
+enum { BARRIERS_PER_TURN = 5040 };
+
+static void free_shared_array(const vgpu_block *block, vgpu_region *array) {
     if (array->bytes)
-        vgpu_on_region_released(array);
+        vgpu_on_region_released(block->launch->gpu, array);
     free(array->bytes);
 }
 
 static void prepare_shared_array(vgpu_block *block, uint32_t index) {
-    const vgpu_shared_array *declared = &block->run->kernel->shared_arrays[index];
-    uint32_t size = declared->dynamic ? block->run->request->dynamic_shared_bytes : declared->size;
+    const vgpu_shared_array *declared = &block->launch->kernel->shared_arrays[index];
+    uint32_t size =
+        declared->dynamic ? block->launch->request.dynamic_shared_bytes : declared->size;
     vgpu_region *array = &block->shared[index];
     if (array->bytes && array->size == size)
         return;
-    free_shared_array(array);
+    free_shared_array(block, array);
     *array = (vgpu_region){.address = SHARED_WINDOW + shared_array_address(index),
                            .size = size,
                            .bytes = vgpu_needed(aligned_alloc(64, (size / 64 + 1) * 64UL)),
                            .kind = REGION_SHARED,
                            .name = declared->name};
-    vgpu_on_region_created(array);
+    vgpu_on_region_created(block->launch->gpu, array);
 }
 
-static void prepare_warp(vgpu_block *block, uint32_t index) {
-    uint32_t bytes = block->run->kernel->warp_bytes;
-    if (!block->warps[index])
-        block->warps[index] = memset(vgpu_needed(aligned_alloc(64, bytes)), 0, bytes);
-    vgpu_warp *warp = block->warps[index];
+static vgpu_warp *new_warp(vgpu_block *block, uint32_t index) {
+    uint32_t bytes = block->launch->kernel->warp_bytes;
+    vgpu_warp *warp = memset(vgpu_needed(aligned_alloc(64, bytes)), 0, bytes);
     warp->block = block;
+    warp->site_caches = block->launch->site_caches;
     warp->index = index;
     warp->always = ALL_LANES;
-    vgpu_reset_stacks(warp, block->run->kernel->main);
-    vgpu_fill_presets(warp, true);
+    vgpu_on_warp_created(warp);
+    return warp;
 }
 
-vgpu_block *vgpu_prepare_block(vgpu_run *run) {
-    vgpu_kernel *kernel = run->kernel;
-    vgpu_block *block = kernel->spare_block;
-    kernel->spare_block = NULL;
-    if (!block) {
-        block = vgpu_needed(calloc(1, sizeof *block));
-        block->shared_count = kernel->shared_array_count;
-        block->shared = vgpu_needed(calloc(block->shared_count + 1, sizeof *block->shared));
-    }
-    block->run = run;
-    block->warp_count = (run->block_threads + LANES - 1) / LANES;
-    for (uint32_t i = 0; i < block->shared_count; i++)
-        prepare_shared_array(block, i);
-    for (uint32_t i = 0; i < block->warp_count; i++)
-        prepare_warp(block, i);
+vgpu_block *vgpu_new_block(vgpu_launch *launch) {
+    vgpu_block *block = vgpu_needed(calloc(1, sizeof *block));
+    block->launch = launch;
+    block->shared_count = launch->kernel->shared_array_count;
+    block->shared = vgpu_needed(calloc(block->shared_count + 1, sizeof *block->shared));
     return block;
 }
 
-void vgpu_retire_block(vgpu_block *block) {
-    vgpu_kernel *kernel = block->run->kernel;
-    if (!kernel->spare_block) {
-        kernel->spare_block = block;
-        return;
-    }
+void vgpu_prepare_block(vgpu_block *block) {
+    block->warp_count = (block->launch->block_threads + LANES - 1) / LANES;
     for (uint32_t i = 0; i < block->shared_count; i++)
-        free_shared_array(&block->shared[i]);
+        prepare_shared_array(block, i);
+    for (uint32_t i = 0; i < block->warp_count; i++) {
+        if (!block->warps[i])
+            block->warps[i] = new_warp(block, i);
+        vgpu_reset_stacks(block->warps[i], block->launch->kernel->main);
+        vgpu_fill_presets(block->warps[i], true);
+    }
+}
+
+void vgpu_free_block(vgpu_block *block) {
+    for (uint32_t i = 0; i < block->shared_count; i++)
+        free_shared_array(block, &block->shared[i]);
     for (uint32_t i = 0; i < MOST_WARPS && block->warps[i]; i++) {
+        vgpu_on_warp_freed(block->warps[i]);
         vgpu_unwind(block->warps[i], ALL_LANES);
         free(block->warps[i]->stacks);
         free(block->warps[i]);
@@ -77,18 +79,19 @@ void vgpu_retire_block(vgpu_block *block) {
 }
 
 void vgpu_start_block(vgpu_block *block, uint64_t index) {
-    const vgpu_run *run = block->run;
+    const vgpu_launch *launch = block->launch;
     block->index = index;
     memset(block->arrivals, 0, sizeof block->arrivals);
     for (uint32_t i = 0; i < block->shared_count; i++)
         memset(block->shared[i].bytes, SHARED_JUNK, block->shared[i].size);
     for (uint32_t i = 0; i < block->warp_count; i++) {
         vgpu_warp *warp = block->warps[i];
-        uint32_t threads = run->block_threads - i * LANES;
+        uint32_t threads = launch->block_threads - i * LANES;
         warp->live = threads < LANES ? (1U << threads) - 1 : ALL_LANES;
-        warp->paths[0] = (vgpu_path){run->kernel->code, warp->live, 0, PATH_READY};
+        warp->paths[0] = (vgpu_path){launch->kernel->code, warp->live, 0, PATH_READY};
         warp->path_count = 1;
-        warp->polls = 0;
+        warp->polls = warp->outside_polls = warp->laps = 0;
+        warp->preempted = false;
         vgpu_fill_presets(warp, false);
     }
     vgpu_on_block_started(block);
@@ -99,18 +102,19 @@ static _Noreturn void stop_deadlocked(const vgpu_block *block) {
     while (!(*warp)->live)
         warp++;
     vgpu_on_deadlock(*warp);
-    vgpu_watch_stuck(*warp, (*warp)->paths->at, (*warp)->paths->lanes);
-    vgpu_stop(*warp, VGPU_ENDLESS);
+    vgpu_note_place(*warp, (*warp)->paths->at, (*warp)->paths->lanes);
+    vgpu_stop(*warp, VGPU_DEADLOCK);
 }
 
 bool vgpu_advance_block(vgpu_block *block) {
-    void (*run_warp)(vgpu_warp *) = vgpu_chosen_variant()->run_warp;
-    for (;;) {
+    void (*run_warp)(vgpu_warp *) = block->launch->gpu->variant->run_warp;
+    for (uint32_t barriers = 1;; barriers++) {
         bool live = false, spinning = false;
         for (uint32_t i = 0; i < block->warp_count; i++) {
             vgpu_warp *warp = block->warps[i];
             run_warp(warp);
-            spinning |= vgpu_wake_paths(warp, PATH_YIELDED);
+            spinning |= vgpu_wake_paths(warp, PATH_YIELDED) || warp->preempted;
+            warp->preempted = false;
             live |= warp->live != 0;
         }
         if (!live)
@@ -120,5 +124,7 @@ bool vgpu_advance_block(vgpu_block *block) {
             return false;
         if (!released)
             stop_deadlocked(block);
+        if (barriers == BARRIERS_PER_TURN)
+            return false;
     }
 }

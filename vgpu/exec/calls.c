@@ -11,7 +11,7 @@ enum { MOST_DEPTH = 4096, MOST_STACK_BYTES = 1 << 20, FRAME_ALIGNMENT = 16 };
 typedef struct vgpu_activation {
     struct vgpu_activation *outer;
     const vgpu_routine *callee;
-    vgpu_instruction *call;
+    const vgpu_instruction *call;
     uint64_t caller_frame;
     uint32_t caller_top;
     bool recursive;
@@ -60,14 +60,14 @@ void vgpu_reset_stacks(vgpu_warp *warp, const vgpu_routine *kernel) {
 static _Noreturn void fail(vgpu_stray_kind kind, const vgpu_warp *warp,
                            const vgpu_instruction *call, uint32_t lane) {
     vgpu_on_stray(&(vgpu_stray){.kind = kind, .warp = warp, .instruction = call, .lane = lane});
-    vgpu_stop(warp, VGPU_ILLEGAL_ADDRESS);
+    vgpu_stop(warp, kind == STRAY_STACK_OVERFLOW ? VGPU_STACK_OVERFLOW : VGPU_ILLEGAL_ADDRESS);
 }
 
 static const vgpu_routine *callee_of(const vgpu_warp *warp, const vgpu_instruction *call,
                                      uint32_t lane) {
     if (call->call->callee)
         return call->call->callee;
-    const vgpu_kernel *kernel = warp->block->run->kernel;
+    const vgpu_kernel *kernel = warp->block->launch->kernel;
     uint64_t index = double_words_of(warp, call, 0)[lane] - FUNCTION_WINDOW;
     if (index >= kernel->module->ptx->function_count || !kernel->routines[index].function ||
         kernel->routines[index].function->is_kernel)
@@ -93,7 +93,7 @@ static void restore_registers(vgpu_warp *warp, uint32_t lane, const vgpu_activat
     }
 }
 
-static void push_activation(vgpu_warp *warp, uint32_t lane, vgpu_instruction *call,
+static void push_activation(vgpu_warp *warp, uint32_t lane, const vgpu_instruction *call,
                             const vgpu_routine *callee) {
     const vgpu_activation *same = warp->calls[lane];
     while (same && same->callee != callee)
@@ -102,8 +102,10 @@ static void push_activation(vgpu_warp *warp, uint32_t lane, vgpu_instruction *ca
         malloc(sizeof *activation + (same ? callee->slot_count : 0) * sizeof(uint64_t)));
     *activation = (vgpu_activation){warp->calls[lane],     callee, call, warp->frame[lane],
                                     warp->stack_top[lane], same};
-    if (same)
+    if (same) {
         save_registers(warp, lane, activation);
+        warp->call_count++;
+    }
     warp->calls[lane] = activation;
     uint32_t start = vgpu_round_up(warp->stack_top[lane], FRAME_ALIGNMENT);
     warp->frame[lane] = LOCAL_BASE + start;
@@ -130,7 +132,7 @@ void vgpu_call_function(vgpu_warp *warp, vgpu_path path) {
         for (uint32_t i = 0; i < call->argument_count && i < function->parameter_count; i++)
             copy_value(vgpu_frame_bytes(warp, lane), callee->variables[function->result_count + i],
                        caller_frame, call->arguments[i]);
-        vgpu_instruction *entry = warp->block->run->kernel->code + callee->entry;
+        const vgpu_instruction *entry = warp->block->launch->kernel->code + callee->entry;
         vgpu_add_path(warp, (vgpu_path){entry, 1U << lane, path.depth + 1, PATH_READY});
     }
 }
@@ -139,7 +141,7 @@ void vgpu_return(vgpu_warp *warp, vgpu_path path) {
     FOR_EACH_LANE (lane, path.lanes) {
         const vgpu_activation *activation = warp->calls[lane];
         const vgpu_routine *callee = activation->callee;
-        vgpu_instruction *call = activation->call;
+        const vgpu_instruction *call = activation->call;
         const uint8_t *callee_frame = vgpu_frame_bytes(warp, lane);
         if (activation->recursive)
             restore_registers(warp, lane, activation);
@@ -153,7 +155,7 @@ void vgpu_return(vgpu_warp *warp, vgpu_path path) {
 
 vgpu_place vgpu_place_of(const vgpu_warp *warp, uint32_t lane,
                          const vgpu_instruction *instruction) {
-    const vgpu_kernel *kernel = warp->block->run->kernel;
+    const vgpu_kernel *kernel = warp->block->launch->kernel;
     vgpu_place place = kernel->places[instruction - kernel->code];
     for (const vgpu_activation *a = warp->calls[lane]; a && !place.file; a = a->outer)
         place = kernel->places[a->call - kernel->code];

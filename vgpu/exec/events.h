@@ -10,7 +10,7 @@
 typedef struct {
     vgpu_warp *warp;
     const vgpu_instruction *instruction;
-    vgpu_site *site;
+    const vgpu_site *site;
     vgpu_region *region;
     const vgpu_pattern *pattern;
     uint64_t origin;        // the pattern's, in the region
@@ -35,19 +35,22 @@ typedef struct {
     const vgpu_region *region; // the nearest, or NULL
 } vgpu_stray;
 
-void vgpu_on_region_created(vgpu_region *region);
-void vgpu_on_region_released(vgpu_region *region);
-
-void vgpu_on_launch(const vgpu_run *run);
+// One vgpu_launch serves many launches of its kernel, and one warp many blocks.
+void vgpu_on_launch_created(vgpu_launch *launch);
+void vgpu_on_launch_started(vgpu_launch *launch);
+void vgpu_on_launch_ended(vgpu_launch *launch);
+void vgpu_on_launch_freed(vgpu_launch *launch);
+void vgpu_on_warp_created(vgpu_warp *warp);
+void vgpu_on_warp_freed(vgpu_warp *warp);
 
 // Blocks run one at a time; one that spins is set aside and resumed later.
 void vgpu_on_block_started(vgpu_block *block);
 void vgpu_on_block_resumed(vgpu_block *block);
 void vgpu_on_block_paused(vgpu_block *block);
 
-// vgpu_on_access() is in check/observe_access.h, so that it can be inlined.
+// vgpu_on_access() is inlined: see access_handlers.h.
 void vgpu_on_stray(const vgpu_stray *stray);
-void vgpu_on_patterns_expiring(void);
+void vgpu_on_patterns_expiring(vgpu_gpu *gpu);
 
 // `waiting` and `arrived` are sets of warps; the paths of the waiting ones still stand at it.
 void vgpu_on_barrier(vgpu_block *block, uint32_t waiting, uint32_t arrived);

@@ -2,7 +2,8 @@
 // runs, until it reaches the next one. Code is laid out so that this is where lanes reconverge.
 #include "exec/variants.h"
 
-enum { LAPS_PER_LOOK_AT_THE_CLOCK = 1 << 12 };
+// Any loop may be waiting for another block or stream, so no warp keeps its turn for ever.
+enum { LAPS_PER_CHECK = 1 << 12, LAPS_PER_TURN = 1 << 20 };
 
 HOT bool runs_before(const vgpu_path *a, const vgpu_path *b) {
     return a->depth != b->depth ? a->depth > b->depth : a->at < b->at;
@@ -14,7 +15,7 @@ HOT bool take_path(vgpu_warp *warp, vgpu_path *taken) {
     for (const vgpu_path *path = warp->paths; path < warp->paths + warp->path_count; path++)
         if (path->state == PATH_READY && (!first || runs_before(path, first)))
             first = path;
-    if (!first)
+    if (!first || warp->preempted)
         return false;
     *taken = *first;
     for (vgpu_path *path = warp->paths + warp->path_count; path-- > warp->paths;) {
@@ -34,33 +35,48 @@ HOT const vgpu_instruction *meeting_point(const vgpu_warp *warp, uint32_t depth,
     return end;
 }
 
-// On a backward branch: whether these lanes should let others run.
-HOT bool yields(vgpu_warp *warp, vgpu_instruction *branch, uint32_t lanes) {
-    if (RARELY(++warp->laps % LAPS_PER_LOOK_AT_THE_CLOCK == 0))
-        vgpu_watch_lap(warp, branch, lanes);
-    if (warp->polls < POLLS_BEFORE_YIELDING)
-        return false;
-    warp->polls = 0;
-    return true;
+static void check_long_loop(vgpu_warp *warp, const vgpu_instruction *branch, uint32_t lanes) {
+    const vgpu_hooks *hooks = &gpu_of(warp)->hooks;
+    vgpu_note_place(warp, branch, lanes);
+    if (!hooks->carry_on(hooks->context))
+        vgpu_stop(warp, VGPU_INTERRUPTED);
+    warp->preempted = warp->laps % LAPS_PER_TURN == 0;
 }
 
-HOT void run_path(vgpu_warp *warp, const vgpu_kernel *kernel, vgpu_path path) {
+// On a backward branch: whether these lanes should stop for now, and in which state.
+HOT bool gives_way(vgpu_warp *warp, const vgpu_instruction *branch, uint32_t lanes,
+                   vgpu_path_state *state) {
+    if (RARELY(warp->polls + warp->outside_polls >= POLLS_BEFORE_YIELDING)) {
+        warp->polls = warp->outside_polls = 0;
+        vgpu_note_place(warp, branch, lanes);
+        *state = PATH_YIELDED;
+        return true;
+    }
+    if (!RARELY(++warp->laps % LAPS_PER_CHECK == 0))
+        return false;
+    check_long_loop(warp, branch, lanes);
+    return warp->preempted;
+}
+
+HOT void run_path(vgpu_warp *warp, const vgpu_launch *launch, vgpu_path path) {
+    const vgpu_instruction *const code = launch->kernel->code;
     const vgpu_instruction *meeting =
-        meeting_point(warp, path.depth, kernel->code + kernel->length);
+        meeting_point(warp, path.depth, code + launch->kernel->length);
     const uint32_t lanes = path.lanes;
-    vgpu_instruction *at = path.at;
+    const vgpu_instruction *at = path.at;
+    vgpu_tally *tally = launch->tallies + (at - code);
     while (at < meeting) {
         uint32_t mask = lanes & (*(uint32_t *)register_at(warp, at->guard) ^ at->guard_flip);
         if (__builtin_expect(at->control == CONTROL_NONE, 1)) {
-            at->tally += lane_count(mask);
+            tally->runs += lane_count(mask);
             if (mask)
                 at->run(warp, at, mask);
-            at++;
+            at++, tally++;
             continue;
         }
-        at->tally++;
+        tally->runs++;
         if (!mask) {
-            at++;
+            at++, tally++;
             continue;
         }
         if (mask != lanes)
@@ -69,25 +85,25 @@ HOT void run_path(vgpu_warp *warp, const vgpu_kernel *kernel, vgpu_path path) {
             vgpu_follow_control(warp, (vgpu_path){at, mask, path.depth, PATH_READY});
             return;
         }
-        vgpu_instruction *target = kernel->code + at->target;
-        bool spins = target <= at && yields(warp, at, mask);
-        if (mask != lanes || spins) {
-            at->splits += mask != lanes;
-            vgpu_add_path(warp,
-                          (vgpu_path){target, mask, path.depth, spins ? PATH_YIELDED : PATH_READY});
+        const vgpu_instruction *target = code + at->target;
+        vgpu_path_state state = PATH_READY;
+        if ((target <= at && gives_way(warp, at, mask, &state)) || mask != lanes) {
+            tally->splits += mask != lanes;
+            vgpu_add_path(warp, (vgpu_path){target, mask, path.depth, state});
             return;
         }
+        tally = launch->tallies + at->target;
         at = target;
     }
     vgpu_add_path(warp, (vgpu_path){at, lanes, path.depth, PATH_READY});
 }
 
 static void run_warp(vgpu_warp *warp) {
-    const vgpu_kernel *kernel = warp->block->run->kernel;
+    const vgpu_launch *launch = warp->block->launch;
     do {
         for (vgpu_path path; take_path(warp, &path);)
-            run_path(warp, kernel, path);
-    } while (warp->path_count && vgpu_force_collective(warp));
+            run_path(warp, launch, path);
+    } while (warp->path_count && !warp->preempted && vgpu_force_collective(warp));
 }
 
 const vgpu_variant WIDE(vgpu_variant) = {run_warp, WIDE(vgpu_common_operations),

@@ -1,5 +1,6 @@
 // A kernel and all the functions that it can call, decoded once into one array of instructions.
 // Every operand is a byte offset into the warp: constants and special registers are registers too.
+// Nothing here changes once it is decoded.
 #ifndef VGPU_EXEC_KERNEL_H
 #define VGPU_EXEC_KERNEL_H
 
@@ -32,7 +33,8 @@ typedef enum {
 } vgpu_barrier_kind;
 
 enum { BARRIER_RESULT, BARRIER_ID, BARRIER_THREADS, BARRIER_PREDICATE };
-enum { OPERANDS = 6, MEMBERS = 5, ADDRESS = 4 };
+// A collective's lanes are in operand MEMBERS. An access has its site's number there instead.
+enum { OPERANDS = 6, ADDRESS = 4, MEMBERS = 5, SITE_NUMBER = 5 };
 
 typedef struct vgpu_instruction {
     vgpu_handler *run;
@@ -42,11 +44,7 @@ typedef struct vgpu_instruction {
     uint8_t control;
     uint16_t flops : 15;
     uint16_t accesses_memory : 1; // through `site`
-    uint64_t tally;               // threads that ran it; for control, warps
-    union {
-        uint64_t immediate;
-        uint64_t splits; // how often a branch divided a warp
-    };
+    uint64_t immediate;
     union {
         uint32_t target;
         uint32_t *targets;
@@ -73,8 +71,6 @@ typedef uint64_t vgpu_update(uint64_t old, uint64_t b, uint64_t c);
 
 // A load, store or atomic. Operands 0 to 3 hold its data, ADDRESS plus `immediate` its address.
 typedef struct vgpu_site {
-    const struct vgpu_pattern *pattern; // the latest; usually the next as well
-    vgpu_region *region;                // likewise
     uint8_t kind, strength;
     uint8_t size, elements; // size is of all the elements
     bool is_signed;
@@ -85,13 +81,9 @@ typedef struct vgpu_site {
     bool precedes_atomic; // a look before an atomicMax or atomicCAS, with no store between
     bool follows_atomic;  // stores a fixed value in a counter just after looking at its count
     // An earlier load of the same straight run of code, from the same register: it saves finding
-    // the pattern again. What that load found is in its `pattern` and these three.
-    const struct vgpu_site *leader;
-    vgpu_region *found_in; // NULL when it ran in parts
-    uint64_t found_base;   // the first lane's address, without the instruction's offset
-    uint32_t found_generation;
-    uint64_t notes[13]; // the observers' own
-    uint64_t polled_address;
+    // the pattern again. This is its site's number, if `has_leader`.
+    uint32_t leader;
+    bool has_leader;
     vgpu_update *update_global, *update_shared;
 } vgpu_site;
 
@@ -123,7 +115,8 @@ typedef struct vgpu_call {
 typedef enum {
     PRESET_CONSTANT,  // `value`
     PRESET_PARAMETER, // `size` bytes at offset `value` of the kernel's parameters
-    PRESET_SPECIAL,   // the special register numbered `value`
+    PRESET_PARAMETERS_ADDRESS,
+    PRESET_SPECIAL, // the special register numbered `value`
 } vgpu_preset_kind;
 
 // A register that is filled before the kernel's first instruction.
@@ -154,15 +147,17 @@ struct vgpu_kernel {
     vgpu_shared_array *shared_arrays;
     vgpu_extent *local_arrays; // in the kernel's own frame
     uint32_t preset_count, shared_array_count, local_array_count;
-    vgpu_region *parameters;
-    struct vgpu_block *spare_block;
-    void *notes; // the observers' own
+    uint32_t site_count;
+    uint32_t parameter_bytes;
 };
 
 struct vgpu_module {
+    vgpu_gpu *gpu;
+    vgpu_module *next;
     ptx_module *ptx;
-    vgpu_region **variables; // by index; NULL for shared arrays
-    vgpu_kernel **kernels;   // by function index; NULL until needed
+    vgpu_region **variables;      // by index; NULL for shared arrays
+    vgpu_kernel **kernels;        // by function index; NULL until needed
+    vgpu_launch **spare_launches; // likewise
 };
 
 vgpu_kernel *vgpu_decode_kernel(vgpu_module *module, const ptx_function *function);
@@ -170,6 +165,7 @@ vgpu_kernel *vgpu_decode_kernel(vgpu_module *module, const ptx_function *functio
 // The bits of a number, or the address of a function or of a global or constant variable.
 uint64_t vgpu_constant_value(const vgpu_module *module, const ptx_operand *operand, ptx_type type);
 
-void vgpu_set_unsupported_feature(const char *what, const char *name);
+void vgpu_set_unsupported_feature(vgpu_gpu *gpu, const char *what, const char *name);
+void vgpu_free_modules(vgpu_gpu *gpu);
 
 #endif

@@ -1,21 +1,17 @@
-// Loads PTX and runs its kernels. None of this is thread-safe: the caller holds one lock.
+// Loads PTX and runs its kernels.
 #ifndef VGPU_EXEC_LAUNCH_H
 #define VGPU_EXEC_LAUNCH_H
 
-#include "exec/memory.h"
-
-enum {
-    VGPU_MULTIPROCESSORS = 40,
-    VGPU_THREADS_PER_MULTIPROCESSOR = 1024,
-    VGPU_BLOCKS_PER_MULTIPROCESSOR = 16,
-};
+#include "exec/gpu.h"
 
 typedef struct vgpu_module vgpu_module;
 typedef struct vgpu_kernel vgpu_kernel;
+typedef struct vgpu_launch vgpu_launch;
 
 typedef struct {
     const char *name; // demangled, without parameters
     uint32_t parameter_count;
+    const uint32_t *parameter_sizes;
     uint32_t shared_bytes; // static
     uint32_t local_bytes;
     uint32_t constant_bytes;
@@ -26,23 +22,29 @@ typedef struct {
     uint32_t grid[3];
     uint32_t block[3];
     uint32_t dynamic_shared_bytes;
-    void **arguments; // one pointer to each parameter's value
+    const uint8_t *arguments; // the parameters' bytes one after another, with no padding
     bool cooperative;
 } vgpu_launch_request;
 
 typedef enum {
     VGPU_FINISHED,
+    // The launch has been set aside, and can be run again.
+    VGPU_POLLING, // every resident block gave way, and none finished or could start
+    VGPU_STUCK,   // and only a change of memory from outside the launch can alter that
+    // The launch is over.
+    VGPU_DEADLOCK,    // threads wait at barriers for ever
+    VGPU_INTERRUPTED, // the `carry_on` hook said no
     VGPU_ILLEGAL_ADDRESS,
     VGPU_MISALIGNED_ADDRESS,
+    VGPU_STACK_OVERFLOW,
     VGPU_ASSERTION_FAILED,
     VGPU_TRAPPED,
-    VGPU_ENDLESS,     // no block finished within the patience, or threads wait for ever
     VGPU_UNSUPPORTED, // vgpu_unsupported_feature() names what
 } vgpu_outcome;
 
 // Parses the text and allocates the module's variables. On failure, returns NULL and
-// vgpu_unsupported_feature() says why.
-vgpu_module *vgpu_load_module(const char *text, size_t length);
+// vgpu_unsupported_feature() says why. The module lasts as long as the GPU.
+vgpu_module *vgpu_load_module(vgpu_gpu *gpu, const char *text, size_t length);
 
 // Gives the module's variables their initial values again (cudaDeviceReset).
 void vgpu_reset_module(vgpu_module *module);
@@ -54,23 +56,20 @@ vgpu_region *vgpu_find_variable(vgpu_module *module, const char *name);
 
 const vgpu_kernel_facts *vgpu_describe_kernel(const vgpu_kernel *kernel);
 
-// Runs the whole grid. The caller has checked the shape against the device's limits.
-vgpu_outcome vgpu_launch(vgpu_kernel *kernel, const vgpu_launch_request *request);
-
-const char *vgpu_unsupported_feature(void);
-
-// Where the latest kernel has got to, and whether it is still running. Signal-safe.
-bool vgpu_running(const char **kernel_name, vgpu_place *place);
-
-// Writes what kernels have printed. A GPU does so when the host synchronises.
-void vgpu_flush_device_output(void);
-bool vgpu_has_device_output(void);
+// Copies the request, whose shape the caller has checked against the device's limits. Several
+// launches may be open at once. All three calls need the launch's operation to be the current one.
+vgpu_launch *vgpu_start_launch(vgpu_gpu *gpu, vgpu_kernel *kernel,
+                               const vgpu_launch_request *request);
+vgpu_outcome vgpu_run_launch(vgpu_launch *launch);
+void vgpu_end_launch(vgpu_launch *launch); // finished or not
 
 typedef struct {
-    uint64_t heap_bytes;     // for malloc in kernels
-    double patience_seconds; // CPU time that a launch may take without finishing a block
-} vgpu_limits;
+    const char *kernel;
+    vgpu_place place; // of the loop that it was last seen in, or of what stopped it
+    uint64_t blocks_done, blocks;
+} vgpu_progress;
 
-extern vgpu_limits vgpu_device_limits;
+// May also be called from the `carry_on` hook.
+vgpu_progress vgpu_launch_progress(const vgpu_launch *launch);
 
 #endif

@@ -6,14 +6,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/arena.h"
 #include "protocol/findings.h"
+
+typedef struct vgpu_gpu vgpu_gpu;
 
 typedef enum {
     REGION_DEVICE,   // cudaMalloc
     REGION_HEAP,     // malloc in a kernel
     REGION_VARIABLE, // __device__
     REGION_CONSTANT, // __constant__
-    REGION_MANAGED,  // from here to REGION_PINNED, the address is a host address too
+    REGION_MANAGED,  // this and REGION_PINNED lie at host addresses, and are not the GPU's own
     REGION_PINNED,
     REGION_SHARED,
     REGION_LOCAL,
@@ -31,29 +34,38 @@ typedef struct vgpu_region {
     vgpu_place freed_at;
 } vgpu_region;
 
-// Zeroed memory of kind DEVICE to PINNED, aligned to 512 bytes; NULL when the host has no more.
-vgpu_region *vgpu_allocate(vgpu_region_kind kind, uint64_t size, vgpu_place place);
+// The device's own regions.
+typedef struct {
+    vgpu_region **granules; // the region that each holds, or last held
+    uint64_t next_granule, granules_used;
+    uint64_t heap_bytes; // in use by REGION_HEAP
+    vgpu_arena records;
+} vgpu_address_space;
 
-// Lets kernels address memory that the host owns (cudaHostRegister), as REGION_PINNED.
-vgpu_region *vgpu_map_host(void *bytes, uint64_t size, vgpu_place place);
+void vgpu_create_address_space(vgpu_gpu *gpu);
+void vgpu_destroy_address_space(vgpu_gpu *gpu);
+
+// Zeroed device memory, aligned to 512 bytes; NULL when the host has no more.
+vgpu_region *vgpu_allocate(vgpu_gpu *gpu, vgpu_region_kind kind, uint64_t size, vgpu_place place);
 
 // The region stays known, so that a later use of it can be explained.
-void vgpu_release(vgpu_region *region, vgpu_place place);
+void vgpu_release(vgpu_gpu *gpu, vgpu_region *region, vgpu_place place);
 
 // The region that holds the address or whose surrounding gap does, freed or not; else NULL.
-vgpu_region *vgpu_region_near(uint64_t address);
+vgpu_region *vgpu_region_near(const vgpu_gpu *gpu, uint64_t address);
 
-// Visits every region that has not been released. The visitor may release it.
-void vgpu_each_region(void (*visit)(vgpu_region *region, void *context), void *context);
+// Visits each of the device's own regions that has not been released. The visitor may release it,
+// unless it is a variable, a constant or a launch's parameters.
+void vgpu_each_region(vgpu_gpu *gpu, void (*visit)(vgpu_region *region, void *context),
+                      void *context);
 
-uint64_t vgpu_heap_bytes_in_use(void);
+// For the observers. Whoever owns a pinned or managed region calls these for it.
+void vgpu_on_region_created(vgpu_gpu *gpu, vgpu_region *region);
+void vgpu_on_region_released(vgpu_gpu *gpu, vgpu_region *region);
 
 // Zeros that cost nothing until they are touched; NULL when the host has no more.
 void *vgpu_zeroed_bytes(uint64_t size);
 void vgpu_free_bytes(void *bytes, uint64_t size);
-
-// Called, unless NULL, before a kernel touches managed or pinned memory.
-extern void (*vgpu_on_host_memory_access)(vgpu_region *region, bool writes);
 
 static inline bool vgpu_region_holds(const vgpu_region *region, uint64_t address, uint64_t size) {
     uint64_t offset = address - region->address;

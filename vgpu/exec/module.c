@@ -1,21 +1,11 @@
 // Loads a module: its variables become regions, and its kernels are decoded when first asked for.
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "exec/addresses.h"
 #include "exec/kernel.h"
 #include "exec/names.h"
 #include "exec/ops/formats.h"
-
-static char unsupported_feature[400];
-
-const char *vgpu_unsupported_feature(void) {
-    return unsupported_feature;
-}
-
-void vgpu_set_unsupported_feature(const char *what, const char *name) {
-    snprintf(unsupported_feature, sizeof unsupported_feature, "%s%s", what, name);
-}
 
 uint64_t vgpu_constant_value(const vgpu_module *module, const ptx_operand *operand, ptx_type type) {
     if (operand->kind == PTX_FUNCTION)
@@ -47,31 +37,58 @@ void vgpu_reset_module(vgpu_module *module) {
     }
 }
 
-static vgpu_region *allocate_variable(ptx_module *ptx, const ptx_variable *variable) {
-    vgpu_region_kind kind = variable->managed                 ? REGION_MANAGED
-                            : variable->space == PTX_CONSTANT ? REGION_CONSTANT
-                                                              : REGION_VARIABLE;
-    vgpu_region *region = vgpu_needed(vgpu_allocate(kind, variable->size, (vgpu_place){0}));
-    region->name = vgpu_demangle(ptx, variable->name);
-    return region;
+static vgpu_region *allocate_variable(vgpu_gpu *gpu, const ptx_variable *variable) {
+    if (variable->managed)
+        return gpu->hooks.allocate_managed(gpu->hooks.context, variable->size);
+    vgpu_region_kind kind = variable->space == PTX_CONSTANT ? REGION_CONSTANT : REGION_VARIABLE;
+    return vgpu_allocate(gpu, kind, variable->size, (vgpu_place){0});
 }
 
-vgpu_module *vgpu_load_module(const char *text, size_t length) {
+vgpu_module *vgpu_load_module(vgpu_gpu *gpu, const char *text, size_t length) {
     ptx_module *ptx = vgpu_ptx_parse(text, length);
     if (ptx->error) {
-        vgpu_set_unsupported_feature("PTX that cannot be read at its ", ptx->error);
+        vgpu_set_unsupported_feature(gpu, "PTX that cannot be read at its ", ptx->error);
         vgpu_ptx_free(ptx);
         return NULL;
     }
-    vgpu_module *module = vgpu_arena_take(&ptx->arena, 1, sizeof *module);
-    module->ptx = ptx;
-    module->variables = vgpu_arena_take(&ptx->arena, ptx->variable_count, sizeof(vgpu_region *));
-    module->kernels = vgpu_arena_take(&ptx->arena, ptx->function_count, sizeof(vgpu_kernel *));
-    for (uint32_t i = 0; i < ptx->variable_count; i++)
-        if (ptx->variables[i]->space != PTX_SHARED)
-            module->variables[i] = allocate_variable(ptx, ptx->variables[i]);
+    vgpu_arena *arena = &ptx->arena;
+    vgpu_module *module = vgpu_arena_take(arena, 1, sizeof *module);
+    *module = (vgpu_module){
+        .gpu = gpu,
+        .next = gpu->modules,
+        .ptx = ptx,
+        .variables = vgpu_arena_take(arena, ptx->variable_count, sizeof(vgpu_region *)),
+        .kernels = vgpu_arena_take(arena, ptx->function_count, sizeof(vgpu_kernel *)),
+        .spare_launches = vgpu_arena_take(arena, ptx->function_count, sizeof(vgpu_launch *))};
+    gpu->modules = module;
+    for (uint32_t i = 0; i < ptx->variable_count; i++) {
+        const ptx_variable *variable = ptx->variables[i];
+        if (variable->space == PTX_SHARED)
+            continue;
+        const char *name = vgpu_demangle(ptx, variable->name);
+        module->variables[i] = allocate_variable(gpu, variable);
+        if (!module->variables[i]) {
+            vgpu_set_unsupported_feature(gpu, "a variable too large for this machine: ", name);
+            return NULL;
+        }
+        module->variables[i]->name = name;
+    }
     vgpu_reset_module(module);
     return module;
+}
+
+void vgpu_free_modules(vgpu_gpu *gpu) {
+    while (gpu->modules) {
+        vgpu_module *module = gpu->modules;
+        gpu->modules = module->next;
+        for (uint32_t i = 0; i < module->ptx->function_count; i++) {
+            if (module->kernels[i]) {
+                free(module->kernels[i]->code);
+                free(module->kernels[i]->places);
+            }
+        }
+        vgpu_ptx_free(module->ptx);
+    }
 }
 
 vgpu_kernel *vgpu_find_kernel(vgpu_module *module, const char *name) {

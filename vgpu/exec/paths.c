@@ -117,12 +117,12 @@ bool vgpu_force_collective(vgpu_warp *warp) {
 }
 
 static void follow_switch(vgpu_warp *warp, vgpu_path path) {
-    vgpu_instruction *code = warp->block->run->kernel->code;
+    const vgpu_instruction *code = warp->block->launch->kernel->code;
     const uint32_t *choices = words_of(warp, path.at, 0);
     FOR_EACH_LANE (lane, path.lanes) {
         if (choices[lane] >= path.at->immediate)
             vgpu_stop(warp, VGPU_TRAPPED);
-        vgpu_instruction *target = code + path.at->targets[choices[lane]];
+        const vgpu_instruction *target = code + path.at->targets[choices[lane]];
         vgpu_add_path(warp, (vgpu_path){target, 1U << lane, path.depth, PATH_READY});
     }
 }

@@ -2,27 +2,22 @@
 
 #include "exec/events.h"
 
-enum { PATTERNS = 512, SLOT_BITS = 11, WINDOW_SLOTS = 128 };
-
-static vgpu_pattern patterns[PATTERNS];
-static uint32_t pattern_count;
-uint32_t WIDE(vgpu_pattern_generation);
-static const vgpu_pattern *slots[1 << SLOT_BITS];
+enum { WINDOW_SLOTS = 128 };
 
 static uint32_t slot_of(const uint32_t from_first[LANES], uint64_t key) {
     uint32_t sum = (uint32_t)(key ^ key >> 27);
     FOR_ALL_LANES (lane)
         sum += from_first[lane] * (lane * lane * 0x2545F491U + 0x9E3779B1U);
-    return (sum ^ sum >> 15) * 0x85EBCA6BU >> (32 - SLOT_BITS);
+    return (sum ^ sum >> 15) * 0x85EBCA6BU >> (32 - PATTERN_SLOT_BITS);
 }
 
-static void expire_if_full(void) {
-    if (pattern_count < PATTERNS)
-        return;
-    vgpu_on_patterns_expiring();
-    while (pattern_count)
-        patterns[--pattern_count].key = 0;
-    WIDE(vgpu_pattern_generation)++;
+static void expire_all(vgpu_launch *launch) {
+    vgpu_pattern_cache *cache = launch->gpu->patterns;
+    vgpu_on_patterns_expiring(launch->gpu);
+    while (cache->count)
+        cache->patterns[--cache->count].key = 0;
+    for (uint32_t i = 0; i < launch->kernel->site_count; i++)
+        launch->site_caches[i].found_in = NULL;
 }
 
 static bool within_reach_and_aligned(const uint32_t from_first[LANES], uint32_t size) {
@@ -74,7 +69,7 @@ static void touch_word(vgpu_piece *piece, uint32_t word, uint32_t lane, uint32_t
 }
 
 void WIDE(vgpu_cut_pattern)(const vgpu_pattern *whole) {
-    vgpu_pattern *pattern = &patterns[whole - patterns];
+    vgpu_pattern *pattern = (vgpu_pattern *)whole;
     uint8_t known[WINDOW_SLOTS] = {0};
     uint32_t size = pattern_size(pattern);
 
@@ -90,17 +85,20 @@ void WIDE(vgpu_cut_pattern)(const vgpu_pattern *whole) {
     }
 }
 
-const vgpu_pattern *WIDE(vgpu_find_pattern)(const uint32_t from_first[LANES], uint64_t key) {
-    const vgpu_pattern **slot = &slots[slot_of(from_first, key)];
+const vgpu_pattern *WIDE(vgpu_find_pattern)(vgpu_launch *launch, const uint32_t from_first[LANES],
+                                            uint64_t key) {
+    vgpu_pattern_cache *cache = launch->gpu->patterns;
+    const vgpu_pattern **slot = &cache->slots[slot_of(from_first, key)];
     if (*slot && (*slot)->key == key &&
         !memcmp((*slot)->from_first, from_first, sizeof(*slot)->from_first))
         return *slot;
     if (!within_reach_and_aligned(from_first, (uint8_t)(key >> 32)))
         return NULL;
-    expire_if_full();
-    vgpu_pattern *pattern = &patterns[pattern_count++];
+    if (cache->count == CACHED_PATTERNS)
+        expire_all(launch);
+    vgpu_pattern *pattern = &cache->patterns[cache->count++];
     memcpy(pattern->from_first, from_first, sizeof pattern->from_first);
-    memset(pattern->notes, 0, sizeof pattern->notes);
+    memset(&pattern->costs, 0, sizeof pattern->costs);
     pattern->key = key;
     pattern->piece_count = 0;
     measure(pattern);

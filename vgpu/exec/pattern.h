@@ -5,7 +5,7 @@
 
 #include <stdalign.h>
 
-#include "exec/lanes.h"
+#include "exec/warp.h"
 
 enum { PIECE_WORDS = 16, PATTERN_REACH = 1 << 30 };
 
@@ -20,6 +20,12 @@ typedef struct {
     uint8_t other_lanes[PIECE_WORDS]; // the last lane, for crowded words
 } vgpu_piece;
 
+// Each plus 1, or 0 until someone has worked it out.
+typedef struct {
+    uint8_t sectors[8]; // by the word of a sector at which the origin lies
+    uint8_t fewest_sectors, bank_conflicts;
+} vgpu_pattern_costs;
+
 typedef struct vgpu_pattern {
     alignas(64) uint32_t from_first[LANES]; // from the first active lane's address; 0 if inactive
     uint32_t offsets[LANES];                // from the origin; 0 if inactive
@@ -30,9 +36,18 @@ typedef struct vgpu_pattern {
     bool overlaps;        // two lanes touch the same byte; known once it has been cut
     bool contiguous;      // all 32 lanes, in order
     bool uniform;
-    uint8_t notes[16]; // the observers' own; zeros at first
+    vgpu_pattern_costs costs;
     vgpu_piece pieces[LANES];
 } vgpu_pattern;
+
+enum { CACHED_PATTERNS = 512, PATTERN_SLOT_BITS = 11 };
+
+// All expire together when it is full.
+typedef struct vgpu_pattern_cache {
+    vgpu_pattern patterns[CACHED_PATTERNS];
+    const vgpu_pattern *slots[1 << PATTERN_SLOT_BITS];
+    uint32_t count;
+} vgpu_pattern_cache;
 
 HOT uint64_t pattern_key(uint32_t mask, uint32_t size, uint64_t first_address) {
     return mask | (uint64_t)size << 32 | (first_address & 3) << 40;
@@ -53,10 +68,8 @@ HOT uint32_t bytes_in_word(uint64_t offset, uint32_t size) {
 
 // NULL when a lane is misaligned against the first, or beyond PATTERN_REACH of it. The result is
 // good until vgpu_on_patterns_expiring(); after that it is still some pattern, or matches nothing.
-const vgpu_pattern *WIDE(vgpu_find_pattern)(const uint32_t from_first[LANES], uint64_t key);
-
-// Counts the expiries.
-extern uint32_t WIDE(vgpu_pattern_generation);
+const vgpu_pattern *WIDE(vgpu_find_pattern)(vgpu_launch *launch, const uint32_t from_first[LANES],
+                                            uint64_t key);
 
 // Finds the pattern's pieces. That is most of the work, and scattered atomics do without it.
 void WIDE(vgpu_cut_pattern)(const vgpu_pattern *whole);

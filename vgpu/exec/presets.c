@@ -60,8 +60,9 @@ int vgpu_special_register(const char *name) {
 }
 
 static uint32_t special_value(const vgpu_warp *warp, uint32_t number, uint32_t lane) {
-    const vgpu_run *run = warp->block->run;
-    const vgpu_launch_request *request = run->request;
+    const vgpu_launch *launch = warp->block->launch;
+    const vgpu_launch_request *request = &launch->request;
+    const uint64_t workspace = launch->grid_workspace ? launch->grid_workspace->address : 0;
     if (number < BLOCK_SHAPE)
         return coordinate(warp->index * LANES + lane, request->block, number);
     if (number < LANE)
@@ -71,16 +72,16 @@ static uint32_t special_value(const vgpu_warp *warp, uint32_t number, uint32_t l
         [LANE] = lane,
         [WARP] = warp->index,
         [MOST_WARP_IDS] = MOST_WARPS,
-        [MULTIPROCESSORS] = VGPU_MULTIPROCESSORS,
+        [MULTIPROCESSORS] = launch->gpu->limits.multiprocessors,
         [LANES_EQUAL] = 1U << lane,
         [LANES_BELOW] = (1U << lane) - 1,
         [LANES_UP_TO] = (2U << lane) - 1,
         [LANES_ABOVE] = -(2U << lane),
         [LANES_FROM] = -(1U << lane),
         [DYNAMIC_SHARED_BYTES] = request->dynamic_shared_bytes,
-        [SHARED_BYTES] = request->dynamic_shared_bytes + run->kernel->facts.shared_bytes,
-        [WORKSPACE_HIGH] = run->grid_workspace >> 32,
-        [WORKSPACE_LOW] = run->grid_workspace,
+        [SHARED_BYTES] = request->dynamic_shared_bytes + launch->kernel->facts.shared_bytes,
+        [WORKSPACE_HIGH] = workspace >> 32,
+        [WORKSPACE_LOW] = workspace,
     };
     return values[number];
 }
@@ -90,13 +91,15 @@ static uint64_t preset_value(const vgpu_warp *warp, const vgpu_preset *preset) {
     uint64_t value = 0;
     if (preset->kind == PRESET_CONSTANT)
         return preset->value;
+    if (preset->kind == PRESET_PARAMETERS_ADDRESS)
+        return block->launch->parameters->address;
     if (preset->kind == PRESET_PARAMETER) {
-        memcpy(&value, block->run->kernel->parameters->bytes + preset->value, preset->size);
+        memcpy(&value, block->launch->parameters->bytes + preset->value, preset->size);
         return extend(value, 8 * preset->size, preset->is_signed);
     }
     if (preset->value == MULTIPROCESSOR)
-        return block->index % VGPU_MULTIPROCESSORS;
-    return coordinate(block->index, block->run->request->grid, preset->value - BLOCK_INDEX);
+        return block->index % gpu_of(warp)->limits.multiprocessors;
+    return coordinate(block->index, block->launch->request.grid, preset->value - BLOCK_INDEX);
 }
 
 static void fill(vgpu_warp *warp, const vgpu_preset *preset) {
@@ -115,7 +118,7 @@ static void fill(vgpu_warp *warp, const vgpu_preset *preset) {
 }
 
 void vgpu_fill_presets(vgpu_warp *warp, bool first_block) {
-    const vgpu_kernel *kernel = warp->block->run->kernel;
+    const vgpu_kernel *kernel = warp->block->launch->kernel;
     for (uint32_t i = 0; i < kernel->preset_count; i++) {
         const vgpu_preset *preset = &kernel->presets[i];
         bool per_block = preset->kind == PRESET_SPECIAL && preset->value >= MULTIPROCESSOR;

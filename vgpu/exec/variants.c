@@ -5,7 +5,7 @@
 extern const vgpu_variant vgpu_variant_plain, vgpu_variant_avx2, vgpu_variant_avx512;
 
 // WB_VGPU_VECTORS=plain or avx2 holds it back, so that one machine can test all three.
-static const vgpu_variant *widest_variant(void) {
+const vgpu_variant *vgpu_widest_variant(void) {
 #ifdef __x86_64__
     const char *limit = getenv("WB_VGPU_VECTORS");
     __builtin_cpu_init();
@@ -17,9 +17,4 @@ static const vgpu_variant *widest_variant(void) {
         return avx512 ? &vgpu_variant_avx512 : &vgpu_variant_avx2;
 #endif
     return &vgpu_variant_plain;
-}
-
-const vgpu_variant *vgpu_chosen_variant(void) {
-    static const vgpu_variant *chosen;
-    return chosen ? chosen : (chosen = widest_variant());
 }

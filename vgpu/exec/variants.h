@@ -7,13 +7,13 @@
 // A look at memory that another thread may change counts 1, and more if it saw that address before.
 enum { POLLS_BEFORE_YIELDING = 1024, REPEATED_POLL = 128 };
 
-typedef struct {
+typedef struct vgpu_variant {
     void (*run_warp)(vgpu_warp *warp);
     const vgpu_operation *operations;
     vgpu_handler *(*access_handler)(const vgpu_site *site);
 } vgpu_variant;
 
-const vgpu_variant *vgpu_chosen_variant(void);
+const vgpu_variant *vgpu_widest_variant(void);
 
 extern const vgpu_operation WIDE(vgpu_common_operations)[];
 vgpu_handler *WIDE(vgpu_access_handler)(const vgpu_site *site);

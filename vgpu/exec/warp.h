@@ -18,7 +18,7 @@ typedef enum {
 } vgpu_path_state;
 
 typedef struct {
-    vgpu_instruction *at;
+    const vgpu_instruction *at;
     uint32_t lanes;
     uint16_t depth; // of calls
     uint16_t state;
@@ -33,23 +33,27 @@ typedef struct vgpu_warp {
     uint32_t carry;
 
     struct vgpu_block *block;
+    struct vgpu_site_cache *site_caches; // the launch's
+    struct vgpu_warp_checks *checks;     // the observers' own
     uint32_t index;
-    uint32_t live;     // lanes that exist and have not exited
-    uint32_t together; // lanes in the collective that is running
-    uint32_t polls;    // how much it has looked like a spin loop
-    uint32_t laps;     // backward branches
+    uint32_t live;          // lanes that exist and have not exited
+    uint32_t together;      // lanes in the collective that is running
+    uint32_t polls;         // how much it has looked like a spin loop
+    uint32_t outside_polls; // the same, for looks at memory that other blocks can change
+    bool preempted;         // it has had a long turn
+    uint32_t laps;          // backward branches
     uint32_t path_count;
-    uint32_t notes[104]; // the observers' own
     vgpu_path paths[LANES];
 
     uint8_t *stacks; // one for each lane
     uint32_t stack_bytes;
     uint32_t stack_top[LANES];
     struct vgpu_activation *calls[LANES]; // innermost
+    uint64_t call_count; // of recursive calls, which keep registers outside the warp
 } vgpu_warp;
 
 typedef struct vgpu_block {
-    struct vgpu_run *run;
+    vgpu_launch *launch;
     vgpu_region *shared;
     uint32_t shared_count;
     uint32_t warp_count;
@@ -58,14 +62,53 @@ typedef struct vgpu_block {
     vgpu_warp *warps[MOST_WARPS];
 } vgpu_block;
 
-typedef struct vgpu_run {
-    vgpu_kernel *kernel;
-    const vgpu_launch_request *request;
+// How often an instruction ran.
+typedef struct {
+    uint64_t runs; // by threads; for control, by warps
+    union {
+        uint64_t splits;   // of a warp, by a branch
+        uint64_t releases; // of a barrier
+    };
+} vgpu_tally;
+
+// What a load, store or atomic found last time, which is usually what it finds next.
+typedef struct vgpu_site_cache {
+    const struct vgpu_pattern *pattern;
+    vgpu_region *region;
+    // For the loads that follow it.
+    vgpu_region *found_in; // NULL when it ran in parts, or its pattern has expired
+    uint64_t found_base;   // the first lane's address, without the instruction's offset
+    uint64_t polled_address;
+} vgpu_site_cache;
+
+struct vgpu_launch {
+    vgpu_gpu *gpu;
+    const vgpu_kernel *kernel;
+    vgpu_launch_request request;
     uint32_t block_threads;
     uint64_t grid_blocks;
-    uint64_t grid_workspace; // where a cooperative launch keeps its barrier
+    vgpu_region *parameters;
+    vgpu_region *grid_workspace; // where a cooperative launch keeps its barrier
+
+    // The first `running` are resident, and the first `prepared` fit the request.
+    vgpu_block **blocks;
+    uint32_t running, prepared, block_count;
+    uint64_t blocks_started;
+
+    vgpu_tally *tallies;               // by instruction
+    vgpu_site_cache *site_caches;      // by site number
+    struct vgpu_launch_checks *checks; // the observers' own
+    uint64_t effects;                  // atomics that changed memory, and calls of the driver
+
+    vgpu_place place;
+    vgpu_outcome outcome;
     jmp_buf stop;
-} vgpu_run;
+    vgpu_launch *next, *next_spare;
+};
+
+HOT vgpu_gpu *gpu_of(const vgpu_warp *warp) {
+    return warp->block->launch->gpu;
+}
 
 HOT void *register_at(const vgpu_warp *warp, uint32_t offset) {
     return (char *)warp + offset;
@@ -127,12 +170,18 @@ HOT uint32_t coordinate(uint64_t index, const uint32_t shape[3], uint32_t axis) 
 // launch.c
 _Noreturn void vgpu_stop(const vgpu_warp *warp, vgpu_outcome outcome);
 vgpu_handler vgpu_run_unsupported; // `detail` names it
+void vgpu_note_place(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes);
+void vgpu_free_launches(vgpu_gpu *gpu);
+
+// grid.c
+vgpu_outcome vgpu_run_grid(vgpu_launch *launch);
 
 // block.c
-vgpu_block *vgpu_prepare_block(vgpu_run *run);
+vgpu_block *vgpu_new_block(vgpu_launch *launch);
+void vgpu_prepare_block(vgpu_block *block); // for the launch's request
 void vgpu_start_block(vgpu_block *block, uint64_t index);
 bool vgpu_advance_block(vgpu_block *block); // true once finished; false while it spins
-void vgpu_retire_block(vgpu_block *block);
+void vgpu_free_block(vgpu_block *block);
 
 // barrier.c
 void vgpu_arrive(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lanes);
@@ -157,11 +206,5 @@ vgpu_place vgpu_place_of(const vgpu_warp *warp, uint32_t lane, const vgpu_instru
 // presets.c
 int vgpu_special_register(const char *name); // -1 when there is none
 void vgpu_fill_presets(vgpu_warp *warp, bool first_block);
-
-// watchdog.c
-void vgpu_watch_launch(const vgpu_kernel *kernel); // NULL at its end
-void vgpu_watch_block_finish(void);
-void vgpu_watch_lap(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes);
-void vgpu_watch_stuck(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes);
 
 #endif

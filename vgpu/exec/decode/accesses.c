@@ -27,16 +27,15 @@ static void take_ordering(vgpu_decoder *d, vgpu_site *site) {
 
 vgpu_instruction *vgpu_emit_access(vgpu_decoder *d, vgpu_site site, int space, uint32_t base,
                                    uint64_t offset) {
-    static const vgpu_pattern NO_PATTERN;
-    site.pattern = &NO_PATTERN;
     site.short_address = space == PTX_SHARED;
     site.in_library = vgpu_in_library(d->ptx, d->instruction->location);
     bool local = space == PTX_LOCAL || base == offsetof(vgpu_warp, frame);
     d->refused |= site.size > 16 || !site.size;
     vgpu_instruction *emitted =
-        vgpu_emit(d, local ? vgpu_access_local : vgpu_chosen_variant()->access_handler(&site));
+        vgpu_emit(d, local ? vgpu_access_local : d->variant->access_handler(&site));
     emitted->site = vgpu_arena_copy(d->arena, &site, 1, sizeof site);
     emitted->operands[ADDRESS] = base;
+    emitted->operands[SITE_NUMBER] = d->kernel->site_count++;
     emitted->immediate = offset;
     emitted->accesses_memory = true;
     return emitted;
@@ -61,7 +60,7 @@ static bool load_kernel_parameter(vgpu_decoder *d, const ptx_operand *address, p
     vgpu_extent extent = d->routine->variables[address->variable->index];
     vgpu_preset preset = {PRESET_PARAMETER, type.bits / 8, type.kind == 's',
                           extent.offset + address->value, .slot.bits = type.bits};
-    d->refused |= preset.value + (uint64_t)elements * preset.size > d->kernel->parameters->size;
+    d->refused |= preset.value + (uint64_t)elements * preset.size > d->kernel->parameter_bytes;
     for (uint32_t i = 0; i < elements && !d->refused; i++, preset.value += preset.size)
         vgpu_emit_move(d, vgpu_item(vgpu_operand(d, 0), i), type, vgpu_preset_slot(d, preset));
     return true;

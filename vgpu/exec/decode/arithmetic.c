@@ -13,14 +13,14 @@ static const vgpu_operation *find_in(const vgpu_operation *table, const char *na
     return NULL;
 }
 
-const vgpu_operation *vgpu_find_operation(const char *name) {
-    const vgpu_operation *common = find_in(vgpu_chosen_variant()->operations, name);
+const vgpu_operation *vgpu_find_operation(const vgpu_decoder *d, const char *name) {
+    const vgpu_operation *common = find_in(d->variant->operations, name);
     return common ? common : find_in(vgpu_rare_operations, name);
 }
 
 uint32_t vgpu_apply(vgpu_decoder *d, const char *name, uint32_t result, uint32_t a, uint32_t b,
                     uint32_t c) {
-    const vgpu_operation *operation = vgpu_find_operation(name);
+    const vgpu_operation *operation = vgpu_find_operation(d, name);
     d->refused |= !operation;
     memcpy(vgpu_emit(d, operation ? operation->run : NULL)->operands, (uint32_t[]){result, a, b, c},
            4 * sizeof result);
@@ -51,7 +51,7 @@ static const vgpu_operation *find_spelled(const vgpu_decoder *d, const char *opc
             as_bits &= !types;
         }
     }
-    return vgpu_find_operation(name);
+    return vgpu_find_operation(d, name);
 }
 
 static const vgpu_operation *find_row(const vgpu_decoder *d, const char *opcode) {

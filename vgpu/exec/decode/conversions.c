@@ -75,7 +75,7 @@ void vgpu_decode_cvt(vgpu_decoder *d) {
     snprintf(name, sizeof name, "%s", d->instruction->mnemonic);
     for (char *dot = name; (dot = strchr(dot, '.'));)
         *dot = '_';
-    if (vgpu_find_operation(name))
+    if (vgpu_find_operation(d, name))
         vgpu_apply(d, name, to, from, 0, 0);
     else
         vgpu_emit_conversion(d, how, to, from);

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     vgpu_kernel *kernel;
     ptx_module *ptx;
+    const struct vgpu_variant *variant;
     vgpu_arena *arena;  // lasts as long as the kernel
     vgpu_arena scratch; // lasts while it is decoded
     uint32_t code_room;
@@ -88,7 +89,7 @@ uint32_t vgpu_address_base(vgpu_decoder *d, const ptx_operand *operand, uint32_t
                            uint64_t *offset);
 
 // arithmetic.c. `apply` emits a row of the tables, and gives `result` back.
-const vgpu_operation *vgpu_find_operation(const char *name);
+const vgpu_operation *vgpu_find_operation(const vgpu_decoder *d, const char *name);
 uint32_t vgpu_apply(vgpu_decoder *d, const char *name, uint32_t result, uint32_t a, uint32_t b,
                     uint32_t c);
 uint32_t vgpu_apply_sized(vgpu_decoder *d, const char *stem, uint32_t bits, uint32_t result,

@@ -100,12 +100,15 @@ static void decode_routine(vgpu_decoder *d, vgpu_routine *routine) {
     resolve_targets(d->kernel, routine->entry, positions);
 }
 
-static vgpu_region *allocate_parameters(vgpu_routine *main) {
-    uint32_t size = 0;
-    for (uint32_t i = 0; i < main->function->parameter_count; i++)
-        size = place_variable(main, i, size);
-    return vgpu_needed(
-        vgpu_allocate(REGION_PARAMETERS, vgpu_round_up(size, WIDEST_LOAD), (vgpu_place){0}));
+static void lay_out_parameters(vgpu_decoder *d, vgpu_routine *main) {
+    const uint32_t count = main->function->parameter_count;
+    uint32_t *sizes = vgpu_arena_take(d->arena, count, sizeof *sizes), used = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        used = place_variable(main, i, used);
+        sizes[i] = main->variables[i].size;
+    }
+    d->kernel->facts.parameter_sizes = sizes;
+    d->kernel->parameter_bytes = vgpu_round_up(used, WIDEST_LOAD);
 }
 
 static void gather_facts(vgpu_kernel *kernel, const ptx_function *function) {
@@ -124,14 +127,15 @@ static void gather_facts(vgpu_kernel *kernel, const ptx_function *function) {
 vgpu_kernel *vgpu_decode_kernel(vgpu_module *module, const ptx_function *function) {
     ptx_module *ptx = module->ptx;
     vgpu_kernel *kernel = vgpu_arena_take(&ptx->arena, 1, sizeof *kernel);
-    vgpu_decoder d = {.kernel = kernel, .ptx = ptx, .arena = &ptx->arena};
+    vgpu_decoder d = {
+        .kernel = kernel, .ptx = ptx, .variant = module->gpu->variant, .arena = &ptx->arena};
     d.shared_indices = vgpu_arena_take(&d.scratch, ptx->variable_count + 1, sizeof(uint32_t));
     kernel->module = module;
     kernel->warp_bytes = sizeof(vgpu_warp);
     kernel->routines = vgpu_arena_take(d.arena, ptx->function_count, sizeof *kernel->routines);
     vgpu_routine *main = vgpu_reach(&d, function);
     kernel->main = main;
-    kernel->parameters = allocate_parameters(main);
+    lay_out_parameters(&d, main);
     vgpu_tell_local_arrays_apart(&d);
     for (uint32_t i = 0; i < d.reached_count; i++)
         decode_routine(&d, &kernel->routines[d.reached[i]->index]);

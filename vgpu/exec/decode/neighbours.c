@@ -71,8 +71,9 @@ static void find_followers(vgpu_kernel *kernel, uint32_t first, const bool *is_t
             return;
         if (is_plain_word_load(at) && at->operands[ADDRESS] == base &&
             (at->immediate - leader->immediate) % 4 == 0) {
-            at->site->leader = leader->site;
-            at->run = vgpu_chosen_variant()->access_handler(at->site);
+            at->site->leader = leader->operands[SITE_NUMBER];
+            at->site->has_leader = true;
+            at->run = kernel->module->gpu->variant->access_handler(at->site);
         }
     }
 }
@@ -83,7 +84,7 @@ void vgpu_relate_accesses(vgpu_decoder *d) {
     mark_looks_before_atomics(kernel);
     for (uint32_t i = 0; i < kernel->length; i++) {
         const vgpu_instruction *at = &kernel->code[i];
-        if (is_plain_word_load(at) && !at->site->leader)
+        if (is_plain_word_load(at) && !at->site->has_leader)
             find_followers(kernel, i, is_target);
         if (at->accesses_memory && at->site->strength == STRENGTH_ACCUMULATE &&
             !at->site->result_unused)

@@ -42,7 +42,7 @@ uint32_t vgpu_address_base(vgpu_decoder *d, const ptx_operand *operand, uint32_t
     const ptx_function *function = d->routine->function;
     *offset += d->routine->variables[variable->index].offset;
     if (function->is_kernel && variable->index < function->parameter_count)
-        return vgpu_constant(d, d->kernel->parameters->address, bits);
+        return vgpu_preset_slot(d, (vgpu_preset){PRESET_PARAMETERS_ADDRESS, .slot.bits = 64});
     return offsetof(vgpu_warp, frame);
 }
 

@@ -1,4 +1,5 @@
 // What each atomic operation stores, given the old value and its operands.
+#include "exec/access.h"
 #include "exec/ops/handlers.h"
 #include "exec/ops/special.h"
 
@@ -67,3 +68,14 @@ const vgpu_atomic vgpu_atomics[] = {
     {"cas", "b16 b32 b64", STRENGTH_COMPARE_AND_SWAP, compare_and_swap, NULL},
     {.name = NULL},
 };
+
+uint64_t vgpu_update_host_memory(uint8_t *bytes, uint32_t size, vgpu_update *update, uint64_t b,
+                                 uint64_t c) {
+    for (;;) {
+        const u64 old = read_element(bytes, size), new = update(old, b, c);
+        if (size == 8   ? __sync_bool_compare_and_swap((u64 *)bytes, old, new)
+            : size == 4 ? __sync_bool_compare_and_swap((u32 *)bytes, (u32)old, (u32) new)
+                        : __sync_bool_compare_and_swap((u16 *)bytes, (u16)old, (u16) new))
+            return old;
+    }
+}

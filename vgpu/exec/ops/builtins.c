@@ -1,5 +1,6 @@
 // malloc, free and assert in kernels.
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "exec/access.h"
 #include "exec/ops/special.h"
@@ -27,13 +28,14 @@ const char *vgpu_device_string(const vgpu_warp *warp, uint32_t lane, uint64_t ad
 }
 
 static void device_malloc(vgpu_warp *warp, const vgpu_instruction *call, uint32_t mask) {
+    vgpu_gpu *gpu = gpu_of(warp);
+    warp->block->launch->effects++;
     FOR_EACH_LANE (lane, mask) {
         uint64_t size = vgpu_call_argument(warp, call, lane, 0);
-        bool fits = size <= vgpu_device_limits.heap_bytes &&
-                    vgpu_heap_bytes_in_use() <= vgpu_device_limits.heap_bytes - size;
+        bool fits = size <= gpu->limits.heap_bytes &&
+                    gpu->memory.heap_bytes <= gpu->limits.heap_bytes - size;
         const vgpu_region *region =
-            fits ? vgpu_allocate(REGION_HEAP, size, vgpu_place_of(warp, lane, call)) : NULL;
-
+            fits ? vgpu_allocate(gpu, REGION_HEAP, size, vgpu_place_of(warp, lane, call)) : NULL;
         vgpu_set_call_result(warp, call, lane, region ? region->address : 0);
     }
 }
@@ -41,10 +43,10 @@ static void device_malloc(vgpu_warp *warp, const vgpu_instruction *call, uint32_
 static void device_free(vgpu_warp *warp, const vgpu_instruction *call, uint32_t mask) {
     FOR_EACH_LANE (lane, mask) {
         uint64_t address = vgpu_call_argument(warp, call, lane, 0);
-        vgpu_region *region = vgpu_region_near(address);
+        vgpu_region *region = vgpu_region_near(gpu_of(warp), address);
         if (region && region->kind == REGION_HEAP && region->bytes && region->address == address) {
-
-            vgpu_release(region, vgpu_place_of(warp, lane, call));
+            warp->block->launch->effects++;
+            vgpu_release(gpu_of(warp), region, vgpu_place_of(warp, lane, call));
         } else if (address) {
             vgpu_on_stray(&(vgpu_stray){STRAY_FREE, warp, call, lane, address, region});
         }
@@ -53,12 +55,15 @@ static void device_free(vgpu_warp *warp, const vgpu_instruction *call, uint32_t 
 
 static void fail_assertion(vgpu_warp *warp, const vgpu_instruction *call, uint32_t mask) {
     enum { CONDITION, FILE_NAME, LINE, FUNCTION };
-    const uint32_t *grid = warp->block->run->request->grid;
-    const uint32_t *shape = warp->block->run->request->block;
+    const uint32_t *grid = warp->block->launch->request.grid;
+    const uint32_t *shape = warp->block->launch->request.block;
     const uint64_t block = warp->block->index;
+    char *text;
+    size_t length;
+    FILE *stream = vgpu_needed(open_memstream(&text, &length));
     FOR_EACH_LANE (lane, mask) {
         uint32_t thread = warp->index * LANES + lane;
-        fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
+        fprintf(stream, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
                 vgpu_device_string(warp, lane, vgpu_call_argument(warp, call, lane, FILE_NAME)),
                 (uint32_t)vgpu_call_argument(warp, call, lane, LINE),
                 vgpu_device_string(warp, lane, vgpu_call_argument(warp, call, lane, FUNCTION)),
@@ -67,7 +72,10 @@ static void fail_assertion(vgpu_warp *warp, const vgpu_instruction *call, uint32
                 coordinate(thread, shape, 2),
                 vgpu_device_string(warp, lane, vgpu_call_argument(warp, call, lane, CONDITION)));
     }
-    vgpu_watch_stuck(warp, call, mask);
+    fclose(stream);
+    gpu_of(warp)->hooks.print(gpu_of(warp)->hooks.context, true, text, length);
+    free(text);
+    vgpu_note_place(warp, call, mask);
     vgpu_stop(warp, VGPU_ASSERTION_FAILED);
 }
 

@@ -9,10 +9,6 @@
 
 enum { MOST_BUFFERED = 8 << 20, LONGEST_SPECIFICATION = 24 };
 
-static FILE *buffer;
-static char *buffered;
-static size_t buffered_length;
-
 typedef struct {
     const vgpu_warp *warp;
     uint32_t lane;
@@ -20,18 +16,17 @@ typedef struct {
     uint32_t taken;
 } argument_list;
 
-bool vgpu_has_device_output(void) {
-    return buffer;
+bool vgpu_has_device_output(const vgpu_gpu *gpu) {
+    return gpu->output.stream;
 }
 
-void vgpu_flush_device_output(void) {
-    if (!buffer)
+void vgpu_flush_device_output(vgpu_gpu *gpu) {
+    if (!gpu->output.stream)
         return;
-    fclose(buffer);
-    buffer = NULL;
-    fwrite(buffered, 1, buffered_length, stdout);
-    fflush(stdout);
-    free(buffered);
+    fclose(gpu->output.stream);
+    gpu->output.stream = NULL;
+    gpu->hooks.print(gpu->hooks.context, false, gpu->output.text, gpu->output.length);
+    free(gpu->output.text);
 }
 
 static uint64_t take_argument(argument_list *arguments, uint32_t size) {
@@ -43,7 +38,7 @@ static uint64_t take_argument(argument_list *arguments, uint32_t size) {
 }
 
 // `specification` ends with its letter, and has no stars.
-static void print_value(const char *specification, argument_list *arguments) {
+static void print_value(FILE *buffer, const char *specification, argument_list *arguments) {
     char letter = specification[strlen(specification) - 1];
     if (strchr("eEfFgGaA", letter))
         fprintf(buffer, specification, f64_of_bits(take_argument(arguments, 8)));
@@ -57,7 +52,7 @@ static void print_value(const char *specification, argument_list *arguments) {
 }
 
 // Returns the rest of the format. What is no conversion is printed as it stands.
-static const char *print_conversion(const char *format, argument_list *arguments) {
+static const char *print_conversion(FILE *buffer, const char *format, argument_list *arguments) {
     size_t length = 1 + strspn(format + 1, "#0- +.*123456789");
     length += strspn(format + length, "hlzjt");
     char letter = format[length];
@@ -73,25 +68,28 @@ static const char *print_conversion(const char *format, argument_list *arguments
             *end++ = format[i];
     }
     *end = 0;
-    print_value(specification, arguments);
+    print_value(buffer, specification, arguments);
     return format + length + 1;
 }
 
 void vgpu_device_printf(vgpu_warp *warp, const vgpu_instruction *call, uint32_t mask) {
-    if (!buffer)
-        buffer = vgpu_needed(open_memstream(&buffered, &buffered_length));
+    vgpu_gpu *gpu = gpu_of(warp);
+    if (!gpu->output.stream)
+        gpu->output.stream = vgpu_needed(open_memstream(&gpu->output.text, &gpu->output.length));
+    FILE *buffer = gpu->output.stream;
+    warp->block->launch->effects++;
     FOR_EACH_LANE (lane, mask) {
         const char *format =
             vgpu_device_string(warp, lane, vgpu_call_argument(warp, call, lane, 0));
         argument_list arguments = {warp, lane, vgpu_call_argument(warp, call, lane, 1), 0};
         while (*format) {
             if (*format == '%')
-                format = print_conversion(format, &arguments);
+                format = print_conversion(buffer, format, &arguments);
             else
                 fputc(*format++, buffer);
         }
         vgpu_set_call_result(warp, call, lane, arguments.taken);
     }
     if (ftell(buffer) > MOST_BUFFERED)
-        vgpu_flush_device_output();
+        vgpu_flush_device_output(gpu);
 }

@@ -34,8 +34,7 @@ void vgpu_run_rounded(vgpu_warp *warp, const vgpu_instruction *instruction, uint
 }
 
 void vgpu_read_clock(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
-    static uint64_t ticks;
-    ticks += TICKS_PER_READING;
+    const uint64_t ticks = gpu_of(warp)->ticks += TICKS_PER_READING;
     FOR_EACH_LANE (lane, mask)
         double_words_of(warp, instruction, 0)[lane] = ticks;
 }
@@ -45,12 +44,12 @@ void vgpu_read_active_mask(vgpu_warp *warp, const vgpu_instruction *instruction,
         words_of(warp, instruction, 0)[lane] = mask;
 }
 
-static ptx_space space_of(uint64_t address) {
+static ptx_space space_of(const vgpu_gpu *gpu, uint64_t address) {
     if (in_window(address, SHARED_WINDOW))
         return PTX_SHARED;
     if (is_local(address))
         return PTX_LOCAL;
-    const vgpu_region *region = vgpu_region_near(address);
+    const vgpu_region *region = vgpu_region_near(gpu, address);
     if (region && region->kind == REGION_PARAMETERS)
         return PTX_PARAMETER;
     return region && region->kind == REGION_CONSTANT ? PTX_CONSTANT : PTX_GLOBAL;
@@ -59,7 +58,8 @@ static ptx_space space_of(uint64_t address) {
 void vgpu_test_space(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
     uint32_t inside = 0;
     FOR_EACH_LANE (lane, mask)
-        if (space_of(double_words_of(warp, instruction, 1)[lane]) == instruction->immediate)
+        if (space_of(gpu_of(warp), double_words_of(warp, instruction, 1)[lane]) ==
+            instruction->immediate)
             inside |= 1U << lane;
     put_predicate(words_of(warp, instruction, 0), inside, mask);
 }
@@ -67,16 +67,16 @@ void vgpu_test_space(vgpu_warp *warp, const vgpu_instruction *instruction, uint3
 // A loop around a fence reads even plain memory afresh, so it may be a spin.
 void vgpu_fence(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
     (void)instruction, (void)mask;
-    warp->polls++;
+    warp->outside_polls++;
     vgpu_on_fence(warp);
 }
 
 void vgpu_sleep(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
     (void)instruction, (void)mask;
-    warp->polls += REPEATED_POLL;
+    warp->outside_polls += REPEATED_POLL;
 }
 
 void vgpu_trap(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
-    vgpu_watch_stuck(warp, instruction, mask);
+    vgpu_note_place(warp, instruction, mask);
     vgpu_stop(warp, VGPU_TRAPPED);
 }

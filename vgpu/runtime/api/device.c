@@ -83,7 +83,7 @@ static cudaError_t check_limit(enum cudaLimit limit) {
 }
 
 static size_t *value_of(enum cudaLimit limit) {
-    return limit == cudaLimitMallocHeapSize ? &vgpu_device_limits.heap_bytes
+    return limit == cudaLimitMallocHeapSize ? &vgpu_the_gpu->limits.heap_bytes
                                             : &current.limits[limit];
 }
 

@@ -90,8 +90,8 @@ static void report_abort(cudaError_t code, const char *reason) {
                             {{0}, vgpu_call_place()}};
     const char *kernel;
     vgpu_running(&kernel, &key.places[0]);
-    vgpu_add_finding(&key, 1, "`%s` failed (%s): a thread %s.", kernel, cudaGetErrorString(code),
-                     reason);
+    vgpu_add_finding(vgpu_the_checks, &key, 1, "`%s` failed (%s): a thread %s.", kernel,
+                     cudaGetErrorString(code), reason);
     vgpu_set_fault(code);
 }
 
@@ -100,6 +100,7 @@ static void take_outcome(vgpu_outcome outcome) {
     switch (outcome) {
     case VGPU_FINISHED:
         break;
+    case VGPU_STACK_OVERFLOW:
     case VGPU_ILLEGAL_ADDRESS:
         vgpu_set_fault(cudaErrorIllegalAddress);
         break;
@@ -112,18 +113,14 @@ static void take_outcome(vgpu_outcome outcome) {
     case VGPU_TRAPPED:
         report_abort(cudaErrorLaunchFailure, "reached a trap");
         break;
-    case VGPU_ENDLESS:
+    case VGPU_POLLING:
+    case VGPU_STUCK:
+    case VGPU_DEADLOCK:
+    case VGPU_INTERRUPTED:
         vgpu_stop_endless();
     case VGPU_UNSUPPORTED:
-        vgpu_stop_unsupported(vgpu_unsupported_feature());
+        vgpu_stop_unsupported(vgpu_unsupported_feature(vgpu_the_gpu));
     }
-}
-
-static void before_host_memory_access(vgpu_region *region, bool writes) {
-    if (region->kind == REGION_PINNED)
-        vgpu_prepare_pinned(region->bytes, region->size, writes);
-    else if (writes)
-        vgpu_want_guard(region);
 }
 
 static void run(const vgpu_function *function, const configuration *asked, void **arguments,
@@ -131,14 +128,13 @@ static void run(const vgpu_function *function, const configuration *asked, void 
     vgpu_launch_request request = {{asked->grid.x, asked->grid.y, asked->grid.z},
                                    {asked->block.x, asked->block.y, asked->block.z},
                                    asked->shared_bytes,
-                                   arguments,
+                                   NULL,
                                    asked->cooperative};
-    vgpu_on_host_memory_access = before_host_memory_access;
     vgpu_report.latest_launch = vgpu_call_place();
     vgpu_count_stream(stream);
     vgpu_begin_work(stream, function->facts->name);
     vgpu_interpreting = true;
-    vgpu_outcome outcome = vgpu_launch(function->kernel, &request);
+    vgpu_outcome outcome = vgpu_run_to_the_end(function->kernel, request, arguments);
     vgpu_interpreting = false;
     vgpu_end_kernel(stream);
     take_outcome(outcome);

@@ -24,8 +24,9 @@ vgpu_blas_status vgpu_blas_fail(const char *condition) {
         "cuBLAS stores a matrix column by column, so a leading dimension is at least the number "
         "of rows as stored, before any transposition. Sizes and steps count elements, not bytes.",
         {vgpu_call_place()}};
-    vgpu_add_finding(&key, 1, "%s failed (CUBLAS_STATUS_INVALID_VALUE): it needs `%s`.",
-                     vgpu_call_name(), condition);
+    vgpu_add_finding(vgpu_the_checks, &key, 1,
+                     "%s failed (CUBLAS_STATUS_INVALID_VALUE): it needs `%s`.", vgpu_call_name(),
+                     condition);
     return BLAS_INVALID_VALUE;
 }
 
@@ -36,14 +37,14 @@ void vgpu_blas_begin(vgpu_blas_call *call) {
 
 vgpu_blas_status vgpu_blas_end(vgpu_blas_call *call, uint64_t flops) {
     if (call->can_compute)
-        vgpu_count_library_call(call->loaded_bytes, call->stored_bytes, flops);
+        vgpu_count_library_call(vgpu_the_checks, call->loaded_bytes, call->stored_bytes, flops);
     vgpu_end_work(call->stream);
     return BLAS_SUCCESS;
 }
 
 static void reject(vgpu_blas_call *call, const char *name, vgpu_phrase what, const char *cause) {
     vgpu_finding_key key = {FINDING_OUT_OF_BOUNDS, SEVERITY_ERROR, cause, {vgpu_call_place()}};
-    vgpu_add_finding(&key, 1, "In %s, %s %s.", vgpu_call_name(), name, what.text);
+    vgpu_add_finding(vgpu_the_checks, &key, 1, "In %s, %s %s.", vgpu_call_name(), name, what.text);
     call->can_compute = false;
 }
 
@@ -84,9 +85,9 @@ static void *use_runs(vgpu_blas_call *call, const char *name, const void *start,
     uint64_t offset = (uintptr_t)start - region->address;
     for (uint64_t i = 0; i < used.count; i++) {
         if (use & READ)
-            vgpu_observe_read(region, offset + i * used.pitch, used.size);
+            vgpu_observe_read(vgpu_the_checks, region, offset + i * used.pitch, used.size);
         if (use & WRITTEN)
-            vgpu_observe_write(region, offset + i * used.pitch, used.size);
+            vgpu_observe_write(vgpu_the_checks, region, offset + i * used.pitch, used.size);
     }
     call->loaded_bytes += use & READ ? used.size * used.count : 0;
     call->stored_bytes += use & WRITTEN ? used.size * used.count : 0;

@@ -3,6 +3,7 @@
 #include "runtime/core/limits.h"
 #include "runtime/core/map.h"
 #include "runtime/core/pointers.h"
+#include "runtime/report/process.h"
 #include "runtime/report/source.h"
 
 static const struct {
@@ -48,7 +49,9 @@ cudaError_t vgpu_provide(void **pointer, vgpu_region_kind kind, size_t size, uns
     if (size > room)
         return fail_to_provide(size);
     // A card would have this memory, so it is not the program's failure if the host has not.
-    vgpu_region *region = vgpu_needed(vgpu_allocate(kind, size, vgpu_call_place()));
+    vgpu_region *region = vgpu_allocate_any(kind, NULL, size, vgpu_call_place());
+    if (!region)
+        vgpu_stop_unsupported("a program this large in the memory that it has");
     region->name = vgpu_allocated_name(region->allocated_at);
     remember(region, kind == REGION_PINNED ? BY_HOST_ALLOC : BY_MALLOC, flags);
     device_bytes += kind == REGION_DEVICE ? size : 0;
@@ -61,7 +64,8 @@ cudaError_t vgpu_register_host(void *bytes, size_t size, unsigned flags) {
                                        "Register ordinary host memory, and only once."};
     if (vgpu_region_of(bytes) || vgpu_region_of((char *)bytes + size - 1))
         return vgpu_fail(&twice, "the device can already address this memory");
-    remember(vgpu_needed(vgpu_map_host(bytes, size, vgpu_call_place())), BY_HOST_REGISTER, flags);
+    remember(vgpu_needed(vgpu_allocate_any(REGION_PINNED, bytes, size, vgpu_call_place())),
+             BY_HOST_REGISTER, flags);
     return cudaSuccess;
 }
 
@@ -94,7 +98,7 @@ cudaError_t vgpu_take_back(void *pointer, vgpu_origin origin) {
     device_bytes -= region->kind == REGION_DEVICE ? region->size : 0;
     vgpu_map_remove(&allocations, (uintptr_t)region);
     free(allocation);
-    vgpu_release(region, vgpu_call_place());
+    vgpu_release_any(region, vgpu_call_place());
     return cudaSuccess;
 }
 
@@ -105,11 +109,11 @@ size_t vgpu_device_bytes_in_use(void) {
 static void release_unless_static(vgpu_region *region, void *unused) {
     (void)unused;
     if (region->kind == REGION_HEAP || vgpu_map_get(&allocations, (uintptr_t)region))
-        vgpu_release(region, vgpu_call_place());
+        vgpu_release_any(region, vgpu_call_place());
 }
 
 void vgpu_take_back_everything(void) {
-    vgpu_each_region(release_unless_static, NULL);
+    vgpu_each_region_anywhere(release_unless_static, NULL);
     vgpu_map_clear(&allocations);
     device_bytes = 0;
     was_reset = true;
@@ -123,10 +127,11 @@ static void report_leak(vgpu_region *region, void *unused) {
         key.cause = origins[allocation->origin].leak_cure;
     else if (region->kind == REGION_HEAP)
         key.cause = "What a kernel gets from malloc, a kernel must give to free.";
-    if (key.cause && !vgpu_count_repeat(&key, 1))
-        vgpu_add_finding(&key, 1, "The program never freed %s.", vgpu_region_phrase(region).text);
+    if (key.cause && !vgpu_count_repeat(vgpu_the_checks, &key, 1))
+        vgpu_add_finding(vgpu_the_checks, &key, 1, "The program never freed %s.",
+                         vgpu_region_phrase(region).text);
 }
 
 void vgpu_report_leaked_memory(void) {
-    vgpu_each_region(report_leak, NULL);
+    vgpu_each_region_anywhere(report_leak, NULL);
 }

@@ -60,8 +60,8 @@ cudaError_t vgpu_fail(const vgpu_failure *failure, const char *format, ...) {
     vsnprintf(detail, sizeof detail, format, arguments);
     va_end(arguments);
     vgpu_finding_key key = {FINDING_API, failure->severity, failure->cause, {vgpu_call_place()}};
-    vgpu_add_finding(&key, 1, "%s failed (%s): %s.", call.name, cudaGetErrorString(failure->code),
-                     detail);
+    vgpu_add_finding(vgpu_the_checks, &key, 1, "%s failed (%s): %s.", call.name,
+                     cudaGetErrorString(failure->code), detail);
     return last_error = failure->code;
 }
 

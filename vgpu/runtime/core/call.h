@@ -10,6 +10,7 @@
 
 #include "base/arena.h"
 #include "check/findings.h"
+#include "runtime/core/gpu.h"
 
 #define TRY(attempt)                                                                               \
     do {                                                                                           \

@@ -35,8 +35,12 @@ static void check_host_access(const vgpu_region *region, uint64_t offset) {
                             "A launch returns before its kernel has finished. Call "
                             "cudaDeviceSynchronize before the host uses the results.",
                             {vgpu_call_place()}};
-    if (host_clock && vgpu_find_unawaited_store(region, offset, host_clock, &key.places[1]))
-        vgpu_add_finding(&key, 1,
+    vgpu_kernel_access store = {0};
+    bool found = host_clock && vgpu_find_unawaited_access(vgpu_the_checks, region, offset, 1, false,
+                                                          host_clock, &store);
+    key.places[1] = store.place;
+    if (found && !store.strong)
+        vgpu_add_finding(vgpu_the_checks, &key, 1,
                          "Host code uses byte %" PRIu64 " of %s without having waited for the "
                          "kernel that writes it at line %d.",
                          offset, vgpu_region_phrase(region).text, key.places[1].line);

@@ -73,7 +73,8 @@ static void report_leak(void *open) {
     vgpu_finding_key key = {
         FINDING_LEAK, SEVERITY_WARNING, left->kind->leak_cure, {left->created_at}};
     if (key.cause)
-        vgpu_add_finding(&key, 1, "The %s created here was never destroyed.", left->kind->noun);
+        vgpu_add_finding(vgpu_the_checks, &key, 1, "The %s created here was never destroyed.",
+                         left->kind->noun);
 }
 
 void vgpu_report_leaked_handles(void) {

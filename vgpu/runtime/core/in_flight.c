@@ -52,7 +52,7 @@ static void check_unchanged(const flight *source) {
         {source->issued_at}};
     const vgpu_region *region = vgpu_live_region_of((const void *)source->pinned.start);
     if (region && digest_of(source->pinned) != source->digest)
-        vgpu_add_finding(&key, 1,
+        vgpu_add_finding(vgpu_the_checks, &key, 1,
                          "The host changed %s without having waited for this copy to read it.",
                          vgpu_region_phrase(region).text);
 }
@@ -136,7 +136,7 @@ void vgpu_report_unawaited_copies(void) {
     for (int i = 0; i < VGPU_TIMELINES; i++)
         TAILQ_FOREACH(arrival, &arrivals.by_timeline[i], links) {
             key.places[0] = arrival->issued_at;
-            vgpu_add_finding(&key, 1,
+            vgpu_add_finding(vgpu_the_checks, &key, 1,
                              "The program began to clean up without having waited for this "
                              "asynchronous copy to the host.");
         }

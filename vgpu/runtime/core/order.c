@@ -67,11 +67,11 @@ const vgpu_clock *vgpu_mark_stream(vgpu_stream *stream, const vgpu_clock *also) 
 void vgpu_begin_work(vgpu_stream *stream, const char *name) {
     vgpu_lower_guards();
     catch_up(stream);
-    vgpu_begin_operation(name, vgpu_call_place(), stream->number, &stream->clock);
+    vgpu_begin_operation(vgpu_the_checks, name, vgpu_call_place(), stream->number, &stream->clock);
 }
 
 void vgpu_end_work(vgpu_stream *stream) {
-    vgpu_end_operation();
+    vgpu_end_operation(vgpu_the_checks);
     publish(stream);
 }
 
@@ -93,7 +93,7 @@ static void host_reaches(const vgpu_clock *clock) {
     vgpu_forget_guards();
     vgpu_clock_join(&host, clock);
     vgpu_land_awaited(&host);
-    vgpu_flush_device_output();
+    vgpu_flush_device_output(vgpu_the_gpu);
 }
 
 cudaError_t vgpu_wait_for(const vgpu_clock *clock) {

@@ -8,7 +8,7 @@
 #include "runtime/report/host_place.h"
 
 vgpu_region *vgpu_region_of(const void *pointer) {
-    vgpu_region *region = vgpu_region_near((uintptr_t)pointer);
+    vgpu_region *region = vgpu_region_near(vgpu_the_gpu, (uintptr_t)pointer);
     // Registered memory has ordinary neighbours, and is ordinary again once it is unregistered.
     if (region && region->kind == REGION_PINNED &&
         !vgpu_region_holds(region, (uintptr_t)pointer, 1))
@@ -17,7 +17,7 @@ vgpu_region *vgpu_region_of(const void *pointer) {
 }
 
 vgpu_region *vgpu_live_region_of(const void *pointer) {
-    vgpu_region *region = vgpu_region_near((uintptr_t)pointer);
+    vgpu_region *region = vgpu_region_near(vgpu_the_gpu, (uintptr_t)pointer);
     return region && vgpu_region_holds(region, (uintptr_t)pointer, 1) ? region : NULL;
 }
 
@@ -70,8 +70,8 @@ size_t vgpu_check_host_array(const void *start, size_t size, bool writes) {
         "This can crash the program much later. Check the size given to malloc for `sizeof`, and "
         "copy only what is left in the last piece of an array.",
         {vgpu_call_place(), vgpu_place_of_code(array->caller - 1)}};
-    vgpu_add_finding(&key, 1, "%s %s %zu bytes past the end of a host array of %zu bytes.",
-                     vgpu_call_name(), writes ? "writes" : "reads", offset + size - array->size,
-                     array->size);
+    vgpu_add_finding(vgpu_the_checks, &key, 1,
+                     "%s %s %zu bytes past the end of a host array of %zu bytes.", vgpu_call_name(),
+                     writes ? "writes" : "reads", offset + size - array->size, array->size);
     return size > room ? room : size;
 }

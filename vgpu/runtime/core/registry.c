@@ -82,11 +82,11 @@ static vgpu_module *module_for(image *candidate, const entity *wanted) {
         return NULL;
     if (!candidate->module) {
         vgpu_interpreting = true;
-        candidate->module = vgpu_load_module(code->ptx, code->ptx_length);
+        candidate->module = vgpu_load_module(vgpu_the_gpu, code->ptx, code->ptx_length);
         vgpu_interpreting = false;
     }
     if (!candidate->module)
-        vgpu_stop_unsupported(vgpu_unsupported_feature());
+        vgpu_stop_unsupported(vgpu_unsupported_feature(vgpu_the_gpu));
     return candidate->module;
 }
 

@@ -2,8 +2,8 @@
 #ifndef VGPU_RUNTIME_REGISTRY_H
 #define VGPU_RUNTIME_REGISTRY_H
 
-#include "exec/launch.h"
 #include "runtime/core/call.h"
+#include "runtime/core/gpu.h"
 
 typedef struct {
     vgpu_kernel *kernel;

@@ -97,11 +97,11 @@ static void observe_row(const plan *copy, size_t index) {
     uint64_t to_offset = row_of(&copy->to, copy->extent, index).offset;
     uint64_t from_offset = row_of(&copy->from, copy->extent, index).offset;
     if (to && from)
-        vgpu_observe_copy(to, to_offset, from, from_offset, copy->extent.width);
+        vgpu_observe_copy(vgpu_the_checks, to, to_offset, from, from_offset, copy->extent.width);
     else if (to)
-        vgpu_observe_write(to, to_offset, copy->extent.width);
+        vgpu_observe_write(vgpu_the_checks, to, to_offset, copy->extent.width);
     else if (from)
-        vgpu_observe_read(from, from_offset, copy->extent.width);
+        vgpu_observe_read(vgpu_the_checks, from, from_offset, copy->extent.width);
 }
 
 static void observe(const plan *work) {

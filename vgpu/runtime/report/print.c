@@ -106,12 +106,12 @@ void vgpu_print_summary(void) {
     if (vgpu_report.gave_times)
         fputs("wb: Times on the virtual GPU say nothing about a real one.\n", stderr);
     int errors = 0, warnings = 0;
-    for (const vgpu_finding *each = vgpu_first_finding(); each; each = each->next)
+    for (const vgpu_finding *each = vgpu_first_finding(vgpu_the_checks); each; each = each->next)
         ++*(each->key.severity == SEVERITY_ERROR ? &errors : &warnings);
     if (errors + warnings > 0)
         fprintf(stderr, "%swb: The virtual GPU found %d error%s and %d warning%s.%s\n", style(BOLD),
                 errors, errors == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s", plain());
-    for (const vgpu_finding *each = vgpu_first_finding(); each; each = each->next)
+    for (const vgpu_finding *each = vgpu_first_finding(vgpu_the_checks); each; each = each->next)
         if (each->count > 1)
             print_repeats(each);
 }

@@ -3,6 +3,7 @@
 #define VGPU_RUNTIME_PRINT_H
 
 #include "check/findings.h"
+#include "runtime/core/gpu.h"
 
 void vgpu_print_finding(const vgpu_finding *finding);
 

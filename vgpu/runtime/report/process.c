@@ -31,14 +31,15 @@ void vgpu_save_report(void) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static void announce(const vgpu_finding *finding) {
+static void announce(void *context, const vgpu_finding *finding) {
+    (void)context;
     vgpu_print_finding(finding);
     vgpu_save_report();
 }
 
 static _Noreturn void stop(int status) {
     vgpu_save_report();
-    vgpu_flush_device_output();
+    vgpu_flush_device_output(vgpu_the_gpu);
     fflush(stdout);
     vgpu_print_summary();
     _exit(status);
@@ -73,8 +74,8 @@ static void report_lost_output(void) {
                             "What kernels print appears only when the host waits for them. Call "
                             "cudaDeviceSynchronize after the launch.",
                             {vgpu_report.latest_launch}};
-    if (vgpu_has_device_output())
-        vgpu_add_finding(&key, 1,
+    if (vgpu_has_device_output(vgpu_the_gpu))
+        vgpu_add_finding(vgpu_the_checks, &key, 1,
                          "The program ended without waiting, so a kernel's printf is lost.");
 }
 
@@ -101,11 +102,7 @@ static void read_patience(const char *text) {
         fprintf(stderr, "wb: WB_VGPU_PATIENCE must be a number of seconds, not \"%s\"\n", text);
         _exit(EXIT_UNSUPPORTED);
     }
-    vgpu_device_limits.patience_seconds = seconds;
-}
-
-static void stop_without_memory(void) {
-    vgpu_stop_unsupported("a program this large in the memory that it has");
+    vgpu_patience_seconds = seconds;
 }
 
 // Before the program's own constructors, so that `finish` runs after its destructors.
@@ -115,8 +112,8 @@ __attribute__((constructor(101))) static void start(void) {
     const char *patience = getenv("WB_VGPU_PATIENCE");
     if (patience)
         read_patience(patience);
-    vgpu_on_finding(announce);
-    vgpu_on_out_of_memory = stop_without_memory;
+    vgpu_make_the_gpu();
+    vgpu_on_finding(vgpu_the_checks, announce, NULL);
     vgpu_catch_signals();
     on_exit(finish, NULL);
 }

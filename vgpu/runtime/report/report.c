@@ -4,9 +4,12 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include <cJSON.h>
+
 #include "base/arena.h"
 #include "check/counters.h"
 #include "check/findings.h"
+#include "runtime/core/gpu.h"
 #include "runtime/report/source.h"
 
 vgpu_run_facts vgpu_report;
@@ -40,7 +43,7 @@ static void add_finding(cJSON *findings, const vgpu_finding *finding) {
 }
 
 static void add_kernels(cJSON *report) {
-    cJSON *kernels = vgpu_kernels_json(), *kernel, *line;
+    cJSON *kernels = vgpu_kernels_json(vgpu_the_checks), *kernel, *line;
     cJSON_ArrayForEach (kernel, kernels)
         cJSON_ArrayForEach (line, cJSON_GetObjectItem(kernel, "lines")) {
             const char *path = cJSON_GetStringValue(cJSON_GetObjectItem(line, "file"));
@@ -70,7 +73,8 @@ static cJSON *build_report(void) {
     cJSON *report = cJSON_CreateObject();
     cJSON_AddNumberToObject(report, "format", 1);
     cJSON *findings = cJSON_AddArrayToObject(report, "findings");
-    for (const vgpu_finding *finding = vgpu_first_finding(); finding; finding = finding->next)
+    for (const vgpu_finding *finding = vgpu_first_finding(vgpu_the_checks); finding;
+         finding = finding->next)
         add_finding(findings, finding);
     add_kernels(report);
     add_traffic(report);

@@ -64,13 +64,14 @@ static void report_host_access(const vgpu_region *region, vgpu_place place) {
         what = "memory outside";
         key.cause = "Check the index against the size of the allocation.";
     }
-    vgpu_add_finding(&key, 1, "Host code used %s %s.", what, vgpu_region_phrase(region).text);
+    vgpu_add_finding(vgpu_the_checks, &key, 1, "Host code used %s %s.", what,
+                     vgpu_region_phrase(region).text);
 }
 
 static void report_crash(int number, uintptr_t address) {
     if (vgpu_interpreting)
         vgpu_stop_unsupported("a kernel that crashes its interpreter");
-    const vgpu_region *region = number == SIGSEGV ? vgpu_region_near(address) : NULL;
+    const vgpu_region *region = number == SIGSEGV ? vgpu_region_near(vgpu_the_gpu, address) : NULL;
     explanation crash = explain(number, address);
     vgpu_report.crash = region ? "The host used CUDA memory that it cannot reach." : crash.message;
     vgpu_save_report();

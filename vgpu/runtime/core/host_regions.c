@@ -1,4 +1,4 @@
-#include "exec/host_regions.h"
+#include "runtime/core/host_regions.h"
 
 #include <stdlib.h>
 #include <string.h>

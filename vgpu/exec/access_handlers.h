@@ -1,8 +1,19 @@
 // Loads, stores and atomics in the usual case: the whole warp inside one region.
-#include "exec/access.h"
+//
+// A call for every access would be too slow, so the observers compile this file:
+// they define the inline function vgpu_on_access(), which runs before memory changes, and include
+// this once for each vector instruction set.
+#ifndef VGPU_EXEC_ACCESS_HANDLERS_H
+#define VGPU_EXEC_ACCESS_HANDLERS_H
 
-#include "check/observe_access.h"
+#include "exec/access.h"
 #include "exec/variants.h"
+
+HOT void vgpu_on_access(const vgpu_access *access);
+
+HOT vgpu_site_cache *cache_of(const vgpu_access *access) {
+    return &access->warp->site_caches[access->instruction->operands[SITE_NUMBER]];
+}
 
 // False when some lane is too far from the first for 32 bits.
 HOT bool distances_from_first(uint32_t distances[LANES], const void *addresses, uint32_t mask,
@@ -17,28 +28,26 @@ HOT bool distances_from_first(uint32_t distances[LANES], const void *addresses, 
     return is_short || !(lanes_not_zero(beyond) & mask);
 }
 
-HOT const vgpu_pattern *pattern_of(vgpu_site *site, const uint32_t distances[LANES], uint64_t key) {
+HOT const vgpu_pattern *pattern_of(const vgpu_warp *warp, vgpu_site_cache *cache,
+                                   const uint32_t distances[LANES], uint64_t key) {
     uint32_t mask = (uint32_t)key, differences[LANES];
     FOR_ALL_LANES (lane)
-        differences[lane] = distances[lane] ^ site->pattern->from_first[lane];
-    if (__builtin_expect(site->pattern->key == key && !(lanes_not_zero(differences) & mask), 1))
-        return site->pattern;
+        differences[lane] = distances[lane] ^ cache->pattern->from_first[lane];
+    if (__builtin_expect(cache->pattern->key == key && !(lanes_not_zero(differences) & mask), 1))
+        return cache->pattern;
     uint32_t active[LANES];
     FOR_ALL_LANES (lane)
         active[lane] = mask & LANE_BIT[lane] ? distances[lane] : 0;
-    const vgpu_pattern *found = WIDE(vgpu_find_pattern)(active, key);
-    return found ? site->pattern = found : NULL;
+    const vgpu_pattern *found = WIDE(vgpu_find_pattern)(warp->block->launch, active, key);
+    return found ? cache->pattern = found : NULL;
 }
 
-HOT vgpu_region *region_of(const vgpu_warp *warp, vgpu_site *site, uint64_t address) {
+HOT vgpu_region *region_of(const vgpu_warp *warp, vgpu_site_cache *cache, uint64_t address) {
     if (in_window(address, SHARED_WINDOW))
         return shared_array_near(warp, address);
-    if (RARELY(!site->region || !vgpu_region_holds(site->region, address, 1)))
-        site->region = vgpu_region_near(address);
-    vgpu_region *region = site->region;
-    if (RARELY(address < DEVICE_WINDOW) && region && region->bytes && vgpu_on_host_memory_access)
-        vgpu_on_host_memory_access(region, site->kind != ACCESS_LOAD);
-    return region;
+    if (RARELY(!cache->region || !vgpu_region_holds(cache->region, address, 1)))
+        cache->region = vgpu_region_near(gpu_of(warp), address);
+    return cache->region;
 }
 
 HOT bool announce(vgpu_access *access, vgpu_region *region, const vgpu_pattern *pattern,
@@ -48,6 +57,11 @@ HOT bool announce(vgpu_access *access, vgpu_region *region, const vgpu_pattern *
     access->region = region;
     access->pattern = pattern;
     access->origin = first + pattern->origin - region->address;
+    if (!access->plain_shared_load && RARELY(first < DEVICE_WINDOW)) {
+        const vgpu_hooks *hooks = &gpu_of(access->warp)->hooks;
+        hooks->before_host_access(hooks->context, region, access->origin, pattern->span,
+                                  access->site->kind != ACCESS_LOAD);
+    }
     vgpu_on_access(access);
     return true;
 }
@@ -56,22 +70,21 @@ HOT bool announce(vgpu_access *access, vgpu_region *region, const vgpu_pattern *
 HOT bool locate(vgpu_access *access, uint32_t mask, uint32_t size, bool is_short) {
     vgpu_warp *warp = access->warp;
     const vgpu_instruction *instruction = access->instruction;
-    vgpu_site *site = access->site;
+    vgpu_site_cache *cache = cache_of(access);
     uint32_t distances[LANES];
     uint64_t first = address_of(warp, instruction, first_lane(mask), is_short);
-    vgpu_region *region = region_of(warp, site, first);
+    vgpu_region *region = region_of(warp, cache, first);
     const vgpu_pattern *pattern = NULL;
     if (region && !(first & (size - 1)) &&
         distances_from_first(distances, operand_of(warp, instruction, ADDRESS), mask, is_short))
-        pattern = pattern_of(site, distances, pattern_key(mask, size, first));
+        pattern = pattern_of(warp, cache, distances, pattern_key(mask, size, first));
     if (RARELY(!pattern || !announce(access, region, pattern, first))) {
         vgpu_access_in_parts(warp, instruction, mask);
-        site->found_in = NULL;
+        cache->found_in = NULL;
         return false;
     }
-    site->found_in = region;
-    site->found_base = first - instruction->immediate;
-    site->found_generation = WIDE(vgpu_pattern_generation);
+    cache->found_in = region;
+    cache->found_base = first - instruction->immediate;
     return true;
 }
 
@@ -81,8 +94,13 @@ HOT uint8_t *origin_of(const vgpu_access *access) {
 
 HOT void count_poll(const vgpu_access *access) {
     uint64_t address = access->region->address + access->origin;
-    access->warp->polls += address == access->site->polled_address ? REPEATED_POLL : 1;
-    access->site->polled_address = address;
+    if (address != cache_of(access)->polled_address)
+        access->warp->polls++;
+    else if (access->region->kind == REGION_SHARED)
+        access->warp->polls += REPEATED_POLL;
+    else
+        access->warp->outside_polls += REPEATED_POLL;
+    cache_of(access)->polled_address = address;
 }
 
 HOT void load_word(const vgpu_access *access, uint32_t mask) {
@@ -144,12 +162,16 @@ HOT bool update_lanes(const vgpu_access *access, uint32_t mask, uint32_t size) {
     const void *c = operand_of(access->warp, access->instruction, 2);
     vgpu_update *update = access->region->kind == REGION_SHARED ? access->site->update_shared
                                                                 : access->site->update_global;
+    const bool on_host = access->region->address < DEVICE_WINDOW;
     bool changed = false;
     FOR_EACH_LANE (lane, mask) {
         uint8_t *bytes = origin_of(access) + access->pattern->offsets[lane];
         uint64_t old = read_element(bytes, size);
-        write_element(bytes, size,
-                      update(old, lane_value(b, lane, size == 8), lane_value(c, lane, size == 8)));
+        uint64_t b_value = lane_value(b, lane, size == 8), c_value = lane_value(c, lane, size == 8);
+        if (RARELY(on_host))
+            old = vgpu_update_host_memory(bytes, size, update, b_value, c_value);
+        else
+            write_element(bytes, size, update(old, b_value, c_value));
         changed |= read_element(bytes, size) != old;
         set_lane(result, lane, size == 8, old);
     }
@@ -161,10 +183,12 @@ HOT void any_access(const vgpu_access *access, uint32_t mask) {
     uint32_t size = site->size / site->elements;
     if (site->kind == ACCESS_ATOMIC) {
         bool changed = size == 4 ? update_lanes(access, mask, 4) : update_lanes(access, mask, size);
-        if (changed)
+        if (changed) {
+            access->warp->block->launch->effects++;
             access->warp->polls += !site->result_unused;
-        else if (!site->result_unused)
+        } else if (!site->result_unused) {
             count_poll(access);
+        }
         return;
     }
     if (site->kind == ACCESS_LOAD && site->strength != STRENGTH_PLAIN)
@@ -196,10 +220,9 @@ ACCESS_HANDLER(access_generic, any_access, instruction->site->size, false, false
 
 HOT void follow_leader(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask,
                        bool is_short) {
-    const vgpu_site *leader = instruction->site->leader;
+    const vgpu_site_cache *leader = &warp->site_caches[instruction->site->leader];
     vgpu_access access = {warp, instruction, instruction->site, .plain_shared_load = is_short};
-    if (leader->found_in && leader->found_generation == WIDE(vgpu_pattern_generation) &&
-        pattern_lanes(leader->pattern) == mask &&
+    if (leader->found_in && pattern_lanes(leader->pattern) == mask &&
         announce(&access, leader->found_in, leader->pattern,
                  leader->found_base + instruction->immediate))
         load_word(&access, mask);
@@ -220,9 +243,11 @@ static void load_next_generic_word(vgpu_warp *warp, const vgpu_instruction *inst
 vgpu_handler *WIDE(vgpu_access_handler)(const vgpu_site *site) {
     if (site->size != 4 || site->elements != 1 || site->strength != STRENGTH_PLAIN)
         return site->short_address ? access_shared : access_generic;
-    if (site->leader)
+    if (site->has_leader)
         return site->short_address ? load_next_shared_word : load_next_generic_word;
     if (site->kind == ACCESS_LOAD)
         return site->short_address ? load_shared_word : load_generic_word;
     return site->short_address ? store_shared_word : store_generic_word;
 }
+
+#endif

@@ -1,0 +1,37 @@
+#include "exec/gpu.h"
+
+#include <stdlib.h>
+
+#include "exec/pattern.h"
+#include "exec/variants.h"
+
+vgpu_gpu *vgpu_create_gpu(vgpu_limits limits, vgpu_hooks hooks, struct vgpu_checks *checks) {
+    vgpu_gpu *gpu = vgpu_needed(malloc(sizeof *gpu));
+    *gpu = (vgpu_gpu){.limits = limits, .hooks = hooks, .checks = checks};
+    gpu->variant = vgpu_widest_variant();
+    gpu->patterns = vgpu_needed(aligned_alloc(alignof(vgpu_pattern_cache), sizeof *gpu->patterns));
+    gpu->patterns->count = 0;
+    memset(gpu->patterns->slots, 0, sizeof gpu->patterns->slots);
+    vgpu_create_address_space(gpu);
+    return gpu;
+}
+
+void vgpu_destroy_gpu(vgpu_gpu *gpu) {
+    vgpu_free_launches(gpu);
+    vgpu_destroy_address_space(gpu);
+    vgpu_free_modules(gpu);
+    if (gpu->output.stream) {
+        fclose(gpu->output.stream);
+        free(gpu->output.text);
+    }
+    free(gpu->patterns);
+    free(gpu);
+}
+
+const char *vgpu_unsupported_feature(const vgpu_gpu *gpu) {
+    return gpu->unsupported_feature;
+}
+
+void vgpu_set_unsupported_feature(vgpu_gpu *gpu, const char *what, const char *name) {
+    snprintf(gpu->unsupported_feature, sizeof gpu->unsupported_feature, "%s%s", what, name);
+}
