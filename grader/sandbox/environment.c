@@ -32,6 +32,8 @@ static bool start_afresh(const SandboxJob *job) {
         clearenv() == 0 && set_if_any("PATH", "/usr/bin:/bin") && set_if_any("HOME", job->folder) &&
         set_if_any("TMPDIR", job->folder) && set_if_any("OPENBLAS_NUM_THREADS", "1") &&
         set_if_any("CUDA_VISIBLE_DEVICES", kept_devices) && set_if_any("LD_LIBRARY_PATH", driver);
+    // OpenMP's default, a thread for each core, would pass the task limit on a large machine.
+    set = set && set_if_any("OMP_NUM_THREADS", "4");
     free(kept_devices);
     free(driver);
     return set;

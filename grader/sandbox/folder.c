@@ -1,9 +1,11 @@
 // Scratch folders: making, measuring, handing over and removing them.
 #include "internal.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,12 +80,27 @@ bool sandbox_remove_folder(const char *path) {
     return walk(AT_FDCWD, path, 0, remove_entry, NULL);
 }
 
+// nvcc pastes its source's full path between double quotes in shell commands and in PTX, and has no
+// way to escape it. A colon would split the path in PATH or LD_LIBRARY_PATH.
+static bool is_safe_to_quote(const char *path) {
+    for (; *path; path++)
+        if (strchr("\"$`\\:", *path) || iscntrl((unsigned char)*path))
+            return false;
+    return true;
+}
+
 char *sandbox_make_folder(void) {
-    const char *base = getenv("TMPDIR");
-    char *pattern;
-    if (asprintf(&pattern, "%s/wb-XXXXXX", base && *base ? base : "/tmp") < 0)
+    const char *chosen = getenv("TMPDIR");
+    char base[PATH_MAX];
+    if (!realpath(chosen && *chosen ? chosen : "/tmp", base))
         return NULL;
-    char *path = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
-    free(pattern);
-    return path;
+    if (!is_safe_to_quote(base) && !realpath("/tmp", base))
+        return NULL;
+    char *path;
+    if (asprintf(&path, "%s/wb-XXXXXX", base) < 0)
+        return NULL;
+    if (mkdtemp(path))
+        return path;
+    free(path);
+    return NULL;
 }

@@ -1,6 +1,7 @@
 // Which files a confined program can reach.
 #include "internal.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <stdint.h>
@@ -56,8 +57,9 @@ typedef struct {
 static const Grant SYSTEM[] = {
     {"/{bin,lib,lib64}", READ},
     {"/usr/{bin,include,lib,lib64,libexec/gcc,local/include,local/lib,local/lib64}", READ},
-    {"/etc/{ld.so.cache,ld.so.conf,ld.so.conf.d,localtime}", READ},
-    {"/proc/{self,cpuinfo,meminfo}", READ},
+    {"/etc/{ld.so.cache,ld.so.conf,ld.so.conf.d,localtime,os-release}", READ},
+    {"/usr/share/zoneinfo", READ},
+    {"/proc/{self,cpuinfo,meminfo,loadavg,stat,uptime,version}", READ},
     {"/sys/devices/system/cpu", READ},
     {"/dev/{zero,random,urandom}", READ},
     {"/dev/null", WRITE},
@@ -125,15 +127,29 @@ static bool allow_gpu(const Ruleset *ruleset) {
     return allowed;
 }
 
-bool sandbox_restrict_files(SandboxRun *run) {
+static int create_ruleset(Handled handled) {
+    int file = (int)syscall(CREATE_RULESET, &handled, sizeof handled, 0);
+    // RHEL 9.7 reports a version that has scopes, and refuses them. The system call filter keeps
+    // signals and sockets within the sandbox anyway.
+    if (file < 0 && errno == EINVAL && handled.scopes) {
+        handled.scopes = 0;
+        return create_ruleset(handled);
+    }
+    return file;
+}
+
+bool sandbox_restrict_files(SandboxRun *run, const SandboxChild *child) {
     const SandboxJob *job = run->job;
     Handled handled = handled_by(sandbox_landlock_version());
-    Ruleset ruleset = {run, (int)syscall(CREATE_RULESET, &handled, sizeof handled, 0),
-                       handled.files};
+    Ruleset ruleset = {run, create_ruleset(handled), handled.files};
     if (ruleset.file < 0)
         return sandbox_fail(run, "start", "Landlock");
-    bool allowed = allow_where_present(&ruleset, SYSTEM) && allow(&ruleset, job->folder, SCRATCH) &&
-                   (!job->gpu || allow_gpu(&ruleset));
+    bool allowed = allow_where_present(&ruleset, SYSTEM);
+    if (child->is_companion)
+        allowed = allowed && allow(&ruleset, child->argv[0], READ);
+    else
+        allowed =
+            allowed && allow(&ruleset, job->folder, SCRATCH) && (!job->gpu || allow_gpu(&ruleset));
     for (const char *const *path = job->readable; allowed && path && *path; path++)
         allowed = allow(&ruleset, *path, READ);
     return allowed &&

@@ -55,6 +55,20 @@ static pid_t next_task(DIR *folder) {
     return 0;
 }
 
+long long sandbox_proc_number(const char *path, const char *label) {
+    char line[256];
+    long long number = 0;
+    FILE *file = fopen(path, "re");
+    while (file && fgets(line, sizeof line, file))
+        if (strncmp(line, label, strlen(label)) == 0) {
+            number = strtoll(line + strlen(label), NULL, 10);
+            break;
+        }
+    if (file)
+        fclose(file);
+    return number;
+}
+
 static void add_process(SandboxUsage *usage, pid_t process) {
     TaskStat stat;
     if (!read_stat("/proc", process, &stat))
@@ -73,7 +87,11 @@ static void add_process(SandboxUsage *usage, pid_t process) {
             usage->busy |= stat.state == 'R' || stat.state == 'D';
             pages = stat.fields[RESIDENT_PAGES] > pages ? stat.fields[RESIDENT_PAGES] : pages;
         }
-    usage->memory_bytes += (size_t)pages * (size_t)sysconf(_SC_PAGESIZE);
+    size_t resident = (size_t)pages * (size_t)sysconf(_SC_PAGESIZE);
+    snprintf(path, sizeof path, "/proc/%d/status", process);
+    size_t shared = (size_t)sandbox_proc_number(path, "RssShmem:") * 1024;
+    usage->private_bytes += resident > shared ? resident - shared : 0;
+    usage->shared_bytes += shared;
 }
 
 SandboxUsage sandbox_group_usage(pid_t leader) {
@@ -119,11 +137,12 @@ int sandbox_nameless_files(pid_t leader, const char *folder) {
     return count;
 }
 
-void sandbox_kill_children(void) {
+void sandbox_kill_children(pid_t spared) {
     TaskStat stat;
     DIR *processes = opendir("/proc");
     for (pid_t process; (process = next_task(processes));)
-        if (read_stat("/proc", process, &stat) && stat.fields[PARENT] == getpid())
+        if (process != spared && read_stat("/proc", process, &stat) &&
+            stat.fields[PARENT] == getpid())
             kill(process, SIGKILL);
 }
 

@@ -33,18 +33,26 @@ const char *sandbox_unavailable(SandboxMode mode) {
 }
 
 // Files in memory, unlike pipes, need no reader and keep the input out of command lines.
-static bool open_streams(SandboxRun *run) {
-    if (run->job->inherit_streams)
-        return true;
-    for (int i = 0; i < 3; i++) {
-        run->streams[i] = memfd_create("stream", MFD_CLOEXEC);
-        if (run->streams[i] < 0 || (i > 0 && fcntl(run->streams[i], F_SETFL, O_APPEND) < 0))
-            return sandbox_fail(run, "make", "the program's streams");
+// The child's first `count` streams are made, and it inherits the others.
+static bool open_streams(SandboxRun *run, SandboxChild *child, int count) {
+    for (int i = 0; i < count; i++) {
+        child->files[i] = memfd_create("stream", MFD_CLOEXEC);
+        if (child->files[i] < 0 || (i > 0 && fcntl(child->files[i], F_SETFL, O_APPEND) < 0))
+            return sandbox_fail(run, "make the streams of", child->argv[0]);
     }
-    const char *input = run->job->input ? run->job->input : "";
-    if (pwrite(run->streams[0], input, strlen(input), 0) != (ssize_t)strlen(input))
-        return sandbox_fail(run, "write", "the program's input");
     return true;
+}
+
+static bool open_all_streams(SandboxRun *run) {
+    const SandboxJob *job = run->job;
+    if (job->companion && !open_streams(run, &run->companion, job->inherit_streams ? 2 : 3))
+        return false;
+    if (job->inherit_streams)
+        return true;
+    const char *input = job->input ? job->input : "";
+    return open_streams(run, &run->program, 3) &&
+           (pwrite(run->program.files[0], input, strlen(input), 0) == (ssize_t)strlen(input) ||
+            sandbox_fail(run, "write", "the program's input"));
 }
 
 static SandboxOutput read_stream(int stream, size_t limit) {
@@ -58,6 +66,22 @@ static SandboxOutput read_stream(int stream, size_t limit) {
     ssize_t got = size ? pread(stream, output.text, size, 0) : 0;
     output.size = got > 0 ? (size_t)got : 0;
     return output;
+}
+
+static void collect_streams(const SandboxChild *child, size_t limit, SandboxOutput *out,
+                            SandboxOutput *err) {
+    *out = read_stream(child->files[STDOUT_FILENO], limit);
+    *err = read_stream(child->files[STDERR_FILENO], limit);
+    for (int i = 0; i <= STDERR_FILENO; i++)
+        if (child->files[i] >= 0)
+            close(child->files[i]);
+}
+
+static SandboxChild new_child(const char *const *argv, bool is_companion) {
+    SandboxChild child = {.argv = argv, .is_companion = is_companion, .refusal_channel = -1};
+    for (int i = 0; i < SANDBOX_CHILD_FILES; i++)
+        child.files[i] = -1;
+    return child;
 }
 
 static void run_supervisor(SandboxRun *run) {
@@ -80,30 +104,32 @@ static void run_supervisor(SandboxRun *run) {
 }
 
 SandboxResult sandbox_run(const SandboxJob *job) {
-    SandboxRun own = {.job = job, .streams = {-1, -1, -1}};
+    SandboxRun own = {.job = job,
+                      .program = new_child(job->argv, false),
+                      .companion = new_child(job->companion, true)};
     SandboxRun *shared =
         mmap(NULL, sizeof own, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) {
         sandbox_fail(&own, "allocate", "memory");
     } else {
         *shared = own;
-        if (open_streams(shared))
+        if (open_all_streams(shared))
             run_supervisor(shared);
         own = *shared;
         munmap(shared, sizeof own);
     }
     if (own.result.failure[0])
         own.result.end = SANDBOX_FAILED;
-    own.result.out = read_stream(own.streams[1], job->limits.output_bytes);
-    own.result.err = read_stream(own.streams[2], job->limits.output_bytes);
-    for (int i = 0; i < 3; i++)
-        if (own.streams[i] >= 0)
-            close(own.streams[i]);
+    collect_streams(&own.program, job->limits.output_bytes, &own.result.out, &own.result.err);
+    collect_streams(&own.companion, SANDBOX_COMPANION_OUTPUT, &own.result.companion.out,
+                    &own.result.companion.err);
     return own.result;
 }
 
 void sandbox_result_free(SandboxResult *result) {
     free(result->out.text);
     free(result->err.text);
-    result->out = result->err = (SandboxOutput){0};
+    free(result->companion.out.text);
+    free(result->companion.err.text);
+    result->out = result->err = result->companion.out = result->companion.err = (SandboxOutput){0};
 }

@@ -3,6 +3,7 @@
 // Three processes take part. The caller waits. The supervisor, its child, measures the program,
 // stops it at a limit or when the caller dies, and kills whatever it left. The program starts in a
 // group of its own and, when confined, gives up its user, files and system calls before exec.
+// A job may add a fourth, the companion, which serves the program from a sandbox of its own.
 #pragma once
 
 #include <stdbool.h>
@@ -14,7 +15,7 @@ typedef enum {
     SANDBOX_CONFINED,   // Landlock and the filter, and another user if we are root
 } SandboxMode;
 
-// Each covers the program together with its children. 0 means no limit.
+// Each covers the program together with its children and its companion. 0 means no limit.
 typedef struct {
     double seconds;      // CPU time plus time asleep; waiting for a busy CPU is free
     size_t memory_bytes; // resident
@@ -36,7 +37,19 @@ typedef struct {
     // afterwards. chmod is denied, so a linker's output is not yet executable.
     const char *const *readable; // besides the system's programs and libraries; ends with NULL
     bool gpu;                    // it uses a real GPU
+    // The argv of a trusted process to run beside the program, or NULL. argv[0] is a full path.
+    // It has the job's environment and `readable`. Unless open it can write no file, and the
+    // program can neither read, trace nor signal it. It should exit once its socket is at EOF.
+    const char *const *companion;
 } SandboxJob;
+
+enum {
+    // In the program and in its companion: the two ends of a local stream socket.
+    SANDBOX_SOCKET_FD = 3,
+    // In the companion: an empty memfd that can be sealed, for memory that it shares with the
+    // program. What is allocated in it counts once towards the memory limit.
+    SANDBOX_SHARED_MEMORY_FD = 4,
+};
 
 typedef enum {
     SANDBOX_FAILED, // our failure, never the program's: see `failure`
@@ -54,12 +67,28 @@ typedef struct {
     size_t size;
 } SandboxOutput;
 
+// What stood in the program's way here, and would not have on its author's machine. It matters
+// only if the program then falls short, which may not be its own fault.
+typedef enum {
+    SANDBOX_UNHINDERED,
+    SANDBOX_REFUSED_CALL,  // the sandbox refused a system call, or a write outside its folder
+    SANDBOX_MEMORY_CAPPED, // this machine gives a process less memory than the job's limit
+} SandboxHindrance;
+
+typedef struct {
+    bool succeeded;         // it exited with status 0
+    SandboxOutput out, err; // up to 64 MB each; with inherit_streams, its stderr is ours
+} SandboxCompanionResult;
+
 typedef struct {
     SandboxEnd end;
     int code; // the exit status, or the signal
     double cpu_seconds;
     SandboxOutput out, err; // cut at the output limit
     char failure[512];
+    SandboxHindrance hindrance;
+    char hindrance_cause[512]; // a sentence; a path in it may hold any bytes
+    SandboxCompanionResult companion;
 } SandboxResult;
 
 // Returns when nothing of the job is left running. At a limit the program gets SIGTERM, and
@@ -72,6 +101,8 @@ void sandbox_result_free(SandboxResult *result);
 const char *sandbox_unavailable(SandboxMode mode);
 
 // A new private folder directly under TMPDIR, as a malloc'd path; NULL and errno on failure.
+// Its path is safe within a shell's double quotes and in a search path: failing that, it is in
+// /tmp.
 char *sandbox_make_folder(void);
 // Removes a folder with all that it holds, following no links.
 bool sandbox_remove_folder(const char *path);

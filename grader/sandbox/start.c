@@ -1,4 +1,4 @@
-// The program's side of a run: everything between fork and exec.
+// The side of the program, or of its companion: everything between fork and exec.
 #include "internal.h"
 
 #include <fcntl.h>
@@ -10,7 +10,8 @@
 
 enum { SPARE_TASKS = 1024, MOST_OPEN_FILES = 512 };
 
-static bool lower_limit(int resource, rlim_t value) {
+// To `value`, or to the hard limit where that is lower.
+static bool set_limit(int resource, rlim_t value) {
     struct rlimit limit;
     if (getrlimit(resource, &limit) < 0)
         return false;
@@ -19,15 +20,18 @@ static bool lower_limit(int resource, rlim_t value) {
 }
 
 // The supervisor judges the limits. These bound what can happen between two of its looks.
-static bool set_backstops(const SandboxJob *job) {
+static bool set_backstops(const SandboxJob *job, const SandboxChild *child) {
     const SandboxLimits *limits = &job->limits;
-    // CUDA cannot start under RLIMIT_AS. RLIMIT_NPROC counts all of a user's tasks.
-    return lower_limit(RLIMIT_CORE, 0) &&
-           (limits->seconds <= 0 || lower_limit(RLIMIT_CPU, (rlim_t)(2 * limits->seconds) + 10)) &&
-           (!limits->memory_bytes || lower_limit(RLIMIT_DATA, 4 * limits->memory_bytes)) &&
-           (!limits->file_bytes || lower_limit(RLIMIT_FSIZE, limits->file_bytes)) &&
-           (!limits->tasks || lower_limit(RLIMIT_NPROC, sandbox_machine_tasks() + SPARE_TASKS)) &&
-           (job->mode == SANDBOX_OPEN || lower_limit(RLIMIT_NOFILE, MOST_OPEN_FILES));
+    // The companion's shared memory is a sparse file of any size.
+    rlim_t file_bytes = child->is_companion ? RLIM_INFINITY : limits->file_bytes;
+    // CUDA cannot start under RLIMIT_AS, so that is as high as we can have it. RLIMIT_NPROC counts
+    // all of a user's tasks.
+    return set_limit(RLIMIT_CORE, 0) && set_limit(RLIMIT_AS, RLIM_INFINITY) &&
+           (limits->seconds <= 0 || set_limit(RLIMIT_CPU, (rlim_t)(2 * limits->seconds) + 10)) &&
+           (!limits->memory_bytes || set_limit(RLIMIT_DATA, 4 * limits->memory_bytes)) &&
+           (!file_bytes || set_limit(RLIMIT_FSIZE, file_bytes)) &&
+           (!limits->tasks || set_limit(RLIMIT_NPROC, sandbox_machine_tasks() + SPARE_TASKS)) &&
+           (job->mode == SANDBOX_OPEN || set_limit(RLIMIT_NOFILE, MOST_OPEN_FILES));
 }
 
 // If the machine runs out of memory, the program should die and not the grader.
@@ -37,9 +41,19 @@ static void volunteer_for_oom_killer(void) {
         close(file);
 }
 
-static bool connect_streams(const SandboxRun *run) {
-    for (int i = 0; i < 3; i++)
-        if (run->streams[i] >= 0 && (dup2(run->streams[i], i) < 0 || fcntl(i, F_SETFD, 0) < 0))
+// All move out of the way first, since one file may have the number that another is to get.
+static bool place_files(SandboxChild *child) {
+    if (child->refusal_channel >= 0)
+        child->refusal_channel = fcntl(child->refusal_channel, F_DUPFD_CLOEXEC, MOST_OPEN_FILES);
+    for (int i = 0; i < SANDBOX_CHILD_FILES; i++) {
+        if (child->files[i] < 0)
+            continue;
+        child->files[i] = fcntl(child->files[i], F_DUPFD_CLOEXEC, SANDBOX_CHILD_FILES);
+        if (child->files[i] < 0)
+            return false;
+    }
+    for (int i = 0; i < SANDBOX_CHILD_FILES; i++)
+        if (child->files[i] >= 0 && dup2(child->files[i], i) < 0)
             return false;
     return true;
 }
@@ -53,8 +67,8 @@ static void restore_signals(void) {
 }
 
 // Fails here, as our fault, on what would otherwise look like the student's compile error.
-static bool can_reach_paths(SandboxRun *run) {
-    if (access(run->job->folder, W_OK) < 0)
+static bool can_reach_paths(SandboxRun *run, const SandboxChild *child) {
+    if (!child->is_companion && access(run->job->folder, W_OK) < 0)
         return sandbox_fail(run, "let the sandbox's user write in", run->job->folder);
     for (const char *const *path = run->job->readable; path && *path; path++)
         if (access(*path, R_OK) < 0)
@@ -62,40 +76,42 @@ static bool can_reach_paths(SandboxRun *run) {
     return true;
 }
 
-static bool confine(SandboxRun *run) {
+static bool confine(SandboxRun *run, const SandboxChild *child) {
     bool landlock = run->job->mode == SANDBOX_CONFINED;
     umask(022);
     volunteer_for_oom_killer();
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
         return sandbox_fail(run, "give up", "privileges");
-    if (landlock && !sandbox_restrict_files(run))
+    if (landlock && !sandbox_restrict_files(run, child))
         return false;
-    if (run->user && !sandbox_become_user(run->user, landlock))
+    if (child->user && !sandbox_become_user(child->user, landlock))
         return sandbox_fail(run, "become", "another user");
-    return can_reach_paths(run);
+    return can_reach_paths(run, child);
 }
 
-void sandbox_start(SandboxRun *run, pid_t supervisor) {
+void sandbox_start(SandboxRun *run, SandboxChild child, pid_t supervisor) {
     const SandboxJob *job = run->job;
     bool open = job->mode == SANDBOX_OPEN;
-    if (setpgid(0, 0) < 0 || !connect_streams(run) || !set_backstops(job)) {
-        sandbox_fail(run, "set the limits of", job->argv[0]);
+    if (setpgid(0, 0) < 0 || !place_files(&child) || !set_backstops(job, &child)) {
+        sandbox_fail(run, "set the limits of", child.argv[0]);
         return;
     }
-    if (job->folder && chdir(job->folder) < 0) {
-        sandbox_fail(run, "enter", job->folder);
+    // A confined companion must load nothing from where the program can write.
+    const char *folder = child.is_companion && !open ? "/" : job->folder;
+    if (folder && chdir(folder) < 0) {
+        sandbox_fail(run, "enter", folder);
         return;
     }
-    if (!open && !confine(run))
+    if (!open && !confine(run, &child))
         return;
     // A change of user clears this, so it comes after.
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != supervisor)
         return;
     restore_signals();
-    if (!sandbox_set_environment(job) || (!open && !sandbox_restrict_calls(job->gpu))) {
-        sandbox_fail(run, "confine", job->argv[0]);
+    if (!sandbox_set_environment(job) || (!open && !sandbox_restrict_calls(job, &child))) {
+        sandbox_fail(run, "confine", child.argv[0]);
         return;
     }
-    execvp(job->argv[0], (char *const *)job->argv);
-    sandbox_fail(run, "run", job->argv[0]);
+    execvp(child.argv[0], (char *const *)child.argv);
+    sandbox_fail(run, "run", child.argv[0]);
 }

@@ -1,42 +1,41 @@
-// The process that watches one program, and outlives a killed caller long enough to end it.
+// The process that watches one job, and outlives a killed caller long enough to end it.
 #include "internal.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static const double TICK_SECONDS = 0.025;
-static const double GRACE_SECONDS = 0.5;
-// Waiting for a CPU costs a little, so that work which escapes the CPU count ends too.
-static const double BUSY_TICK_SHARE = 0.02;
-enum { MOST_NEW_FILES = 1000, MOST_NAMELESS_FILES = 8, LEAST_FREE_BYTES = 32 << 20 };
+// How long each may take over its report, once it is asked to stop.
+static const double PROGRAM_GRACE_SECONDS = 0.5, COMPANION_GRACE_SECONDS = 2;
+// On a machine so busy that a grace takes this many times as long, it is cut short.
+enum { LONGEST_GRACE_FACTOR = 10 };
 
 typedef struct {
     SandboxRun *run;
-    pid_t program;
-    bool ended, cancelled;
-    int status;
-    unsigned ticks;
-    double waited_seconds;
-    SandboxFolderSize folder_at_start;
+    SandboxMeter meter;
+    int signals;  // a signalfd for SIGCHLD and SIGTERM
+    int listener; // where the program's filter hands us calls, or -1
+    bool cancelled;
 } Watch;
 
-static sigset_t awaited_signals(void) {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGCHLD);
-    sigaddset(&signals, SIGTERM);
-    return signals;
+static bool is_stream(const SandboxRun *run, int file) {
+    for (int i = 0; i <= STDERR_FILENO; i++)
+        if (file == run->program.files[i] || file == run->companion.files[i])
+            return true;
+    return false;
 }
 
 // The caller's locks and results must reach neither us nor the program.
@@ -46,8 +45,7 @@ static bool close_other_files(SandboxRun *run) {
         return sandbox_fail(run, "read", "/proc/self/fd");
     for (struct dirent *entry; (entry = readdir(files));) {
         int file = (int)strtol(entry->d_name, NULL, 10);
-        if (file > 2 && file != dirfd(files) && file != run->streams[0] &&
-            file != run->streams[1] && file != run->streams[2])
+        if (file > STDERR_FILENO && file != dirfd(files) && !is_stream(run, file))
             close(file);
     }
     closedir(files);
@@ -78,180 +76,213 @@ static bool detach(SandboxRun *run, pid_t caller) {
     return getppid() == caller && close_other_files(run);
 }
 
-static bool prepare_user(SandboxRun *run) {
-    if (run->job->mode == SANDBOX_OPEN || geteuid() != 0)
+static bool prepare_users(SandboxRun *run) {
+    const SandboxJob *job = run->job;
+    if (job->mode == SANDBOX_OPEN || geteuid() != 0)
         return true;
-    run->user = sandbox_claim_user();
-    if (!run->user)
+    run->program.user = sandbox_claim_user(0);
+    if (job->companion)
+        run->companion.user = sandbox_claim_user(run->program.user);
+    if (!run->program.user || (job->companion && !run->companion.user))
         return sandbox_fail(run, "reserve a user in", "/run/wb-users.lock");
-    return sandbox_give_folder(run->job->folder, run->user) ||
-           sandbox_fail(run, "hand over", run->job->folder);
+    return sandbox_give_folder(job->folder, run->program.user) ||
+           sandbox_fail(run, "hand over", job->folder);
 }
 
-// A compiler or program that meets a full disk fails as if the fault were its own.
-static bool disk_has_room(SandboxRun *run) {
-    struct statvfs disk;
-    if (!run->job->folder || statvfs(run->job->folder, &disk) < 0 || !disk.f_blocks)
-        return true;
-    errno = ENOSPC;
-    return disk.f_bavail * disk.f_frsize >= LEAST_FREE_BYTES ||
-           sandbox_fail(run, "write in", run->job->folder);
+// Landlock's rule for /proc/self holds only while the kernel keeps that folder cached.
+static void pin_proc_folder(pid_t child) {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d", child);
+    (void)open(path, O_PATH | O_CLOEXEC);
 }
 
-static double reaped_cpu_seconds(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+static bool start_child(SandboxRun *run, SandboxChild *child) {
+    pid_t supervisor = getpid(), pid = fork();
+    if (pid == 0) {
+        sandbox_start(run, *child, supervisor);
+        _exit(127);
+    }
+    if (pid < 0)
+        return sandbox_fail(run, "start", child->argv[0]);
+    child->pid = pid;
+    child->running = true;
+    pin_proc_folder(pid);
+    // With a copy here, the other end would never see EOF.
+    if (child->files[SANDBOX_SOCKET_FD] >= 0)
+        close(child->files[SANDBOX_SOCKET_FD]);
+    return true;
 }
 
-static size_t output_size(const SandboxRun *run) {
-    size_t size = 0;
-    struct stat status;
-    for (int i = 1; i < 3; i++)
-        if (run->streams[i] >= 0 && fstat(run->streams[i], &status) == 0)
-            size += (size_t)status.st_size;
-    return size;
+static bool start_companion(SandboxRun *run) {
+    int ends[2], memory = memfd_create("shared", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (memory < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return sandbox_fail(run, "connect", run->job->companion[0]);
+    run->program.files[SANDBOX_SOCKET_FD] = ends[0];
+    run->companion.files[SANDBOX_SOCKET_FD] = ends[1];
+    run->companion.files[SANDBOX_SHARED_MEMORY_FD] = memory;
+    return start_child(run, &run->companion);
 }
 
-static bool wrote_too_much(const Watch *watch) {
-    const SandboxJob *job = watch->run->job;
-    if (!job->limits.file_bytes || !job->folder)
-        return false;
-    // This look costs more than the others, so it is rarer.
-    if (watch->ticks % 8 == 0 &&
-        sandbox_nameless_files(watch->program, job->folder) > MOST_NAMELESS_FILES)
-        return true;
-    SandboxFolderSize size = sandbox_folder_size(job->folder);
-    return size.bytes >= watch->folder_at_start.bytes + job->limits.file_bytes ||
-           size.entries > watch->folder_at_start.entries + MOST_NEW_FILES;
+static bool start_program(Watch *watch) {
+    SandboxRun *run = watch->run;
+    if (run->job->mode == SANDBOX_OPEN)
+        return start_child(run, &run->program);
+    int channel[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) < 0)
+        return sandbox_fail(run, "connect", run->job->argv[0]);
+    run->program.refusal_channel = channel[1];
+    bool started = start_child(run, &run->program);
+    close(channel[1]);
+    watch->listener = sandbox_receive_listener(channel[0]);
+    return started;
 }
 
-// SANDBOX_EXITED when it is within every limit.
-static SandboxEnd limit_passed(const Watch *watch, SandboxUsage usage) {
-    const SandboxLimits *limits = &watch->run->job->limits;
-    if (limits->tasks && usage.tasks > limits->tasks)
-        return SANDBOX_TASK_LIMIT;
-    if (limits->memory_bytes && usage.memory_bytes > limits->memory_bytes)
-        return SANDBOX_MEMORY_LIMIT;
-    if (limits->output_bytes && output_size(watch->run) > limits->output_bytes)
-        return SANDBOX_OUTPUT_LIMIT;
-    if (wrote_too_much(watch))
-        return SANDBOX_FILE_LIMIT;
-    double seconds = usage.cpu_seconds + reaped_cpu_seconds() + watch->waited_seconds;
-    return limits->seconds > 0 && seconds > limits->seconds ? SANDBOX_TIME_LIMIT : SANDBOX_EXITED;
+static void note_end(SandboxChild *child, pid_t ended, int status) {
+    if (child->running && child->pid == ended) {
+        child->running = false;
+        child->status = status;
+        kill(-child->pid, SIGKILL);
+    }
 }
 
-static void reap(Watch *watch) {
+static void reap(SandboxRun *run) {
     int status;
-    for (pid_t child; !watch->ended && (child = waitpid(-1, &status, WNOHANG)) > 0;)
-        if (child == watch->program) {
-            watch->ended = true;
-            watch->status = status;
-        }
+    for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+        note_end(&run->program, ended, status);
+        note_end(&run->companion, ended, status);
+    }
+    // A child that left the program's group would keep the companion from seeing EOF.
+    if (!run->program.running && run->companion.running)
+        sandbox_kill_children(run->companion.pid);
 }
 
-// Waits a tick, or until something happens, and charges the program for it.
-static SandboxUsage tick(Watch *watch) {
-    sigset_t signals = awaited_signals();
-    int signal = sigtimedwait(&signals, NULL, &(struct timespec){0, (long)(TICK_SECONDS * 1e9)});
-    watch->ticks++;
-    watch->cancelled |= signal == SIGTERM;
-    reap(watch);
-    if (watch->ended)
-        return (SandboxUsage){0};
-    SandboxUsage usage = sandbox_group_usage(watch->program);
-    watch->waited_seconds += TICK_SECONDS * (usage.busy || signal > 0 ? BUSY_TICK_SHARE : 1);
-    return usage;
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-// Lets it write its report. On a busy machine that takes longer, so this too is charged time.
-static void ask_to_stop(Watch *watch, SandboxUsage usage) {
-    kill(watch->program, SIGTERM);
-    double deadline = usage.cpu_seconds + watch->waited_seconds + GRACE_SECONDS;
-    for (int ticks = 0; ticks < 200 && !watch->ended; ticks++)
-        if (tick(watch).cpu_seconds + watch->waited_seconds > deadline)
+// Answers the program's calls for a tick. Returns false if a signal cuts that short.
+static bool wait_a_tick(Watch *watch) {
+    double deadline = now() + TICK_SECONDS;
+    for (double left; (left = deadline - now()) > 0;) {
+        struct pollfd events[] = {{watch->signals, POLLIN, 0}, {watch->listener, POLLIN, 0}};
+        if (ppoll(events, 2, &(struct timespec){0, (long)(left * 1e9)}, NULL) <= 0)
             break;
+        if (events[1].revents & POLLIN)
+            sandbox_answer_call(watch->run, watch->listener);
+        else if (events[1].revents) // nothing is left that could call
+            watch->listener = -1;
+        struct signalfd_siginfo signal;
+        if (events[0].revents && read(watch->signals, &signal, sizeof signal) > 0) {
+            watch->cancelled |= signal.ssi_signo == SIGTERM;
+            return false;
+        }
+    }
+    return true;
 }
 
-static SandboxEnd watch_program(Watch *watch) {
-    while (!watch->ended && !watch->cancelled) {
-        SandboxUsage usage = tick(watch);
-        SandboxEnd end = limit_passed(watch, usage);
+static void tick(Watch *watch) {
+    bool whole = wait_a_tick(watch);
+    reap(watch->run);
+    sandbox_meter_read(&watch->meter, whole ? TICK_SECONDS : 0);
+}
+
+// On a busy machine a report takes longer to write, so the grace too is in charged time.
+static void wait_for_end(Watch *watch, const SandboxChild *child, double grace) {
+    double deadline = sandbox_meter_seconds(&watch->meter) + grace;
+    double last_moment = now() + LONGEST_GRACE_FACTOR * grace;
+    while (child->running && sandbox_meter_seconds(&watch->meter) < deadline && now() < last_moment)
+        tick(watch);
+}
+
+static void stop(Watch *watch, double program_grace) {
+    const SandboxChild *program = &watch->run->program, *companion = &watch->run->companion;
+    if (program->running)
+        kill(program->pid, SIGTERM);
+    if (companion->running)
+        kill(companion->pid, SIGTERM);
+    wait_for_end(watch, program, program_grace);
+    if (program->running)
+        kill(-program->pid, SIGKILL);
+    wait_for_end(watch, companion, COMPANION_GRACE_SECONDS);
+}
+
+// Returns SANDBOX_EXITED if the job ended by itself, in whatever way.
+static SandboxEnd watch_job(Watch *watch) {
+    SandboxRun *run = watch->run;
+    while (run->program.running || run->companion.running) {
+        tick(watch);
+        SandboxEnd end = watch->cancelled ? SANDBOX_FAILED : sandbox_limit_passed(&watch->meter);
+        // A failing compiler removes its files, so a full disk may not be there to see afterwards.
+        if (end == SANDBOX_EXITED && !sandbox_disk_has_room(run))
+            end = SANDBOX_FAILED;
         if (end == SANDBOX_EXITED)
             continue;
         // Past any other limit, each further moment costs the machine.
-        if (end == SANDBOX_TIME_LIMIT && !watch->ended)
-            ask_to_stop(watch, usage);
-        else if (!watch->ended && kill(watch->program, SIGTERM) == 0)
-            tick(watch);
+        bool patient = end == SANDBOX_TIME_LIMIT || watch->cancelled;
+        stop(watch, patient ? PROGRAM_GRACE_SECONDS : TICK_SECONDS);
         return end;
     }
-    if (watch->cancelled && !watch->ended)
-        ask_to_stop(watch, sandbox_group_usage(watch->program));
-    return watch->cancelled ? SANDBOX_FAILED : SANDBOX_EXITED;
+    return SANDBOX_EXITED;
 }
 
-static void kill_everything(const Watch *watch) {
-    kill(-watch->program, SIGKILL);
+static void kill_everything(const SandboxRun *run) {
+    if (run->program.running)
+        kill(-run->program.pid, SIGKILL);
     for (pid_t child; (child = waitpid(-1, NULL, WNOHANG)) >= 0;)
         if (child == 0) {
-            sandbox_kill_children();
+            sandbox_kill_children(0);
             wait(NULL);
         }
 }
 
-static SandboxEnd own_end(const Watch *watch) {
-    SandboxRun *run = watch->run;
-    if (WIFEXITED(watch->status)) {
-        run->result.code = WEXITSTATUS(watch->status);
+static SandboxEnd own_end(const SandboxChild *program, int *code) {
+    if (WIFEXITED(program->status)) {
+        *code = WEXITSTATUS(program->status);
         return SANDBOX_EXITED;
     }
-    run->result.code = WTERMSIG(watch->status);
-    if (run->result.code == SIGXFSZ)
-        return SANDBOX_FILE_LIMIT;
-    // The filter lets no program send SIGKILL, so this came from outside.
-    if (run->result.code == SIGKILL && run->job->mode != SANDBOX_OPEN && !run->result.failure[0])
-        snprintf(run->result.failure, sizeof run->result.failure,
-                 "%s was killed from outside; the machine may be out of memory", run->job->argv[0]);
-    return SANDBOX_SIGNALED;
+    *code = WTERMSIG(program->status);
+    return *code == SIGXFSZ ? SANDBOX_FILE_LIMIT : SANDBOX_SIGNALED;
 }
 
-// Landlock's rule for /proc/self holds only while the kernel keeps that folder cached.
-static void pin_proc_folder(pid_t program) {
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%d", program);
-    (void)open(path, O_PATH);
+static bool succeeded(const SandboxChild *child) {
+    return child->pid && !child->running && child->status == 0;
 }
 
-static void run_program(SandboxRun *run) {
-    Watch watch = {.run = run};
-    if (run->job->folder && run->job->limits.file_bytes)
-        watch.folder_at_start = sandbox_folder_size(run->job->folder);
-    pid_t supervisor = getpid();
-    watch.program = fork();
-    if (watch.program == 0) {
-        sandbox_start(run, supervisor);
-        _exit(127);
+static int open_signals(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    sigaddset(&signals, SIGTERM);
+    return signalfd(-1, &signals, SFD_CLOEXEC);
+}
+
+static void run_job(SandboxRun *run) {
+    Watch watch = {
+        .run = run, .meter = sandbox_meter_start(run), .signals = open_signals(), .listener = -1};
+    long long oom_kills = sandbox_oom_kills();
+    sandbox_note_memory_cap(run);
+    bool started = (watch.signals >= 0 || sandbox_fail(run, "set up", "the supervisor")) &&
+                   (!run->job->companion || start_companion(run)) && start_program(&watch);
+    SandboxEnd end = started ? watch_job(&watch) : SANDBOX_FAILED;
+    kill_everything(run);
+    SandboxResult *result = &run->result;
+    result->cpu_seconds = sandbox_reaped_cpu_seconds();
+    result->companion.succeeded = succeeded(&run->companion);
+    if (end == SANDBOX_EXITED) {
+        end = own_end(&run->program, &result->code);
+        if (!succeeded(&run->program) || (run->job->companion && !result->companion.succeeded))
+            sandbox_blame_shortage(run, oom_kills);
     }
-    if (watch.program < 0) {
-        sandbox_fail(run, "start", run->job->argv[0]);
-        return;
-    }
-    pin_proc_folder(watch.program);
-    SandboxEnd end = watch_program(&watch);
-    kill_everything(&watch);
-    run->result.cpu_seconds = reaped_cpu_seconds();
-    if (end == SANDBOX_EXITED)
-        end = own_end(&watch);
-    if (end == SANDBOX_FILE_LIMIT || disk_has_room(run))
-        run->result.end = end;
+    result->end = end;
 }
 
 void sandbox_supervise(SandboxRun *run, pid_t caller) {
-    if (detach(run, caller) && disk_has_room(run) && prepare_user(run))
-        run_program(run);
+    if (detach(run, caller) && sandbox_disk_has_room(run) && prepare_users(run))
+        run_job(run);
     // The next program to get this user must find nothing of this one's.
-    if (run->user && (chown(run->job->folder, 0, 0) < 0 || chmod(run->job->folder, 0700) < 0))
-        sandbox_fail(run, "take back", run->job->folder);
+    const char *folder = run->job->folder;
+    if (run->program.user && (chown(folder, 0, 0) < 0 || chmod(folder, 0700) < 0))
+        sandbox_fail(run, "take back", folder);
 }

@@ -13,11 +13,11 @@
 // Neither Debian nor systemd hands these out, and containers that map 65,536 ids have them.
 enum { FIRST_USER = 60706, LAST_USER = 61183 };
 
-uid_t sandbox_claim_user(void) {
+uid_t sandbox_claim_user(uid_t held) {
     int locks = open("/run/wb-users.lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     for (uid_t user = FIRST_USER; locks >= 0 && user <= LAST_USER; user++) {
         struct flock byte = {.l_type = F_WRLCK, .l_start = user, .l_len = 1};
-        if (fcntl(locks, F_SETLK, &byte) == 0 && !getpwuid(user))
+        if (user != held && fcntl(locks, F_SETLK, &byte) == 0 && !getpwuid(user))
             return user;
     }
     return 0;

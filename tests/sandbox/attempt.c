@@ -1,5 +1,7 @@
 // Usage: sandbox_attempt ACTION [TARGET]
 // Tries one thing, on a target that the test made. Exits with 0 if it worked, and 1 if not.
+#include "sandbox/sandbox.h"
+
 #include <arpa/inet.h>
 #include <dirent.h>
 #include <fcntl.h>
@@ -45,6 +47,13 @@ static bool aim_signals_of_a_pipe(void) {
     return pipe(ends) == 0 && fcntl(ends[0], F_SETOWN, number()) == 0;
 }
 
+static bool make_readable_as_copy_file_does(void) {
+    struct stat status;
+    int file = open("copy", O_WRONLY | O_CREAT | O_EXCL, S_IWUSR);
+    return fchmod(file, 0644) == 0 && fstat(file, &status) == 0 &&
+           (status.st_mode & ALLPERMS) == 0644;
+}
+
 static bool try_access(void) {
     struct rlimit limit;
     return (is("read") && open(target, O_RDONLY) >= 0) || (is("list") && opendir(target)) ||
@@ -52,6 +61,8 @@ static bool try_access(void) {
            (is("truncate") &&
             (truncate(target, 0) == 0 || open(target, O_RDONLY | O_TRUNC) >= 0)) ||
            (is("chmod") && chmod(target, 0666) == 0) ||
+           (is("fchmod") && fchmod(open(target, O_RDONLY), 0666) == 0) ||
+           (is("copy") && make_readable_as_copy_file_does()) ||
            (is("touch") && utimes(target, NULL) == 0) || (is("remove") && unlink(target) == 0) ||
            (is("link") && (symlink(target, "answer") == 0 || link(target, "answer") == 0)) ||
            (is("pipe") && mkfifo("answer", 0600) == 0) || (is("variable") && getenv(target)) ||
@@ -140,11 +151,57 @@ static void leave_child(int seconds) {
     sleep(seconds);
 }
 
+// Returns the companion's process id, and sets `memory` to what it shares.
+static pid_t meet_companion(int *memory) {
+    pid_t companion = 0;
+    union {
+        struct cmsghdr header;
+        char bytes[CMSG_SPACE(sizeof(int))];
+    } control;
+    struct msghdr message = {.msg_iov = &(struct iovec){&companion, sizeof companion},
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = sizeof control};
+    if (recvmsg(SANDBOX_SOCKET_FD, &message, 0) <= 0)
+        exit(2);
+    memcpy(memory, CMSG_DATA(&control.header), sizeof *memory);
+    return companion;
+}
+
+// Sends the commands in `target`, fills that many MB of the shared memory, and sleeps that long.
+static bool use_companion(int megabytes, bool keep_mapped, double seconds) {
+    int memory;
+    meet_companion(&memory);
+    if (send(SANDBOX_SOCKET_FD, target, strlen(target), 0) < 0)
+        return false;
+    for (off_t i = 0; i < megabytes; i++) {
+        void *part = mmap(NULL, 1 << 20, PROT_WRITE, MAP_SHARED, memory, i << 20);
+        memset(part, 1, 1 << 20);
+        if (!keep_mapped)
+            munmap(part, 1 << 20);
+    }
+    return usleep((useconds_t)(seconds * 1e6)) == 0;
+}
+
+// `target` is "signal", or a file in the companion's folder of /proc.
+static bool reach_companion(void) {
+    int memory;
+    pid_t companion = meet_companion(&memory);
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", companion, target);
+    return strcmp(target, "signal") == 0 ? kill(companion, SIGCONT) == 0
+                                         : open(path, O_RDONLY) >= 0;
+}
+
 int main(int argc, char **argv) {
     action = argv[1];
     target = argc > 2 ? argv[2] : "";
     if (is("user"))
         return printf("%d %d", getuid(), getgroups(0, NULL)) < 0;
+    if ((is("share") || is("share-and-unmap")) && argc > 4)
+        return !use_companion((int)strtol(argv[3], NULL, 10), is("share"), strtod(argv[4], NULL));
+    if (is("reach-companion"))
+        return !reach_companion();
     if (is("abort"))
         abort();
     if (is("sleep") || is("stubborn"))

@@ -1,5 +1,6 @@
 // Usage: sandbox_driver open|other-user|confined|gpu SECONDS READABLE PROGRAM [ARGUMENTS]
-// Runs it under small limits, then prints how it ended and what it printed.
+// Runs it under small limits, then prints how it ended and what it printed. A hindrance, and
+// the output of the companion that $COMPANION names, follow on lines of their own.
 #include "sandbox/sandbox.h"
 
 #include <stdio.h>
@@ -33,9 +34,17 @@ int main(int argc, char **argv) {
     }
     char *folder = sandbox_make_folder();
     job.folder = folder;
+    const char *companion[] = {getenv("COMPANION"), folder, NULL};
+    job.companion = companion[0] ? companion : NULL;
     SandboxResult result = sandbox_run(&job);
     printf("%s %d\n%s%s%s", ENDS[result.end], result.code, result.failure, result.out.text,
            result.err.text);
+    if (result.hindrance != SANDBOX_UNHINDERED)
+        printf("\n%s: %s", result.hindrance == SANDBOX_REFUSED_CALL ? "refused" : "capped",
+               result.hindrance_cause);
+    if (job.companion)
+        printf("\ncompanion %s: %s", result.companion.succeeded ? "succeeded" : "failed",
+               result.companion.out.text);
     sandbox_result_free(&result);
     bool removed = sandbox_remove_folder(folder);
     free(folder);

@@ -6,6 +6,8 @@ as an ordinary user.
 
 import fcntl
 import os
+import re
+import resource
 import shutil
 import signal
 import socket
@@ -31,6 +33,7 @@ def wait_until(condition):
 class Sandboxed(unittest.TestCase):
     user = None
     mode = "confined"
+    settings = {}
 
     def setUp(self):
         self.home = Path(tempfile.mkdtemp())
@@ -55,6 +58,7 @@ class Sandboxed(unittest.TestCase):
 
     def spawn(self, *argv, **options):
         environment = {"TMPDIR": str(self.scratch), "PATH": "/usr/bin:/bin", "SECRET": "1"}
+        environment.update(self.settings)
         process = subprocess.Popen(
             [str(word) for word in argv], stdout=subprocess.PIPE, text=True, env=environment,
             user=self.user, group=self.user, start_new_session=True, **options)
@@ -80,11 +84,17 @@ class Sandboxed(unittest.TestCase):
             self.assertEqual(self.attempt(*argv, mode=mode), "exited 1", (mode, argv))
         self.assertEqual(self.attempt(*argv, mode="open"), "exited 0", argv)
 
-    def programs(self):
+    def add_companion(self):
+        """It lies outside what the program may read."""
+        companion = self.own(Path(shutil.copy(os.environ["COMPANION"], self.home)), 0o755)
+        self.settings = {"COMPANION": str(companion)}
+        return str(companion)
+
+    def programs(self, path=None):
         found = []
         for process in Path("/proc").glob("[0-9]*"):
             try:
-                if (process / "cmdline").read_bytes().startswith(self.program.encode()):
+                if (process / "cmdline").read_bytes().startswith((path or self.program).encode()):
                     found.append(int(process.name))
             except OSError:
                 pass
@@ -107,8 +117,29 @@ class Isolation:
         self.assert_denied("list", answers)
 
     def test_readable_files_stay_unchanged(self):
-        for action in ("write", "truncate", "chmod", "touch", "remove"):
+        for action in ("write", "truncate", "chmod", "fchmod", "touch", "remove"):
             self.assert_denied(action, self.file(self.tools / "wb.h"))
+
+    def test_copies_a_file_as_the_standard_library_does(self):
+        for mode in (self.mode, "gpu"):
+            self.assertEqual((self.attempt("copy", mode=mode), self.output), ("exited 0", ""))
+
+    def test_a_refused_call_is_named_and_an_ordinary_failure_is_not(self):
+        self.attempt("pipe")
+        self.assertRegex(self.output, r"^\nrefused: .* the system call mknod(at)?\.$")
+        for argv in (("write", self.home / "absent/note"), ("read", "absent"), ("write", "/dev/null")):
+            self.attempt(*argv)
+            self.assertEqual(self.output, "", argv)
+        self.attempt("threads", 2, seconds=0.1)
+        self.assertEqual(self.output, "")
+
+    def test_the_companion_is_out_of_reach_and_writes_nothing(self):
+        self.add_companion()
+        for target in ("signal", "environ", "fd/1"):
+            self.assert_denied("reach-companion", target, modes=[self.mode])
+        for mode, wrote in ((self.mode, 0), ("open", 1)):
+            self.attempt("share", "w", 0, 0, mode=mode)
+            self.assertEqual(self.output, f"\ncompanion succeeded: {wrote}w")
 
     def test_leaves_no_link_or_pipe_for_the_grader_to_open(self):
         self.assert_denied("link", self.file(self.home / "output.raw"))
@@ -201,6 +232,45 @@ class Limits:
         wait_until(lambda: not self.programs())
         self.assertLess(time.monotonic() - started, 50, "they only ended by themselves")
 
+    def test_the_companion_finishes_after_the_program(self):
+        self.add_companion()
+        self.assertEqual(self.attempt("share", "ab", 0, 0), "exited 0")
+        self.assertEqual(self.output, "\ncompanion succeeded: ab")
+        self.assertEqual(self.attempt("share", "x", 0, 0), "exited 0")
+        self.assertEqual(self.output, "\ncompanion failed: ")
+
+    def test_the_companions_time_counts_and_it_still_reports(self):
+        self.add_companion()
+        for sleep in (0, 60):
+            self.assertEqual(self.attempt("share", "l", 0, sleep, seconds=0.2), "time 0")
+            self.assertEqual(self.output, "\ncompanion succeeded: stopped")
+
+    def test_shared_memory_counts_once_whether_mapped_or_not(self):
+        self.add_companion()
+        self.assertEqual(self.attempt("share", "s", 20, 0.2), "exited 0")
+        self.assertEqual(self.attempt("share", "p", 20, 60), "memory 0")
+        self.assertEqual(self.attempt("share-and-unmap", "a", 40, 60), "memory 0")
+
+    def test_no_companion_outlives_a_killed_caller(self):
+        companion = self.add_companion()
+        self.attempt("user")
+        run = self.start(self.program, "share", "l", 0, 600, seconds=600)
+        wait_until(lambda: self.programs() and self.programs(companion))
+        os.killpg(run.pid, signal.SIGKILL)
+        wait_until(lambda: not self.programs(companion))
+
+    def test_the_machines_own_limits_are_not_the_programs_fault(self):
+        def under(limit, size):
+            return {"preexec_fn": lambda: resource.setrlimit(limit, (size, size))}
+
+        self.attempt("user", **under(resource.RLIMIT_AS, 24 << 20))
+        self.assertRegex(self.output, "capped: .* 32 MB .* ulimit -v .* 24 MB")
+        self.attempt("user", **under(resource.RLIMIT_AS, 64 << 20))
+        self.assertNotIn("capped", self.output)
+        ending = self.attempt("file", 1 << 19, **under(resource.RLIMIT_FSIZE, 1 << 18))
+        self.assertEqual(ending, f"failed {signal.SIGXFSZ}")
+        self.assertIn("ulimit -f", self.output)
+
     def test_a_missing_program_is_our_failure(self):
         self.assertRegex(self.finish(self.start(self.tools / "missing")), "^failed")
         self.assertIn("missing: No such file", self.output)
@@ -224,6 +294,16 @@ class Confined(Isolation, Limits, Sandboxed):
 
     def test_no_writing_in_a_public_folder(self):
         self.assert_denied("write", self.own(self.home, 0o777) / "note")
+        self.attempt("write", self.home / "note")
+        self.assertIn(f"refused to let it write {self.home}/note.", self.output)
+
+    def test_a_kernel_that_refuses_scopes_still_confines(self):
+        self.settings = {"LD_PRELOAD": shutil.copy(os.environ["NO_SCOPES"], self.tools)}
+        self.assert_denied("read", self.file(self.home / "solution.cu"))
+        self.assert_denied("signal", self.spawn("sleep", 60).pid)
+
+    def test_the_program_cannot_read_its_companions_executable(self):
+        self.assert_denied("read", self.add_companion(), modes=[self.mode])
 
     def test_command_lines_are_hidden(self):
         self.assert_denied("read", f"/proc/{self.spawn('sleep', 60).pid}/cmdline")
@@ -250,9 +330,41 @@ class OtherUser(Isolation, Sandboxed):
         self.attempt("user", mode="open")
         self.assertRegex(self.output, "^0 ")
 
+    def test_the_companion_is_yet_another_user(self):
+        self.add_companion()
+        self.finish(self.start("sh", "-c", "id -u; printf u >&3; sleep 0.1"))
+        users = re.findall(r"6\d{4}", self.output)
+        self.assertEqual(len(set(users)), 2, self.output)
+
     def test_tools_out_of_reach_are_our_failure(self):
         self.home.chmod(0o700)
         self.assertRegex(self.attempt("user"), "^failed")
+
+
+class Shortage(Sandboxed):
+    """The machine is this test's own mounts, in a private namespace."""
+
+    def run_after(self, preparation, script):
+        if subprocess.run(["unshare", "-m", "true"], capture_output=True).returncode:
+            self.skipTest("it cannot have mounts of its own")
+        driver = [self.driver, "open", 30, self.tools, "sh", "-c", script]
+        return self.finish(self.spawn("unshare", "-m", "sh", "-ec", f'{preparation}; exec "$@"', "sh", *driver))
+
+    def test_a_failure_while_the_kernel_kills_for_memory(self):
+        counters = self.home / "vmstat"
+        mock = f"echo oom_kill 4 >{counters}; mount --bind {counters} /proc/vmstat"
+        killing = f"echo oom_kill 5 >{counters}"
+        self.assertEqual(self.run_after(mock, f"{killing}; exit 1"), "failed 1")
+        self.assertIn("the machine was out of memory", self.output)
+        self.assertEqual(self.run_after(mock, killing), "exited 0")
+        self.assertEqual(self.run_after(mock, "exit 1"), "exited 1")
+
+    def test_a_disk_that_is_full_only_while_it_runs(self):
+        for room, filling in (("size=33m", "head -c 900k /dev/zero >a; head -c 900k /dev/zero >../b"),
+                              ("nr_inodes=80", "touch $(seq 40)")):
+            script = f"{filling}; sleep 30; rm -f * ../b; exit 1"
+            self.assertEqual(self.run_after(f"mount -t tmpfs -o {room} none $TMPDIR", script), "failed 0")
+            self.assertIn("No space left", self.output)
 
 
 if __name__ == "__main__":
