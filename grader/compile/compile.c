@@ -4,47 +4,61 @@
 #include "support/files.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-static bool may_retry(const Workshop *workshop, const ToolResult *result) {
-    return result->status == STATUS_COMPILE_ERROR && !result->at_limit && workshop->staged.uses_wb;
+static bool mentions_import(const Sources *sources) {
+    FOR_EACH (source, *sources)
+        if (strstr(source->text, "wbImport") || strstr(source->text, "gpuTKImport"))
+            return true;
+    return false;
 }
 
-static void retry(const Workshop *workshop, CompileOptions options, ToolResult *result) {
-    tool_result_free(result);
-    *result = tool_compile(workshop, options);
+// Neither change can help with a missing header, or with an error that only the device's pass sees.
+static bool may_retry(const Build *build, const ToolResult *result) {
+    return result->status == STATUS_COMPILE_ERROR && !result->at_limit && build->staged.uses_wb &&
+           result->intermediates.preprocessed && !result->intermediates.parsed;
 }
 
-// The C++ headers that old programs count on nearly double nvcc's time, and few need them.
-static bool make_object(const Workshop *workshop, Program *program) {
-    OWNED_TOOL_RESULT result = tool_compile(workshop, (CompileOptions){.lean = true});
-    if (may_retry(workshop, &result))
-        retry(workshop, (CompileOptions){.lean = false}, &result);
-    // Last, because it changes what `(int *)wbImport(...)` reads.
-    if (may_retry(workshop, &result) && blame_import(&result, program))
-        retry(workshop, (CompileOptions){.void_import = true}, &result);
-    if (result.status != STATUS_PASSED)
-        return blame_compiler(workshop, &result, program);
+// Old programs count on the C++ headers of the whole wb.h, which nearly double nvcc's time, or on
+// an import being a plain pointer. Few do, so both come in a second try.
+static ToolResult compile_again(const Build *build, const Program *program) {
+    Failure failure;
+    if (mentions_import(&program->sources) &&
+        !stage_adapt_imports(build->folder, &build->staged, &failure))
+        return (ToolResult){.status = STATUS_GRADER_ERROR, .output = text_copy(failure.message)};
+    return tool_compile(build, (CompileOptions){.lean = false});
+}
+
+static bool make_object(const Build *build, Program *program) {
+    OWNED_TOOL_RESULT result = tool_compile(build, (CompileOptions){.lean = true});
+    if (may_retry(build, &result)) {
+        tool_result_free(&result);
+        result = compile_again(build, program);
+    }
+    if (result.status != STATUS_PASSED || result.intermediates.other_model)
+        return blame_compiler(build, &result, program);
     free(program->output);
     program->output = text_copy(result.output);
     return true;
 }
 
-static char *make_executable(const Workshop *workshop, bool for_gpu, Program *program) {
+static char *make_executable(const Build *build, bool for_gpu, Program *program) {
     const char *name = for_gpu ? "gpu-program" : "program";
-    OWNED_TOOL_RESULT result = tool_link(workshop, for_gpu, name);
+    OWNED_TOOL_RESULT result = tool_link(build, for_gpu, name);
     if (result.status == STATUS_PASSED)
-        return path_join(workshop->folder, name);
-    blame_linker(&result, program);
+        return path_join(build->folder, name);
+    blame_linker(build, for_gpu, &result, program);
     return NULL;
 }
 
-static void build(const Workshop *workshop, Program *program) {
-    if (!make_object(workshop, program))
+static void make_executables(const Build *build, Program *program) {
+    program->compiled = make_object(build, program);
+    if (!program->compiled)
         return;
-    if (workshop->machine->on_gpu)
-        program->gpu_exe = make_executable(workshop, true, program);
+    if (build->machine->on_gpu)
+        program->gpu_exe = make_executable(build, true, program);
     if (program->status == STATUS_PASSED)
-        program->virtual_exe = make_executable(workshop, false, program);
+        program->virtual_exe = make_executable(build, false, program);
 }
 
 Program compile(const Machine *machine, const Submission *submission, SandboxMode mode) {
@@ -55,13 +69,14 @@ Program compile(const Machine *machine, const Submission *submission, SandboxMod
         .file = text_copy(submission->shown_name ?: submission->file),
         .folder = folder_make_temporary(&failure),
     };
-    Workshop workshop = {.machine = machine, .mode = mode, .folder = program.folder};
+    Build build = {.machine = machine, .mode = mode, .folder = program.folder};
     if (program.folder)
         program.status = stage(submission, mode != SANDBOX_OPEN, program.folder, &program.sources,
-                               &workshop.staged, &failure);
+                               &build.staged, &failure);
     program.message = text_copy(failure.message);
     if (program.status == STATUS_PASSED)
-        build(&workshop, &program);
+        make_executables(&build, &program);
+    strings_free(&build.staged.ambiguous_headers);
     return program;
 }
 
@@ -69,6 +84,8 @@ void program_free(Program *program) {
     free(program->message);
     free(program->output);
     sources_free(&program->sources);
+    strings_free(&program->missing_headers);
+    strings_free(&program->undefined_symbols);
     free(program->file);
     folder_discard(&program->folder);
     free(program->virtual_exe);

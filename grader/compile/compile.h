@@ -17,10 +17,13 @@ typedef struct {
 } Submission;
 
 typedef struct {
-    Status status;     // passed, compile-error, unsupported or grader-error
-    char *message;     // why it did not build, in a sentence
-    char *output;      // what the compiler printed
-    Sources sources;   // the source, then its own headers
+    Status status;   // passed, compile-error, unsupported or grader-error
+    char *message;   // why it did not build, in a sentence
+    char *output;    // what the compiler printed
+    Sources sources; // the source, then its own headers
+    bool compiled;   // nvcc took it, so any failure is the linker's
+    // After a compile-error: the headers that are nowhere, and the functions that nothing defines.
+    Strings missing_headers, undefined_symbols;
     char *file;        // the submission's shown name
     char *folder;      // holds the executables, until program_free
     char *virtual_exe; // NULL unless the status is passed

@@ -35,7 +35,7 @@ static bool take_program(const char *candidate, char path[PATH_MAX]) {
            snprintf(path, PATH_MAX, "%s", absolute) < PATH_MAX;
 }
 
-static bool find_program(const char *name, char path[PATH_MAX]) {
+bool machine_find_program(const char *name, char path[PATH_MAX]) {
     if (strchr(name, '/'))
         return take_program(name, path);
     OWNED char *folders = text_copy(getenv("PATH") ?: "/usr/bin:/bin");
@@ -52,7 +52,7 @@ static bool find_host_compiler(Machine *machine, Failure *failure) {
     const char *host = getenv("NVCC_CCBIN") ?: "g++";
     OWNED char *host_program =
         is_folder(host) && strchr(host, '/') ? path_join(host, "g++") : text_copy(host);
-    return find_program(host_program, machine->host_compiler) ||
+    return machine_find_program(host_program, machine->host_compiler) ||
            fail(failure,
                 "%s was not found, and nvcc needs it. On Debian or Ubuntu: sudo apt install g++",
                 host_program);
@@ -73,6 +73,8 @@ static bool find_toolkit(Machine *machine, Failure *failure) {
     OWNED char *above = text_format("%.*s/..", (int)strcspn(bin, "\n"), bin);
     machine->version = (int)(100 * strtol(after(plan, "__CUDACC_VER_MAJOR__="), NULL, 10) +
                              strtol(after(plan, "__CUDACC_VER_MINOR__="), NULL, 10));
+    const char *host_pass = strstr(plan, "#$ cudafe++ "), *assembler = strstr(plan, "#$ ptxas ");
+    machine->host_pass_first = host_pass && assembler && host_pass < assembler;
     if (!*bin || !realpath(above, machine->toolkit) || machine->version < 1200)
         return fail(failure,
                     "%s is not the nvcc of CUDA 12 or later. `wb doctor` says how to get one",
@@ -80,16 +82,38 @@ static bool find_toolkit(Machine *machine, Failure *failure) {
     return true;
 }
 
-// A broken or old nvcc on PATH, such as Ubuntu 22.04's, gives way to the one that built wb.
+static bool use_nvcc(const char *name, Machine *machine, Failure *failure) {
+    return machine_find_program(name, machine->nvcc) && find_toolkit(machine, failure);
+}
+
+// An nvcc that is older than the host's compiler or C library may fail on any program at all.
+static bool can_compile(const Machine *machine) {
+    Failure failure;
+    TEMPORARY char *folder = folder_make_temporary(&failure);
+    OWNED char *ptx = folder ? path_join(folder, "empty.ptx") : NULL;
+    const char *argv[] = {machine->nvcc, "--ptx", "-x", "cu", "/dev/null", "-o", ptx, NULL};
+    OWNED char *answer = ptx ? ask(argv, &failure) : NULL;
+    return answer;
+}
+
+// An old or broken nvcc on PATH, such as Ubuntu 22.04's, gives way to the one that built wb.
 static bool find_nvcc(Machine *machine, Failure *failure) {
     const char *chosen = getenv("WB_NVCC");
-    if (chosen)
-        return find_program(chosen, machine->nvcc)
-                   ? find_toolkit(machine, failure)
-                   : fail(failure, "WB_NVCC is %s, which is not a program", chosen);
+    if (chosen) {
+        fail(failure, "WB_NVCC is %s, which is not a program", chosen);
+        return use_nvcc(chosen, machine, failure);
+    }
     fail(failure, "nvcc was not found. `wb doctor` says how to get it");
-    return (find_program("nvcc", machine->nvcc) && find_toolkit(machine, failure)) ||
-           (find_program(WB_BUILD_NVCC, machine->nvcc) && find_toolkit(machine, failure));
+    Machine other = *machine;
+    if (!use_nvcc("nvcc", machine, failure))
+        return use_nvcc(WB_BUILD_NVCC, machine, failure);
+    // The trial takes a moment, so it is made only where there is a choice.
+    bool has_choice = strcmp(machine->nvcc, WB_BUILD_NVCC) != 0 &&
+                      use_nvcc(WB_BUILD_NVCC, &other, &(Failure){0}) &&
+                      strcmp(other.toolkit, machine->toolkit) != 0;
+    if (has_choice && !can_compile(machine))
+        *machine = other;
+    return true;
 }
 
 bool machine_use_gpu(Machine *machine, Failure *failure) {
@@ -128,7 +152,7 @@ bool machine_find(DeviceChoice choice, Machine *machine, Failure *failure) {
            fail_within(failure, "no GPU can be used (--device cpu takes the virtual one)");
 }
 
-static void add_matches(Strings *paths, const char *folder, const char *pattern) {
+void machine_add_matches(Strings *paths, const char *folder, const char *pattern) {
     OWNED char *escaped = allocated(calloc(2 * strlen(folder) + 1, 1));
     for (char *end = escaped; *folder; *end++ = *folder++)
         if (strchr("*?[{\\", *folder))
@@ -145,17 +169,6 @@ char *machine_library(const Machine *machine, const char *pattern) {
     OWNED_STRINGS found = {0};
     OWNED char *places =
         text_format("{lib64,lib,targets/*/lib,extras/CUPTI/lib64,../*-linux-gnu}/%s", pattern);
-    add_matches(&found, machine->toolkit, places);
+    machine_add_matches(&found, machine->toolkit, places);
     return found.count ? text_copy(found.items[0]) : NULL;
-}
-
-// Never a whole prefix: wb may be installed in the same one, with its generators.
-void machine_readable(const Machine *machine, Strings *paths) {
-    const char *parts = "{bin,include,lib,lib64,libexec/gcc,nvvm,targets,extras/CUPTI,*-linux-gnu}";
-    OWNED char *host_bin = path_folder(machine->host_compiler);
-    OWNED char *host_prefix = path_folder(host_bin);
-
-    add_matches(paths, machine->toolkit, parts);
-    add_matches(paths, host_prefix, parts);
-    add_matches(paths, machine->tree, "{include,lib}");
 }

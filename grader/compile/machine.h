@@ -15,9 +15,10 @@ typedef struct {
     char nvcc[PATH_MAX];
     char toolkit[PATH_MAX]; // the folder above nvcc's
     char host_compiler[PATH_MAX];
-    char tree[PATH_MAX]; // the folder with wb's include/ and lib/
-    int version;         // 1300 for CUDA 13.0
-    bool on_gpu;         // answers come from a real GPU
+    char tree[PATH_MAX];  // the folder with wb's include/ and lib/
+    int version;          // 1300 for CUDA 13.0
+    bool host_pass_first; // nvcc parses the source for the host before the device, as 12.0 did not
+    bool on_gpu;          // answers come from a real GPU
     char device_name[256];
     int gpu_count;    // 0 unless on_gpu
     int architecture; // of the first GPU: 90 for compute capability 9.0
@@ -34,5 +35,10 @@ bool machine_use_gpu(Machine *machine, Failure *failure);
 // The toolkit's file that matches a pattern such as "libcublas.so*", or NULL.
 char *machine_library(const Machine *machine, const char *pattern);
 
-// What a confined compiler or program may read: the compilers, and our headers and libraries.
+// What a confined compiler or program may read: the toolchain, and our headers and libraries.
 void machine_readable(const Machine *machine, Strings *paths);
+
+// `name` is a path, or is looked for on PATH.
+bool machine_find_program(const char *name, char path[PATH_MAX]);
+// Adds the paths under `folder` that match a shell pattern, which may have braces.
+void machine_add_matches(Strings *paths, const char *folder, const char *pattern);

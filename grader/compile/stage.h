@@ -12,9 +12,15 @@
 typedef struct {
     bool uses_wb;     // it includes wb.h or gputk.h
     bool uses_cublas; // it includes a header of cuBLAS
+    bool uses_openmp; // it includes omp.h
+    size_t files;
+    Strings ambiguous_headers; // names in an #include that fit several of the student's files
 } Staged;
 
-// Appends each file to `sources`. Returns passed; compile-error for a file
-// that cannot be source code; or grader-error.
+// Appends each file to `sources`. Returns passed; compile-error for a file that cannot be source
+// code; unsupported for one in UTF-16 or UTF-32; or grader-error.
 Status stage(const Submission *submission, bool confined, const char *folder, Sources *sources,
              Staged *staged, Failure *failure);
+
+// Edits the copies as imports.h says.
+bool stage_adapt_imports(const char *folder, const Staged *staged, Failure *failure);

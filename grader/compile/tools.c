@@ -1,11 +1,17 @@
 #include "compile/tools.h"
 
+#include "compile/imports.h"
+#include "compile/toolchain.h"
 #include "support/files.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define OBJECT "program.o"
+#define INTERMEDIATES "intermediates"
+
+// How nvcc ends on an ordinary error in the source.
+enum { EXIT_SOURCE_ERROR = 2 };
 
 static const SandboxLimits TOOL_LIMITS = {
     .seconds = 120,
@@ -20,63 +26,85 @@ void tool_result_free(ToolResult *result) {
     *result = (ToolResult){0};
 }
 
-// The linker puts the working folder before the student's file names.
-static void drop_folder(char *output, const char *folder) {
-    OWNED char *prefix = text_format("%s/", folder);
+static void drop_all(char *output, const char *unwanted) {
     char *kept = output;
     while (*output)
-        if (*output == '/' && text_starts_with(output, prefix))
-            output += strlen(prefix);
+        if (*output == *unwanted && text_starts_with(output, unwanted))
+            output += strlen(unwanted);
         else
             *kept++ = *output++;
     *kept = '\0';
 }
 
-static ToolResult read_result(const SandboxResult *run) {
-    if (run->end == SANDBOX_FAILED)
-        return (ToolResult){STATUS_GRADER_ERROR, false, text_copy(run->failure)};
-    // nvcc passes on a tool's signal as a shell does. 255 is ptxas refusing the program.
-    if (run->end == SANDBOX_SIGNALED ||
-        (run->end == SANDBOX_EXITED && run->code > 128 && run->code < 255))
-        return (ToolResult){STATUS_GRADER_ERROR, false,
-                            text_format("The compiler crashed. %.500s", run->err.text)};
-    bool at_limit = run->end > SANDBOX_SIGNALED, worked = run->end == SANDBOX_EXITED && !run->code;
-    const char *note =
-        !at_limit ? ""
-        : run->end == SANDBOX_TIME_LIMIT
-            ? "The compiler was stopped: it took too long.\n"
-            : "The compiler was stopped: it needed too much memory, or wrote too much.\n";
-    return (ToolResult){worked ? STATUS_PASSED : STATUS_COMPILE_ERROR, at_limit,
-                        text_format("%s%s%s", note, run->out.text, run->err.text)};
+static ToolResult our_failure(const char *cause, const char *detail) {
+    return (ToolResult){.status = STATUS_GRADER_ERROR,
+                        .output = text_format("%s%s%.500s", cause, *detail ? " " : "", detail)};
 }
 
-// Messages are in English because some are recognised. nvcc hands its arguments and TMPDIR to a
-// shell, so no path of ours goes into them.
-static ToolResult run_tool(const Workshop *workshop, const Strings *argv) {
+static const char *describe_limit(SandboxEnd end) {
+    if (end == SANDBOX_EXITED)
+        return "";
+    return end == SANDBOX_TIME_LIMIT
+               ? "The compiler was stopped: it took too long.\n"
+               : "The compiler was stopped: it needed too much memory, or wrote too much.\n";
+}
+
+static ToolResult read_result(const SandboxResult *run) {
+    if (run->end == SANDBOX_FAILED)
+        return our_failure(run->failure, "");
+    bool exited = run->end == SANDBOX_EXITED, worked = exited && run->code == 0;
+    if (!worked && run->hindrance == SANDBOX_MEMORY_CAPPED &&
+        !(exited && run->code == EXIT_SOURCE_ERROR)) {
+        OWNED char *cause = text_format("The compiler failed. %s", run->hindrance_cause);
+        return our_failure(cause, run->err.text);
+    }
+    // nvcc passes on a tool's signal as a shell does. 255 is ptxas refusing the program.
+    if (run->end == SANDBOX_SIGNALED || (exited && run->code > 128 && run->code < 255))
+        return our_failure("The compiler crashed.", run->err.text);
+    return (ToolResult){
+        .status = worked ? STATUS_PASSED : STATUS_COMPILE_ERROR,
+        .at_limit = !exited,
+        .output = text_format("%s%s%s", describe_limit(run->end), run->out.text, run->err.text),
+    };
+}
+
+// Messages are in English because names are read from some. nvcc hands its arguments and TMPDIR to
+// a shell, so no path of ours goes into them.
+static void add_environment(const Build *build, Strings *environment) {
+    strings_add_all(environment, (const char *[]){"LC_ALL=C", "TMPDIR=.", NULL});
+    OWNED_STRINGS headers = {0};
+    OWNED char *ours = path_join(build->machine->tree, "include");
+    strings_add(&headers, "%s", ours);
+    if (build->mode != SANDBOX_OPEN) {
+        toolchain_header_folders("CPATH", &headers);
+        toolchain_environment(build->machine, environment);
+    } else {
+        strings_add_all(&headers, (const char *[]){getenv("CPATH"), NULL});
+    }
+    OWNED char *path = strings_join(&headers, ":");
+    strings_add(environment, "CPATH=%s", path);
+}
+
+static ToolResult run_tool(const Build *build, const Strings *argv) {
     OWNED_STRINGS readable = {0};
     OWNED_STRINGS environment = {0};
-    OWNED char *headers = path_join(workshop->machine->tree, "include");
-    strings_add_all(&environment, (const char *[]){"LC_ALL=C", "TMPDIR=.", NULL});
-    const char *users = workshop->mode == SANDBOX_OPEN ? getenv("CPATH") : NULL;
-    strings_add(&environment, "CPATH=%s%s%s", headers, users ? ":" : "", users ?: "");
-    if (workshop->mode != SANDBOX_OPEN) {
-        OWNED char *host_bin = path_folder(workshop->machine->host_compiler);
-        machine_readable(workshop->machine, &readable);
-        strings_add(&environment, "PATH=%s:/usr/bin:/bin", host_bin);
-        if (getenv("NVCC_CCBIN"))
-            strings_add(&environment, "NVCC_CCBIN=%s", workshop->machine->host_compiler);
-    }
+    add_environment(build, &environment);
+    if (build->mode != SANDBOX_OPEN)
+        machine_readable(build->machine, &readable);
     SandboxResult run = sandbox_run(&(SandboxJob){
         .argv = (const char *const *)argv->items,
         .environment = (const char *const *)environment.items,
-        .folder = workshop->folder,
+        .folder = build->folder,
         .limits = TOOL_LIMITS,
-        .mode = workshop->mode,
+        .mode = build->mode,
         .readable = (const char *const *)readable.items,
     });
     ToolResult result = read_result(&run);
-    drop_folder(result.output, workshop->folder);
     sandbox_result_free(&run);
+    // The linker puts the working folder before the student's file names.
+    OWNED char *folder = path_join(build->folder, "");
+    drop_all(result.output, folder);
+    drop_all(result.output, IMPORTS_MARK);
     return result;
 }
 
@@ -90,26 +118,69 @@ static void add_architectures(Strings *argv, const Machine *machine, int only) {
         strings_add(argv, "-gencode=arch=compute_%d,code=sm_%d", real < base ? real : base, real);
 }
 
-ToolResult tool_compile(const Workshop *workshop, CompileOptions options) {
-    OWNED_STRINGS argv = {0};
-    if (workshop->mode == SANDBOX_OPEN)
-        strings_add(&argv, "%s", workshop->machine->nvcc);
+static void add_nvcc(Strings *argv, const Build *build, CompileOptions options) {
+    if (build->mode == SANDBOX_OPEN)
+        strings_add(argv, "%s", build->machine->nvcc);
     else // a wrapper may be out of reach
-        strings_add(&argv, "%s/bin/nvcc", workshop->machine->toolkit);
-    add_architectures(&argv, workshop->machine, options.architecture);
-    strings_add_all(&argv, (const char *[]){"-g", "-Xfatbin", "-compress=false",
-                                            "-Wno-deprecated-gpu-targets", "-c",
-                                            options.source ?: STAGED_SOURCE, "-o", OBJECT, NULL});
+        strings_add(argv, "%s/bin/nvcc", build->machine->toolkit);
+    strings_add_all(argv, (const char *[]){"-Wno-deprecated-gpu-targets",
+                                           options.source ?: STAGED_SOURCE, NULL});
+    if (options.lean)
+        strings_add(argv, "-DWB_LEAN");
+    // Without omp.h, a program cannot tell that its pragmas are left to one thread.
+    if (build->staged.uses_openmp)
+        strings_add(argv, "-Xcompiler=-fopenmp");
+}
+
+ToolResult tool_compile(const Build *build, CompileOptions options) {
+    OWNED_STRINGS argv = {0};
+    add_nvcc(&argv, build, options);
+    add_architectures(&argv, build->machine, options.architecture);
+    strings_add_all(&argv, (const char *[]){"-g", "-Xfatbin", "-compress=false", "--keep",
+                                            "--keep-dir", INTERMEDIATES, "-c", "-o", OBJECT, NULL});
+    // A string with a letter in Latin-1, GBK or the like is otherwise an error.
+    strings_add(&argv, "-Xcudafe=--diag_suppress=bad_multibyte_char");
     // Only the virtual GPU reads lines, and with them CUDA 12.0's ptxas can crash for sm_90.
     if (!options.architecture)
         strings_add(&argv, "-lineinfo");
-    if (options.lean)
-        strings_add(&argv, "-DWB_LEAN");
-    if (options.void_import)
-        strings_add(&argv, "-DWB_VOID_IMPORT");
     if (options.relocatable)
         strings_add(&argv, "-rdc=true");
-    return run_tool(workshop, &argv);
+    Failure failure;
+    TEMPORARY char *intermediates = path_join(build->folder, INTERMEDIATES);
+    if (!folder_make(intermediates, &failure))
+        return our_failure(failure.message, "");
+    ToolResult result = run_tool(build, &argv);
+    result.intermediates = intermediates_read(intermediates, result.status == STATUS_PASSED);
+    return result;
+}
+
+// Cuts the next word from a rule for make, where a backslash escapes a space or ends a line.
+static char *next_prerequisite(char **rule) {
+    char *from = *rule + strspn(*rule, " \\\n"), *word = from, *to = from;
+    for (; *from && *from != ' ' && *from != '\n'; from++) {
+        from += from[0] == '\\' && from[1] == ' ';
+        *to++ = *from;
+    }
+    *rule = *from ? from + 1 : from;
+    *to = '\0';
+    return *word ? word : NULL;
+}
+
+// With -MG the preprocessor goes on past a missing header, and lists it as the #include has it.
+void tool_list_missing_headers(const Build *build, Strings *names) {
+    OWNED_STRINGS argv = {0};
+    add_nvcc(&argv, build, (CompileOptions){.lean = true});
+    strings_add_all(&argv, (const char *[]){"-E", "-Xcompiler=-M,-MG", NULL});
+    OWNED_TOOL_RESULT result = run_tool(build, &argv);
+    if (result.status != STATUS_PASSED)
+        return;
+    char *rule = result.output + strcspn(result.output, ":");
+    rule += *rule == ':';
+    for (const char *name; (name = next_prerequisite(&rule));) {
+        OWNED char *path = path_join(build->folder, name);
+        if (!is_file(path))
+            strings_add(names, "%s", name);
+    }
 }
 
 // -Xlinker, unlike -Wl, keeps a comma in the path.
@@ -129,33 +200,46 @@ static bool add_toolkit_library(Strings *argv, const Machine *machine, const cha
 }
 
 // A library that is missing shows as undefined references, which are then told from the student's.
-static void add_gpu_libraries(Strings *argv, const Workshop *workshop) {
-    if (workshop->staged.uses_cublas)
-        add_toolkit_library(argv, workshop->machine, "libcublas.so*");
-    if (!add_toolkit_library(argv, workshop->machine, "libcudart_static.a"))
-        add_toolkit_library(argv, workshop->machine, "libcudart.so*");
+static void add_gpu_libraries(Strings *argv, const Build *build) {
+    if (build->staged.uses_cublas)
+        add_toolkit_library(argv, build->machine, "libcublas.so*");
+    if (!add_toolkit_library(argv, build->machine, "libcudart_static.a"))
+        add_toolkit_library(argv, build->machine, "libcudart.so*");
     strings_add(argv, "-lrt");
 }
 
-static void add_virtual_libraries(Strings *argv, const Workshop *workshop) {
-    if (workshop->staged.uses_cublas)
+static void add_virtual_libraries(Strings *argv, const Build *build) {
+    if (build->staged.uses_cublas)
         strings_add_all(argv, (const char *[]){"-l:libwbvblas.a", "-lopenblas", NULL});
     strings_add_all(argv,
                     (const char *[]){STAGED_TEXTS, "-l:libwbvgpu.a", "-ldw", "-lcjson", NULL});
 }
 
+// A confined program has no LD_LIBRARY_PATH. RPATH, unlike RUNPATH, serves its libraries' needs
+// too.
+static void add_module_run_paths(Strings *argv) {
+    OWNED_STRINGS folders = {0};
+    toolchain_library_folders("LD_LIBRARY_PATH", &folders);
+    FOR_EACH (folder, folders)
+        add_run_path(argv, *folder);
+    strings_add(argv, "-Wl,--disable-new-dtags");
+}
+
 // Not through nvcc, which would add a device link and another compile.
-ToolResult tool_link(const Workshop *workshop, bool for_gpu, const char *name) {
-    OWNED char *libraries = path_join(workshop->machine->tree, "lib");
+ToolResult tool_link(const Build *build, bool for_gpu, const char *name) {
+    OWNED char *libraries = path_join(build->machine->tree, "lib");
     OWNED_STRINGS argv = {0};
-    strings_add_all(&argv,
-                    (const char *[]){workshop->machine->host_compiler, OBJECT, "-o", name, "-L",
-                                     libraries, "-Wl,--as-needed", "-l:libwb.a", NULL});
+    strings_add_all(&argv, (const char *[]){build->machine->host_compiler, OBJECT, "-o", name, "-L",
+                                            libraries, "-Wl,--as-needed", "-l:libwb.a", NULL});
     if (for_gpu)
-        add_gpu_libraries(&argv, workshop);
+        add_gpu_libraries(&argv, build);
     else
-        add_virtual_libraries(&argv, workshop);
+        add_virtual_libraries(&argv, build);
     strings_add_all(&argv, (const char *[]){"-lpng", "-ldl", "-pthread", NULL});
+    if (build->staged.uses_openmp)
+        strings_add(&argv, "-fopenmp");
     add_run_path(&argv, libraries);
-    return run_tool(workshop, &argv);
+    if (build->mode != SANDBOX_OPEN)
+        add_module_run_paths(&argv);
+    return run_tool(build, &argv);
 }

@@ -15,5 +15,5 @@ set_target_properties(cli_stand_in_driver PROPERTIES
 foreach(subject usage verdicts sources standalone outputs released authoring page device)
   add_test(NAME cli_${subject} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${subject}.py)
   set_tests_properties(cli_${subject} PROPERTIES ENVIRONMENT
-    "WB=$<TARGET_FILE:wb_command>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;DRIVER=$<TARGET_FILE_DIR:cli_stand_in_driver>")
+    "WB=$<TARGET_FILE:wb_command>;NVCC=${WB_NVCC};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;DRIVER=$<TARGET_FILE_DIR:cli_stand_in_driver>")
 endforeach()

@@ -40,6 +40,10 @@ struct wbImported {
     template <class wbT> operator wbT *() const {
         return static_cast<wbT *>(wbImport_as(&wbGuess, wbType_of(static_cast<wbT *>(NULL))));
     }
+    /* For where no type is asked for, as in a comparison with NULL. */
+    operator void *() const {
+        return wbGuess.wbValues;
+    }
 };
 
 inline wbImage_t wbImport(const char *wbFile) {
@@ -81,6 +85,10 @@ inline wbBool wbSolution(wbArg_t wbArgs, wbImage_t wbPicture) {
 template <class wbT, class... wbSize>
 wbBool wbSolution(wbArg_t wbArgs, wbT *wbValues, int wbRows, wbSize... wbMore) {
     return wbSolution_array(wbArgs, wbArray_of(wbValues, 1 + sizeof...(wbMore), wbRows, wbMore...));
+}
+template <class... wbSize>
+wbBool wbSolution(wbArg_t wbArgs, const wbImported &wbValues, int wbRows, wbSize... wbMore) {
+    return wbSolution(wbArgs, wbValues.wbGuess.wbValues, wbRows, wbMore...);
 }
 
 #define wbMessage_declare(wbElement, wbName)                                                       \
