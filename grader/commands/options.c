@@ -49,22 +49,32 @@ static _Noreturn void refuse_too_few(const Usage *usage, size_t given) {
     exit(EXIT_TROUBLE);
 }
 
+// The option that a word such as "--html" or "--html=FILE" names, or NULL.
+static const Option *find_option(const Usage *usage, const char *word) {
+    size_t length = strcspn(word, "=");
+    for (const Option *option = usage->options; option && option->name; option++)
+        if (strlen(option->name) == length && strncmp(option->name, word, length) == 0)
+            return option;
+    return NULL;
+}
+
 // Returns how many words the option at argv[0] took.
 static int parse_option(const Usage *usage, char **argv) {
-    size_t length = strcspn(argv[0], "=");
-    const char *attached = argv[0][length] ? argv[0] + length + 1 : NULL;
-    for (const Option *option = usage->options; option && option->name; option++) {
-        if (strlen(option->name) != length || strncmp(option->name, argv[0], length) != 0)
-            continue;
-        if (!option->placeholder && attached)
+    const Option *option = find_option(usage, argv[0]);
+    if (!option)
+        refuse(usage, "unknown option", argv[0]);
+    const char *equals = strchr(argv[0], '=');
+    if (!option->placeholder) {
+        if (equals)
             refuse(usage, "no value is taken by", option->name);
-        *option->value = !option->placeholder ? option->name : attached ? attached : argv[1];
-        if (!*option->value || !**option->value ||
-            (*option->value == argv[1] && text_starts_with(argv[1], "--")))
-            refuse(usage, "a value must follow", option->name);
-        return option->placeholder && !attached ? 2 : 1;
+        *option->value = option->name;
+        return 1;
     }
-    refuse(usage, "unknown option", argv[0]);
+    const char *value = equals ? equals + 1 : argv[1];
+    if (!value || !*value || (!equals && text_starts_with(value, "--")))
+        refuse(usage, "a value must follow", option->name);
+    *option->value = value;
+    return equals ? 1 : 2;
 }
 
 void options_parse(const Usage *usage, int argc, char **argv) {

@@ -62,29 +62,39 @@ static Request parse(int argc, char **argv) {
     return request;
 }
 
-static char *repeat_command(const Request *request) {
-    const char *const parts[][2] = {{"wb test", request->operands[0]},
-                                    {NULL, request->operands[1]},
-                                    {"--seed", request->seed},
-                                    {"--data", request->data},
-                                    {"--device", request->device}};
-    OWNED_STRINGS words = {0};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        OWNED char *word = parts[i][1] ? text_shell_word(parts[i][1]) : NULL;
-        if (word)
-            strings_add(&words, "%s%s%s", parts[i][0] ?: "", parts[i][0] ? " " : "", word);
+static void add_word(Strings *words, const char *word) {
+    OWNED char *quoted = text_shell_word(word);
+    strings_add(words, "%s", quoted);
+}
+
+static void add_option(Strings *words, const char *name, const char *value) {
+    if (value) {
+        add_word(words, name);
+        add_word(words, value);
     }
+}
+
+static char *repeat_command(const Request *request) {
+    OWNED_STRINGS words = {0};
+    strings_add(&words, "wb test");
+    add_word(&words, request->operands[0]);
+    add_word(&words, request->operands[1]);
+    add_option(&words, "--seed", request->seed);
+    add_option(&words, "--data", request->data);
+    add_option(&words, "--device", request->device);
     return strings_join(&words, " ");
 }
 
-static void open_datasets(Session *session) {
+static bool open_datasets(Session *session) {
     const Assignment *assignment = &session->assignment;
-    const char *own = assignment->datasets;
-    const char *ready = session->request->data ?: own;
-    session->has_datasets = (ready || datasets_generate(assignment, session->seed, false,
-                                                        session->generated, &session->failure)) &&
-                            datasets_open(assignment, ready ?: session->generated,
-                                          &session->datasets, &session->failure);
+    Failure *failure = &session->failure;
+    const char *folder = session->request->data ?: assignment->datasets;
+    if (!folder) {
+        folder = session->generated;
+        if (!datasets_generate(assignment, session->seed, false, folder, failure))
+            return false;
+    }
+    return datasets_open(assignment, folder, &session->datasets, failure);
 }
 
 // The datasets are made while nvcc runs, so they add nothing to the wait.
@@ -94,7 +104,7 @@ static void prepare(size_t step, void *context) {
         session->program = compile(
             &session->machine, &(Submission){.file = session->request->operands[1]}, SANDBOX_OPEN);
     else
-        open_datasets(session);
+        session->has_datasets = open_datasets(session);
 }
 
 static bool select_datasets(const Datasets *all, const char *name, Datasets *selected,

@@ -101,19 +101,21 @@ static const char *common_wrong_value(const wb_comparison *comparison) {
         zeros &= wb_array_at(comparison->answer, i) == 0;
         not_numbers &= isnan(wb_array_at(comparison->answer, i)) != 0;
     }
-    return zeros ? "0" : not_numbers ? "NaN" : NULL;
+    if (zeros)
+        return "0";
+    return not_numbers ? "NaN" : NULL;
 }
 
 char *pattern_name(const wb_comparison *comparison, const wb_array *input) {
     if (comparison->outcome != WB_VALUES_DIFFER && comparison->outcome != WB_MEAN_DIFFERS)
         return NULL;
     Values values = measure(comparison, input);
+    char *whole = name_values(&values);
+    if (whole)
+        return whole;
     OWNED char *region = region_name(comparison);
     const char *common = common_wrong_value(comparison);
-    OWNED char *whole = name_values(&values);
-    if (whole)
-        return text_copy(whole);
     if (region)
-        return text_format("%s%s%s", region, common ? ", left at " : "", common ?: "");
+        return common ? text_format("%s, left at %s", region, common) : text_copy(region);
     return common ? text_format("every wrong value is %s", common) : NULL;
 }

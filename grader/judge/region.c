@@ -3,11 +3,11 @@
 #include "support/text.h"
 
 #include <stdint.h>
-#include <stdlib.h>
 
 // Some values are right by chance, so a region need not be wholly wrong to be named. "Only" says
 // that the rest is right; "all but" claims more.
 static const double SHARE_FOR_ONLY = 0.6, SHARE_FOR_ALL_BUT = 0.97;
+enum { FEWEST_RIGHT_BY_DESIGN = 8 };
 
 enum { VALUES, ROWS, COLUMNS, CHANNELS, AXES };
 static const char *const UNITS[AXES] = {"value", "row", "column", "channel"};
@@ -30,6 +30,10 @@ static size_t least(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
+static size_t most(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
 static size_t common_divisor(size_t a, size_t b) {
     return b ? common_divisor(b, a % b) : a;
 }
@@ -47,15 +51,16 @@ static void note_wrong(Survey *survey, size_t index) {
     locate(survey, index, place);
     for (int a = 0; a < AXES; a++) {
         Axis *axis = &survey->axes[a];
-        if (survey->wrong)
-            axis->stride =
-                common_divisor(axis->stride, (size_t)labs((long)place[a] - (long)axis->first));
-        axis->first = survey->wrong ? least(axis->first, place[a]) : place[a];
-        axis->last = place[a] > axis->last ? place[a] : axis->last;
+        if (survey->wrong == 0)
+            axis->first = place[a];
+        size_t distance = most(place[a], axis->first) - least(place[a], axis->first);
+        axis->stride = common_divisor(axis->stride, distance);
+        axis->first = least(axis->first, place[a]);
+        axis->last = most(axis->last, place[a]);
         if (a == ROWS || a == COLUMNS)
             depth = least(depth, least(place[a], axis->size - 1 - place[a]));
     }
-    survey->depth = depth > survey->depth ? depth : survey->depth;
+    survey->depth = most(survey->depth, depth);
     survey->wrong++;
 }
 
@@ -84,18 +89,21 @@ static char *name_end(const char *words, size_t count, const char *unit) {
 static char *name_span(const Survey *survey, int a) {
     const Axis *axis = &survey->axes[a];
     size_t span = axis->last - axis->first + 1, rest = axis->size - span;
+    if (rest == 0)
+        return NULL;
+    size_t values_in_span = span * (survey->axes[VALUES].size / axis->size);
+    bool is_most = span > rest;
+    if (!fills(survey, values_in_span, is_most ? SHARE_FOR_ALL_BUT : SHARE_FOR_ONLY))
+        return NULL;
     // A few right values at one end are chance, if there are some inside as well.
-    size_t layer = survey->axes[VALUES].size / axis->size,
-           right_inside = layer * span - survey->wrong;
-    if (!rest || !fills(survey, layer * span, span <= rest ? SHARE_FOR_ONLY : SHARE_FOR_ALL_BUT) ||
-        (span > rest && right_inside && rest < 8))
+    if (is_most && rest < FEWEST_RIGHT_BY_DESIGN && survey->wrong < values_in_span)
         return NULL;
     if (axis->last + 1 == axis->size)
-        return span <= rest ? name_end("only the last", span, UNITS[a])
-                            : name_end("all but the first", rest, UNITS[a]);
+        return is_most ? name_end("all but the first", rest, UNITS[a])
+                       : name_end("only the last", span, UNITS[a]);
     if (axis->first == 0)
-        return span <= rest ? name_end("only the first", span, UNITS[a])
-                            : name_end("all but the last", rest, UNITS[a]);
+        return is_most ? name_end("all but the last", rest, UNITS[a])
+                       : name_end("only the first", span, UNITS[a]);
     return span == 1 ? text_format("only %s %zu", UNITS[a], axis->first)
                      : text_format("only %ss %zu to %zu", UNITS[a], axis->first, axis->last);
 }

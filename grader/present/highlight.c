@@ -35,35 +35,38 @@ static const char *word_class(const char *text, size_t length) {
     return strstr(KEYWORDS, word) ? "keyword" : NULL;
 }
 
-// Gives the length of the token at the start of `text`, and returns its class or NULL.
-static const char *next_token(const char *text, bool *in_comment, size_t *length) {
+typedef struct {
+    size_t length;
+    const char *style; // its class, or NULL
+} Token;
+
+// The token at the start of `text`.
+static Token next_token(const char *text, bool *in_comment) {
     if (*in_comment || text_starts_with(text, "/*")) {
         const char *end = strstr(text + (*in_comment ? 0 : 2), "*/");
         *in_comment = !end;
-        *length = end ? (size_t)(end + 2 - text) : strlen(text);
-        return "comment";
+        return (Token){end ? (size_t)(end + 2 - text) : strlen(text), "comment"};
     }
     if (text_starts_with(text, "//"))
-        return *length = strlen(text), "comment";
+        return (Token){strlen(text), "comment"};
     if (*text == '"' || *text == '\'')
-        return *length = string_length(text), "literal";
+        return (Token){string_length(text), "literal"};
     if (isdigit((unsigned char)*text))
-        return *length = word_length(text, true), "literal";
+        return (Token){word_length(text, true), "literal"};
     if (*text == '#')
-        return *length = 1 + word_length(text + 1, false), "keyword";
-    if ((*length = word_length(text, false)))
-        return word_class(text, *length);
-    *length = 1;
-    return NULL;
+        return (Token){1 + word_length(text + 1, false), "keyword"};
+    size_t length = word_length(text, false);
+    return length > 0 ? (Token){length, word_class(text, length)} : (Token){1, NULL};
 }
 
 void highlight_line(FILE *out, const char *line, bool *in_comment) {
-    for (size_t length; *line; line += length) {
-        const char *style = next_token(line, in_comment, &length);
-        OWNED char *token = allocated(strndup(line, length));
-        if (style)
-            html_print(out, "<span class=\"%s\">%s</span>", style, token);
+    while (*line) {
+        Token token = next_token(line, in_comment);
+        OWNED char *text = allocated(strndup(line, token.length));
+        if (token.style)
+            html_print(out, "<span class=\"%s\">%s</span>", token.style, text);
         else
-            html_print(out, "%s", token);
+            html_print(out, "%s", text);
+        line += token.length;
     }
 }

@@ -16,9 +16,12 @@ static size_t edit_distance(const char *a, const char *b) {
     for (size_t i = 0; i <= rows; i++) {
         for (size_t j = 0; j <= columns; j++) {
             size_t best = i + j;
-            if (i && j)
-                best = least(table[i - 1][j - 1] + (tolower((unsigned char)a[i - 1]) != b[j - 1]),
-                             least(table[i - 1][j], table[i][j - 1]) + 1);
+            if (i > 0 && j > 0) {
+                bool differ = tolower((unsigned char)a[i - 1]) != b[j - 1];
+                size_t by_replacing = table[i - 1][j - 1] + (differ ? 1 : 0);
+                size_t by_adding_or_dropping = least(table[i - 1][j], table[i][j - 1]) + 1;
+                best = least(by_replacing, by_adding_or_dropping);
+            }
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 best = least(best, table[i - 2][j - 2] + 1);
             table[i][j] = best;

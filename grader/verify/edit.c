@@ -62,9 +62,12 @@ static bool make_change(char **program, Change *change, Failure *failure) {
         return !*new || fail(failure, "'+ %.60s' has no - line before it", new);
     const char *found = NULL;
     int count = 0;
-    for (const char *at = *program; *at; at++)
-        if (match_at(at, old))
-            found = at, count++;
+    for (const char *at = *program; *at; at++) {
+        if (match_at(at, old)) {
+            found = at;
+            count++;
+        }
+    }
     if (count != 1)
         return fail(failure, "'%.60s' occurs %d times in the solution, not once", old, count);
     char *changed =
@@ -80,8 +83,9 @@ char *edit_apply(const char *solution, const char *edits, Failure *failure) {
     Change change = {0};
     char *rest = lines;
     for (const char *line; (line = strsep(&rest, "\n"));) {
-        bool ends_change = *line != '+' && (*line != '-' || change.added.count);
-        if (ends_change && !make_change(&program, &change, failure))
+        // A change is a run of - lines, and then a run of + lines.
+        bool continues_change = *line == '+' || (*line == '-' && change.added.count == 0);
+        if (!continues_change && !make_change(&program, &change, failure))
             return NULL;
         if (*line == '-' || *line == '+')
             strings_add(*line == '-' ? &change.removed : &change.added, "%s", line + 1);
