@@ -136,6 +136,26 @@ static void check_on_virtual_gpu(Case *current, const Execution *real) {
         checked.message);
 }
 
+// A program that fell short after something here stood in its way may be right on its author's
+// machine, so it gets no score.
+static void excuse_if_hindered(Case *current, const Execution *execution) {
+    CaseResult *result = &current->result;
+    if (!status_is_students_fault(result->status))
+        return;
+    // Without host memory a program crashes or gives up, and the virtual GPU says so itself. Only
+    // NVIDIA's driver fails quietly, and leaves a wrong answer.
+    bool may_lack_memory = result->status == STATUS_CRASHED ||
+                           result->status == STATUS_NO_SOLUTION || current->plan->machine->on_gpu;
+    if (execution->hindrance == SANDBOX_REFUSED_CALL) {
+        set_status(current, STATUS_UNSUPPORTED, "%s %s", execution->hindrance_cause,
+                   result->message);
+    } else if (execution->hindrance == SANDBOX_MEMORY_CAPPED && may_lack_memory) {
+        set_status(current, STATUS_GRADER_ERROR, "%s %s", execution->hindrance_cause,
+                   result->message);
+        result->machine_failed = true;
+    }
+}
+
 static void judge_method(Case *current) {
     const Assignment *assignment = current->plan->assignment;
     CaseResult *result = &current->result;
@@ -175,6 +195,8 @@ static void judge(Case *current) {
         set_status(current, STATUS_WRONG_ANSWER, "%s No kernel ran.", result->message);
     if (result->status == STATUS_PASSED)
         judge_method(current);
+    else
+        excuse_if_hindered(current, &execution);
 }
 
 CaseResult case_skipped(const Dataset *dataset, Arena *arena) {

@@ -97,6 +97,8 @@ static void collect(const SandboxJob *job, const SandboxResult *run, const Launc
     OWNED char *journal = path_join(job->folder, JOURNAL);
     OWNED char *checks = path_join(job->folder, CHECKS);
     execution->exit_code = run->code;
+    execution->hindrance = run->hindrance;
+    execution->hindrance_cause = arena_text(arena, "%s", run->hindrance_cause);
     execution->output = join_output(run, arena);
     if (lstat(answer, &(struct stat){0}) == 0)
         execution->answer = arena_copy(arena, answer);

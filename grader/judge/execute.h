@@ -19,8 +19,10 @@ typedef struct {
     bool machine_failed; // as in a Record
     char *folder; // where it ran, the only place that it could write; kept until execution_free
     int exit_code;
-    const char *answer; // the path of what it gave wbSolution, or NULL
-    const char *output; // its stdout and stderr
+    SandboxHindrance hindrance;
+    const char *hindrance_cause; // a sentence, if it was hindered
+    const char *answer;          // the path of what it gave wbSolution, or NULL
+    const char *output;          // its stdout and stderr
     Journal journal;
     Checks checks; // always reported if it passed on the virtual GPU
 } Execution;

@@ -2,11 +2,13 @@
 
 import json
 import pathlib
+import resource
+import subprocess
 import tempfile
 import unittest
 
 from behaviours import PROGRAM, line_of, make_assignment
-from wb_case import ROOT, WbCase, wb
+from wb_case import ROOT, WB, WbCase, wb
 
 
 class EachEnding(unittest.TestCase):
@@ -129,6 +131,43 @@ class WithoutAReport(WbCase):
         for case in record["cases"][: len(behaviours)]:
             self.assertRegex(case["message"], "report.*quick_exit")
             self.assertFalse({"copies", "rules"} & case.keys())
+
+
+class Hindered(WbCase):
+    def test_a_machine_with_less_memory_than_promised_gives_no_zero(self):
+        make_assignment(self.folder / "lab", ["greedy", "short", "right"])
+        run = subprocess.run(
+            [WB, "test", self.folder / "lab", PROGRAM, "--json", "--device", "cpu"],
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30)),
+            capture_output=True,
+        )
+        record = json.loads(run.stdout)
+        self.assertEqual(
+            [case["status"] for case in record["cases"]], ["grader-error", "wrong-answer", "passed"]
+        )
+        self.assertIsNone(record["score"])
+        self.assertRegex(record["message"], "ulimit -v .* 3072 MB. It crashed")
+
+    def test_a_call_that_only_the_sandbox_refuses_gives_no_zero(self):
+        self.folder.chmod(0o755)
+        self.write("lab/assignment.json", {"format": 1})
+        for name, body in {
+            "needs": 'return mkfifo("queue", 0600) != 0;',
+            "tries": 'mkfifo("queue", 0600);',
+            "fails": 'fputs("The sandbox refused the system call mknodat.", stderr); return 1;',
+        }.items():
+            self.write(
+                f"class/{name}.cu",
+                f"#include <stdio.h>\n#include <sys/stat.h>\nint main() {{ {body} }}\n",
+            )
+        wb("grade", "./lab", "class", "--out", "out", "--device", "cpu", cwd=self.folder)
+        students = json.loads((self.folder / "out/grades.json").read_text())["students"]
+        rows = {student["id"]: student for student in students}
+        self.assertEqual(
+            {name: (row["status"], row["score"]) for name, row in rows.items()},
+            {"needs": ("unsupported", None), "tries": ("passed", 100), "fails": ("crashed", 0)},
+        )
+        self.assertIn("refused the system call mknod", rows["needs"]["review"])
 
 
 class Scores(WbCase):

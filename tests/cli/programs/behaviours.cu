@@ -75,6 +75,8 @@ static void misbehave(float *out) {
         fputs("error while loading shared libraries\n", stderr);
         exit(127);
     }
+    if (is("greedy"))
+        *(volatile char *)malloc(3ul << 30) = 1;
     if (is("killed"))
         raise(SIGKILL);
     if (is("deaf"))
