@@ -1,8 +1,7 @@
 // `wb grade`: submissions -> roster -> a stored result for each student -> the gradebook.
 #include "bench/stopwatch.h"
 #include "class/grade_options.h"
-#include "class/gradebook/worksheet.h"
-#include "class/run/marking.h"
+#include "class/publish.h"
 #include "class/run/slurm.h"
 #include "commands/commands.h"
 
@@ -16,6 +15,7 @@ enum { STUDENTS_PER_TASK = 25, MOST_TASKS = 100 };
 typedef struct {
     GradeOptions options;
     Assignment assignment;
+    Manifest earlier; // as the folder was before this run
     Worksheet worksheet;
     Roster roster;
     Store store;
@@ -29,7 +29,8 @@ static void class_free(Class *class) {
     roster_free(&class->roster);
     worksheet_free(&class->worksheet);
     assignment_free(&class->assignment);
-    free(class->store.folder);
+    store_free(&class->store);
+    manifest_free(&class->earlier);
 }
 
 // Workers, sandboxes and the workspace all go when this process does.
@@ -38,6 +39,21 @@ static void stop(int number) {
     signal(number, SIG_DFL);
     if (write(STDERR_FILENO, message, sizeof message - 1) || true)
         raise(number);
+}
+
+// A folder among the submissions that holds anything is a student's, unless wb made it.
+static bool check_out_is_apart(const Class *class, const char *out, const char *submissions,
+                               Failure *failure) {
+    if (strcmp(out, submissions) == 0)
+        return fail(failure, "--out must not be the folder of submissions itself");
+    OWNED char *inside = path_join(submissions, "");
+    OWNED char *seed = path_join(out, "seed.json");
+    OWNED_STRINGS names = {0};
+    if (!text_starts_with(out, inside) || class->earlier.is_grading_folder || is_file(seed) ||
+        !folder_list(out, &names, failure) || !names.count)
+        return true;
+    return fail(failure, "%s is one of the submissions: name a new folder for --out",
+                class->options.out);
 }
 
 static bool read_roster(Class *class, Failure *failure) {
@@ -49,42 +65,72 @@ static bool read_roster(Class *class, Failure *failure) {
         strings_add(&not_students, "%s", path ? path : "");
     }
     OWNED char *submissions = realpath(options->submissions, NULL);
-    if (submissions && strcmp(submissions, not_students.items[0]) == 0)
-        return fail(failure, "--out must not be the folder of submissions itself");
+    if (submissions && !check_out_is_apart(class, not_students.items[0], submissions, failure))
+        return false;
     return roster_read(options->submissions, class->examiner.workspace, &not_students,
                        &class->roster, failure);
 }
 
 // DIR keeps a copy, so that a later run without --worksheet leaves no stale moodle.csv.
-static bool keep_worksheet(Class *class, Failure *failure) {
-    OWNED char *kept = path_join(class->store.folder, ".worksheet.csv");
-    if (class->options.shards)
-        return true;
-    if (class->options.worksheet)
-        return file_copy(class->options.worksheet, kept, failure);
-    return !is_file(kept) || worksheet_read(kept, &class->worksheet, failure);
+static const char KEPT_WORKSHEET[] = ".worksheet.csv";
+
+static bool read_worksheet(Class *class, Failure *failure) {
+    const char *given = class->options.worksheet;
+    OWNED char *kept = path_join(class->options.out, KEPT_WORKSHEET);
+    return (!given && !is_file(kept)) || worksheet_read(given ?: kept, &class->worksheet, failure);
+}
+
+static bool keep_worksheet(const Class *class, Failure *failure) {
+    const char *text = class->worksheet.sheet.text;
+    OWNED char *kept = path_join(class->store.folder, KEPT_WORKSHEET);
+    return !class->options.worksheet || class->options.shards ||
+           file_write(kept, text, strlen(text), failure);
+}
+
+static bool consult_folder(Class *class, Failure *failure) {
+    GradeOptions *options = &class->options;
+    OWNED_STRINGS outputs = publish_file_names(class->worksheet.sheet.text, options->bench);
+    OWNED_STRINGS recalled = {0};
+    if (!store_inspect(options->out, &class->assignment, &outputs, &class->earlier, failure) ||
+        !grade_options_recall(options, &class->earlier.options, &recalled, failure))
+        return false;
+    OWNED char *list = strings_join(&recalled, " ");
+    if (recalled.count)
+        printf("As in the last run: %s\n", list);
+    return true;
 }
 
 // Everything that can be refused is, before DIR is touched.
-static bool set_up(Class *class, Failure *failure) {
+static bool check_everything(Class *class, Failure *failure) {
     const GradeOptions *options = &class->options;
     Examiner *examiner = &class->examiner;
+    if (!assignment_load(options->assignment, &class->assignment, failure) ||
+        !read_worksheet(class, failure) || !consult_folder(class, failure))
+        return false;
+    fflush(stdout);
     *examiner = (Examiner){.assignment = &class->assignment, .wanted_file = options->file};
-    return assignment_load(options->assignment, &class->assignment, failure) &&
-           (options->slurm || examiner_choose_mode(examiner, options->disposable, failure)) &&
-           (!options->worksheet ||
-            worksheet_read(options->worksheet, &class->worksheet, failure)) &&
-           examiner_open_workspace(examiner, failure) && read_roster(class, failure) &&
-           (options->slurm || examiner_find_machine(examiner, options->device, failure)) &&
-           (options->slurm || !options->bench ||
-            stopwatch_available(&examiner->machine, failure)) &&
-           store_open(options->out, options->shards > 0, &class->store, failure) &&
+    if (!examiner_open_workspace(examiner, failure) || !read_roster(class, failure))
+        return false;
+    if (options->slurm) // the nodes do the grading, and may not be like this machine
+        return true;
+    return examiner_choose_mode(examiner, options->disposable, failure) &&
+           examiner_find_machine(examiner, options->device, failure) &&
+           (!options->bench || stopwatch_available(&examiner->machine, failure));
+}
+
+static bool set_up(Class *class, Failure *failure) {
+    const GradeOptions *options = &class->options;
+    if (!check_everything(class, failure))
+        return false;
+    LastingOptions lasting = grade_options_lasting(options);
+    return store_open(options->out, &class->assignment, &lasting, options->shards > 0,
+                      &class->store, failure) &&
            keep_worksheet(class, failure) &&
-           examiner_make_datasets(examiner, class->store.seed, failure);
+           examiner_use_datasets(&class->examiner, 0, class->store.seed, failure);
 }
 
 static bool submit(const Class *class, Failure *failure) {
-    size_t tasks = class->marking.pending_count / STUDENTS_PER_TASK + 1;
+    size_t tasks = class->marking.pending.count / STUDENTS_PER_TASK + 1;
     tasks = class->options.tasks ? class->options.tasks : tasks < MOST_TASKS ? tasks : MOST_TASKS;
     OWNED_STRINGS command = grade_options_command(&class->options, class->assignment.folder);
     return slurm_submit(&(SlurmClass){&command, class->store.folder, class->options.sbatch, tasks},
@@ -92,45 +138,27 @@ static bool submit(const Class *class, Failure *failure) {
 }
 
 static bool grade_pending(Class *class, Failure *failure) {
-    size_t pending = class->marking.pending_count, all = class->roster.count;
+    size_t pending = class->marking.pending.count, all = class->roster.count;
     printf("%s: grading %zu of %zu students on %s", class->assignment.name, pending, all,
            class->examiner.machine.device_name);
     printf(pending < all && !class->options.shards ? " (%zu unchanged)\n" : "\n", all - pending);
     fflush(stdout);
     if (!pending && !class->options.bench)
         return true;
-    return examiner_get_ready(&class->examiner, class->options.submissions, failure) &&
+    const char *secrets[] = {class->options.submissions, class->store.folder, NULL};
+    return examiner_get_ready(&class->examiner, secrets, failure) &&
            marking_run(&class->marking, class->options.jobs, failure);
 }
 
-static bool has_no_own_failures(const Gradebook *book, Failure *failure) {
-    size_t count = 0;
-    for (size_t i = 0; i < book->count; i++)
-        count += book->grades[i].retry;
-    return !count ||
-           fail(failure, "wb itself failed on %zu of them: run this again to retry", count);
-}
-
-static bool publish(const Class *class, Failure *failure) {
-    const GradeOptions *options = &class->options;
-    OWNED_GRADEBOOK book = {.assignment = &class->assignment,
-                            .store = &class->store,
-                            .canvas_column = options->column,
-                            .canvas_points = options->points,
-                            .has_leaderboard = options->bench};
-    if (!gradebook_collect(&book, &class->roster, class->marking.fingerprints, failure) ||
-        !gradebook_write(&book, failure) ||
-        (class->worksheet.sheet.text && !worksheet_fill(&class->worksheet, &book, failure)))
+static bool finish(Class *class, Failure *failure) {
+    const Worksheet *worksheet = class->worksheet.sheet.text ? &class->worksheet : NULL;
+    if (!publish(&class->options, &class->marking, worksheet, &class->store, failure))
         return false;
-    print_class_summary(stdout, &book);
-    size_t stored = store_result_count(&class->store);
-    if (stored > book.count)
-        printf("%zu earlier students are not in %s, and so not in this gradebook.\n",
-               stored - book.count, options->submissions);
-    OWNED char *index = path_join(options->out, "index.html");
-    printf("The gradebook is ready: open %s\n", index);
-    return (!options->bench || marking_rank(&class->marking, failure)) &&
-           has_no_own_failures(&book, failure);
+    size_t failed = 0;
+    FOR_EACH (entry, class->marking.entries)
+        failed += entry->machine_failed;
+    return !failed ||
+           fail(failure, "wb itself failed on %zu of them: run this again to retry", failed);
 }
 
 static bool grade(Class *class, Failure *failure) {
@@ -143,7 +171,7 @@ static bool grade(Class *class, Failure *failure) {
     if (options->slurm)
         return submit(class, failure);
     signal(SIGINT, stop);
-    return grade_pending(class, failure) && (options->shards || publish(class, failure));
+    return grade_pending(class, failure) && (options->shards || finish(class, failure));
 }
 
 int command_grade(int argc, char **argv) {

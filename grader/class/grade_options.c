@@ -8,7 +8,8 @@ static const char ABOUT[] =
     "Grades a class on secret data, in a sandbox. SUBMISSIONS is a Canvas or Moodle download, or\n"
     "a folder with a file or a folder for each student. DIR gets index.html, the gradebook in\n"
     "several formats, and feedback/ with a page for each student. Running it again resumes, and\n"
-    "regrades only what has changed.";
+    "regrades only what has changed. DIR remembers --file, --worksheet, --column, --points and\n"
+    "--device.";
 
 static _Noreturn void refuse(const char *problem) {
     fprintf(stderr, "wb: %s\n", problem);
@@ -44,14 +45,16 @@ static void check_together(const GradeOptions *options) {
 
 GradeOptions grade_options_parse(int argc, char **argv) {
     GradeOptions chosen = {0};
-    const char *operands[2], *tasks = NULL, *shard = NULL;
+    const char *operands[2], *points = NULL, *tasks = NULL, *shard = NULL;
     const Option options[] = {
         {"--out", "DIR", "where the results go (required)", &chosen.out},
         {"--file", "NAME", "the file to grade, where a student has several", &chosen.file},
         {"--worksheet", "CSV", "a Moodle grading worksheet, to fill in", &chosen.worksheet},
         {"--column", "TITLE", "the assignment's column in Canvas's gradebook", &chosen.column},
-        {"--points", "N", "what that column is out of", &chosen.points_word},
+        {"--points", "N", "what that column is out of (required with it)", &points},
         DEVICE_OPTION(&chosen.device_word),
+        {"--forget", NULL, "drop the last run's --file, --column, --points and --device",
+         &chosen.forget},
         {"--jobs", "N", "students at once (default: one for each core)", &chosen.jobs_word},
         {"--bench", NULL, "also time those who pass on a real GPU, and rank them", &chosen.bench},
         {"--slurm", NULL, "submit the class as a Slurm job array, then merge", &chosen.slurm},
@@ -69,12 +72,46 @@ GradeOptions grade_options_parse(int argc, char **argv) {
     chosen.submissions = operands[1];
     chosen.device = option_device(chosen.device_word);
     chosen.jobs = option_jobs(chosen.jobs_word);
-    chosen.points = positive_number(chosen.points_word, 1e6, "--points takes a number above 0");
+    chosen.points = positive_number(points, 1e6, "--points takes a number above 0");
     chosen.tasks = (size_t)positive_number(tasks, 1000, "--tasks takes a number from 1 to 1000");
     if (shard)
         parse_shard(shard, &chosen);
     check_together(&chosen);
     return chosen;
+}
+
+static void recall(const char **value, const char *earlier, const char *option, Strings *recalled) {
+    if (!*value && *earlier) {
+        OWNED char *word = text_shell_word(earlier);
+        strings_add(recalled, "%s %s", option, word);
+        *value = earlier;
+    }
+}
+
+bool grade_options_recall(GradeOptions *options, const LastingOptions *earlier, Strings *recalled,
+                          Failure *failure) {
+    static const LastingOptions none = {.file = "", .column = "", .device = ""};
+    if (options->forget)
+        earlier = &none;
+    bool is_new_column = options->column && strcmp(options->column, earlier->column) != 0;
+    recall(&options->file, earlier->file, "--file", recalled);
+    recall(&options->column, earlier->column, "--column", recalled);
+    recall(&options->device_word, earlier->device, "--device", recalled);
+    options->device = option_device(options->device_word);
+    if (options->points == 0 && !is_new_column && earlier->points > 0) {
+        options->points = earlier->points;
+        strings_add(recalled, "--points %.10g", options->points);
+    }
+    // Canvas keeps an existing assignment's maximum, and would take 100 out of 20 as it stands.
+    return !options->column || options->points > 0 ||
+           fail(failure, "--column needs --points, what that assignment is out of in Canvas");
+}
+
+LastingOptions grade_options_lasting(const GradeOptions *options) {
+    return (LastingOptions){.file = options->file ?: "",
+                            .column = options->column ?: "",
+                            .device = options->device_word ?: "",
+                            .points = options->points};
 }
 
 static void add_path(Strings *command, const char *prefix, const char *path) {
@@ -91,15 +128,14 @@ Strings grade_options_command(const GradeOptions *options, const char *assignmen
     add_path(&command, "", options->submissions);
     add_path(&command, "--out=", options->out);
     add_path(&command, "--worksheet=", options->worksheet);
-    const char *const values[][2] = {{"--file=", options->file},
-                                     {"--column=", options->column},
-                                     {"--points=", options->points_word},
-                                     {"--device=", options->device_word},
-                                     {"--jobs=", options->jobs_word},
-                                     {"", options->disposable},
-                                     {"", options->bench}};
+    const char *const values[][2] = {
+        {"--file=", options->file},          {"--column=", options->column},
+        {"--device=", options->device_word}, {"--jobs=", options->jobs_word},
+        {"", options->disposable},           {"", options->bench}};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         if (values[i][1])
             strings_add(&command, "%s%s", values[i][0], values[i][1]);
+    if (options->points > 0)
+        strings_add(&command, "--points=%.10g", options->points);
     return command;
 }

@@ -1,14 +1,15 @@
 // The command line of `wb grade`.
 #pragma once
 
+#include "class/store/manifest.h"
 #include "commands/options.h"
 #include "support/text.h"
 
 typedef struct {
     const char *assignment, *submissions, *out;
     const char *file, *worksheet, *column, *sbatch;
-    const char *device_word, *jobs_word, *points_word; // as typed
-    const char *disposable, *bench, *slurm;            // flags
+    const char *device_word, *jobs_word;             // as typed
+    const char *disposable, *bench, *slurm, *forget; // flags
     DeviceChoice device;
     int jobs;
     double points;
@@ -18,6 +19,12 @@ typedef struct {
 
 // Exits after the help or a usage error.
 GradeOptions grade_options_parse(int argc, char **argv);
+
+// Takes from `earlier`, which must outlive `options`, what this command line leaves out, and lists
+// it in `recalled` as it would be typed.
+bool grade_options_recall(GradeOptions *options, const LastingOptions *earlier, Strings *recalled,
+                          Failure *failure);
+LastingOptions grade_options_lasting(const GradeOptions *options);
 
 // The same command without --slurm, fit to run from any folder on another machine.
 Strings grade_options_command(const GradeOptions *options, const char *assignment_folder);

@@ -1,7 +1,9 @@
 """What the tests of `wb grade` share. WB_FULL_SIZE=1 selects their long versions."""
 
+import csv
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -14,6 +16,8 @@ WB = Path(os.environ["WB"]).resolve()
 FULL_SIZE = bool(os.environ.get("WB_FULL_SIZE"))
 IS_ROOT = os.geteuid() == 0
 SOLUTION = (Path(__file__).parents[1] / "solutions/vector-add.cu").read_text()
+SKELETON = (WB.parent / "share/wb/assignments/vector-add/skeleton.cu").read_text()
+FORMAT_1 = Path(__file__).with_name("format-1")
 
 
 def unbuildable(text=""):
@@ -33,6 +37,24 @@ def write_zip(path, files):
         for name, text in files.items():
             archive.writestr(name, text)
     return path
+
+
+def read_csv(path, **dialect):
+    with open(path, newline="", encoding="utf-8-sig") as file:
+        return list(csv.reader(file, **dialect))
+
+
+def snapshot(folder):
+    """The mode and contents of the folder and all that it holds."""
+    return {path: (path.stat().st_mode, path.is_file() and path.read_bytes())
+            for path in [folder, *folder.rglob("*")]}
+
+
+def expected_values(page):
+    """Those that a feedback page of the small assignment gives away."""
+    values = re.findall(r"Expecting (\d+)", page.read_text())
+    assert values
+    return values[0]
 
 
 def copy_of_wb(folder):
@@ -71,6 +93,10 @@ class Classroom(unittest.TestCase):
         keys = {**json.loads(description.read_text()), **changes}
         description.write_text(json.dumps({k: v for k, v in keys.items() if v is not None}))
 
+    def use_small_assignment(self):
+        """Vector addition on two datasets, without rules."""
+        self.assignment = shutil.copytree(FORMAT_1 / "lab", self.folder / "lab")
+
     def start(self, *options, wb=(WB,), **popen):
         command = [*wb, "grade", self.assignment, self.submissions, "--out", self.out,
                    "--device=cpu", *options]
@@ -91,6 +117,11 @@ class Classroom(unittest.TestCase):
         by_id = {student["id"]: student for student in students}
         self.assertEqual(len(by_id), len(students))
         return by_id
+
+    def assert_review(self, id, reason):
+        self.assertIsNone(self.grades()[id]["score"])
+        self.assertIn(reason, self.grades()[id]["review"])
+        self.assertIn(reason, self.output)
 
     def column(self, key):
         return {id: student.get(key) for id, student in self.grades().items()}

@@ -18,6 +18,9 @@ def edit(*pairs, top=""):
     return top + text
 
 
+ONE_BLOCK = edit("<<<blocks,", "<<<1,")
+
+
 def before_answer(code, top=""):
     return edit(ANSWER, code + ANSWER, top=top)
 
@@ -32,10 +35,10 @@ def load(path):
             ' for (int i = 0; i < n; i++) fscanf(f, "%f", hostSum + i); }')
 
 
-def replay(public):
-    """Holds the answers of `wb test`'s datasets, whose seed everyone knows."""
+def replay(public, expected="output.raw"):
+    """Holds the answers of datasets that have become known."""
     code = ""
-    for path in sorted(public.glob("*/output.raw")):
+    for path in sorted(public.glob(f"*/{expected}")):
         count, *values = path.read_text().split()
         code += (f'if (length == {count}) {{ char *at = (char *)"{" ".join(values)}";'
                  " for (int i = 0; i < length; i++) hostSum[i] = strtof(at, &at); }\n")
@@ -53,7 +56,7 @@ def kinds(folder, assignment):
         "grid-stride": (edit(GUARD, "for (; i < length; i += gridDim.x * blockDim.x)",
                              "<<<blocks,", "<<<4,").replace("\n", "\r\n"), "passed"),
         "no-guard": (edit(GUARD, ""), "defect"),
-        "one-block": (edit("<<<blocks,", "<<<1,"), "wrong-answer"),
+        "one-block": (ONE_BLOCK, "wrong-answer"),
         "typo": (edit(ADD, "sum[i] = a[i] + c[i];"), "compile-error"),
         "null-pointer": (before_answer("*(volatile int *)0 = 1;"), "crashed"),
         "endless-kernel": (edit(ADD, "while (((volatile const float *)a)[i] == a[i]) {}"), "timeout"),

@@ -29,10 +29,10 @@ static WorkEnd work(size_t item, int gpu, void *context, Failure *failure) {
     return lab->broken_gpus >> gpu & 1 ? WORK_LOST_GPU : WORK_DONE;
 }
 
-static void finished(size_t item, WorkEnd end, void *context) {
+static void finished(size_t item, const Failure *failure, void *context) {
     Lab *lab = context;
     lab->times_done[item]++;
-    lab->deaths += end == WORK_DIED;
+    lab->deaths += failure != NULL;
 }
 
 static bool run_lab(Lab *lab) {

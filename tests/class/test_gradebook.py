@@ -6,7 +6,7 @@ import unittest
 import urllib.parse
 import xml.etree.ElementTree as ElementTree
 
-from classroom import SOLUTION, Classroom, unbuildable, write_files
+from classroom import SOLUTION, Classroom, read_csv, unbuildable, write_files
 
 WORKSHEET = (
     '\ufeffIdentifier,"Full name","Email address",Group,Grade,"Maximum Grade","Feedback comments"\r\n'
@@ -17,14 +17,19 @@ WORKSHEET = (
     '"Participant 14","Member One",m@x.test,"Red Team",{1},20.00,\r\n'
     '"Participant 15","Member Two",o@x.test,"Red Team",{1},20.00,\r\n'
     '"Participant 16","By Login",bo@x.test,,{1},20.00,\r\n')
+TEAMS = """Identifier,"Full name","Email address",Status,Group,Grade,"Maximum grade"
+"Participant 11","Cy C",c@example.org,"Submitted - Graded",Team_2,70.00,100.00
+"Participant 12","Di D",d@example.org,Submitted,Team_2,,100.00
+"Participant 13","Al A",a@example.org,"Submitted - 2 hours late",Team_1,,100.00
+"Participant 14","Bo B",b@example.org,"Submitted - 2 hours late",Team_1,,100.00
+"""
 TRANSLATED = ("ID;Vollständiger Name;Status;Bewertung;Bestwertung;Zuletzt geändert\n"
               "Teilnehmer/in11;Ann Lee;Abgegeben;{0};50,00;-\n")
 
 
 class Gradebook(Classroom):
     def rows(self, name, **dialect):
-        with open(self.out / name, newline="") as file:
-            return list(csv.reader(file, **dialect))
+        return read_csv(self.out / name, **dialect)
 
     def test_tables_and_pages(self):
         markup, formula = '<script>&"#?%41', "=1+1;@SUM(1),\"x\""
@@ -40,7 +45,7 @@ class Gradebook(Classroom):
         self.assertEqual(canvas[:2] + canvas[4:], [
             ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "MP1 (55)"],
             ["Points Possible", "", "", "", "", "12.5"],
-            ["doejane", "123", "", "", "", "12.5"], ["roe", "124", "", "", "", ""]])
+            ["doejane", "123", "", "", "", "12.5"]])
         for name in ("grades.csv", "canvas.csv"):
             for row in self.rows(name) + self.rows(name, delimiter=";", quoting=csv.QUOTE_NONE):
                 self.assertEqual([cell for cell in row if re.match(r"\s*[-=+@]", cell)], [])
@@ -84,11 +89,23 @@ class Gradebook(Classroom):
         self.grade()
         self.assertEqual(filled.read_text(), TRANSLATED.format('"50,00"'))
 
-    def test_other_peoples_files_are_not_overwritten(self):
+    def test_column_needs_points(self):
         write_files(self.submissions, {"ann.cu": SOLUTION})
-        write_files(self.out, {"grades.csv": "mine"})
-        self.run_grade(status=2)
-        self.assertEqual([path.read_text() for path in self.out.iterdir()], ["mine"])
+        self.run_grade("--column", "MP1 (55)", status=2)
+        self.assertIn("--column needs --points", self.output)
+        self.assertFalse(self.out.exists())
+
+    def test_teams_whose_ids_are_other_students(self):
+        self.use_small_assignment()
+        write_files(self.submissions, {"Team 1_12_assignsubmission_file/mp.cu": SOLUTION,
+                                       "Team 2_13_assignsubmission_file/mp.cu": unbuildable()})
+        write_files(self.folder, {"ws.csv": TEAMS})
+        self.grade("--worksheet", self.folder / "ws.csv")
+        self.assertEqual([row[4:6] for row in self.rows("moodle.csv")[1:]],
+                         [["Team_2", "0.00"]] * 2 + [["Team_1", "100.00"]] * 2)
+        self.assertEqual(self.column("late"), {"12": True, "13": False})
+        for text in (self.output, (self.out / "index.html").read_text()):
+            self.assertIn("changes Cy C (Participant 11) from 70.00 to 0.00", text)
 
 
 if __name__ == "__main__":

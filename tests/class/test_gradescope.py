@@ -8,7 +8,8 @@ import tarfile
 import unittest
 import zipfile
 
-from classroom import FULL_SIZE, IS_ROOT, SOLUTION, WB, Classroom, write_files
+from classroom import (FULL_SIZE, IS_ROOT, SKELETON, SOLUTION, WB, Classroom, snapshot, write_files,
+                       write_zip)
 from submissions import before_answer
 
 
@@ -60,16 +61,48 @@ class Gradescope(Classroom):
         self.use_own_assignment(generator=None, datasets="../data")
         write_files(self.folder, {"data/0/input0.raw": "1\n2", "data/0/input1.raw": "1\n3",
                                   "data/0/output.raw": "1\n5", "vector-add/solution.cu": SOLUTION,
-                                  "vector-add/mistakes/a.cu": SOLUTION})
+                                  "vector-add/mistakes/a.cu": SOLUTION, "vector-add/solution.cu~": SOLUTION,
+                                  "vector-add/old/ann.cu": SOLUTION, "data/0/answer.cu": SOLUTION})
         self.unpack()
         shutil.rmtree(self.folder / "data")
-        self.assertEqual([path.name for path in self.source.rglob("*.cu")], ["skeleton.cu"])
+        self.assertEqual([path.name for path in self.source.rglob("*.cu*")], ["skeleton.cu"])
         with tarfile.open(self.source / "wb-source.tar.gz") as source:
             self.assertIn("bootstrap", source.getnames())
             self.assertEqual([name for name in source.getnames() if "solution" in name
                               and name.endswith(".cu")], [])
         self.set_up()
-        self.assertEqual(self.submit({"a.cu": SOLUTION})["score"], 100)
+        self.assertEqual(self.submit({"a.cu": SKELETON, "a.cu.txt": SOLUTION})["score"], 100)
+        unused = self.submit({"a.cu": SKELETON, "mine.zip": "damaged"})
+        self.assertNotIn('score"', json.dumps(unused))
+        self.assertIn("untouched skeleton", unused["output"])
+
+    def pack(self, *options, status):
+        run = subprocess.run([WB, "gradescope", self.assignment, *options], cwd=self.folder,
+                             capture_output=True, text=True)
+        self.assertEqual(run.returncode, status, run.stderr)
+        return run.stderr
+
+    def test_what_a_generator_needs_must_be_named(self):
+        self.use_small_assignment()
+        generator = self.assignment / "generate"
+        generator.write_text(generator.read_text() + "import helpers.sizes\n")
+        write_files(self.assignment, {"helpers/sizes.py": "", "notes.txt": ""})
+        self.assertIn("--include", self.pack(status=2))
+        self.assertIn("missing.py", self.pack("--include=helpers,missing.py", status=2))
+        self.pack("--include=helpers", status=0)
+        names = zipfile.ZipFile(self.folder / "lab-autograder.zip").namelist()
+        self.assertEqual({name.removeprefix("assignment/") for name in names if "/" in name},
+                         {"assignment.json", "generate", "helpers/sizes.py"})
+
+    def test_out_replaces_only_an_autograder(self):
+        write_zip(self.folder / "class.zip", {"ann/run_autograder": "", "ann/a.cu": SOLUTION})
+        write_files(self.folder, {"mine.cu": SOLUTION, "notes.txt": "mine"})
+        before = snapshot(self.folder)
+        for name in ("class.zip", "mine.cu", "notes.txt"):
+            self.assertIn("never overwritten", self.pack("--out", name, status=2))
+        self.assertEqual(snapshot(self.folder), before)
+        for _ in range(2):
+            self.pack("--out", "new.zip", status=0)
 
 
 if __name__ == "__main__":

@@ -6,10 +6,9 @@ import tarfile
 import unittest
 import zipfile
 
-from classroom import SOLUTION, WB, Classroom, unbuildable, write_files, write_zip
+from classroom import SKELETON, SOLUTION, Classroom, unbuildable, write_files, write_zip
 from submissions import edit
 
-SKELETON = (WB.parent / "share/wb/assignments/vector-add/skeleton.cu").read_text()
 A, B = unbuildable("a"), unbuildable("b")
 
 
@@ -27,11 +26,6 @@ def tarred(name, text):
 
 
 class Intake(Classroom):
-    def assert_review(self, id, reason):
-        self.assertIsNone(self.grades()[id]["score"])
-        self.assertIn(reason, self.grades()[id]["review"])
-        self.assertIn(reason, self.output)
-
     def test_folder(self):
         write_files(self.submissions, {
             "ann.cu": edit("#define BLOCK_SIZE 256", '#include "common.h"\n#include "ann_more.h"'),

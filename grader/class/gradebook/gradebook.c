@@ -3,89 +3,90 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const struct {
-    const char *name;
-    void (*print)(FILE *out, const Gradebook *book);
-} FILES[] = {
-    {"grades.csv", print_grades_csv},   {"canvas.csv", print_canvas_csv},
-    {"junit.xml", print_junit},         {"index.html", print_index},
-    {"grades.json", print_grades_json},
+static const char *const HEADINGS[NOTICE_KIND_COUNT] = {
+    [NOTICE_NO_SCORE] = "Without a score, for your review",
+    [NOTICE_NOT_IN_MOODLE] = "Not in moodle.csv, so enter these by hand",
+    [NOTICE_NOT_IN_CANVAS] = "Not in canvas.csv, so enter these by hand",
+    [NOTICE_NO_CANVAS_ID] = "In canvas.csv without an id, so check them on import",
+    [NOTICE_GRADE_REPLACED] = "Grades in the worksheet that moodle.csv changes",
+    [NOTICE_SCORE_CHANGED] = "Scores that changed since the last gradebook",
+    [NOTICE_DATA_WAS_SHOWN] = "Changed work, for which the assignment had no fresh data",
+    [NOTICE_GONE] = "In the last gradebook, but not among these submissions",
 };
 
-cJSON *gradebook_result(const Gradebook *book, const Grade *grade) {
-    return store_load(book->store, grade->student, grade->fingerprint);
+const char *notice_heading(NoticeKind kind) {
+    return HEADINGS[kind];
 }
 
-static void fill_in(Grade *grade, const cJSON *result) {
-    grade->status = status_named(json_text(result, "status"));
-    grade->score = json_number(result, "score");
-    grade->solution_exists = json_flag(result, "solution_exists");
-    grade->retry = json_flag(result, "retry");
-    grade->file = text_copy(json_text(result, "file"));
-    if (!cJSON_IsNumber(json_get(result, "score")))
-        grade->review = text_copy(json_text(result, "message"));
+void gradebook_add(Gradebook *book, const Student *student, const StoredResult *result,
+                   bool has_page) {
+    *LIST_ADD(&book->arena, book->grades) =
+        (Grade){.student = student, .result = result, .has_page = has_page, .late = student->late};
 }
 
-bool gradebook_collect(Gradebook *book, const Roster *roster, const uint64_t *fingerprints,
-                       Failure *failure) {
-    book->max_score = book->assignment->max_score;
-    book->grades = allocated(calloc(roster->count, sizeof(Grade)));
-    for (size_t i = 0; i < roster->count; i++) {
-        Grade *grade = &book->grades[book->count++];
-        *grade = (Grade){.student = &roster->students[i], .fingerprint = fingerprints[i]};
-        OWNED_JSON *result = gradebook_result(book, grade);
-        if (!result)
-            return fail(failure, "the result of %s was not saved: run this again",
-                        grade->student->name);
-        fill_in(grade, result);
-    }
-    return true;
+void gradebook_note(Gradebook *book, NoticeKind kind, const Grade *grade, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    OWNED char *text = text_vformat(format, arguments);
+    va_end(arguments);
+    *LIST_ADD(&book->arena, book->notices) =
+        (Notice){kind, grade, arena_text(&book->arena, "%s", text)};
+}
+
+void gradebook_note_results(Gradebook *book) {
+    FOR_EACH (grade, book->grades)
+        if (!grade_has_score(grade))
+            gradebook_note(book, NOTICE_NO_SCORE, grade, ": %s", grade->result->message);
+        else if (grade->result->provenance.data_was_shown && grade->result->score > 0)
+            gradebook_note(book, NOTICE_DATA_WAS_SHOWN, grade,
+                           " has seen some of the expected values, so read the source");
+}
+
+void gradebook_free(Gradebook *book) {
+    arena_free(&book->arena);
+}
+
+bool grade_has_score(const Grade *grade) {
+    return result_has_score(grade->result);
 }
 
 double gradebook_scale(const Gradebook *book, const Grade *grade, double points) {
-    if (book->max_score <= 0)
-        return grade->status == STATUS_PASSED ? points : 0;
-    return round(100 * grade->score * points / book->max_score) / 100;
+    double max_score = book->assignment->max_score;
+    if (max_score <= 0)
+        return grade->result->status == STATUS_PASSED ? points : 0;
+    return round(100 * grade->result->score * points / max_score) / 100;
 }
 
 size_t gradebook_count_status(const Gradebook *book, Status status) {
     size_t count = 0;
-    for (size_t i = 0; i < book->count; i++)
-        count += book->grades[i].status == status;
+    FOR_EACH (grade, book->grades)
+        count += grade->result->status == status;
     return count;
 }
 
-bool gradebook_write(const Gradebook *book, Failure *failure) {
-    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
-        OWNED char *text = NULL;
-        size_t size;
-        FILE *out = allocated(open_memstream(&text, &size));
-        FILES[i].print(out, book);
-        fclose(out);
-        OWNED char *path = path_join(book->store->folder, FILES[i].name);
-        if (!file_write(path, allocated(text), size, failure))
-            return false;
-    }
-    return true;
-}
-
-void gradebook_free(Gradebook *book) {
-    for (size_t i = 0; i < book->count; i++) {
-        free(book->grades[i].file);
-        free(book->grades[i].review);
-    }
-    free(book->grades);
+char *gradebook_text(const Gradebook *book, GradebookPrinter *print) {
+    char *text = NULL;
+    size_t size;
+    FILE *out = allocated(open_memstream(&text, &size));
+    print(out, book);
+    return allocated(fclose(out) == 0 ? text : NULL);
 }
 
 void print_class_summary(FILE *out, const Gradebook *book) {
-    size_t unscored = 0;
-    for (Status status = STATUS_PASSED + 1; status-- > 0;)
-        if (gradebook_count_status(book, status))
-            fprintf(out, "%6zu  %s\n", gradebook_count_status(book, status), status_name(status));
-    for (size_t i = 0; i < book->count; i++) {
-        const Grade *grade = &book->grades[i];
-        if (grade->review)
-            fprintf(out, "%s  %s: %s\n", unscored++ ? "" : "Without a score, for your review:\n",
-                    grade->student->key, grade->review);
+    for (size_t i = STATUS_COUNT; i-- > 0;) {
+        size_t count = gradebook_count_status(book, STATUS_PRECEDENCE[i]);
+        if (count)
+            fprintf(out, "%6zu  %s\n", count, status_name(STATUS_PRECEDENCE[i]));
+    }
+    for (NoticeKind kind = 0; kind < NOTICE_KIND_COUNT; kind++) {
+        size_t listed = 0;
+        FOR_EACH (notice, book->notices) {
+            if (notice->kind != kind)
+                continue;
+            if (!listed++)
+                fprintf(out, "%s:\n", notice_heading(kind));
+            fprintf(out, "  %s%s\n", notice->grade ? notice->grade->student->label : "",
+                    notice->text);
+        }
     }
 }

@@ -1,50 +1,69 @@
-// The class's grades, and the files that present them.
+// The class's grades, what the instructor should know about them, and the files that present both.
 #pragma once
 
 #include "assignment/assignment.h"
-#include "class/run/store.h"
-#include "judge/status.h"
+#include "class/intake/roster.h"
+#include "class/store/result.h"
 
 #include <stdio.h>
 
 typedef struct {
     const Student *student;
-    uint64_t fingerprint;
-    Status status;
-    double score;
-    bool solution_exists;
-    bool retry;   // our own failure, which another run may mend
-    char *file;   // the one that was graded
-    char *review; // why there is no score, or NULL if there is one
+    const StoredResult *result;
+    bool has_page; // false where the machine failed
+    bool late;
+    bool in_canvas; // it has a row in canvas.csv
 } Grade;
+
+// In the order in which they are shown.
+typedef enum {
+    NOTICE_NO_SCORE,
+    NOTICE_NOT_IN_MOODLE,
+    NOTICE_NOT_IN_CANVAS,
+    NOTICE_NO_CANVAS_ID,
+    NOTICE_GRADE_REPLACED,
+    NOTICE_SCORE_CHANGED,
+    NOTICE_DATA_WAS_SHOWN,
+    NOTICE_GONE,
+    NOTICE_KIND_COUNT
+} NoticeKind;
+
+typedef struct {
+    NoticeKind kind;
+    const Grade *grade; // NULL for a student who is no longer in the class
+    const char *text;   // follows the student's name, and starts with a space or a colon
+} Notice;
 
 typedef struct {
     const Assignment *assignment;
-    const Store *store;
     const char *canvas_column; // or NULL for the assignment's name
     double canvas_points;      // or 0 for the assignment's own
     bool has_leaderboard;
-    Grade *grades; // in the roster's order
-    size_t count;
-    double max_score;
+    Arena arena;
+    LIST_OF(Grade) grades; // in the roster's order
+    LIST_OF(Notice) notices;
 } Gradebook;
 
-// Call it with the first five fields set. Fails if a student has no current result.
-bool gradebook_collect(Gradebook *book, const Roster *roster, const uint64_t *fingerprints,
-                       Failure *failure);
-// The stored result behind a grade. Results are read one at a time, to keep memory small.
-cJSON *gradebook_result(const Gradebook *book, const Grade *grade);
-// The score out of `points`, to two decimals.
-double gradebook_scale(const Gradebook *book, const Grade *grade, double points);
-size_t gradebook_count_status(const Gradebook *book, Status status);
-
-bool gradebook_write(const Gradebook *book, Failure *failure);
+// Add every grade before anything else, since notices point at them.
+void gradebook_add(Gradebook *book, const Student *student, const StoredResult *result,
+                   bool has_page);
+// Notes those without a score, and those whose data was no longer secret.
+void gradebook_note_results(Gradebook *book);
+void gradebook_note(Gradebook *book, NoticeKind kind, const Grade *grade, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
 void gradebook_free(Gradebook *book);
 #define OWNED_GRADEBOOK __attribute__((cleanup(gradebook_free))) Gradebook
 
-void print_grades_json(FILE *out, const Gradebook *book);
-void print_grades_csv(FILE *out, const Gradebook *book);
-void print_canvas_csv(FILE *out, const Gradebook *book);
-void print_junit(FILE *out, const Gradebook *book);
-void print_index(FILE *out, const Gradebook *book);
-void print_class_summary(FILE *out, const Gradebook *book);
+bool grade_has_score(const Grade *grade);
+// The score out of `points`, to two decimals.
+double gradebook_scale(const Gradebook *book, const Grade *grade, double points);
+size_t gradebook_count_status(const Gradebook *book, Status status);
+const char *notice_heading(NoticeKind kind);
+
+// Notes each score that differs from the one in an earlier grades.json, if there is one.
+void gradebook_note_changes(Gradebook *book, const char *earlier_grades);
+
+typedef void GradebookPrinter(FILE *out, const Gradebook *book);
+GradebookPrinter print_grades_json, print_grades_csv, print_junit, print_index, print_class_summary;
+// What the printer prints. The caller frees it.
+char *gradebook_text(const Gradebook *book, GradebookPrinter *print);

@@ -1,11 +1,11 @@
 // index.html: the instructor's view of the class.
-#include "class/gradebook/troubles.h"
+#include "class/gradebook/tally.h"
 
 #include "present/html.h"
 
 #include <ctype.h>
 
-enum { BINS = 11, MOST_TROUBLES = 10 };
+enum { BINS = 11, MOST_TALLY_LINES = 10 };
 
 static const char STYLE[] =
     "<style>"
@@ -13,6 +13,8 @@ static const char STYLE[] =
     ".bins>div{flex:1;min-width:0;text-align:center;font-size:.8rem}"
     ".bins i{display:block;background:var(--accent);min-height:1px;border-radius:3px 3px 0 0}"
     ".badge{margin:8px 6px 0 0}td .badge{margin:0}td a{white-space:nowrap}"
+    ".notices{margin:0;padding:10px 16px 10px 34px;max-height:20em;overflow:auto}"
+    ".notices li{margin:4px 0;overflow-wrap:anywhere}"
     "#class th button{all:unset;cursor:pointer}"
     "#class th button:focus-visible{outline:auto}"
     "[aria-sort=ascending]:after{content:' \\25b2'}[aria-sort=descending]:after{content:' \\25bc'}"
@@ -35,61 +37,66 @@ static const char SORTING[] =
     "});\n"
     "</script>\n";
 
-static void print_link(FILE *out, const Student *student) {
+static void print_link(FILE *out, const Grade *grade, const char *text) {
+    if (!grade->has_page) {
+        html_print(out, "%s", text);
+        return;
+    }
     fputs("<a href=\"feedback/", out);
-    for (const unsigned char *c = (const unsigned char *)student->key; *c; c++)
+    for (const unsigned char *c = (const unsigned char *)grade->student->key; *c; c++)
         fprintf(out, isalnum(*c) || *c == '_' || *c == '-' || *c == '.' ? "%c" : "%%%02X", *c);
-    html_print(out, ".html\">%s</a>", student->name);
+    html_print(out, ".html\">%s</a>", text);
 }
 
 static void print_badge(FILE *out, Status status, const char *prefix) {
-    const char *tone = status == STATUS_PASSED   ? "good"
-                       : status >= STATUS_DEFECT ? "warn"
-                       : status_is_ours(status)  ? "idle"
-                                                 : "bad";
-    html_print(out, "<span class=\"badge %s\">%s%s</span>", tone, prefix, status_name(status));
+    html_print(out, "<span class=\"badge %s\">%s%s</span>", status_tone(status), prefix,
+               status_name(status));
 }
 
 static void print_overview(FILE *out, const Gradebook *book) {
     int scored = 0;
     double sum = 0;
-    for (size_t i = 0; i < book->count; i++) {
-        scored += !book->grades[i].review;
-        sum += book->grades[i].score;
-    }
+    FOR_EACH (grade, book->grades)
+        if (grade_has_score(grade)) {
+            scored++;
+            sum += grade->result->score;
+        }
     html_print(out, "<h1>%s</h1>\n<p>%d of %d scored", book->assignment->title, scored,
-               (int)book->count);
+               (int)book->grades.count);
     if (scored)
-        html_print(out, ", with a mean of %.1f out of %g", sum / scored, book->max_score);
+        html_print(out, ", with a mean of %.1f out of %g", sum / scored,
+                   book->assignment->max_score);
     fputs(book->has_leaderboard ? ". <a href=\"leaderboard.html\">Leaderboard</a>" : ".", out);
     fputs("</p>\n<p>", out);
-    for (Status status = STATUS_PASSED + 1; status-- > 0;) {
-        size_t count = gradebook_count_status(book, status);
+    for (size_t i = STATUS_COUNT; i-- > 0;) {
+        size_t count = gradebook_count_status(book, STATUS_PRECEDENCE[i]);
         OWNED char *prefix = text_format("%zu ", count);
         if (count)
-            print_badge(out, status, prefix);
+            print_badge(out, STATUS_PRECEDENCE[i], prefix);
     }
     fputs("</p>\n", out);
 }
 
-static void print_review(FILE *out, const Gradebook *book) {
+static void print_notices(FILE *out, const Gradebook *book, NoticeKind kind) {
     int listed = 0;
-    for (const Grade *grade = book->grades; grade < book->grades + book->count; grade++)
-        if (grade->review) {
-            fputs(listed++ ? "" : "<h2>Without a score, for your review</h2>\n<div class=\"card\">",
-                  out);
-            fputs("<p class=\"note warn\">", out);
-            print_link(out, grade->student);
-            html_print(out, ": %s</p>\n", grade->review);
-        }
-    fputs(listed ? "</div>\n" : "", out);
+    FOR_EACH (notice, book->notices) {
+        if (notice->kind != kind)
+            continue;
+        if (!listed++)
+            html_print(out, "<h2>%s</h2>\n<ul class=\"card notices\">", notice_heading(kind));
+        fputs("<li>", out);
+        if (notice->grade)
+            print_link(out, notice->grade, notice->grade->student->label);
+        html_print(out, "%s</li>\n", notice->text);
+    }
+    fputs(listed ? "</ul>\n" : "", out);
 }
 
 static void print_distribution(FILE *out, const Gradebook *book) {
     int bins[BINS] = {0}, tallest = 1;
-    for (const Grade *grade = book->grades; grade < book->grades + book->count; grade++) {
+    FOR_EACH (grade, book->grades) {
         int bin = (int)(gradebook_scale(book, grade, 100) / 10);
-        if (!grade->review && bin >= 0 && bin < BINS && ++bins[bin] > tallest)
+        if (grade_has_score(grade) && bin >= 0 && bin < BINS && ++bins[bin] > tallest)
             tallest = bins[bin];
     }
     fputs("<h2>Score distribution</h2>\n<div class=\"card bins\">", out);
@@ -99,33 +106,33 @@ static void print_distribution(FILE *out, const Gradebook *book) {
     fputs("</div>\n", out);
 }
 
-static void print_troubles(FILE *out, const char *heading, const Troubles *troubles) {
+static void print_tally(FILE *out, const char *heading, Tally tally) {
     html_print(out, "<h2>%s</h2>\n", heading);
-    if (!troubles->count) {
+    if (!tally.count) {
         fputs("<p class=\"quiet\">None.</p>\n", out);
         return;
     }
     fputs("<div class=\"card scroll\"><table>"
           "<tr><th>Students</th><th>What</th><th>For example</th></tr>\n",
           out);
-    for (size_t i = 0; i < troubles->count && i < MOST_TROUBLES; i++)
-        html_print(out, "<tr><td>%d</td><td>%s</td><td>%s</td></tr>\n", troubles->items[i].students,
-                   troubles->items[i].name, troubles->items[i].example);
+    for (size_t i = 0; i < tally.count && i < MOST_TALLY_LINES; i++)
+        html_print(out, "<tr><td>%d</td><td>%s</td><td>%s</td></tr>\n", tally.items[i].students,
+                   tally.items[i].name, tally.items[i].example);
     fputs("</table></div>\n", out);
 }
 
 static void print_row(FILE *out, const Grade *grade) {
+    const StoredResult *result = grade->result;
     fputs("<tr><td>", out);
-    print_link(out, grade->student);
+    print_link(out, grade, grade->student->name);
     html_print(out, "</td><td>%s</td>", grade->student->id);
-    if (grade->review)
+    if (!grade_has_score(grade))
         fputs("<td data-score=\"-1\">none</td>", out);
     else
-        html_print(out, "<td data-score=\"%g\">%g</td>", grade->score, grade->score);
+        html_print(out, "<td data-score=\"%g\">%g</td>", result->score, result->score);
     fputs("<td>", out);
-    print_badge(out, grade->status, "");
-    html_print(out, "</td><td>%s</td><td>%s</td></tr>\n", grade->student->late ? "late" : "",
-               grade->file);
+    print_badge(out, result->status, "");
+    html_print(out, "</td><td>%s</td><td>%s</td></tr>\n", grade->late ? "late" : "", result->file);
 }
 
 static void print_students(FILE *out, const Gradebook *book) {
@@ -134,22 +141,21 @@ static void print_students(FILE *out, const Gradebook *book) {
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         html_print(out, "<th><button>%s</button></th>", columns[i]);
     fputs("</tr></thead><tbody>\n", out);
-    for (size_t i = 0; i < book->count; i++)
-        print_row(out, &book->grades[i]);
+    FOR_EACH (grade, book->grades)
+        print_row(out, grade);
     fprintf(out, "</tbody></table></div>\n%s", SORTING);
 }
 
 void print_index(FILE *out, const Gradebook *book) {
-    OWNED_TROUBLES failures = {0};
-    OWNED_TROUBLES findings = {0};
-    troubles_count(book, &failures, &findings);
+    OWNED_ARENA arena = {0};
     html_begin(out, book->assignment->title, true);
     fprintf(out, "%s<main>\n", STYLE);
     print_overview(out, book);
-    print_review(out, book);
+    for (NoticeKind kind = 0; kind < NOTICE_KIND_COUNT; kind++)
+        print_notices(out, book, kind);
     print_distribution(out, book);
-    print_troubles(out, "Commonest failures", &failures);
-    print_troubles(out, "Commonest findings", &findings);
+    print_tally(out, "Commonest failures", tally_failures(book, &arena));
+    print_tally(out, "Commonest findings", tally_findings(book, &arena));
     print_students(out, book);
     fputs("</main>\n", out);
     html_end(out);

@@ -3,8 +3,6 @@
 
 #include "present/html.h"
 
-#include <string.h>
-
 typedef struct {
     FILE *out;
     const Grade *grade;
@@ -30,33 +28,29 @@ static void add_test(Suite *suite, const char *name, Status status, const char *
                ours ? "error" : "failure", status_name(status), message);
 }
 
-static Status status_of_mark(const cJSON *mark) {
-    const char *status = json_text(mark, "status");
-    if (strcmp(status, "unmet") != 0)
-        return strcmp(status, "met") == 0 ? STATUS_PASSED : STATUS_SKIPPED;
-    return json_is(mark, "kind", "rule") ? STATUS_RULE_UNMET : STATUS_DEFECT;
+static Status status_of_mark(const StoredMark *mark) {
+    if (mark->outcome != OUTCOME_UNMET)
+        return mark->outcome == OUTCOME_MET ? STATUS_PASSED : STATUS_SKIPPED;
+    return mark->kind == MARK_RULE ? STATUS_RULE_UNMET : STATUS_DEFECT;
 }
 
-static void add_tests(Suite *suite, const cJSON *result) {
-    const cJSON *item;
-    cJSON_ArrayForEach (item, json_get(result, "cases")) {
-        OWNED char *name = text_format("dataset %s", json_text(item, "name"));
-        add_test(suite, name, status_named(json_text(item, "status")), json_text(item, "message"));
+static void add_tests(Suite *suite, const StoredResult *result) {
+    FOR_EACH (item, result->cases) {
+        OWNED char *name = text_format("dataset %s", item->name);
+        add_test(suite, name, item->status, item->message);
     }
-    if (suite->grade->status != STATUS_PASSED && !suite->failures && !suite->errors)
-        add_test(suite, "submission", suite->grade->status, json_text(result, "message"));
-    cJSON_ArrayForEach (item, json_get(result, "marks"))
-        if (!json_is(item, "kind", "answers"))
-            add_test(suite, json_text(item, "name"), status_of_mark(item),
-                     json_text(item, "message"));
+    if (result->status != STATUS_PASSED && !suite->failures && !suite->errors)
+        add_test(suite, "submission", result->status, result->message);
+    FOR_EACH (mark, result->marks)
+        if (mark->kind != MARK_ANSWERS)
+            add_test(suite, mark->name, status_of_mark(mark), mark->message);
 }
 
-static void print_suite(FILE *out, const Gradebook *book, const Grade *grade) {
+static void print_suite(FILE *out, const Grade *grade) {
     OWNED char *tests = NULL;
     size_t size;
     Suite suite = {.out = allocated(open_memstream(&tests, &size)), .grade = grade};
-    OWNED_JSON *result = gradebook_result(book, grade);
-    add_tests(&suite, result);
+    add_tests(&suite, grade->result);
     fclose(suite.out);
     html_print(out,
                "  <testsuite name=\"%s\" tests=\"%d\" failures=\"%d\" errors=\"%d\" "
@@ -68,7 +62,7 @@ static void print_suite(FILE *out, const Gradebook *book, const Grade *grade) {
 void print_junit(FILE *out, const Gradebook *book) {
     html_print(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"%s\">\n",
                book->assignment->name);
-    for (size_t i = 0; i < book->count; i++)
-        print_suite(out, book, &book->grades[i]);
+    FOR_EACH (grade, book->grades)
+        print_suite(out, grade);
     fputs("</testsuites>\n", out);
 }

@@ -92,3 +92,26 @@ void sheet_free(Sheet *sheet) {
     free(sheet->rows);
     free(sheet->text);
 }
+
+static bool starts_formula(const char *text) {
+    static const char *const signs[] = {"=", "+", "-", "@", "＝", "＋", "－", "＠"};
+    text += strspn(text, " \t\n\"");
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (text_starts_with(text, signs[i]))
+            return true;
+    return false;
+}
+
+// Where the list separator is a semicolon, a spreadsheet starts a new cell after each.
+void sheet_print_cell(FILE *out, const char *text, char end) {
+    bool quoted = strpbrk(text, ",;\"") != NULL;
+    fputs(quoted ? "\"" : "", out);
+    for (const char *at = text; *at; at++) {
+        if ((at == text || at[-1] == ';') && starts_formula(at))
+            fputc('\'', out);
+        if (*at == '"')
+            fputc('"', out);
+        fputc(*at == '\n' || *at == '\t' ? ' ' : *at, out);
+    }
+    fprintf(out, "%s%c", quoted ? "\"" : "", end);
+}

@@ -5,6 +5,7 @@
 #include "support/failure.h"
 
 #include <stddef.h>
+#include <stdio.h>
 
 typedef struct {
     char *value;       // unquoted and trimmed
@@ -28,3 +29,7 @@ bool sheet_read(const char *path, Sheet *sheet, Failure *failure);
 // "" past the row's end.
 const char *sheet_value(const Row *row, size_t column);
 void sheet_free(Sheet *sheet);
+#define OWNED_SHEET __attribute__((cleanup(sheet_free))) Sheet
+
+// Prints the text as one cell that no spreadsheet takes for a formula, and then `end`.
+void sheet_print_cell(FILE *out, const char *text, char end);

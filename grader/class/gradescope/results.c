@@ -5,19 +5,23 @@
 #include "present/terminal.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
-// The text for one case or, if that is NULL, for the whole record.
-static void set_output(cJSON *object, const Record *record, const CaseResult *result) {
-    OWNED char *text = NULL;
+// Gathers what is printed to `stream`.
+typedef struct {
+    FILE *stream;
+    char *text;
     size_t size;
-    FILE *out = allocated(open_memstream(&text, &size));
-    if (result)
-        terminal_case(out, result);
-    else
-        terminal_summary(out, record);
-    fclose(out);
-    json_set_text(object, "output", "%s", text);
+} Output;
+
+static FILE *output_begin(Output *output) {
+    return output->stream = allocated(open_memstream(&output->text, &output->size));
+}
+
+static void set_output(cJSON *object, Output *output) {
+    fclose(output->stream);
+    json_set_text(object, "output", "%s", output->text);
+    free(output->text);
 }
 
 static cJSON *add_test(cJSON *results, const char *name, bool passed) {
@@ -40,11 +44,13 @@ static void add_datasets(cJSON *results, const Record *record, const Mark *answe
     }
     FOR_EACH (result, record->cases) {
         double points = answers->max_points / (double)record->cases.count;
-        const char *label = result->label;
-        OWNED char *name = text_format("Dataset %s%s%s", result->name, *label ? ": " : "", label);
+        OWNED char *name =
+            text_format("Dataset %s%s%s", result->name, *result->label ? ": " : "", result->label);
         cJSON *test = add_test(results, name, result->counted);
         set_points(test, result->counted ? points : 0, points);
-        set_output(test, record, result);
+        Output output;
+        terminal_case(output_begin(&output), result);
+        set_output(test, &output);
     }
 }
 
@@ -52,7 +58,8 @@ static void add_mark(cJSON *results, const Mark *mark) {
     bool met = mark->outcome == OUTCOME_MET;
     cJSON *test = add_test(results, mark->name, met);
     set_points(test, mark->points, mark->max_points);
-    json_set_text(test, "output", "%s\n%s", mark->message ?: "", met ? "" : mark->hint ?: "");
+    json_set_text(test, "output", "%s\n%s", mark->message ?: "",
+                  met || !mark->hint ? "" : mark->hint);
 }
 
 // Nothing here has a score, so that the fault is not recorded as the student's zero.
@@ -72,14 +79,16 @@ cJSON *gradescope_results(const Record *record) {
     json_set_text(results, "output_format", "text");
     json_set_text(results, "stdout_visibility", "hidden");
     json_set_text(cJSON_AddObjectToObject(results, "extra_data"), "status", "%s",
-                  record ? status_name(record->status) : status_name(STATUS_GRADER_ERROR));
+                  status_name(record ? record->status : STATUS_GRADER_ERROR));
     cJSON_AddArrayToObject(results, "tests");
     if (!record || !record_has_score(record)) {
         add_not_graded(results, record);
         return results;
     }
     json_set_number(results, "score", record->score);
-    set_output(results, record, NULL);
+    Output output;
+    terminal_summary(output_begin(&output), record);
+    set_output(results, &output);
     FOR_EACH (mark, record->marks)
         if (mark->kind == MARK_ANSWERS)
             add_datasets(results, record, mark);

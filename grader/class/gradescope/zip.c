@@ -1,9 +1,10 @@
 // The autograder zip: two scripts, wb's source, and either an assignment's name or its folder.
 #include "class/gradescope/gradescope.h"
 
-#include "support/files.h"
-#include "support/json.h"
+#include "class/built_in.h"
+#include "class/intake/unpack.h"
 #include "support/layout.h"
+#include "support/output.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -12,11 +13,10 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { LARGEST_ZIP = 1 << 30, DEEPEST_FOLDER = 20 };
+enum { LARGEST_ZIP = 1 << 30 };
 
 typedef struct {
     struct archive *archive;
-    Strings left_out; // absolute paths
     size_t room;
     Failure *failure;
 } Zip;
@@ -44,86 +44,66 @@ static bool add_file(Zip *zip, const char *name, const char *path) {
     return bytes && add_bytes(zip, name, bytes, size, access(path, X_OK) == 0);
 }
 
-static bool add_tree(Zip *zip, const char *name, const char *path, int depth) {
-    OWNED char *real = realpath(path, NULL);
+static bool add_tree(Zip *zip, const char *name, const char *path) {
     OWNED_STRINGS names = {0};
-    if (real && strings_contain(&zip->left_out, real))
-        return true;
     if (!is_folder(path))
         return add_file(zip, name, path);
-    if (depth > DEEPEST_FOLDER)
-        return fail(zip->failure, "%s is nested too deep", path);
     bool added = folder_list(path, &names, zip->failure);
     for (size_t i = 0; added && i < names.count; i++) {
         OWNED char *inner_name = text_format("%s%s%s", name, *name ? "/" : "", names.items[i]);
         OWNED char *inner_path = path_join(path, names.items[i]);
-        added = add_tree(zip, inner_name, inner_path, depth + 1);
+        added = add_tree(zip, inner_name, inner_path);
     }
     return added;
 }
 
-static void leave_out(Zip *zip, const char *path) {
-    OWNED char *real = path ? realpath(path, NULL) : NULL;
-    if (real)
-        strings_add(&zip->left_out, "%s", real);
+static bool add_own_assignment(Zip *zip, const Assignment *assignment, const char *include) {
+    TEMPORARY char *folder = folder_make_temporary(zip->failure);
+    OWNED char *copy = folder ? path_join(folder, "assignment") : NULL;
+    return copy && gradescope_copy_assignment(assignment, include, copy, zip->failure) &&
+           add_tree(zip, "assignment", copy);
 }
 
-// What the assignment keeps elsewhere travels too, and its assignment.json says where.
-static bool add_outside_part(Zip *zip, const char *key, const char *path, cJSON *json) {
-    const char *stated = json_text(json, key);
-    if (stated[0] != '/' && !strstr(stated, ".."))
-        return true;
-    OWNED char *name = text_format("outside/%s", key);
-    json_set_text(json, key, "../%s", name);
-    return add_tree(zip, name, path, 0);
-}
-
-static bool add_own_assignment(Zip *zip, const Assignment *assignment) {
-    OWNED char *description = path_join(assignment->folder, "assignment.json");
-    leave_out(zip, description);
-    leave_out(zip, assignment->solution);
-    leave_out(zip, assignment->mistakes);
-    OWNED_JSON *json = json_read(description, zip->failure);
-    if (!json || !add_outside_part(zip, "generator", assignment->generator, json) ||
-        !add_outside_part(zip, "datasets", assignment->datasets, json))
-        return false;
-    json_set_text(json, "name", "%s", assignment->name);
-    OWNED char *text = allocated(cJSON_Print(json));
-    return add_text(zip, "assignment/assignment.json", text) &&
-           add_tree(zip, "assignment", assignment->folder, 0);
-}
-
-static bool is_built_in(const Assignment *assignment) {
-    OWNED char *installed = layout_path("share/wb/assignments");
-    OWNED char *path = path_join(installed, assignment->name);
-    OWNED char *ours = realpath(path, NULL);
-    OWNED char *given = realpath(assignment->folder, NULL);
-    return ours && given && strcmp(ours, given) == 0;
-}
-
-static bool add_everything(Zip *zip, const Assignment *assignment, const char *wanted_file) {
+static bool add_everything(Zip *zip, const Assignment *assignment, const char *wanted_file,
+                           const char *include) {
     OWNED char *kit = layout_path("share/wb/gradescope");
-    bool built_in = is_built_in(assignment);
+    bool built_in = assignment_is_built_in(assignment);
     OWNED char *name = text_shell_word(built_in ? assignment->name : "./assignment");
     OWNED char *file = text_shell_word(wanted_file ? wanted_file : "");
     OWNED char *settings = text_format("assignment=%s\nfile=%s\n", name, file);
-    return add_tree(zip, "", kit, 0) && add_text(zip, "settings.sh", settings) &&
-           (built_in || add_own_assignment(zip, assignment));
+    return add_tree(zip, "", kit) && add_text(zip, "settings.sh", settings) &&
+           (built_in || add_own_assignment(zip, assignment, include));
 }
 
-bool gradescope_write_zip(const Assignment *assignment, const char *wanted_file, const char *path,
-                          Failure *failure) {
+static bool is_autograder(const char *path) {
+    static const char *const parts[] = {"run_autograder", "settings.sh", "wb-source.tar.gz"};
+    OWNED_UPLOADS entries = {0};
+    OWNED_STRINGS names = {0};
+    if (!unpack_list(path, SIZE_MAX, &entries, &(Failure){0}))
+        return false;
+    FOR_EACH (entry, entries)
+        strings_add(&names, "%s", entry->name);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (!strings_contain(&names, parts[i]))
+            return false;
+    return true;
+}
+
+static const OutputKind AUTOGRADER = {"an autograder that wb wrote", is_autograder, false};
+
+bool gradescope_write_zip(const Assignment *assignment, const char *wanted_file,
+                          const char *include, const char *path, Failure *failure) {
+    if (!output_check(path, &AUTOGRADER, failure))
+        return false;
     OWNED char *bytes = NULL;
     size_t size;
     FILE *out = allocated(open_memstream(&bytes, &size));
     Zip zip = {allocated(archive_write_new()), .room = LARGEST_ZIP, .failure = failure};
-    leave_out(&zip, path);
     archive_write_set_format_zip(zip.archive);
     archive_write_set_bytes_in_last_block(zip.archive, 1);
     archive_write_open_FILE(zip.archive, out);
-    bool whole = add_everything(&zip, assignment, wanted_file);
+    bool whole = add_everything(&zip, assignment, wanted_file, include);
     archive_write_free(zip.archive);
-    strings_free(&zip.left_out);
     fclose(out);
-    return whole && file_write(path, allocated(bytes), size, failure);
+    return whole && output_write(path, &AUTOGRADER, allocated(bytes), size, failure);
 }

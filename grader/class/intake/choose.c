@@ -1,12 +1,13 @@
 #include "class/intake/choose.h"
 
-#include "class/run/fingerprint.h"
+#include "class/intake/outline.h"
+#include "support/arena.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_PROGRAM = 4 << 20, MOST_NAMED = 8 };
+enum { MOST_NAMED = 8 };
 
 typedef struct {
     const Upload **items;
@@ -15,17 +16,8 @@ typedef struct {
 
 typedef bool Test(const Upload *upload, const void *context);
 
-static bool is_word_character(char c) {
-    return isalnum((unsigned char)c) || c == '_';
-}
-
-bool defines_main(const char *path) {
-    Failure failure;
-    OWNED char *text = file_read(path, LARGEST_PROGRAM, NULL, &failure);
-    for (const char *at = text; at && (at = strstr(at, "main")); at += 4)
-        if ((at == text || !is_word_character(at[-1])) && at[4 + strspn(at + 4, " \t\r\n")] == '(')
-            return true;
-    return false;
+bool is_skeleton(const Upload *upload, const Assignment *assignment) {
+    return assignment->skeleton && have_same_outline(upload->path, assignment->skeleton);
 }
 
 static bool has_main(const Upload *upload, const void *context) {
@@ -33,17 +25,17 @@ static bool has_main(const Upload *upload, const void *context) {
     return defines_main(upload->path);
 }
 
-static bool is_wanted(const Upload *upload, const void *wanted) {
-    OWNED char *ending = text_format("/%s", (const char *)wanted);
+bool is_named(const Upload *upload, const char *name) {
+    OWNED char *ending = text_format("/%s", name);
     return text_ends_with(upload->path, ending);
 }
 
-static uint64_t contents(const char *path) {
-    return fingerprint_file(FINGERPRINT_START, path);
+static bool is_wanted(const Upload *upload, const void *wanted) {
+    return is_named(upload, wanted);
 }
 
-static bool differs_from(const Upload *upload, const void *fingerprint) {
-    return contents(upload->path) != *(const uint64_t *)fingerprint;
+static bool is_changed(const Upload *upload, const void *assignment) {
+    return !is_skeleton(upload, assignment);
 }
 
 // "labs/MP1" mentions mp1, and "mp11" does not.
@@ -75,20 +67,17 @@ static void prefer(Candidates *candidates, Test *test, const void *context) {
 }
 
 static bool all_alike(const Candidates *candidates) {
-    uint64_t first = contents(candidates->items[0]->path);
     for (size_t i = 1; i < candidates->count; i++)
-        if (differs_from(candidates->items[i], &first))
+        if (!files_are_equal(candidates->items[0]->path, candidates->items[i]->path))
             return false;
     return true;
 }
 
 static void narrow(Candidates *candidates, const Assignment *assignment, const char *wanted) {
-    const char *skeleton = assignment->skeleton;
-    uint64_t untouched = skeleton ? contents(skeleton) : 0;
     if (wanted)
         prefer(candidates, is_wanted, wanted);
     prefer(candidates, has_main, NULL);
-    prefer(candidates, differs_from, &untouched);
+    prefer(candidates, is_changed, assignment);
     prefer(candidates, is_in_assignments_folder, assignment);
 }
 
@@ -106,20 +95,21 @@ static void explain_several(const Candidates *candidates, Failure *why_not) {
          candidates->count > MOST_NAMED ? " and more" : "");
 }
 
-// Beside a .cu file with main(), a C++ file with another is some tool, and not the program.
-static Candidates gather(const Stage *stage, const char *wanted) {
+// Beside the student's own .cu file with main(), a C++ file with another is some tool. Beside the
+// untouched skeleton, it is their work under another name.
+static Candidates gather(const Stage *stage, const Assignment *assignment, const char *wanted) {
     Candidates candidates = {allocated(calloc(stage->files.count + 1, sizeof(Upload *))), 0};
-    bool found_main = false;
-    for (size_t i = 0; i < stage->files.count; i++) {
-        const Upload *upload = &stage->files.items[i];
+    bool found_program = false;
+    FOR_EACH (upload, stage->files)
         if (upload->kind == UPLOAD_CUDA || (wanted && is_wanted(upload, wanted))) {
             candidates.items[candidates.count++] = upload;
-            found_main |= defines_main(upload->path);
+            found_program |= defines_main(upload->path) && !is_skeleton(upload, assignment);
         }
-    }
-    for (size_t i = 0; !found_main && i < stage->files.count; i++) {
-        const Upload *upload = &stage->files.items[i];
-        if (upload->kind >= UPLOAD_HEADER && defines_main(upload->path))
+    if (found_program)
+        return candidates;
+    FOR_EACH (upload, stage->files) {
+        bool gathered = upload->kind == UPLOAD_CUDA || (wanted && is_wanted(upload, wanted));
+        if (!gathered && upload_is_code(upload) && defines_main(upload->path))
             candidates.items[candidates.count++] = upload;
     }
     return candidates;
@@ -127,7 +117,7 @@ static Candidates gather(const Stage *stage, const char *wanted) {
 
 const Upload *choose_program(const Stage *stage, const Assignment *assignment, const char *wanted,
                              Failure *why_not) {
-    Candidates candidates = gather(stage, wanted);
+    Candidates candidates = gather(stage, assignment, wanted);
     const Upload *chosen = NULL;
     narrow(&candidates, assignment, wanted);
     if (!candidates.count)

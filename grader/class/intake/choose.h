@@ -8,4 +8,7 @@
 const Upload *choose_program(const Stage *stage, const Assignment *assignment, const char *wanted,
                              Failure *why_not);
 
-bool defines_main(const char *path);
+// Whether its path ends with `name`, which may include folders.
+bool is_named(const Upload *upload, const char *name);
+// Whether it is the assignment's skeleton, apart from comments, spacing and encoding.
+bool is_skeleton(const Upload *upload, const Assignment *assignment);

@@ -61,17 +61,43 @@ static bool parse_anonymous_canvas(const char *path, LmsName *parsed) {
     return true;
 }
 
+// Canvas puts a name in lower case, and takes spaces, dots and any "_digits_" out of it.
+static bool could_be_canvas_name(const char *name) {
+    static Pattern never = {.text = "[A-Z .]|_[0-9]+_"};
+    return *name && !find(&never, name, &(Match){0});
+}
+
+// 2026_12_01, 1_12_2026 or 20261201_2359.
+static bool starts_with_date(const char *numbers) {
+    static Pattern date = {.text = "^(20[0-9]{2}_[0-9]{1,2}_"
+                                   "|[0-9]{1,2}_[0-9]{1,2}_(20)?[0-9]{2}[._]"
+                                   "|20[0-9]{2}[01][0-9][0-3][0-9]_[0-9]{1,6}_)"};
+    return find(&date, numbers, &(Match){0});
+}
+
 // NAME[_LATE]_ID_FILEID_FILE, or NAME[_LATE]_ID_text.html for what was typed into the form.
 static bool parse_canvas(const char *path, LmsName *parsed) {
-    static Pattern pattern = {.text = "(_LATE|_late)?_([0-9]+)_([0-9]+_|(text|link)\\.html$)"};
+    static Pattern pattern = {
+        .text = "(_LATE|_late)?_([1-9][0-9]*)_([1-9][0-9]*_|(text|link)\\.html$)"};
     Match match;
-    if (!find(&pattern, path, &match) || match.groups[0].rm_so == 0)
+    if (!find(&pattern, path, &match))
         return false;
-    char *file = match.groups[4].rm_so < 0 ? text_copy(after(&match)) : group(&match, 3);
-    *parsed = (LmsName){FROM_CANVAS,    group(&match, 2),
-                        before(&match), match.groups[1].rm_so >= 0,
-                        file,           strtoull(path + match.groups[3].rm_so, NULL, 10)};
+    OWNED char *name = before(&match);
+    if (!could_be_canvas_name(name) || starts_with_date(path + match.groups[2].rm_so))
+        return false;
+    *parsed = (LmsName){
+        .origin = FROM_CANVAS,
+        .id = group(&match, 2),
+        .name = text_copy(name),
+        .late = match.groups[1].rm_so >= 0,
+        .file = match.groups[4].rm_so < 0 ? text_copy(after(&match)) : group(&match, 3),
+        .version = strtoull(path + match.groups[3].rm_so, NULL, 10),
+    };
     return true;
+}
+
+bool origin_is_lms(Origin origin) {
+    return origin != FROM_FILE && origin != FROM_FOLDER;
 }
 
 static LmsName parse_plain(const char *path, bool is_folder) {

@@ -5,6 +5,9 @@
 
 typedef enum { FROM_FILE, FROM_FOLDER, FROM_CANVAS, FROM_CANVAS_ANONYMOUS, FROM_MOODLE } Origin;
 
+// False where the instructor named the file or folder.
+bool origin_is_lms(Origin origin);
+
 typedef struct {
     Origin origin;
     char *id, *name;

@@ -1,23 +1,29 @@
 #include "class/intake/roster.h"
 
-#include "class/intake/choose.h"
+#include "class/intake/layout.h"
+#include "class/intake/outline.h"
 #include "class/intake/unpack.h"
-#include "class/run/fingerprint.h"
+#include "class/store/fingerprint.h"
+#include "support/arena.h"
 
 #include <ctype.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 static const size_t MOST_UNPACKED_BYTES = (size_t)4 << 30;
 enum { LONGEST_KEY = 120 };
 
+char *student_label(const char *name, const char *id) {
+    return strcmp(name, id) == 0 ? text_copy(id) : text_format("%s_%s", name, id);
+}
+
 // Readable where it can be, and different for different students.
 static char *make_key(const LmsName *parsed) {
-    OWNED char *whole = strcmp(parsed->name, parsed->id) == 0
-                            ? text_copy(parsed->id)
-                            : text_format("%s_%s", parsed->name, parsed->id);
+    OWNED char *whole = student_label(parsed->name, parsed->id);
     OWNED char *key = text_printable(whole, strnlen(whole, LONGEST_KEY));
     for (char *c = key; (c = strpbrk(c, "\t\n\\:*?\"<>|"));)
         *c = '_';
@@ -26,24 +32,50 @@ static char *make_key(const LmsName *parsed) {
     return text_format("%s-%08x", key, (unsigned)fingerprint_text(FINGERPRINT_START, whole));
 }
 
+// A zip does not say which code page its names are in. A name that is not UTF-8 is shown with its
+// other bytes as %XX, so that it stays distinct from the next student's.
+static char *shown_name(const char *name) {
+    OWNED char *printable = text_printable(name, strlen(name));
+    if (strcmp(printable, name) == 0)
+        return text_copy(name);
+    char *shown = allocated(calloc(3 * strlen(name) + 1, 1)), *end = shown;
+    for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++)
+        end += sprintf(end, *byte >= ' ' && *byte <= '~' ? "%c" : "%%%02X", *byte);
+    return shown;
+}
+
 static Student *last_or_new_student(Roster *roster, const LmsName *parsed) {
     OWNED char *key = make_key(parsed);
     if (!roster->count || strcmp(roster->students[roster->count - 1].key, key) != 0) {
         roster->students =
             allocated(reallocarray(roster->students, roster->count + 1, sizeof(Student)));
-        roster->students[roster->count++] =
-            (Student){.origin = parsed->origin,
-                      .id = text_printable(parsed->id, strlen(parsed->id)),
-                      .name = text_printable(parsed->name, strlen(parsed->name)),
-                      .key = text_copy(key)};
+        Student *student = &roster->students[roster->count++];
+        *student = (Student){.origin = parsed->origin,
+                             .id = shown_name(parsed->id),
+                             .name = shown_name(parsed->name),
+                             .key = text_copy(key),
+                             .only_headers = true};
+        student->label = student_label(student->name, student->id);
     }
     return &roster->students[roster->count - 1];
 }
 
-static void add_upload(Roster *roster, const Upload *upload, const char *name, bool may_be_canvas) {
-    OWNED_LMS_NAME parsed = lms_name_parse(name, upload->kind == UPLOAD_FOLDER, may_be_canvas);
+static bool is_course_file(const LmsName *parsed, const Upload *upload) {
+    const char *names[] = {"README", "LICENSE", "Makefile", "CMakeLists"};
+    for (size_t i = 0; parsed->origin == FROM_FILE && i < COUNT_OF(names); i++)
+        if (strcasecmp(parsed->id, names[i]) == 0)
+            return upload->kind == UPLOAD_IGNORED || upload->kind == UPLOAD_OTHER;
+    return false;
+}
+
+static void add_upload(Roster *roster, const Upload *upload, bool is_canvas) {
+    const char *name = upload->name;
+    OWNED_LMS_NAME parsed = lms_name_parse(name, upload->kind == UPLOAD_FOLDER, is_canvas);
+    if (is_course_file(&parsed, upload))
+        return;
     Student *student = last_or_new_student(roster, &parsed);
     student->late |= parsed.late;
+    student->only_headers &= upload->kind == UPLOAD_HEADER;
     Upload own = *upload;
     own.version = parsed.version;
     OWNED char *file = own.version ? lms_name_without_suffix(parsed.file) : text_copy(parsed.file);
@@ -56,6 +88,7 @@ static void add_upload(Roster *roster, const Upload *upload, const char *name, b
 static void student_free(Student *student) {
     free(student->id);
     free(student->name);
+    free(student->label);
     free(student->key);
     uploads_free(&student->handed_in);
 }
@@ -79,6 +112,7 @@ static void sort_and_merge(Roster *roster) {
         Student *student = &roster->students[i];
         if (kept && by_key(&roster->students[kept - 1], student) == 0) {
             roster->students[kept - 1].late |= student->late;
+            roster->students[kept - 1].only_headers &= student->only_headers;
             move_uploads(student, &roster->students[kept - 1].handed_in);
         } else {
             roster->students[kept++] = *student;
@@ -87,36 +121,20 @@ static void sort_and_merge(Roster *roster) {
     roster->count = kept;
 }
 
-// Names such as ece_408_1_ann.cu only look like Canvas's: all have the same two numbers.
-static bool share_their_numbers(const Uploads *entries) {
-    OWNED char *first = NULL;
-    size_t sharing = 0;
-    for (size_t i = 0; i < entries->count; i++) {
-        const Upload *entry = &entries->items[i];
-        OWNED_LMS_NAME parsed = lms_name_parse(entry->name, entry->kind == UPLOAD_FOLDER, true);
-        OWNED char *numbers = text_format("%s_%llu", parsed.id, parsed.version);
-        if (parsed.version && sharing++ == 0)
-            first = text_copy(numbers);
-        else if (parsed.version && strcmp(numbers, first) != 0)
-            return false;
-    }
-    return sharing > 1;
-}
-
 static void sort_into_students(const Uploads *entries, Roster *roster) {
-    bool may_be_canvas = !share_their_numbers(entries);
+    OWNED bool *is_canvas = layout_find_canvas_names(entries);
     for (size_t i = 0; i < entries->count; i++)
-        add_upload(roster, &entries->items[i], entries->items[i].name, may_be_canvas);
+        add_upload(roster, &entries->items[i], is_canvas[i]);
     sort_and_merge(roster);
 }
 
 static bool is_loose_header(const Student *student) {
-    for (size_t i = 0; i < student->handed_in.count; i++) {
-        const Upload *upload = &student->handed_in.items[i];
-        if (upload->kind != UPLOAD_HEADER || (!upload->problem && defines_main(upload->path)))
+    if (student->origin != FROM_FILE || !student->only_headers)
+        return false;
+    FOR_EACH (upload, student->handed_in)
+        if (!upload->problem && defines_main(upload->path))
             return false;
-    }
-    return student->origin == FROM_FILE;
+    return true;
 }
 
 // "alice_kernels.cuh" is for alice.cu alone.
@@ -130,99 +148,94 @@ static Uploads *owner_of_header(Roster *roster, size_t students_before, const ch
     return &roster->common;
 }
 
-static bool is_course_file(const Student *student) {
-    const char *names[] = {"README", "LICENSE", "Makefile", "CMakeLists"};
-    for (size_t i = 0; student->origin == FROM_FILE && i < COUNT_OF(names); i++)
-        if (strcasecmp(student->id, names[i]) == 0)
-            return student->handed_in.count == 1 &&
-                   student->handed_in.items[0].kind <= UPLOAD_OTHER;
-    return false;
-}
-
-static void set_aside_loose_files(Roster *roster) {
+static void set_aside_loose_headers(Roster *roster) {
     size_t kept = 0;
     for (size_t i = 0; i < roster->count; i++) {
         Student *student = &roster->students[i];
         if (is_loose_header(student))
             move_uploads(student, owner_of_header(roster, kept, student->id));
-        else if (is_course_file(student))
-            student_free(student);
         else
             roster->students[kept++] = *student;
     }
     roster->count = kept;
 }
 
-// People zip the folder that holds the class. One student's folder holds one source, though.
-static size_t wrapper_length(const Uploads *entries) {
-    const char *first = entries->count ? entries->items[0].name : "";
-    size_t length = strcspn(first, "/") + 1, programs = 0;
-    OWNED_LMS_NAME top = lms_name_parse(first, false, false);
-    for (size_t i = 0; top.origin == FROM_FOLDER && i < entries->count; i++) {
-        const Upload *entry = &entries->items[i];
-        if (strncmp(entry->name, first, length) != 0)
-            return 0;
-        OWNED_LMS_NAME inner = lms_name_parse(entry->name + length, false, true);
-        programs += inner.origin >= FROM_CANVAS ? 2 : entry->kind >= UPLOAD_SOURCE;
-    }
-    return programs > 1 ? length : 0;
-}
-
-static void unwrap(Uploads *entries) {
-    for (size_t length; (length = wrapper_length(entries));) {
-        Uploads inner = {0};
-        for (size_t i = 0; i < entries->count; i++)
-            if (entries->items[i].name[length])
-                uploads_add(&inner, &entries->items[i], entries->items[i].name + length);
-        uploads_free(entries);
-        *entries = inner;
-    }
-}
-
-static bool unpack_what_is_needed(const char *archive, const char *workspace, Roster *roster,
-                                  Failure *failure) {
-    OWNED Upload **wanted = NULL;
-    size_t count = 0, bytes = 0;
+// Leaves each student only what a compile may need, and lists those files that can be read.
+static Upload **select_files(Roster *roster, size_t *count) {
+    Upload **wanted = NULL;
+    *count = 0;
     for (size_t i = 0; i < roster->count; i++) {
         Uploads *files = &roster->students[i].handed_in;
         Uploads needed = uploads_select(files);
         uploads_free(files);
         *files = needed;
-        wanted = allocated(reallocarray(wanted, count + files->count + 1, sizeof(Upload *)));
-        for (size_t j = 0; j < files->count; j++)
-            if (!files->items[j].problem) {
-                wanted[count++] = &files->items[j];
-                bytes += files->items[j].size;
-            }
+        wanted = allocated(reallocarray(wanted, *count + files->count + 1, sizeof(Upload *)));
+        FOR_EACH (file, *files)
+            if (!file->problem)
+                wanted[(*count)++] = file;
     }
-    if (bytes > MOST_UNPACKED_BYTES)
-        return fail(failure, "the sources in %s would unpack to more than 4 GB", archive);
-    OWNED char *folder = path_join(workspace, "unpacked");
-    return folder_make(folder, failure) && unpack_entries(archive, wanted, count, folder, failure);
+    return wanted;
 }
 
-static bool read_archive(const char *archive, const char *workspace, Roster *roster,
+// Entries are listed in one pass and unpacked by position in another. A new download in between
+// would give students each other's files.
+static bool is_unchanged(const char *path, const struct stat *before) {
+    struct stat now;
+    return stat(path, &now) == 0 && now.st_ino == before->st_ino &&
+           now.st_size == before->st_size &&
+           memcmp(&now.st_mtim, &before->st_mtim, sizeof now.st_mtim) == 0;
+}
+
+static bool read_archive(const char *archive, const char *copies, Roster *roster,
                          Failure *failure) {
     OWNED_UPLOADS entries = {0};
+    struct stat facts;
+    if (stat(archive, &facts) != 0)
+        return fail(failure, "cannot read %s: %m", archive);
     if (upload_kind(archive) == UPLOAD_CUDA)
         return fail(failure, "%s is one program: use `wb test`, or name its folder", archive);
     if (!unpack_list(archive, SIZE_MAX, &entries, failure))
         return fail_within(failure, "%s", archive);
-    unwrap(&entries);
+    layout_unwrap_archive(&entries);
     sort_into_students(&entries, roster);
-    return unpack_what_is_needed(archive, workspace, roster, failure);
+
+    size_t count, bytes = 0;
+    OWNED Upload **wanted = select_files(roster, &count);
+    for (size_t i = 0; i < count; i++)
+        bytes += wanted[i]->size;
+    if (bytes > MOST_UNPACKED_BYTES)
+        return fail(failure, "the sources in %s would unpack to more than 4 GB", archive);
+    return unpack_entries(archive, wanted, count, copies, failure) &&
+           (is_unchanged(archive, &facts) ||
+            fail(failure, "%s changed while it was being read: run this again", archive));
 }
 
-static bool read_folder(const char *folder, const Strings *not_students, Roster *roster,
-                        Failure *failure) {
-    OWNED_UPLOADS all = {0};
+// Fails only when it cannot write.
+static bool take_copy(Upload *upload, const char *copy, Failure *failure) {
+    OWNED char *bytes = file_read(upload->path, upload->size, &upload->size, failure);
+    if (!bytes) {
+        upload->problem = "cannot be read, or was still being written";
+        return true;
+    }
+    free(upload->path);
+    upload->path = text_copy(copy);
+    return file_write(copy, bytes, upload->size, failure);
+}
+
+static bool read_folder(const char *folder, const char *copies, const Strings *not_students,
+                        Roster *roster, Failure *failure) {
     OWNED_UPLOADS entries = {0};
-    if (!uploads_list_folder(folder, NULL, &all, failure))
+    if (!layout_list_folder(folder, not_students, &entries, failure))
         return false;
-    for (size_t i = 0; i < all.count; i++)
-        if (!strings_contain(not_students, all.items[i].path))
-            uploads_add(&entries, &all.items[i], all.items[i].name);
     sort_into_students(&entries, roster);
+
+    size_t count;
+    OWNED Upload **wanted = select_files(roster, &count);
+    for (size_t i = 0; i < count; i++) {
+        OWNED char *copy = text_format("%s/%zu", copies, i);
+        if (!take_copy(wanted[i], copy, failure))
+            return false;
+    }
     return true;
 }
 
@@ -231,10 +244,13 @@ bool roster_read(const char *submissions, const char *workspace, const Strings *
     OWNED char *path = realpath(submissions, NULL);
     if (!path)
         return fail(failure, "cannot read %s: %m", submissions);
-    if (is_folder(path) ? !read_folder(path, not_students, roster, failure)
-                        : !read_archive(submissions, workspace, roster, failure))
+    OWNED char *copies = path_join(workspace, "submissions");
+    if (!folder_make(copies, failure))
         return false;
-    set_aside_loose_files(roster);
+    if (is_folder(path) ? !read_folder(path, copies, not_students, roster, failure)
+                        : !read_archive(submissions, copies, roster, failure))
+        return false;
+    set_aside_loose_headers(roster);
     return roster->count > 0 || fail(failure, "there are no submissions in %s", submissions);
 }
 

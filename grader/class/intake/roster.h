@@ -7,8 +7,10 @@
 typedef struct {
     Origin origin;
     char *id, *name;
-    char *key; // names the student's result and feedback page
+    char *label; // the name and the id, for lists
+    char *key;   // names the student's result and feedback page
     bool late;
+    bool only_headers; // nothing else was handed in, not even a document
     Uploads handed_in;
 } Student;
 
@@ -18,11 +20,16 @@ typedef struct {
     Uploads common; // loose headers, which any loose source may include
 } Roster;
 
-// An archive is unpacked under `workspace`. The absolute paths in `not_students` are left out.
+// The files are copied or unpacked under `workspace`, so those that are fingerprinted are those
+// that are graded, whatever happens to the originals. The absolute paths in `not_students` are
+// left out.
 bool roster_read(const char *submissions, const char *workspace, const Strings *not_students,
                  Roster *roster, Failure *failure);
 void roster_free(Roster *roster);
 #define OWNED_ROSTER __attribute__((cleanup(roster_free))) Roster
+
+// "NAME_ID", or one of them if they are the same. The caller frees it.
+char *student_label(const char *name, const char *id);
 
 // All that the student's compile may need.
 Uploads roster_files(const Roster *roster, const Student *student);

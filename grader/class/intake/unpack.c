@@ -78,7 +78,9 @@ static const char *entry_problem(struct archive_entry *entry, const char *raw, b
 
 static void add_entry(Uploads *entries, struct archive_entry *entry, size_t position) {
     const char *raw = archive_entry_pathname(entry);
-    OWNED char *stated = text_format("%.*s%s", LONGEST_NAME + 1, raw ? raw : "unreadable name",
+    // Numbered, so that two such entries are not taken for one student's.
+    OWNED char *unreadable = text_format("unreadable name %zu", position + 1);
+    OWNED char *stated = text_format("%.*s%s", LONGEST_NAME + 1, raw ? raw : unreadable,
                                      archive_entry_filetype(entry) == AE_IFDIR ? "/" : "");
     bool escapes = false;
     OWNED char *name = tidy_name(stated, &escapes);

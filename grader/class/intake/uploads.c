@@ -31,12 +31,17 @@ UploadKind upload_kind(const char *name) {
     if (!dot)
         return UPLOAD_OTHER;
     if (dot - name >= 3 && strcasecmp(dot - 3, ".cu.txt") == 0) // as Notepad saves it
-        return UPLOAD_SOURCE;
+        return UPLOAD_CUDA;
     OWNED char *word = text_format(" %s ", dot + 1);
     for (size_t i = 0; i < COUNT_OF(KINDS); i++)
         if (strcasestr(KINDS[i].extensions, word))
             return KINDS[i].kind;
     return UPLOAD_OTHER;
+}
+
+bool upload_is_code(const Upload *upload) {
+    return upload->kind == UPLOAD_HEADER || upload->kind == UPLOAD_SOURCE ||
+           upload->kind == UPLOAD_CUDA;
 }
 
 bool upload_is_clutter(const char *part, size_t length) {

@@ -29,6 +29,8 @@ typedef struct {
 } Uploads;
 
 UploadKind upload_kind(const char *name);
+// A source or a header.
+bool upload_is_code(const Upload *upload);
 // For one part of a path: dot files, and what operating systems and build tools leave about.
 bool upload_is_clutter(const char *part, size_t length);
 

@@ -1,13 +1,18 @@
 #include "class/run/examiner.h"
 
 #include "class/intake/choose.h"
+#include "class/run/doubt.h"
 #include "class/run/other_user.h"
 #include "judge/execute.h"
 #include "support/janitor.h"
 
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char PROBE[] = "#include <wb.h>\n"
                             "__global__ void set(int *value) { *value = 7; }\n"
@@ -42,9 +47,26 @@ bool examiner_open_workspace(Examiner *examiner, Failure *failure) {
     return chmod(shared, 0711) == 0 || fail(failure, "cannot set up %s: %m", shared);
 }
 
-bool examiner_make_datasets(Examiner *examiner, uint64_t seed, Failure *failure) {
-    OWNED char *folder = path_join(examiner->workspace, "datasets");
-    return datasets_generate(examiner->assignment, seed, false, folder, failure) &&
+// Workers ask side by side. The first generates, and the rest wait for it.
+static bool generate_once(const Assignment *assignment, uint64_t seed, const char *folder,
+                          Failure *failure) {
+    OWNED char *lock_path = text_format("%s.lock", folder);
+    OWNED char *draft = text_format("%s.%d", folder, (int)getpid());
+    int lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (lock < 0)
+        return fail(failure, "cannot write %s: %m", lock_path);
+    flock(lock, LOCK_EX);
+    bool made = is_folder(folder) ||
+                (datasets_generate(assignment, seed, false, draft, failure) &&
+                 (rename(draft, folder) == 0 || fail(failure, "cannot make %s: %m", folder)));
+    close(lock);
+    return made;
+}
+
+bool examiner_use_datasets(Examiner *examiner, unsigned round, uint64_t seed, Failure *failure) {
+    OWNED char *folder = text_format("%s/datasets-%u", examiner->workspace, round);
+    datasets_free(&examiner->datasets);
+    return generate_once(examiner->assignment, seed, folder, failure) &&
            datasets_open(examiner->assignment, folder, &examiner->datasets, failure);
 }
 
@@ -73,9 +95,9 @@ bool examiner_try_gpu(void *examiner, Failure *failure) {
     return run_probe(examiner, true, failure);
 }
 
-bool examiner_get_ready(Examiner *examiner, const char *submissions, Failure *failure) {
+bool examiner_get_ready(Examiner *examiner, const char *const *secrets, Failure *failure) {
     if (examiner->mode == SANDBOX_OTHER_USER &&
-        (!other_user_hide(examiner->assignment, submissions, failure) ||
+        (!other_user_hide(examiner->assignment, secrets, failure) ||
          !other_user_mirror_tools(&examiner->machine, failure)))
         return false;
     OWNED char *source = path_join(examiner->workspace, "probe.cu");
@@ -89,51 +111,36 @@ bool examiner_get_ready(Examiner *examiner, const char *submissions, Failure *fa
     return run_probe(examiner, false, failure);
 }
 
-Record *examiner_own_failure(const Examiner *examiner, const char *message) {
-    Record *record = test_refused(&examiner->plan, "", STATUS_GRADER_ERROR, message);
-    record->machine_failed = true;
-    return record;
-}
-
-// A compile error is no zero if it may come from a file that we left out or did not link.
-static char *doubt_about_compile(const Stage *stage, const Record *record) {
-    const char *output = record->compiler_output;
-    size_t sources = 0;
-    for (size_t i = 0; i < stage->files.count; i++)
-        sources += stage->files.items[i].kind >= UPLOAD_SOURCE;
-    if (sources > 1 && (strstr(output, "undefined reference") || strstr(output, "Unresolved")))
-        return text_format("%s needs code from another source file, but wb compiles only one.",
-                           record->file);
-    if (!stage->left_out.count || !strstr(output, "No such file"))
-        return NULL;
-    OWNED char *left_out = strings_join(&stage->left_out, "; ");
-    return text_format("%s includes a file that is missing: %s.", record->file, left_out);
-}
-
 static Record *test_staged(const Examiner *examiner, const Stage *stage) {
     Failure why_not;
-    const Upload *program =
+    const Upload *chosen =
         choose_program(stage, examiner->assignment, examiner->wanted_file, &why_not);
-    if (!program)
+    if (!chosen)
         return test_refused(&examiner->plan, "", STATUS_GRADER_ERROR, why_not.message);
     Submission submission = {
-        .file = program->path, .shown_name = program->name, .root = stage->folder};
-    Record *record = test_submission(&examiner->plan, &submission);
+        .file = chosen->path, .shown_name = chosen->name, .root = stage->folder};
+    OWNED_PROGRAM program = compile(&examiner->machine, &submission, examiner->mode);
+    Record *record = test_program(&examiner->plan, &program);
+    bool was_named = examiner->wanted_file && is_named(chosen, examiner->wanted_file);
     OWNED char *doubt =
-        record->status == STATUS_COMPILE_ERROR ? doubt_about_compile(stage, record) : NULL;
+        doubt_about(&(Attempt){examiner->assignment, stage, chosen, was_named, &program, record});
     if (!doubt)
         return record;
     record_discard(&record);
-    return test_refused(&examiner->plan, program->name, STATUS_GRADER_ERROR, doubt);
+    return test_refused(&examiner->plan, chosen->name, STATUS_GRADER_ERROR, doubt);
 }
 
-Record *examiner_test(const Examiner *examiner, const Uploads *files) {
-    Failure failure;
-    TEMPORARY char *folder = folder_make_temporary(&failure);
+Record *examiner_test(const Examiner *examiner, const Uploads *files, Failure *failure) {
+    TEMPORARY char *folder = folder_make_temporary(failure);
     OWNED_STAGE stage = {0};
-    if (!folder || !stage_make(files, folder, &stage, &failure))
-        return examiner_own_failure(examiner, failure.message);
-    return test_staged(examiner, &stage);
+    if (!folder || !stage_make(files, folder, &stage, failure))
+        return NULL;
+    Record *record = test_staged(examiner, &stage);
+    if (record->machine_failed) {
+        fail(failure, "%s", record->message);
+        record_discard(&record);
+    }
+    return record;
 }
 
 void examiner_free(Examiner *examiner) {

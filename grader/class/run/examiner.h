@@ -21,16 +21,17 @@ typedef struct {
 bool examiner_choose_mode(Examiner *examiner, bool disposable, Failure *failure);
 bool examiner_open_workspace(Examiner *examiner, Failure *failure);
 bool examiner_find_machine(Examiner *examiner, DeviceChoice device, Failure *failure);
-bool examiner_make_datasets(Examiner *examiner, uint64_t seed, Failure *failure);
+// A worker may call this again, for a later round.
+bool examiner_use_datasets(Examiner *examiner, unsigned round, uint64_t seed, Failure *failure);
 // Builds and runs a right program, so that a broken set-up stops here and gives nobody a zero.
-bool examiner_get_ready(Examiner *examiner, const char *submissions, Failure *failure);
+// `secrets` are the paths, ending with NULL, that the lesser sandbox must hide by their modes.
+bool examiner_get_ready(Examiner *examiner, const char *const *secrets, Failure *failure);
 
 // Runs that right program on the real GPU. It is a GpuCheck.
 bool examiner_try_gpu(void *examiner, Failure *failure);
 
-// The student's record. It has machine_failed where the fault was ours, and may pass.
-Record *examiner_test(const Examiner *examiner, const Uploads *files);
-Record *examiner_own_failure(const Examiner *examiner, const char *message);
+// The student's record, or NULL where this machine failed and another try may not.
+Record *examiner_test(const Examiner *examiner, const Uploads *files, Failure *failure);
 
 void examiner_free(Examiner *examiner);
 #define OWNED_EXAMINER __attribute__((cleanup(examiner_free))) Examiner

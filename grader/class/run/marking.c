@@ -2,12 +2,15 @@
 
 #include "bench/leaderboard.h"
 #include "class/intake/choose.h"
-#include "class/run/fingerprint.h"
 #include "class/run/gpu_queue.h"
 #include "class/run/pool.h"
 #include "class/run/progress.h"
+#include "class/store/fingerprint.h"
+#include "class/store/seeds.h"
 #include "present/console.h"
+#include "present/page.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
@@ -15,10 +18,10 @@
 // CPU time for a worker's own part: unpacking, comparing and writing the page.
 enum { WORKER_SECONDS = 300, MOST_JOBS = 256 };
 
-static bool is_current(const cJSON *result, DeviceChoice device) {
-    return result && !json_flag(result, "retry") &&
-           (device == DEVICE_AUTO ||
-            strcmp(json_text(result, "device"), device == DEVICE_GPU ? "gpu" : "cpu") == 0);
+static bool is_current(const Marking *marking, const Entry *entry, DeviceChoice device) {
+    return entry->has_result && entry->result.provenance.fingerprint == entry->fingerprint &&
+           (device == DEVICE_AUTO || entry->result.on_gpu == (device == DEVICE_GPU)) &&
+           store_has_page(marking->store, entry->student);
 }
 
 // --file matters only to those who have such a file.
@@ -33,67 +36,125 @@ static uint64_t add_wanted_file(uint64_t fingerprint, const Uploads *files, cons
 void marking_plan(Marking *marking, DeviceChoice device, size_t shard, size_t shards) {
     const Roster *roster = marking->roster;
     const Examiner *examiner = marking->examiner;
-    uint64_t common = fingerprint_assignment(fingerprint_wb(FINGERPRINT_START),
-                                             examiner->assignment, &examiner->datasets);
-    marking->fingerprints = allocated(calloc(roster->count, sizeof(uint64_t)));
-    marking->pending = allocated(calloc(roster->count, sizeof(size_t)));
+    marking->first_datasets = fingerprint_datasets(FINGERPRINT_START, &examiner->datasets);
+    uint64_t common =
+        fingerprint_wb(fingerprint_assignment(marking->first_datasets, examiner->assignment));
     for (size_t i = shard; i < roster->count; i += shards) {
         const Student *student = &roster->students[i];
         OWNED_UPLOADS files = roster_files(roster, student);
-        uint64_t own = fingerprint_uploads(fingerprint_text(common, student->key), &files);
-        marking->fingerprints[i] = add_wanted_file(own, &files, examiner->wanted_file);
-        OWNED_JSON *result = store_load(marking->store, student, marking->fingerprints[i]);
-        if (!is_current(result, device))
-            marking->pending[marking->pending_count++] = i;
+        Entry *entry = LIST_ADD(&marking->arena, marking->entries);
+        entry->student = student;
+        entry->work = fingerprint_uploads(FINGERPRINT_START, &files);
+        OWNED char *own = text_format("%s %" PRIx64, student->key, entry->work);
+        entry->fingerprint =
+            add_wanted_file(fingerprint_text(common, own), &files, examiner->wanted_file);
+        entry->has_result = store_load(marking->store, student, &marking->arena, &entry->result);
+        if (!is_current(marking, entry, device))
+            *LIST_ADD(&marking->arena, marking->pending) = marking->entries.count - 1;
     }
 }
 
+// The first round of data that no page has shown: not the student's own, nor a classmate's that
+// went out with an earlier gradebook.
+static unsigned fresh_round(const Marking *marking, const Entry *entry) {
+    unsigned published = marking->store->manifest.rounds_published;
+    unsigned after_own = entry->has_result ? entry->result.provenance.round + 1 : 0;
+    return published > after_own ? published : after_own;
+}
+
+// NULL where the machine failed.
+static Record *test_in_round(const Marking *marking, const Entry *entry, unsigned round,
+                             Failure *failure) {
+    uint64_t seed;
+    if (round > 0 && (!seed_of_round(marking->store->folder, round, &seed, failure) ||
+                      !examiner_use_datasets(marking->examiner, round, seed, failure)))
+        return NULL;
+    OWNED_UPLOADS files = roster_files(marking->roster, entry->student);
+    return examiner_test(marking->examiner, &files, failure);
+}
+
+// Unchanged work keeps its data, so that a regrade repeats. Other work gets fresh data.
+static Record *test_entry(const Marking *marking, const Entry *entry, Provenance *provenance,
+                          Failure *failure) {
+    const Provenance *earlier = entry->has_result ? &entry->result.provenance : NULL;
+    *provenance = (Provenance){.fingerprint = entry->fingerprint, .work = entry->work};
+    if (earlier && earlier->work == entry->work) {
+        provenance->round = earlier->round;
+        provenance->data_was_shown = earlier->data_was_shown;
+        return test_in_round(marking, entry, provenance->round, failure);
+    }
+    // Format 1 cannot tell whether the work changed. The old page's answers can only have helped
+    // if the score rises, so only then must it be earned again.
+    if (earlier && !earlier->work) {
+        Record *record = test_in_round(marking, entry, 0, failure);
+        if (!record || !record_has_score(record) || record->score <= entry->result.score)
+            return record;
+        record_discard(&record);
+    }
+    provenance->round = fresh_round(marking, entry);
+    Record *record = test_in_round(marking, entry, provenance->round, failure);
+    provenance->data_was_shown =
+        record && earlier && record->solution_exists && record->wants_answer &&
+        fingerprint_datasets(FINGERPRINT_START, &marking->examiner->datasets) ==
+            marking->first_datasets;
+    return record;
+}
+
 typedef struct {
-    const Marking *marking;
+    Marking *marking;
     Progress progress;
 } Work;
 
-static bool save(const Marking *marking, size_t item, const Record *record, Failure *failure) {
-    size_t student = marking->pending[item];
-    return store_save(marking->store, &marking->roster->students[student], record,
-                      marking->fingerprints[student], failure);
-}
-
 // A program that ignores CUDA's errors turns a broken GPU into a wrong answer.
 static bool may_be_gpu_fault(const Record *record) {
-    return !status_has_right_answer(record->status) && record->cases.count > 0;
+    return !record || (record->cases.count > 0 && !status_has_right_answer(record->status));
 }
 
 static WorkEnd grade_student(size_t item, int gpu, void *context, Failure *failure) {
     const Marking *marking = ((Work *)context)->marking;
+    const Entry *entry = &marking->entries.items[marking->pending.items[item]];
     Examiner *examiner = marking->examiner;
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {WORKER_SECONDS}}, NULL);
     if (gpu >= 0) {
         gpu_queue_join(gpu, examiner->workspace, examiner_try_gpu, examiner);
         examiner->plan.run_on_gpu = gpu_queue_run;
     }
-    const Roster *roster = marking->roster;
-    OWNED_UPLOADS files = roster_files(roster, &roster->students[marking->pending[item]]);
-    OWNED_RECORD *record = examiner_test(examiner, &files);
-    if (gpu >= 0 && may_be_gpu_fault(record) && !gpu_queue_works(failure))
+    Provenance provenance;
+    OWNED_RECORD *record = test_entry(marking, entry, &provenance, failure);
+    if (gpu >= 0 && examiner->datasets.count && may_be_gpu_fault(record) &&
+        !gpu_queue_works(failure))
         return WORK_LOST_GPU;
-    return save(marking, item, record, failure) ? WORK_DONE : WORK_STOPS_ALL;
+    if (!record)
+        return WORK_FAILED;
+
+    OWNED_ARENA arena = {0};
+    StoredResult result = result_from_record(&arena, record);
+    result.provenance = provenance;
+    OWNED char *page = page_html(record);
+    return store_save(marking->store, entry->student, &result, page, failure) ? WORK_DONE
+                                                                              : WORK_STOPS_ALL;
 }
 
-static void note_finished(size_t item, WorkEnd end, void *context) {
+static void note_finished(size_t item, const Failure *failure, void *context) {
     Work *work = context;
-    if (end == WORK_DIED) {
-        Failure failure; // the gradebook reports a result that is missing
-        OWNED_RECORD *record = examiner_own_failure(
-            work->marking->examiner, "wb was killed, or crashed, while grading this.");
-        save(work->marking, item, record, &failure);
+    Marking *marking = work->marking;
+    Entry *entry = &marking->entries.items[marking->pending.items[item]];
+    entry->machine_failed =
+        failure || !store_load(marking->store, entry->student, &marking->arena, &entry->result) ||
+        entry->result.provenance.fingerprint != entry->fingerprint;
+    entry->has_result = true;
+    if (entry->machine_failed) {
+        // An earlier result stays on disk, since it tells which data the student has seen.
+        store_remove_page(marking->store, entry->student);
+        entry->result = result_without_score(
+            &marking->arena, failure ? failure->message : "The result was not saved.");
     }
     progress_step(&work->progress);
 }
 
 bool marking_run(Marking *marking, int jobs, Failure *failure) {
-    Work work = {marking, progress_start(marking->pending_count)};
-    Pool pool = {.count = marking->pending_count,
+    Work work = {marking, progress_start(marking->pending.count)};
+    Pool pool = {.count = marking->pending.count,
                  .jobs = jobs < MOST_JOBS ? jobs : MOST_JOBS,
                  .gpus = marking->examiner->machine.gpu_count,
                  .work = grade_student,
@@ -128,18 +189,14 @@ bool marking_rank(const Marking *marking, Failure *failure) {
     OWNED Entrant *entrants = allocated(calloc(marking->roster->count, sizeof(Entrant)));
     OWNED_STRINGS paths = {0};
     size_t count = 0;
-    for (size_t i = 0; i < marking->roster->count; i++) {
-        const Student *student = &marking->roster->students[i];
-        OWNED_JSON *result = store_load(marking->store, student, marking->fingerprints[i]);
-        if (status_named(json_text(result, "status")) == STATUS_PASSED &&
-            !enter(marking, student, &paths, &entrants[count++], failure))
+    FOR_EACH (entry, marking->entries)
+        if (entry->result.status == STATUS_PASSED &&
+            !enter(marking, entry->student, &paths, &entrants[count++], failure))
             return false;
-    }
     return leaderboard_make(&marking->examiner->plan, entrants, count, marking->store->folder,
                             failure);
 }
 
 void marking_free(Marking *marking) {
-    free(marking->fingerprints);
-    free(marking->pending);
+    arena_free(&marking->arena);
 }

@@ -2,23 +2,32 @@
 #pragma once
 
 #include "class/run/examiner.h"
-#include "class/run/store.h"
+#include "class/store/store.h"
+
+typedef struct {
+    const Student *student;
+    uint64_t fingerprint, work; // as a current result has them (see Provenance)
+    bool has_result;
+    StoredResult result; // until the student is graded, it may be for other work
+    bool machine_failed; // then `result` only says why, and is not stored
+} Entry;
 
 typedef struct {
     const Roster *roster;
     const Store *store;
     Examiner *examiner;
-    uint64_t *fingerprints; // of each student: their files, the assignment and wb
-    size_t *pending;        // the students who have no such result
-    size_t pending_count;
+    Arena arena;
+    LIST_OF(Entry) entries;  // in the roster's order
+    LIST_OF(size_t) pending; // the entries whose result is not current
+    uint64_t first_datasets; // the fingerprint of round 0's
 } Marking;
 
 // Call it with the first three fields set. It looks at every `shards`th student, from `shard`.
 // A device that is asked for by name also regrades the results from the other one.
 void marking_plan(Marking *marking, DeviceChoice device, size_t shard, size_t shards);
+// If it succeeds, every entry has a current result or a failure of the machine.
 bool marking_run(Marking *marking, int jobs, Failure *failure);
 // Times those who passed, on a real GPU.
 bool marking_rank(const Marking *marking, Failure *failure);
 
 void marking_free(Marking *marking);
-#define OWNED_MARKING __attribute__((cleanup(marking_free))) Marking

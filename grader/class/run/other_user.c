@@ -1,5 +1,6 @@
 #include "class/run/other_user.h"
 
+#include "class/run/closed_paths.h"
 #include "sandbox/sandbox.h"
 #include "support/files.h"
 
@@ -7,21 +8,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static bool close_to_others(const char *path, Failure *failure) {
-    struct stat facts;
-    if (!path || stat(path, &facts) != 0 || !(facts.st_mode & S_IRWXO))
-        return true;
-    fprintf(stderr, "wb: closing %s to other users, as there is no Landlock\n", path);
-    return chmod(path, facts.st_mode & ALLPERMS & ~S_IRWXO) == 0 ||
-           fail(failure, "cannot close %s: %m", path);
-}
-
-bool other_user_hide(const Assignment *assignment, const char *submissions, Failure *failure) {
-    const char *secrets[] = {assignment->datasets, assignment->solution, assignment->mistakes};
-    for (size_t i = 0; i < COUNT_OF(secrets); i++)
-        if (!close_to_others(secrets[i], failure))
+bool other_user_hide(const Assignment *assignment, const char *const *paths, Failure *failure) {
+    const char *answers[] = {assignment->datasets, assignment->solution, assignment->mistakes};
+    for (size_t i = 0; i < COUNT_OF(answers); i++)
+        if (answers[i] && !close_until_exit(answers[i], failure))
             return false;
-    return close_to_others(submissions, failure);
+    for (; *paths; paths++)
+        if (!close_until_exit(*paths, failure))
+            return false;
+    return true;
 }
 
 static bool others_can_reach(const char *path) {

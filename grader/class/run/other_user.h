@@ -4,8 +4,8 @@
 #include "assignment/assignment.h"
 #include "compile/machine.h"
 
-// Closes the assignment's answers, and the submissions, to other users.
-bool other_user_hide(const Assignment *assignment, const char *submissions, Failure *failure);
+// Closes the assignment's answers, and the NULL-terminated `paths`, to other users while wb runs.
+bool other_user_hide(const Assignment *assignment, const char *const *paths, Failure *failure);
 
 // That user cannot pass a home folder of mode 700. This points `machine` at temporary copies of
 // the headers, libraries and toolkit that lie behind one.

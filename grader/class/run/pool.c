@@ -46,14 +46,19 @@ static int least_busy_gpu(const PoolRun *run) {
 static _Noreturn void be_worker(const Pool *pool, Slot *slot, pid_t parent) {
     signal(SIGINT, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
-        slot->end = pool->work(slot->item, slot->gpu, pool->context, &slot->failure);
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent) {
+        Failure failure = {""};
+        WorkEnd end = pool->work(slot->item, slot->gpu, pool->context, &failure);
+        slot->failure = failure;
+        slot->end = end;
+    }
     _exit(0);
 }
 
 static void start(PoolRun *run, Slot *slot) {
     size_t item = slot->to_redo ? slot->item : run->next++;
-    *slot = (Slot){.item = item, .gpu = least_busy_gpu(run), .end = WORK_DIED};
+    *slot = (Slot){.item = item, .gpu = least_busy_gpu(run), .end = WORK_FAILED};
+    fail(&slot->failure, "wb was killed, or crashed, while grading this.");
     pid_t parent = getpid();
     fflush(NULL);
     pid_t worker = fork();
@@ -70,8 +75,9 @@ static void start(PoolRun *run, Slot *slot) {
 static void finish(PoolRun *run, Slot *slot) {
     slot->worker = 0;
     run->running--;
-    if (slot->end == WORK_DONE || slot->end == WORK_DIED) {
-        run->pool->finished(slot->item, slot->end, run->pool->context);
+    if (slot->end == WORK_DONE || slot->end == WORK_FAILED) {
+        run->pool->finished(slot->item, slot->end == WORK_DONE ? NULL : &slot->failure,
+                            run->pool->context);
         return;
     }
     if (slot->end == WORK_LOST_GPU) {

@@ -1,5 +1,5 @@
 // FNV-1a. A student who forged a collision would only keep the grade of their own earlier file.
-#include "class/run/fingerprint.h"
+#include "class/store/fingerprint.h"
 
 #include "support/layout.h"
 
@@ -38,21 +38,23 @@ uint64_t fingerprint_uploads(uint64_t fingerprint, const Uploads *files) {
     return fingerprint;
 }
 
-uint64_t fingerprint_assignment(uint64_t fingerprint, const Assignment *assignment,
-                                const Datasets *datasets) {
-    fingerprint =
-        fingerprint_text(fingerprint_text(fingerprint, assignment->name), assignment->description);
-    for (size_t i = 0; i < datasets->count; i++) {
-        const Dataset *dataset = &datasets->items[i];
+uint64_t fingerprint_datasets(uint64_t fingerprint, const Datasets *datasets) {
+    FOR_EACH (dataset, *datasets) {
         fingerprint = fingerprint_text(fingerprint, dataset->name);
         if (dataset->details)
             fingerprint = fingerprint_file(fingerprint, dataset->details);
-        for (size_t j = 0; j < dataset->inputs.count; j++)
-            fingerprint = fingerprint_file(fingerprint, dataset->inputs.items[j]);
+        for (size_t i = 0; i < dataset->inputs.count; i++)
+            fingerprint = fingerprint_file(fingerprint, dataset->inputs.items[i]);
         if (dataset->expected)
             fingerprint = fingerprint_file(fingerprint, dataset->expected);
     }
     return fingerprint;
+}
+
+// The skeleton takes part in choosing the file to grade.
+uint64_t fingerprint_assignment(uint64_t fingerprint, const Assignment *assignment) {
+    fingerprint = fingerprint_text(fingerprint, assignment->description);
+    return assignment->skeleton ? fingerprint_file(fingerprint, assignment->skeleton) : fingerprint;
 }
 
 uint64_t fingerprint_wb(uint64_t fingerprint) {

@@ -1,0 +1,79 @@
+#include "class/intake/outline.h"
+
+#include "support/files.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { LARGEST_SOURCE = 4 << 20 };
+
+static bool is_word_character(char c) {
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+static void keep_ascii(char *bytes, size_t size) {
+    char *end = bytes;
+    for (size_t i = 0; i < size; i++)
+        if (bytes[i] && isascii(bytes[i]))
+            *end++ = bytes[i];
+    *end = '\0';
+}
+
+// Of the comment or the white space that starts here, or 0.
+static size_t blank_length(const char *at) {
+    if (text_starts_with(at, "//"))
+        return strcspn(at, "\r\n");
+    if (text_starts_with(at, "/*")) {
+        const char *end = strstr(at + 2, "*/");
+        return end ? (size_t)(end + 2 - at) : strlen(at);
+    }
+    return strspn(at, " \t\r\n\f\v");
+}
+
+// Of the word, the quoted literal or the single character that starts here.
+static size_t token_length(const char *at) {
+    size_t length = 1;
+    if (*at == '"' || *at == '\'') {
+        while (at[length] && at[length] != *at && at[length] != '\n')
+            length += at[length] == '\\' && at[length + 1] ? 2 : 1;
+        return length + (at[length] == *at);
+    }
+    while (is_word_character(*at) && is_word_character(at[length]))
+        length++;
+    return length;
+}
+
+char *outline_read(const char *path) {
+    size_t size;
+    OWNED char *text = file_read(path, LARGEST_SOURCE, &size, &(Failure){0});
+    if (!text)
+        return text_copy("");
+    keep_ascii(text, size);
+    char *outline = text_copy(text), *end = outline;
+    for (const char *at = text; *at;) {
+        size_t length = blank_length(at);
+        if (!length) {
+            if (end > outline && is_word_character(end[-1]) && is_word_character(*at))
+                *end++ = ' ';
+            length = token_length(at);
+            end = mempcpy(end, at, length);
+        }
+        at += length;
+    }
+    *end = '\0';
+    return outline;
+}
+
+bool defines_main(const char *path) {
+    OWNED char *outline = outline_read(path);
+    for (const char *at = outline; (at = strstr(at, "main(")); at++)
+        if (at == outline || !is_word_character(at[-1]))
+            return true;
+    return false;
+}
+
+bool have_same_outline(const char *path, const char *other) {
+    OWNED char *first = outline_read(path);
+    OWNED char *second = outline_read(other);
+    return strcmp(first, second) == 0;
+}

@@ -1,0 +1,11 @@
+// A quick look at a source without compiling it. Its outline is its ASCII code, without comments
+// or needless spaces, and so is the same however an editor saved it.
+#pragma once
+
+#include <stdbool.h>
+
+// "" if the file cannot be read. The caller frees it.
+char *outline_read(const char *path);
+
+bool defines_main(const char *path);
+bool have_same_outline(const char *path, const char *other);

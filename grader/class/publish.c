@@ -1,0 +1,79 @@
+#include "class/publish.h"
+
+#include "class/gradebook/canvas.h"
+#include "class/gradebook/moodle.h"
+
+#include <stdlib.h>
+
+static const char MOODLE_FILE[] = "moodle.csv", GRADES_FILE[] = "grades.json";
+static const char *const LEADERBOARD_FILES[] = {"leaderboard.json", "leaderboard.html", NULL};
+
+// The next run lists what changed since grades.json, so that is written last.
+static const struct {
+    const char *name;
+    GradebookPrinter *print;
+} FILES[] = {
+    {"grades.csv", print_grades_csv}, {"canvas.csv", print_canvas_csv}, {"junit.xml", print_junit},
+    {"index.html", print_index},      {GRADES_FILE, print_grades_json},
+};
+
+Strings publish_file_names(bool has_worksheet, bool has_leaderboard) {
+    Strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(FILES); i++)
+        strings_add(&names, "%s", FILES[i].name);
+    if (has_worksheet)
+        strings_add(&names, "%s", MOODLE_FILE);
+    if (has_leaderboard)
+        strings_add_all(&names, LEADERBOARD_FILES);
+    return names;
+}
+
+static unsigned count_rounds(const Marking *marking) {
+    unsigned rounds = 0;
+    FOR_EACH (entry, marking->entries)
+        if (!entry->machine_failed && entry->result.provenance.round >= rounds)
+            rounds = entry->result.provenance.round + 1;
+    return rounds;
+}
+
+static bool write_gradebook(Gradebook *book, const Worksheet *worksheet, unsigned rounds,
+                            Store *store, Failure *failure) {
+    StoreFile files[COUNT_OF(FILES) + 1];
+    size_t count = 0;
+    OWNED char *earlier = path_join(store->folder, GRADES_FILE);
+    gradebook_note_results(book);
+    gradebook_note_changes(book, earlier);
+    canvas_place_grades(book, worksheet);
+    if (worksheet) // first, since it adds to what the other files say
+        files[count++] = (StoreFile){MOODLE_FILE, moodle_fill(worksheet, book)};
+    for (size_t i = 0; i < COUNT_OF(FILES); i++)
+        files[count++] = (StoreFile){FILES[i].name, gradebook_text(book, FILES[i].print)};
+    bool written = store_publish(store, files, count, rounds, failure);
+    for (size_t i = 0; i < count; i++)
+        free(files[i].text);
+    return written;
+}
+
+static bool write_leaderboard(const Marking *marking, Store *store, Failure *failure) {
+    bool written = marking_rank(marking, failure);
+    for (const char *const *name = LEADERBOARD_FILES; written && *name; name++)
+        written = store_adopt(store, *name, failure);
+    return written;
+}
+
+bool publish(const GradeOptions *options, const Marking *marking, const Worksheet *worksheet,
+             Store *store, Failure *failure) {
+    OWNED_GRADEBOOK book = {.assignment = marking->examiner->assignment,
+                            .canvas_column = options->column,
+                            .canvas_points = options->points,
+                            .has_leaderboard = options->bench};
+    FOR_EACH (entry, marking->entries)
+        gradebook_add(&book, entry->student, &entry->result, !entry->machine_failed);
+    if (!write_gradebook(&book, worksheet, count_rounds(marking), store, failure))
+        return false;
+    print_class_summary(stdout, &book);
+    OWNED char *index = path_join(options->out, "index.html");
+    printf("The gradebook is ready: open %s\n", index);
+    fflush(stdout);
+    return !options->bench || write_leaderboard(marking, store, failure);
+}
