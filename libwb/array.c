@@ -35,19 +35,19 @@ bool wb_element_is_integer(wb_element element) {
 }
 
 wb_array wb_vector(wb_element element, void *data, size_t length) {
-    return (wb_array){element, WB_NUMBERS, 1, length, 1, 1, data, 0};
+    return (wb_array){element, WB_NUMBERS, 1, length, 1, 1, data, 0, false};
 }
 
 wb_array wb_matrix(wb_element element, void *data, size_t rows, size_t columns) {
-    return (wb_array){element, WB_NUMBERS, 2, rows, columns, 1, data, 0};
+    return (wb_array){element, WB_NUMBERS, 2, rows, columns, 1, data, 0, false};
 }
 
 wb_array wb_picture(wb_element element, void *data, size_t height, size_t width, size_t channels) {
-    return (wb_array){element, WB_PICTURE, 3, height, width, channels, data, 0};
+    return (wb_array){element, WB_PICTURE, 3, height, width, channels, data, 0, false};
 }
 
 wb_array wb_volume(wb_element element, void *data, size_t height, size_t width, size_t depth) {
-    return (wb_array){element, WB_VOLUME, 3, height, width, depth, data, 0};
+    return (wb_array){element, WB_VOLUME, 3, height, width, depth, data, 0, false};
 }
 
 size_t wb_array_count(const wb_array *array) {

@@ -34,6 +34,7 @@ typedef struct {
     size_t rows, columns, channels; // 1 beyond the rank; an image's rows are its height
     void *data;                     // row-major, channels interleaved
     int decimals;                   // the most in the text file of an expected answer, or 0
+    bool rounded; // a value there with that many decimals looks printed, and not typed
 } wb_array;
 
 // Views of the caller's memory.

@@ -54,9 +54,10 @@ static magnitudes measure(const wb_array *array) {
     return (magnitudes){largest, fmin(largest, ldexp(2, top + LOWEST))};
 }
 
-// Whole numbers, with or without ".0" after them, are taken to be exact rather than rounded.
+// Whole numbers are taken to be exact, also as 1.25e+02.
 static double printed_rounding(const wb_array *expected, bool whole) {
-    return expected->decimals > (whole ? 1 : 0) ? 0.5 * pow(10, -expected->decimals) : 0;
+    bool rounded = expected->rounded && expected->decimals > (whole ? 1 : 0);
+    return rounded ? 0.5 * pow(10, -expected->decimals) : 0;
 }
 
 static void set_number_rule(wb_comparison *result, const wb_tolerance *tolerance) {

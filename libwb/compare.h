@@ -26,7 +26,7 @@ typedef struct {
 } wb_limit;
 
 // All zeros is the default rule. A float may be off by the largest of the first three, plus half
-// a unit of the expected file's last decimal.
+// a unit of the expected file's last decimal if its values look rounded.
 typedef struct {
     wb_limit relative;     // times the expected value
     wb_limit scale;        // times the size of the expected data's large values

@@ -80,8 +80,8 @@ static bool read_shape(const wb_source *source, const header *dict, wb_array *ar
         at = wb_skip_space(at, end);
         at += at < end && *at == ',';
     }
-    *array = (wb_array){array->element, WB_NUMBERS, rank ? rank : 1, sizes[0], sizes[1], sizes[2],
-                        NULL,           0};
+    *array = (wb_array){
+        array->element, WB_NUMBERS, rank ? rank : 1, sizes[0], sizes[1], sizes[2], NULL, 0, false};
     return true;
 }
 

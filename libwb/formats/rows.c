@@ -17,17 +17,24 @@ bool wb_rows_open(wb_rows *rows, wb_source *source, const char *at, char separat
 
 // Plain numbers: nearly all of any file.
 
+// 0.33 and 0.010 may have been rounded by whatever printed them. A value with one digit after its
+// point, or only one digit that counts, is as people type it: 2.5, 0.01, 1e-05.
 static void note_decimals(wb_array *array, const char *at, const char *end) {
-    while (at < end && (wb_is_digit(*at) || *at == '-'))
-        at++;
-    int64_t decimals = 0, exponent = 0;
-    if (at < end && *at == '.')
-        for (at++; at < end && wb_is_digit(*at); at++)
-            decimals++;
-    if (end - at > 1 && wb_parse_integer(at + 1 + (at[1] == '+'), end, &exponent))
-        decimals = (int64_t)fmax(0, (double)decimals - (double)exponent);
-    if (decimals > array->decimals)
-        array->decimals = decimals < MOST_DECIMALS ? (int)decimals : MOST_DECIMALS;
+    int64_t fraction_digits = 0, significant_digits = 0, exponent = 0;
+    bool past_point = false;
+    for (at += *at == '-'; at < end && (wb_is_digit(*at) || *at == '.'); at++) {
+        fraction_digits += past_point;
+        past_point |= *at == '.';
+        significant_digits += *at != '.' && (*at != '0' || significant_digits > 0);
+    }
+    if (end - at > 1)
+        wb_parse_integer(at + 1 + (at[1] == '+'), end, &exponent);
+    int decimals = (int)fmin(MOST_DECIMALS, fmax(0, (double)fraction_digits - (double)exponent));
+    if (decimals < array->decimals)
+        return;
+    bool looks_printed = fraction_digits > 1 && significant_digits != 1;
+    array->rounded = looks_printed || (array->rounded && decimals == array->decimals);
+    array->decimals = decimals;
 }
 
 static const char *store_double(wb_array *array, size_t index, const char *at, const char *end) {

@@ -75,6 +75,25 @@ TEST(whole_numbers_add_no_rounding) {
     assert_true(passes("63000", FLOATS(62999.5f)));
 }
 
+TEST(typed_numbers_add_no_rounding) {
+    assert_false(passes("0.1", FLOATS(0.14f)));
+    assert_false(passes("0.1,25.5,3", FLOATS(0.14f, 25.5f, 3)));
+    assert_false(passes("-0.01,0.02", FLOATS(-0.014f, 0.02f)));
+    assert_false(passes("0.001,0.25", FLOATS(0.0014f, 0.25f)));
+    assert_false(passes("1e-05", FLOATS(1.4e-5f)));
+    assert_false(passes("2.5e-05", FLOATS(2.54e-5f)));
+    assert_true(passes("0.1,1e-05,0.3", FLOATS(0.1f, 1e-5f, 0.1f + 0.2f)));
+}
+
+TEST(printed_numbers_add_half_their_last_decimal) {
+    assert_true(passes("0.10", FLOATS(0.104f)));
+    assert_false(passes("0.10", FLOATS(0.106f)));
+    assert_true(passes("0.01,0.67,0.5", FLOATS(0.014f, 2.0f / 3, 0.496f)));
+    assert_true(passes("0.000000", FLOATS(4e-7f)));
+    assert_true(passes("1.00e-05", FLOATS(1.004e-5f)));
+    assert_false(passes("1.00e-05", FLOATS(1.006e-5f)));
+}
+
 TEST(an_outlier_does_not_loosen_the_rest) {
     wb_array answer = FLOATS(1e9f, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0.9f);
     assert_false(passes("1e9,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1", answer));
@@ -228,6 +247,8 @@ int main(void) {
         cmocka_unit_test(rounding_in_a_right_answer_passes),
         cmocka_unit_test(a_tree_sum_passes_for_a_sum_in_order),
         cmocka_unit_test(whole_numbers_add_no_rounding),
+        cmocka_unit_test(typed_numbers_add_no_rounding),
+        cmocka_unit_test(printed_numbers_add_half_their_last_decimal),
         cmocka_unit_test(an_outlier_does_not_loosen_the_rest),
         cmocka_unit_test(infinity_and_nan_match_only_themselves),
         cmocka_unit_test(integers_are_exact),
