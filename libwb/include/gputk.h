@@ -56,6 +56,7 @@
 
 #define gpuTKSolution wbSolution
 #define gpuTKLog wbLog
+#define gpuTKString wbString
 #define gpuTKTime_start wbTime_start
 #define gpuTKTime_stop wbTime_stop
 #define gpuTKAssert wbAssert

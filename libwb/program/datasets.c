@@ -1,3 +1,4 @@
+#include "libwb/files.h"
 #include "libwb/program/session.h"
 #include "libwb/program/views.h"
 
@@ -59,6 +60,10 @@ static void generate_table(const char *path, wbExportKind_t kind, wbRaw_Generate
     wb_array_free(&array);
 }
 
+static wbRaw_GenerateParams_t in_raw_order(wbCSV_GenerateParams_t table) {
+    return (wbRaw_GenerateParams_t){table.rows, table.cols, table.minVal, table.maxVal, table.type};
+}
+
 static void generate_image(const char *path, wbPPM_GenerateParams_t picture) {
     wbImage_t image = wbImage_new(at_least_one(picture.width), at_least_one(picture.height),
                                   at_least_one(picture.channels));
@@ -71,12 +76,18 @@ static void generate_image(const char *path, wbPPM_GenerateParams_t picture) {
 void wbDataset_generate(const char *wbFile, wbExportKind_t wbKind,
                         wbGenerateParams_t wbParameters) {
     create_parents(wbFile);
+    wb_format format = wb_format_of(wbFile);
+    bool delimited = wbKind == wbExportKind_unknown
+                         ? format == WB_FORMAT_CSV || format == WB_FORMAT_TSV
+                         : wbKind == wbExportKind_csv || wbKind == wbExportKind_tsv;
     if (wbKind == wbExportKind_ppm)
         generate_image(wbFile, wbParameters.ppm);
     else if (wbKind == wbExportKind_text)
         generate_table(
             wbFile, wbKind,
             (wbRaw_GenerateParams_t){wbParameters.text.length, 1, ' ', '~', wbType_ascii});
+    else if (delimited)
+        generate_table(wbFile, wbKind, in_raw_order(wbParameters.csv));
     else
         generate_table(wbFile, wbKind, wbParameters.raw);
 }

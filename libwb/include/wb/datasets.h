@@ -6,7 +6,14 @@ typedef struct {
     int rows, cols;
     double minVal, maxVal;
     wbType_t type;
-} wbRaw_GenerateParams_t, wbCSV_GenerateParams_t, wbTSV_GenerateParams_t;
+} wbRaw_GenerateParams_t;
+
+/* The same fields in another order, which generators that fill them by position count on. */
+typedef struct {
+    int rows, cols;
+    wbType_t type;
+    double minVal, maxVal;
+} wbCSV_GenerateParams_t, wbTSV_GenerateParams_t;
 
 typedef struct {
     int width, height, channels;
@@ -18,7 +25,9 @@ typedef struct {
 } wbText_GenerateParams_t;
 
 typedef union {
-    wbRaw_GenerateParams_t raw, csv, tsv;
+    wbCSV_GenerateParams_t csv;
+    wbRaw_GenerateParams_t raw;
+    wbTSV_GenerateParams_t tsv;
     wbPPM_GenerateParams_t ppm;
     wbText_GenerateParams_t text;
 } wbGenerateParams_t;

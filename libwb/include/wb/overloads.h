@@ -125,6 +125,23 @@ template <class wbT> void wbMessage_add(wbMessage_t *wbText, const wbT &wbValue)
     const std::string wbPrinted = wbStream.str();
     wbMessage_addBytes(wbText, wbPrinted.c_str(), wbPrinted.end() - wbPrinted.begin());
 }
+
+template <class wbT>
+void wbMessage_addList(wbMessage_t *wbText, const std::vector<wbT> &wbValues, const char *wbQuote) {
+    std::ostringstream wbStream;
+    for (size_t wbIndex = 0; wbIndex < wbValues.size(); wbIndex++)
+        wbStream << (wbIndex ? ", " : "") << wbQuote << wbValues[wbIndex] << wbQuote;
+    wbMessage_add(wbText, "{" + wbStream.str() + "}");
+}
+inline void wbMessage_add(wbMessage_t *wbText, const std::vector<int> &wbValues) {
+    wbMessage_addList(wbText, wbValues, "");
+}
+inline void wbMessage_add(wbMessage_t *wbText, const std::vector<double> &wbValues) {
+    wbMessage_addList(wbText, wbValues, "");
+}
+inline void wbMessage_add(wbMessage_t *wbText, const std::vector<std::string> &wbValues) {
+    wbMessage_addList(wbText, wbValues, "\"");
+}
 #endif
 
 template <class... wbT>
@@ -149,5 +166,16 @@ template <class... wbT> char *wbPath_join(const wbT &...wbParts) {
     wbMessage_t wbText;
     return wbMessage_take(wbMessage_fill(&wbText, "/", wbParts...));
 }
+
+#ifndef WB_LEAN
+/* The text that wbLog would make of the values. */
+template <class... wbT> std::string wbString(const wbT &...wbValues) {
+    wbMessage_t wbText;
+    char *wbJoined = wbMessage_take(wbMessage_fill(&wbText, NULL, wbValues...));
+    const std::string wbCopy(wbJoined);
+    free(wbJoined);
+    return wbCopy;
+}
+#endif
 
 #endif

@@ -129,6 +129,17 @@ static void generate(void) {
     assert(values[19] >= 2 && values[19] <= 3);
     assert(access(wbDirectory_create("Lab/a/b"), W_OK) == 0);
     free(here), free(path), free(values);
+
+    wbCSV_GenerateParams_t table = {3, 2, wbType_integer, 7, 7};
+    const char *const files[] = {"t.csv", "t.tsv", "by-name.csv"};
+    const wbExportKind_t kinds[] = {wbExportKind_csv, wbExportKind_tsv, wbExportKind_unknown};
+    parameters.csv = table;
+    for (int i = 0; i < 3; i++) {
+        wbDataset_generate(files[i], kinds[i], parameters);
+        values = (float *)wbImport(files[i], &height, &length);
+        assert(height == 3 && length == 2 && values[0] == 7 && values[5] == 7);
+        free(values);
+    }
 }
 
 int main(void) {
@@ -137,6 +148,9 @@ int main(void) {
 #if defined(__cplusplus) && !defined(WB_LEAN)
     cout << std::flush;
     wbLog(INFO, std::string("a string"));
+    assert(wbString().empty() && gpuTKString(7) == "7");
+    assert(wbString("a", 1.5f, true, std::string("b"), 'c') == "a1.5Truebc");
+    assert(wbString(std::vector<int>{1, 2}, std::vector<std::string>{"x"}) == "{1, 2}{\"x\"}");
 #elif defined(_GLIBCXX_IOSTREAM)
 #error "WB_LEAN must leave out the C++ headers"
 #endif
