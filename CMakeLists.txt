@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
 project(wb VERSION 0.1.0 LANGUAGES C CXX)
 
+# GNU C: the code uses the cleanup attribute, `?:` and vector types, so it needs gcc or clang.
 set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
