@@ -14,6 +14,14 @@ if(NOT nvcc_banner MATCHES "release ([0-9.]+)" OR CMAKE_MATCH_1 VERSION_LESS 12)
     "one; -DWB_NVCC=PATH names one; -DWB_TOOLS=OFF builds the library alone.")
 endif()
 
+execute_process(COMMAND ${WB_NVCC} --ptx -x cu /dev/null -o ${PROJECT_BINARY_DIR}/empty.ptx
+  RESULT_VARIABLE nvcc_status ERROR_VARIABLE nvcc_errors)
+if(NOT nvcc_status EQUAL 0)
+  message(FATAL_ERROR "${WB_NVCC} cannot compile an empty program here. It may be older than this "
+    "machine's g++ or C library. ./bootstrap build installs a newer one; -DWB_NVCC=PATH names one.\n"
+    "${nvcc_errors}")
+endif()
+
 # The nvcc on PATH is often a wrapper script, so its own place says nothing about the toolkit's.
 execute_process(COMMAND ${WB_NVCC} --dryrun -c probe.cu ERROR_VARIABLE nvcc_plan)
 string(REGEX MATCH "_HERE_=([^\r\n]+)" _ "${nvcc_plan}")

@@ -3,15 +3,24 @@
 #include "commands/commands.h"
 #include "commands/options.h"
 #include "compile/compile.h"
+#include "judge/execute.h"
 #include "present/console.h"
 #include "support/files.h"
 #include "support/janitor.h"
 #include "support/layout.h"
 
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
 typedef enum { PRESENT, OPTIONAL, MISSING } Health;
 
 static const char PACKAGES[] =
-    "On Debian or Ubuntu: sudo apt install g++ libcjson-dev libdw-dev libpng-dev libopenblas-dev";
+    "If a library is missing, on Debian or Ubuntu: sudo apt install g++ libcjson-dev libdw-dev "
+    "libpng-dev libopenblas-dev";
+
+enum { TRIAL_SECONDS = 60, QUOTED_LINES = 6 };
+static const size_t TRIAL_MEMORY = (size_t)4 << 30;
 
 static const char TRIAL[] =
     "#include <wb.h>\n"
@@ -47,15 +56,18 @@ static bool check_assignments(void) {
     return say(PRESENT, "assignments", state, "");
 }
 
+static char *how_to_get_nvcc(void) {
+    OWNED char *installer = layout_path("libexec/wb/install-nvcc");
+    return text_format("  %s ~/.local/cuda\n  export WB_NVCC=~/.local/cuda/bin/nvcc", installer);
+}
+
 static bool check_compiler(Machine *machine) {
     Failure failure;
     if (!machine_find(DEVICE_CPU, machine, &failure)) {
-        OWNED char *installer = layout_path("libexec/wb/install-nvcc");
-        OWNED char *advice =
-            text_format("nvcc needs g++, but no GPU or driver. Install the CUDA Toolkit 12 or "
-                        "later, or only NVIDIA's compiler:\n"
-                        "  %s ~/.local/cuda\n  export WB_NVCC=~/.local/cuda/bin/nvcc",
-                        installer);
+        OWNED char *commands = how_to_get_nvcc();
+        OWNED char *advice = text_format("nvcc needs g++, but no GPU or driver. Install the CUDA "
+                                         "Toolkit 12 or later, or only NVIDIA's compiler:\n%s",
+                                         commands);
         return say(MISSING, "compiler", failure.message, advice);
     }
     OWNED char *state =
@@ -76,30 +88,81 @@ static void check_gpu(Machine *machine) {
     say(PRESENT, "real GPU", state, "");
 }
 
-static bool check_runs(const char *subject, const char *executable) {
-    SandboxResult run = sandbox_run(
-        &(SandboxJob){.argv = (const char *[]){executable, NULL}, .limits = {.seconds = 60}});
-    bool right = run.end == SANDBOX_EXITED && run.code == 0;
-    say(right ? PRESENT : MISSING, subject,
-        right ? "a trial kernel compiles, runs and is right" : "a trial kernel fails",
-        right                       ? ""
-        : run.end == SANDBOX_FAILED ? run.failure
-                                    : run.err.text);
-    sandbox_result_free(&run);
-    return right;
+// The first lines of a tool's output, each ending with a line feed.
+static char *quote(const char *output) {
+    const char *end = output;
+    for (int i = 0; i < QUOTED_LINES && *end; i++) {
+        end += strcspn(end, "\n");
+        end += *end == '\n';
+    }
+    OWNED char *lines = text_printable(output, (size_t)(end - output));
+    return text_format("%s%s", lines, !*lines || text_ends_with(lines, "\n") ? "" : "\n");
+}
+
+// What went wrong in a trial, or NULL twice.
+typedef struct {
+    const char *state;
+    char *cause;
+} Fault;
+
+static Fault explain_build(const Program *program, SandboxMode mode) {
+    if (!*program->output) // no tool got to say anything
+        return (Fault){"a trial program cannot be built", text_copy(program->message)};
+    OWNED char *output = quote(program->output);
+    const char *state =
+        program->compiled ? "a trial program does not link" : "nvcc cannot compile a trial program";
+    if (mode != SANDBOX_OPEN)
+        return (Fault){state, text_format("%sIt builds outside the sandbox, so the toolchain needs "
+                                          "something that the sandbox keeps from it.",
+                                          output)};
+    if (program->compiled)
+        return (Fault){state, text_format("%s%s", output, PACKAGES)};
+    OWNED char *commands = how_to_get_nvcc();
+    return (Fault){state, text_format("%sAn nvcc fails like this when it is older than the host's "
+                                      "compiler or C library. To get a newer one:\n%s",
+                                      output, commands)};
+}
+
+// By the very path that a student's program takes.
+static Fault run_trial(const Machine *machine, SandboxMode mode, const Program *program,
+                       bool on_gpu) {
+    TestPlan plan = {.assignment = &(Assignment){.memory_limit = TRIAL_MEMORY},
+                     .machine = machine,
+                     .mode = mode};
+    Launch launch = {.executable = on_gpu ? program->gpu_exe : program->virtual_exe,
+                     .on_gpu = on_gpu,
+                     .time_limit = TRIAL_SECONDS};
+    OWNED_EXECUTION run = execute(&plan, &(Dataset){0}, &launch);
+    if (run.status == STATUS_PASSED && run.exit_code == 0)
+        return (Fault){0};
+    OWNED char *output = quote(run.output);
+    return (Fault){on_gpu ? "a trial kernel fails on the real GPU" : "a trial kernel fails",
+                   text_format("%s%s", output, run.message ?: "")};
+}
+
+static Program build_trial(const Machine *machine, SandboxMode mode) {
+    console_progress("  compiling...");
+    return compile(machine, &(Submission){.file = "trial.cu", .text = TRIAL}, mode);
+}
+
+// Returns whether there was no fault.
+static bool say_trial(const char *subject, Fault fault, Health if_faulty, const char *success) {
+    OWNED char *cause = fault.cause;
+    say(fault.state ? if_faulty : PRESENT, subject, fault.state ?: success, cause ?: "");
+    return !fault.state;
 }
 
 static bool check_trial(const Machine *machine) {
-    console_progress("  compiling...");
-    OWNED_PROGRAM program =
-        compile(machine, &(Submission){.file = "trial.cu", .text = TRIAL}, SANDBOX_OPEN);
-    if (program.status != STATUS_PASSED) {
-        OWNED char *advice =
-            text_format("%.1500s%s", *program.output ? program.output : program.message, PACKAGES);
-        return say(MISSING, "virtual GPU", "a trial program does not build", advice);
-    }
-    bool right = check_runs("virtual GPU", program.virtual_exe);
-    return (!machine->on_gpu || check_runs("on the GPU", program.gpu_exe)) && right;
+    const char *success = "a trial kernel compiles, runs and is right";
+    OWNED_PROGRAM program = build_trial(machine, SANDBOX_OPEN);
+    if (program.status != STATUS_PASSED)
+        return say_trial("toolchain", explain_build(&program, SANDBOX_OPEN), MISSING, success);
+    bool right = say_trial("virtual GPU", run_trial(machine, SANDBOX_OPEN, &program, false),
+                           MISSING, success);
+    if (machine->on_gpu)
+        right &= say_trial("on the GPU", run_trial(machine, SANDBOX_OPEN, &program, true), MISSING,
+                           success);
+    return right;
 }
 
 static void check_cublas(const Machine *machine) {
@@ -119,17 +182,31 @@ static void check_timing(const Machine *machine) {
         available ? "CUPTI is there" : "it cannot time programs", available ? "" : failure.message);
 }
 
-static void check_sandbox(void) {
+// A trial in the sandbox would say nothing new unless one works outside it.
+static bool check_sandbox(const Machine *machine, bool works_outside) {
     const char *reason = sandbox_unavailable(SANDBOX_CONFINED);
-    say(reason ? OPTIONAL : PRESENT, "sandbox", reason ?: "Landlock and seccomp",
-        reason ? "Only `wb grade` needs it: see `wb grade --help`." : "");
+    if (reason || !works_outside) {
+        say(OPTIONAL, "sandbox", reason ?: "not tried",
+            "Only `wb grade` needs it: see `wb grade --help`.");
+        return false;
+    }
+    // The sandbox's user passes through our temporary folder to its own.
+    chmod(getenv("TMPDIR"), 0711);
+    OWNED_PROGRAM program = build_trial(machine, SANDBOX_CONFINED);
+    Fault fault = program.status == STATUS_PASSED
+                      ? run_trial(machine, SANDBOX_CONFINED, &program, false)
+                      : explain_build(&program, SANDBOX_CONFINED);
+    if (!fault.state && machine->on_gpu)
+        fault = run_trial(machine, SANDBOX_CONFINED, &program, true);
+    return say_trial("sandbox", fault, OPTIONAL, "the trial also works under Landlock and seccomp");
 }
 
 int command_doctor(int argc, char **argv) {
     options_parse(
         &(Usage){.synopsis = "doctor",
                  .about = "Says what is installed, what is missing and how to get it, and tries a "
-                          "small kernel.\nExit status: 0 if `wb test` can work, else 2."},
+                          "small kernel,\nalso in the sandbox that `wb grade` uses.\nExit status: "
+                          "0 if `wb test` can work, else 2."},
         argc, argv);
     Failure failure;
     if (!janitor_start(&failure))
@@ -144,8 +221,12 @@ int command_doctor(int argc, char **argv) {
         if (machine.on_gpu)
             check_timing(&machine);
     }
-    check_sandbox();
-    puts(ready && compiler ? "Ready. To begin: wb new vector-add"
-                           : "Not ready: mend what is MISSING.");
-    return ready && compiler ? 0 : EXIT_TROUBLE;
+    ready &= compiler;
+    bool can_grade = check_sandbox(&machine, ready);
+    if (!ready) {
+        puts("Not ready: mend what is MISSING.");
+        return EXIT_TROUBLE;
+    }
+    printf("Ready%s. To begin: wb new vector-add\n", can_grade ? "" : ", except for `wb grade`");
+    return 0;
 }

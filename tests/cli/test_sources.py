@@ -54,7 +54,8 @@ class Sources(WbCase):
     def test_any_character_in_the_temporary_folders_name(self):
         odd = self.folder / 'a"b $(touch run) `touch run` \\ : \n'
         odd.mkdir()
-        self.assertEqual(self.build(MAIN, status=0, env={"TMPDIR": str(odd)})["status"], "passed")
+        source = "__global__ void k() {} int main() { k<<<1, 1>>>(); return cudaDeviceSynchronize(); }"
+        self.assertEqual(self.build(source, status=0, env={"TMPDIR": str(odd)})["status"], "passed")
         self.assertEqual(list(self.folder.rglob("run")), [])
 
     def test_a_typo_costs_one_more_compile_at_most(self):

@@ -6,6 +6,10 @@ if(WB_TOOLS)
     set_tests_properties(install/${name} PROPERTIES
       ENVIRONMENT "WB_BUILD=${PROJECT_BINARY_DIR};WB_NVCC=${WB_NVCC}")
   endforeach()
+  add_test(NAME install/machines
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_machines.py)
+  set_tests_properties(install/machines PROPERTIES ENVIRONMENT
+    "WB=$<TARGET_FILE:wb_command>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;TOOLKIT=${WB_CUDA_ROOT};NO_SCOPES=$<TARGET_FILE:landlock_without_scopes>")
 endif()
 
 # So that the linter knows how to compile it.
