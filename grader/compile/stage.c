@@ -231,6 +231,26 @@ static bool write_texts(const Sources *sources, const char *folder, Failure *fai
            file_write(assembly_path, assembly, strlen(assembly), failure);
 }
 
+// nvcc 13.5 hands the host compiler each byte of a name that is not ASCII as three octal digits,
+// having lost the backslash before them. These options put the names right in the debug
+// information.
+static bool write_host_options(const Strings *names, const char *folder, Failure *failure) {
+    OWNED char *options = NULL;
+    size_t size;
+    FILE *out = allocated(open_memstream(&options, &size));
+    FOR_EACH (name, *names) {
+        if (strchr(*name, '=')) // the option cannot hold one
+            continue;
+        fputs("\"-fdebug-prefix-map=", out);
+        for (const unsigned char *byte = (const unsigned char *)*name; *byte; byte++)
+            fprintf(out, *byte < 0x80 ? "%c" : "%o", *byte);
+        fprintf(out, "=%s\"\n", *name);
+    }
+    fclose(out);
+    OWNED char *path = path_join(folder, STAGED_HOST_OPTIONS);
+    return file_write(path, options, size, failure);
+}
+
 Status stage(const Submission *submission, bool confined, const char *folder, Sources *sources,
              Staged *staged, Failure *failure) {
     OWNED char *path = realpath(submission->file, NULL);
@@ -254,7 +274,8 @@ Status stage(const Submission *submission, bool confined, const char *folder, So
             fail(failure, "It includes more than the limit of %d files of its own.", MOST_FILES);
     }
     if (status == STATUS_PASSED &&
-        !(write_guesses(&stager, folder, failure) && write_texts(sources, folder, failure)))
+        !(write_guesses(&stager, folder, failure) && write_texts(sources, folder, failure) &&
+          write_host_options(&stager.shown, folder, failure)))
         status = STATUS_GRADER_ERROR;
     staged->files = stager.paths.count;
     strings_free(&stager.paths);

@@ -8,6 +8,8 @@
 // Assembly that defines `vgpu_sources`: the name and the text of each file, each ending with a NUL,
 // then one more NUL. The virtual GPU quotes from it, wherever the executable is run.
 #define STAGED_TEXTS "sources.s"
+// Options for the host compiler, which hold the student's names and so must not pass a shell.
+#define STAGED_HOST_OPTIONS "host-options"
 
 typedef struct {
     bool uses_wb;     // it includes wb.h or gputk.h

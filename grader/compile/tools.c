@@ -138,6 +138,7 @@ ToolResult tool_compile(const Build *build, CompileOptions options) {
     add_architectures(&argv, build->machine, options.architecture);
     strings_add_all(&argv, (const char *[]){"-g", "-Xfatbin", "-compress=false", "--keep",
                                             "--keep-dir", INTERMEDIATES, "-c", "-o", OBJECT, NULL});
+    strings_add(&argv, "-Xcompiler=@" STAGED_HOST_OPTIONS);
     // A string with a letter in Latin-1, GBK or the like is otherwise an error.
     strings_add(&argv, "-Xcudafe=--diag_suppress=bad_multibyte_char");
     // Only the virtual GPU reads lines, and with them CUDA 12.0's ptxas can crash for sm_90.
