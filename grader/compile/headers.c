@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 
 // This runs outside the sandbox and its limits, so it has limits of its own.
-enum { MOST_FILES = 10000, MOST_SEARCHES = 2000, DEEPEST_FOLDER = 32 };
+enum { MOST_FILES = 10000, MOST_SEARCHES = 2000, MOST_COMPARISONS = 100, DEEPEST_FOLDER = 32 };
 
 // Follows no link to a folder.
 static void list_files(const char *folder, int depth, Strings *files) {
@@ -91,7 +91,7 @@ const char *header_search(HeaderSearch *search, const char *includer, const char
             highest = likelihood;
             *ambiguous = false;
         } else if (order == 0 && !*ambiguous) {
-            *ambiguous = !files_are_equal(best, *file);
+            *ambiguous = ++search->comparisons > MOST_COMPARISONS || !files_are_equal(best, *file);
         }
     }
     return *ambiguous ? NULL : best;

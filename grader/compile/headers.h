@@ -9,7 +9,7 @@ typedef struct {
     const char *root;   // any file under it may be meant; NULL for only those near the source
     const char *source; // resolved
     Strings files;      // listed at the first search
-    int searches;
+    int searches, comparisons;
 } HeaderSearch;
 
 // The path of the file that `includer` most likely means by `name`, or NULL. Sets `ambiguous`,
