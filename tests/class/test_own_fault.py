@@ -56,10 +56,13 @@ class OwnFault(Classroom):
             "dan/a.cu": "// int main() is in b.cu", "dan/b.cu": work,
             "eve/a.cu": work, "eve/final.cpp": kernel,
             "flo/a.cu": work, "flo/tool.cpp": "int main() {}",
+            "gus_7_501_part-1.cu": kernel, "gus_7_502_part-2.cu": work,
         })
         self.grade()
         self.assertEqual(self.column("file"), {"ann": "a (1).cu", "bob": "a.cpp", "cat": "b.cu.txt",
-                                               "dan": "b.cu", "eve": "a.cu", "flo": "a.cu"})
+                                               "dan": "b.cu", "eve": "a.cu", "flo": "a.cu",
+                                               "7": "part.cu"})
+        self.assert_review("7", "the work may be in part-1.cu")
         self.assert_review("eve", "a.cu scores 0, and the work may be in final.cpp")
         self.assertEqual(self.grades()["flo"]["score"], 0)
 

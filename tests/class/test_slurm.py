@@ -23,6 +23,17 @@ class Slurm(Classroom):
         self.run_grade("--slurm", status=2)
         self.assertIn("cannot run sbatch", self.output)
 
+    def test_shards_agree_on_a_new_round_of_data(self):
+        self.use_small_assignment()
+        write_files(self.submissions, {"ann.cu": unbuildable(), "bo.cu": unbuildable()})
+        before = self.grade()
+        write_files(self.submissions, {"ann.cu": unbuildable("new"), "bo.cu": unbuildable("new")})
+        for shard in [self.start(f"--shard={number}/2") for number in range(2)]:
+            self.assertIn("grading 1 of 2", shard.communicate()[0])
+        self.assertEqual(self.grade(), before)
+        self.assertIn("grading 0 of 2", self.output)
+        self.assertEqual([path.name for path in (self.out / "seeds").iterdir()], ["1.json"])
+
     @unittest.skipUnless("WB_OWN_SLURM" in os.environ, "it needs root, slurm-wlm and munge")
     def test_array_with_a_killed_task(self):
         self.submissions = self.folder / "it's 100% $HOME"

@@ -187,11 +187,14 @@ static void find_groups(Matcher *matcher) {
         return;
     }
     use_group_column(matcher, matcher->worksheet->group);
+    bool has_groups = false, has_names = false;
+    FOR_EACH (row, matcher->rows) {
+        has_groups |= *row->group != '\0';
+        has_names |= *row->name != '\0';
+    }
     // If no name agrees, this is a team's download beside a worksheet without the groups.
     matcher->numbers_are_participants =
-        matcher->worksheet->name == NO_COLUMN || count_own_folders(matcher) > 0;
-    FOR_EACH (row, matcher->rows)
-        matcher->numbers_are_participants &= !*row->group;
+        !has_groups && (!has_names || count_own_folders(matcher) > 0);
 }
 
 // "Team_1" and "Team 1" are two teams whose folders cannot be told apart.

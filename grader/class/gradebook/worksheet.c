@@ -108,7 +108,8 @@ bool worksheet_read(const char *path, Worksheet *worksheet, Failure *failure) {
     if (!find_english_columns(worksheet) && !find_translated_columns(worksheet))
         return fail(failure,
                     "%s is not a Moodle grading worksheet: it has no Identifier and Grade "
-                    "columns",
+                    "columns. If it is not in English, it needs its rows, and its columns in "
+                    "Moodle's order",
                     path);
     if (column_named(&worksheet->sheet.rows[worksheet->header], "Scale") != NO_COLUMN)
         return fail(failure, "%s grades on a scale: set the assignment to points in Moodle", path);

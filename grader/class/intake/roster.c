@@ -80,9 +80,12 @@ static void add_upload(Roster *roster, const Upload *upload, bool is_canvas) {
     own.version = parsed.version;
     OWNED char *file = own.version ? lms_name_without_suffix(parsed.file) : text_copy(parsed.file);
     uploads_add(&student->handed_in, &own, *file || upload->kind == UPLOAD_FOLDER ? file : name);
-    // "vec-3.h" may be the header's real name.
-    if (upload->kind == UPLOAD_HEADER && strcmp(file, parsed.file) != 0)
+    // The number may be the student's own, as in "vec-3.h" or "part-1.cu". Under that name the
+    // file can still be included, or named with --file, but is no second program.
+    if (upload_is_code(upload) && strcmp(file, parsed.file) != 0) {
+        own.kind = upload->kind == UPLOAD_HEADER ? UPLOAD_HEADER : UPLOAD_OTHER;
         uploads_add(&student->handed_in, &own, parsed.file);
+    }
 }
 
 static void student_free(Student *student) {

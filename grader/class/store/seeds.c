@@ -25,13 +25,14 @@ static bool put_in_place(const char *draft, const char *path) {
 }
 
 static bool write_new_seed(const char *path, Failure *failure) {
-    uint64_t seed;
+    uint64_t seed, draft_number; // not the process id, which two nodes may share
     OWNED char *folder = path_folder(path);
-    if (!seed_draw(&seed, failure) || !folder_make(folder, failure))
+    if (!seed_draw(&seed, failure) || !seed_draw(&draft_number, failure) ||
+        !folder_make(folder, failure))
         return false;
     // As text, since JSON readers round large numbers. Every result rests on it, hence O_SYNC.
     OWNED char *text = text_format("{\"format\": 1, \"seed\": \"%" PRIu64 "\"}\n", seed);
-    OWNED char *draft = text_format("%s.%d.part", path, (int)getpid());
+    OWNED char *draft = text_format("%s.%" PRIu64 ".part", path, draft_number);
     int file = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_SYNC | O_CLOEXEC, 0600);
     bool written = file >= 0 && write(file, text, strlen(text)) == (ssize_t)strlen(text);
     written = (written && close(file) == 0 && put_in_place(draft, path)) ||
