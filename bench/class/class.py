@@ -71,12 +71,15 @@ def peak_megabytes(process: subprocess.Popen) -> float:
 
 def measure_large(name: str, command: list[object]) -> None:
     started, before = time.monotonic(), children_cpu()
-    process = subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE,
-                               stderr=subprocess.DEVNULL, text=True)
-    peak = peak_megabytes(process)
+    with tempfile.TemporaryFile("w+") as output:  # a pipe would fill with the changed scores
+        process = subprocess.Popen([str(word) for word in command], stdout=output,
+                                   stderr=subprocess.DEVNULL)
+        peak = peak_megabytes(process)
+        output.seek(0)
+        heading = output.readline().strip()
     assert process.returncode == 0
     print(f"  {name}: {time.monotonic() - started:.1f} s, {children_cpu() - before:.1f} s of CPU, "
-          f"{peak:.0f} MB ({process.stdout.readline().strip()})")
+          f"{peak:.0f} MB ({heading})")
 
 
 def give_everyone_a_full_result(out: Path, real: Path) -> None:
