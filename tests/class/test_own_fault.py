@@ -1,37 +1,24 @@
-"""A zero is only for the student's own fault. Anything else is the right score, or a review."""
+"""A zero is only for the student's own fault. Anything else is the right score, or a review.
+
+Headers in other folders, OpenMP and the sandbox's calls are in tests/install/test_machines.py.
+"""
 
 import unittest
 
 from classroom import SKELETON, SOLUTION, Classroom, unbuildable, write_files
-from submissions import before_answer, edit
+from submissions import edit
 
 KERNEL = SOLUTION[SOLUTION.index("__global__"):SOLUTION.index("int main")]
 MAIN = edit(KERNEL, '#include "kernel.cuh"\n')
-STANDARD_HEADERS = "".join(f"#include <{name}>\n" for name in
-                           ("filesystem", "fstream", "future", "omp.h", "random", "thread"))
-STANDARD_THINGS = """{
-    wbLog(TRACE, omp_get_wtime(), std::random_device()(), std::thread::hardware_concurrency());
-    std::async(std::launch::async, [] {}).get();
-    std::filesystem::create_directories("o/p");
-    std::ofstream("o/p/x") << 1;
-    std::filesystem::copy_file("o/p/x", "y");
-    time_t now = time(0);
-    puts(ctime(&now));
-    fopen("/dev/null", "w");
-    tmpfile();
-}"""
 RESAVED_SKELETON = "\ufeff// Name: Ann Lee\r\n" + SKELETON.replace("    ", "\t").replace("\n", "\r\n")
 
 
 class OwnFault(Classroom):
     def test_layouts(self):
         write_files(self.submissions, {
-            "ann/src/main.cu": MAIN, "ann/include/kernel.cuh": KERNEL,
-            "bob/main.cu": MAIN, "bob/Kernel.cuh": KERNEL,
             "cat/vector-add.cu": SKELETON, "cat/vector-add.cu.txt": SOLUTION,
             "dan/vector-add.cu": SOLUTION.encode("utf-16"), "dan/skeleton.cu": SKELETON,
             "eve/vector-add.cu": edit("return 0;", "cudaDeviceReset(); quick_exit(0);"),
-            "flo/a.cu": before_answer(STANDARD_THINGS, STANDARD_HEADERS),
             "gus/main.cu": MAIN,
             "hal/a.cu": SKELETON, "hal/a.txt": SOLUTION,
             "ida/a.cu": SKELETON, "ida/notes.txt": "I did not finish main().",
@@ -39,8 +26,8 @@ class OwnFault(Classroom):
         })
         grades = self.grade()
         scores = self.column("score")
-        self.assertEqual({name: scores[name] for name in ("ann", "bob", "cat", "flo", "ida", "jon")},
-                         {"ann": 100, "bob": 100, "cat": 100, "flo": 100, "ida": 0, "jon": 0})
+        self.assertEqual({name: scores[name] for name in ("cat", "ida", "jon")},
+                         {"cat": 100, "ida": 0, "jon": 0})
         self.assert_review("dan", "UTF-16")
         self.assertTrue(scores["eve"] == 100 or "exit" in grades["eve"]["review"], grades["eve"])
         self.assert_review("gus", "includes kernel.cuh, which is not among the files")
