@@ -27,7 +27,7 @@ add_executable(wb_command main.c)
 set_target_properties(wb_command PROPERTIES
   OUTPUT_NAME wb RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(wb_command PRIVATE wb_grader)
-add_dependencies(wb_command wb_gpu_probe wbvgpu wbvblas)
+add_dependencies(wb_command wb_gpu_probe vgpu)
 
 install(TARGETS wb_command DESTINATION bin)
 install(TARGETS wb_gpu_probe DESTINATION libexec/wb)

@@ -34,8 +34,8 @@ mistakes at their source lines, and a sandboxed grader.")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION education)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  # wb links students' programs against these, so it needs them after it is built too.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, libcjson-dev, libdw-dev, libopenblas-dev, libpng-dev")
+  # wb links students' programs against libpng, and the virtual GPU loads OpenBLAS by name.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, libopenblas0, libpng-dev")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-pip)
   include(CPack)
 endif()

@@ -59,8 +59,9 @@ static void run_program(const Request *request, const Machine *machine, const Pr
     sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND},
               NULL);
     fprintf(stderr, "wb: running on the %s\n", machine->device_name);
-    FreeRun run = {program, request->arguments, request->seconds, request->temporary_folder,
-                   &interrupted};
+    FreeRun run = {
+        machine,     program, request->arguments, request->seconds, request->temporary_folder,
+        &interrupted};
     if (machine->on_gpu && program->virtual_exe) {
         free_run_unseen(&run, record);
         if (record->status == STATUS_TIMEOUT && interrupted)

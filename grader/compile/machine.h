@@ -7,6 +7,9 @@
 #include <limits.h>
 
 #define VIRTUAL_GPU_NAME "wb virtual GPU"
+// In wb's tree.
+#define DEVICE_PROGRAM "libexec/wb/device"
+#define CLIENT_LIBRARIES "lib/wb"
 enum { VIRTUAL_ARCHITECTURE = 75 };
 
 typedef enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU } DeviceChoice;

@@ -209,11 +209,17 @@ static void add_gpu_libraries(Strings *argv, const Build *build) {
     strings_add(argv, "-lrt");
 }
 
+// Ours have NVIDIA's names, so they must come first in the program's search, even before
+// LD_LIBRARY_PATH. The runtime is kept even if nothing calls it, since it also explains crashes.
 static void add_virtual_libraries(Strings *argv, const Build *build) {
-    if (build->staged.uses_cublas)
-        strings_add_all(argv, (const char *[]){"-l:libwbvblas.a", "-lopenblas", NULL});
-    strings_add_all(argv,
-                    (const char *[]){STAGED_TEXTS, "-l:libwbvgpu.a", "-ldw", "-lcjson", NULL});
+    OWNED char *folder = path_join(build->machine->tree, CLIENT_LIBRARIES);
+    int major = build->machine->version >= 1300 ? 13 : 12;
+    strings_add(argv, STAGED_TEXTS);
+    strings_add(argv, "%s/libcublas.so.%d", folder, major);
+    strings_add(argv, "-Wl,--push-state,--no-as-needed");
+    strings_add(argv, "%s/libcudart.so.%d", folder, major);
+    strings_add(argv, "-Wl,--pop-state,--disable-new-dtags");
+    add_run_path(argv, folder);
 }
 
 // A confined program has no LD_LIBRARY_PATH. RPATH, unlike RUNPATH, serves its libraries' needs

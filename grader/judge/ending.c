@@ -37,9 +37,9 @@ static Ending crashed(int signal, const Stop *crash, Arena *arena) {
 static Ending timed_out(const char *opening, const Checks *checks, Arena *arena) {
     Ending ending = {.status = STATUS_TIMEOUT};
     if (checks->endless.what)
-        ending.message = arena_text(
-            arena, "%s: the kernel %s was still running%s. Check the condition of that loop.",
-            opening, checks->endless.what, describe_place(checks->endless.place, arena));
+        ending.message =
+            arena_text(arena, "%s: the kernel %s was still running%s.", opening,
+                       checks->endless.what, describe_place(checks->endless.place, arena));
     else if (checks->reported)
         ending.message = arena_text(
             arena, "%s: the host code was still running%s. Look for an endless loop there.",
@@ -47,6 +47,14 @@ static Ending timed_out(const char *opening, const Checks *checks, Arena *arena)
     else
         ending.message = arena_text(arena, "%s.", opening);
     return ending;
+}
+
+static Ending deadlocked(const Stop *kernel, Arena *arena) {
+    return (Ending){.status = STATUS_TIMEOUT,
+                    .message = arena_text(arena,
+                                          "It would never end: the threads of %s wait%s, and "
+                                          "nothing is left that could release them.",
+                                          kernel->what, describe_place(kernel->place, arena))};
 }
 
 static Ending past_limit(const char *message) {
@@ -63,11 +71,7 @@ static Ending exited(const SandboxResult *run, const DeviceReport *report, Arena
                         .message = arena_text(arena, "The program could not be started. %.*s",
                                               (int)strcspn(run->err.text, "\n"), run->err.text),
                         .machine_failed = true};
-    return (Ending){.status = STATUS_GRADER_ERROR,
-                    .message = arena_text(arena,
-                                          "%s It is written when the program returns from main or "
-                                          "calls exit, which _exit and quick_exit skip.",
-                                          report->problem)};
+    return (Ending){.status = STATUS_GRADER_ERROR, .message = report->problem};
 }
 
 Ending ending_judge(const SandboxResult *run, const SandboxLimits *limits,
@@ -82,14 +86,18 @@ Ending ending_judge(const SandboxResult *run, const SandboxLimits *limits,
         break;
     case SANDBOX_EXITED:
     case SANDBOX_SIGNALED:
+        if (report && report->device_failed)
+            return (Ending){.status = STATUS_GRADER_ERROR, .message = report->problem};
+        if (checks->deadlocked)
+            return deadlocked(&checks->endless, arena);
         if (checks->endless.what)
-            return timed_out("It would never end", checks, arena);
+            return timed_out("It was interrupted", checks, arena);
         if (run->end == SANDBOX_SIGNALED)
             return crashed(run->code, &checks->crash, arena);
         return exited(run, report, arena);
     case SANDBOX_TIME_LIMIT:
         if (checks->deadlocked)
-            return timed_out("It would never end", checks, arena);
+            return deadlocked(&checks->endless, arena);
         if (limits->seconds == 0)
             return timed_out("It was interrupted", checks, arena);
         return timed_out(arena_text(arena, "It did not end within %g s", limits->seconds), checks,

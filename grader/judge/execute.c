@@ -1,5 +1,6 @@
 #include "judge/execute.h"
 
+#include "judge/virtual_gpu.h"
 #include "support/files.h"
 
 #include <stdlib.h>
@@ -7,7 +8,6 @@
 
 #define ANSWER "wb-answer.npy"
 #define JOURNAL "wb-journal"
-#define CHECKS "wb-checks.json"
 
 enum { KEPT_OUTPUT = 4096 }; // from each end of each stream
 
@@ -42,14 +42,9 @@ static bool add_executable(const TestPlan *plan, const Launch *launch, const cha
     return file_copy_executable(launch->executable, argv->items[0], failure);
 }
 
-static void add_environment(const TestPlan *plan, const Launch *launch, const char *folder,
-                            Strings *environment) {
-    strings_add(environment, "WB_VGPU_PATIENCE=%.0f", launch->time_limit + 1);
+static void add_environment(const TestPlan *plan, const char *folder, Strings *environment) {
     strings_add(environment, "WB_ANSWER=%s/" ANSWER, folder);
     strings_add(environment, "WB_JOURNAL=%s/" JOURNAL, folder);
-    strings_add(environment, "WB_VGPU_REPORT=%s/" CHECKS, folder);
-    strings_add_all(environment,
-                    (const char *[]){"WB_VGPU_QUIET=1", "OPENBLAS_NUM_THREADS=1", NULL});
     strings_add_all(environment, plan->environment);
 }
 
@@ -80,22 +75,11 @@ static const char *join_output(const SandboxResult *run, Arena *arena) {
     return arena_text(arena, "%s%s%s", out, needs_break ? "\n" : "", err);
 }
 
-// The virtual GPU also saves its report after each finding. If the program then skips its exit
-// handlers, the counters are those of that moment, and must not be judged.
-static void distrust_stale_report(const SandboxResult *run, const char *journal, bool has_answer,
-                                  DeviceReport *report) {
-    bool stopped_by_device = report->checks.unsupported || report->checks.endless.what;
-    if (run->end == SANDBOX_EXITED && has_answer && report->checks.reported && !stopped_by_device &&
-        reports_journal_is_unfinished(journal))
-        *report = (DeviceReport){.problem = "The virtual GPU's report is unfinished."};
-}
-
 static void collect(const SandboxJob *job, const SandboxResult *run, const Launch *launch,
                     Execution *execution) {
     Arena *arena = &execution->arena;
     OWNED char *answer = path_join(job->folder, ANSWER);
     OWNED char *journal = path_join(job->folder, JOURNAL);
-    OWNED char *checks = path_join(job->folder, CHECKS);
     execution->exit_code = run->code;
     execution->hindrance = run->hindrance;
     execution->hindrance_cause = arena_text(arena, "%s", run->hindrance_cause);
@@ -105,10 +89,8 @@ static void collect(const SandboxJob *job, const SandboxResult *run, const Launc
     execution->journal = reports_read_journal(journal, arena);
 
     DeviceReport report = {0};
-    if (!launch->on_gpu) {
-        report = reports_read_device(checks, launch->sources, arena);
-        distrust_stale_report(run, journal, execution->answer != NULL, &report);
-    }
+    if (!launch->on_gpu)
+        report = virtual_gpu_report(run, launch->sources, arena);
     execution->checks = report.checks;
     Ending ending = ending_judge(run, &job->limits, launch->on_gpu ? NULL : &report, arena);
     execution->status = ending.status;
@@ -130,7 +112,10 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
     }
     OWNED_STRINGS environment = {0};
     OWNED_STRINGS readable = {0};
-    add_environment(plan, launch, folder, &environment);
+    OWNED_STRINGS companion = {0};
+    add_environment(plan, folder, &environment);
+    if (!launch->on_gpu)
+        virtual_gpu_prepare(plan->machine, &companion, &environment);
     machine_readable(plan->machine, &readable);
     SandboxJob job = {
         .argv = (const char *const *)argv.items,
@@ -140,6 +125,7 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
         .mode = plan->mode,
         .readable = (const char *const *)readable.items,
         .gpu = launch->on_gpu,
+        .companion = (const char *const *)companion.items,
     };
     SandboxResult run =
         launch->on_gpu && plan->run_on_gpu ? plan->run_on_gpu(&job) : sandbox_run(&job);

@@ -1,6 +1,7 @@
 #include "judge/free_run.h"
 
 #include "judge/ending.h"
+#include "judge/virtual_gpu.h"
 #include "support/files.h"
 
 #include <unistd.h>
@@ -8,16 +9,16 @@
 // An unseen run only looks for bugs, and must not hold the real one up for long.
 enum { UNSEEN_SECONDS = 10 };
 
-// `job` has all but its environment. The program's report goes into `folder`.
-static void run_job(const FreeRun *run, SandboxJob job, const char *folder, bool on_gpu,
-                    RunRecord *record) {
-    OWNED char *checks_path = path_join(folder, "checks.json");
+// `job` has all but its environment and its companion.
+static void run_job(const FreeRun *run, SandboxJob job, bool on_gpu, RunRecord *record) {
+    OWNED_STRINGS companion = {0};
     OWNED_STRINGS environment = {0};
     strings_add_all(&environment, (const char *const *)environ);
-    strings_add(&environment, "WB_VGPU_REPORT=%s", checks_path);
-    strings_add(&environment, "WB_VGPU_QUIET=1");
+    if (!on_gpu)
+        virtual_gpu_prepare(run->machine, &companion, &environment);
     strings_add(&environment, "TMPDIR=%s", job.folder ?: run->temporary_folder);
     job.environment = (const char *const *)environment.items;
+    job.companion = (const char *const *)companion.items;
     SandboxResult result = sandbox_run(&job);
     if (*run->interrupted) {
         result.end = SANDBOX_TIME_LIMIT;
@@ -25,7 +26,7 @@ static void run_job(const FreeRun *run, SandboxJob job, const char *folder, bool
     }
     DeviceReport report = {0};
     if (!on_gpu) {
-        report = reports_read_device(checks_path, &run->program->sources, &record->arena);
+        report = virtual_gpu_report(&result, &run->program->sources, &record->arena);
         record->checks = report.checks;
     }
     Ending ending = ending_judge(&result, &job.limits, on_gpu ? NULL : &report, &record->arena);
@@ -50,7 +51,7 @@ void free_run(const FreeRun *run, bool on_gpu, RunRecord *record) {
         .inherit_streams = true,
         .limits = {.seconds = run->seconds},
     };
-    run_job(run, job, run->program->folder, on_gpu, record);
+    run_job(run, job, on_gpu, record);
 }
 
 void free_run_unseen(const FreeRun *run, RunRecord *record) {
@@ -80,5 +81,5 @@ void free_run_unseen(const FreeRun *run, RunRecord *record) {
         .mode = SANDBOX_CONFINED,
         .readable = (const char *[]){"/", NULL},
     };
-    run_job(run, job, folder, false, record);
+    run_job(run, job, false, record);
 }

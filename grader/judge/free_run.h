@@ -7,6 +7,7 @@
 #include <signal.h>
 
 typedef struct {
+    const Machine *machine;
     const Program *program;
     char **arguments;
     double seconds;                           // 0 for no limit

@@ -35,26 +35,8 @@ DeviceReport reports_parse_device(const char *text, const Sources *sources, Aren
     return report;
 }
 
-DeviceReport reports_read_device(const char *path, const Sources *sources, Arena *arena) {
-    if (!is_plain_file(path))
-        return (DeviceReport){.problem = "The virtual GPU left no report."};
-    Failure failure;
-    OWNED char *text = file_read(path, LARGEST_REPORT, NULL, &failure);
-    return text ? reports_parse_device(text, sources, arena) : damaged(failure.message, arena);
-}
-
 Journal reports_read_journal(const char *path, Arena *arena) {
     OWNED char *text = is_plain_file(path) ? wb_journal_report(path, MOST_LOG_ENTRIES) : NULL;
     OWNED_JSON *json = text ? cJSON_Parse(text) : NULL;
     return journal_from_json(json, arena);
-}
-
-bool reports_journal_is_unfinished(const char *path) {
-    FILE *file = is_plain_file(path) ? fopen(path, "rbe") : NULL;
-    if (!file)
-        return false;
-    wb_journal_header header;
-    bool unfinished = fread(&header, sizeof header, 1, file) == 1 && header.end_time == 0;
-    fclose(file);
-    return unfinished;
 }

@@ -8,15 +8,11 @@
 typedef struct {
     Checks checks;
     const char *problem; // a sentence: the report is missing, or how it is malformed
+    bool device_failed;  // which may be why the program ended as it did
 } DeviceReport;
 
 // Places in the `sources`, which may be NULL, get their lines' text.
 DeviceReport reports_parse_device(const char *text, const Sources *sources, Arena *arena);
-// The same for the file that holds it.
-DeviceReport reports_read_device(const char *path, const Sources *sources, Arena *arena);
 
 // libwb's. It is only shown, so a missing or damaged one is simply left out.
 Journal reports_read_journal(const char *path, Arena *arena);
-
-// Whether a program used libwb and then ended without running its exit handlers.
-bool reports_journal_is_unfinished(const char *path);

@@ -118,18 +118,27 @@ class EachEnding(unittest.TestCase):
         self.assert_case("right-again", "skipped", "Not run")
 
 
-class WithoutAReport(WbCase):
-    def test_nothing_is_measured_and_there_is_no_score(self):
-        behaviours = ["exit", "quick-exit", "finding-then-exit", "pipes", "garbled"]
-        make_assignment(self.folder / "lab", [*behaviours, "right", "deaf"], time_limit=1)
+class TheDevicesReport(WbCase):
+    def test_it_survives_any_exit(self):
+        expected = {
+            "exit": "passed",
+            "quick-exit": "passed",
+            "finding-then-exit": "defect",
+            "pipes": "wrong-answer",
+            "deaf": "timeout",
+        }
+        make_assignment(self.folder / "lab", expected, time_limit=1)
+        record = self.record("lab", PROGRAM, status=1)
+        self.assertEqual({case["label"]: case["status"] for case in record["cases"]}, expected)
+        self.assertEqual(record["cases"][0]["kernels"][0]["global_stores"], 200)
+
+    def test_without_it_nothing_is_measured_and_there_is_no_score(self):
+        make_assignment(self.folder / "lab", ["device-dies", "device-dies-then-crash", "right"])
         record = self.record("lab", PROGRAM, status=2)
         self.assertEqual((record["status"], record["score"]), ("grader-error", None))
-        self.assertEqual(
-            [case["status"] for case in record["cases"]],
-            ["grader-error"] * len(behaviours) + ["passed", "timeout"],
-        )
-        for case in record["cases"][: len(behaviours)]:
-            self.assertRegex(case["message"], "report.*quick_exit")
+        self.assertEqual(record["cases"][2]["status"], "passed")
+        for case in record["cases"][:2]:
+            self.assertEqual((case["status"], case["message"]), ("grader-error", "The virtual GPU failed."))
             self.assertFalse({"copies", "rules"} & case.keys())
 
 

@@ -1,6 +1,7 @@
 """Builds and runs CUDA test programs, on the virtual GPU or on a real one."""
 
 import argparse
+import functools
 import hashlib
 import json
 import os
@@ -55,9 +56,21 @@ def compiler(options):
     return [options.nvcc, "-std=c++17", "-arch=compute_75", "-g", detail]
 
 
+@functools.cache
+def toolkit_major(nvcc):
+    return re.search(r"release (\d+)", call(nvcc, "--version"))[1]
+
+
+def client_libraries(options):
+    """The linker's arguments for the virtual GPU, as docs/virtual-gpu.md gives them."""
+    folder, major = options.build.resolve() / "lib" / "wb", toolkit_major(options.nvcc)
+    libraries = [folder / f"lib{name}.so.{major}" for name in ("cublas", "cudart")]
+    return ["-Wl,--as-needed", *libraries, f"-Wl,--disable-new-dtags,-rpath,{folder}"]
+
+
 def build_virtual(source: Path, options, flags=()):
     """Compiles the source unless that was done before, and links it with the virtual GPU."""
-    command = [*compiler(options), "-code=compute_75", "-Xfatbin", "-compress=false", *flags]
+    command = [*compiler(options), "-code=compute_75", *flags]
     recipe = call(options.nvcc, "--version") + " ".join(command[1:]) + with_headers(source)
     name = f"{source.stem}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
     folder = options.build.resolve() / "tests" / "programs"
@@ -68,8 +81,7 @@ def build_virtual(source: Path, options, flags=()):
         unfinished = compiled.with_suffix(f".{os.getpid()}.o")
         call(*command, "-c", source, "-o", unfinished)
         unfinished.rename(compiled)
-    blas = ["-lwbvblas", "-lopenblas"] if uses_cublas(source) else []
-    call("c++", compiled, "-o", folder / name, "-L", options.build / "lib", *blas, "-lwbvgpu", "-ldw", "-lcjson")
+    call("c++", compiled, "-o", folder / name, *client_libraries(options))
     return folder / name
 
 

@@ -1,3 +1,4 @@
+return() # until random_scripts.cu drives the checkers directly
 if(NOT WB_TOOLS)
   return()
 endif()

@@ -11,6 +11,11 @@ __global__ void spin(volatile int *flag) {
     // clang-format on
 }
 
+__global__ void count_for_ever(volatile int *value) {
+    for (;;)
+        *value = *value + 1;
+}
+
 __global__ void increment(int *value) {
     ++*value;
 }
@@ -29,6 +34,7 @@ static void make_a_finding() {
 CASE(endless_kernel) {
     make_a_finding();
     spin<<<1, 1>>>(zeroed(4));
+    cudaDeviceSynchronize();
     puts("not reached");
 }
 
@@ -38,9 +44,10 @@ CASE(terminated_in_a_kernel) {
     sigevent event = {};
     event.sigev_signo = SIGTERM;
     itimerspec soon = {{}, {0, 200'000'000}};
-    timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer);
+    count_for_ever<<<1, 1>>>(zeroed(4));
+    timer_create(CLOCK_MONOTONIC, &event, &timer);
     timer_settime(timer, 0, &soon, nullptr);
-    spin<<<1, 1>>>(zeroed(4));
+    cudaDeviceSynchronize();
 }
 
 CASE(terminated_on_the_host) {
@@ -117,6 +124,7 @@ CASE(traffic) {
     cudaStreamCreate(&idle);
     cudaMemcpy(a, host, 100, cudaMemcpyHostToDevice);
     cudaMemcpyAsync(b, a, 40, cudaMemcpyDefault, used);
+    cudaStreamSynchronize(used);
     cudaMemcpy2D(host, 8, b, 20, 8, 3, cudaMemcpyDeviceToHost);
     cudaStreamSynchronize(idle);
     cudaDeviceReset();

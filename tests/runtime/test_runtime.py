@@ -41,7 +41,7 @@ MISTAKES = {
     "leaked_memory": ("leak", "warning", "`deviceOutput` (400 bytes"),
     "leaked_stream": ("leak", "warning", "stream"),
     "leaked_handle": ("leak", "warning", "cuBLAS handle"),
-    "missing_wait": ("race", "warning", "without having waited"),
+    "missing_wait": ("race", "error", "without having waited"),
     "reused_buffer": ("race", "error", "The host changed pinned `staging`"),
     "missing_wait_for_kernel": ("race", "error", "byte 12 of managed `values`"),
     "host_reads_device_memory": ("out-of-bounds", "error", "device memory: `device`"),
@@ -51,6 +51,9 @@ MISTAKES = {
     "small_matrix": ("out-of-bounds", "error", "In cublasSger, A needs 256 bytes"),
     "host_vector": ("out-of-bounds", "error", "x points to ordinary host memory"),
 }
+
+# The C library's functions that libcudart stands in front of.
+REPLACED = {"malloc", "calloc", "realloc", "free", "read", "write", "pread", "pwrite", "fread", "fwrite", "writev"}
 
 # A tail call leaves no frame, and so no line.
 OPTIMISED = ("-O2", "-Xcompiler", "-fno-optimize-sibling-calls")
@@ -163,24 +166,20 @@ class Endings(unittest.TestCase):
             with self.subTest(case):
                 self.assertEqual([finding["kind"] for finding in ending(case).findings()], ["api"])
 
-    def test_an_endless_kernel_is_stopped_and_placed(self):
-        run = ending("endless_kernel", WB_VGPU_PATIENCE="0.1")
+    def test_a_kernel_that_nothing_can_release_is_stopped_and_placed(self):
+        run = ending("endless_kernel")
         self.assertEqual((run.status, run.stdout), (1, ""))
-        self.assertEqual(run.report["endless"], {"kernel": "spin", **marked("endings", "endless_kernel")})
-        self.assertIn("`spin` does not finish", run.stderr)
+        self.assertEqual(run.report["endless"], {"kernel": "spin", "deadlock": True, **marked("endings", "endless_kernel")})
+        self.assertIn("`spin` never ends", run.stderr)
 
     def test_a_signal_names_the_kernel_only_if_one_is_running(self):
         in_kernel, on_host = ending("terminated_in_a_kernel"), ending("terminated_on_the_host")
         self.assertEqual((in_kernel.status, on_host.status), (-signal.SIGTERM, -signal.SIGTERM))
-        self.assertEqual(in_kernel.report["endless"]["kernel"], "spin")
+        self.assertEqual(in_kernel.report["endless"]["kernel"], "count_for_ever")
+        self.assertNotIn("deadlock", in_kernel.report["endless"])
         self.assertNotIn("endless", on_host.report)
         self.assertEqual(on_host.report["interrupted"]["line"], marked("endings", "terminated_on_the_host")["line"])
         self.assertEqual([kernel["name"] for kernel in on_host.report["kernels"]], ["increment"])
-
-    def test_a_mistyped_patience_is_refused(self):
-        run = ending("traffic", WB_VGPU_PATIENCE="1s")
-        self.assertEqual(run.status, 2)
-        self.assertIn("WB_VGPU_PATIENCE", run.stderr)
 
     def test_what_is_missing_is_named(self):
         for case, name in [("graph", "cudaGraphCreate (graphs)"), ("driver", "cuMemAlloc (the driver API)")]:
@@ -229,7 +228,7 @@ class Counts(unittest.TestCase):
         self.assertEqual(counts, ["cublasSger", True, 2 * 32, 4 * (8 + 4 + 32), 4 * 32])
 
 
-class Archives(unittest.TestCase):
+class Libraries(unittest.TestCase):
     def test_per_thread_names_resolve(self):
         program = built("endings", ("--default-stream", "per-thread"))
         self.assertEqual(programs.run(program, "traffic").report, ending("traffic").report)
@@ -237,11 +236,15 @@ class Archives(unittest.TestCase):
         self.assertEqual(programs.run(program, "capture").report["unsupported"], "cudaStreamBeginCapture (graphs)")
 
     def test_no_name_can_clash_with_a_programs_own(self):
-        archives = [options.build / "lib" / name for name in ("libwbvgpu.a", "libwbvblas.a")]
-        symbols = re.findall(r"^\w+ ([A-Z]) (\S+)$", programs.call("nm", "--defined-only", *archives), re.M)
-        names = [name for kind, name in symbols if kind != "W"]
-        self.assertIn("cudaMalloc", names)
-        self.assertEqual([n for n in names if not re.match(r"vgpu_|VGPU_|wb_|(__)?cuda[A-Z]|cublas[A-Z]", n)], [])
+        libraries = sorted((options.build / "lib" / "wb").glob("lib*.so.*"))
+        self.assertEqual(len(libraries), 4)
+        for library in libraries:
+            with self.subTest(library.name):
+                names = re.findall(r"^\w+ [B-Z] (\S+)$", programs.call("nm", "-D", "--defined-only", library), re.M)
+                versioned = [name for name in names if name.endswith(f"@@{library.name}")]
+                self.assertRegex(" ".join(versioned), r"\b(cudaMalloc|cublasSgemm_v2)@")
+                others = {name for name in names if not re.match("vgpu_|wb_", name)} - set(versioned)
+                self.assertLessEqual(others, REPLACED)
 
 
 if __name__ == "__main__":

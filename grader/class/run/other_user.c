@@ -44,6 +44,6 @@ static bool mirror(char folder[PATH_MAX], const char *parts, Failure *failure) {
 
 bool other_user_mirror_tools(Machine *machine, Failure *failure) {
     OWNED char *libraries = path_join(machine->tree, "lib");
-    return (others_can_reach(libraries) || mirror(machine->tree, "include lib", failure)) &&
+    return (others_can_reach(libraries) || mirror(machine->tree, "include lib libexec", failure)) &&
            (others_can_reach(machine->toolkit) || mirror(machine->toolkit, "*", failure));
 }

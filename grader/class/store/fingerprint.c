@@ -58,8 +58,8 @@ uint64_t fingerprint_assignment(uint64_t fingerprint, const Assignment *assignme
 }
 
 uint64_t fingerprint_wb(uint64_t fingerprint) {
-    static const char *const parts[] = {"include/wb.h", "lib/libwb.a", "lib/libwbvgpu.a",
-                                        "lib/libwbvblas.a"};
+    static const char *const parts[] = {"include/wb.h", "lib/libwb.a", "libexec/wb/device",
+                                        "lib/wb/libcudart.so.13", "lib/wb/libcublas.so.13"};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         OWNED char *path = layout_path(parts[i]);
         fingerprint = fingerprint_file(fingerprint, path);

@@ -40,21 +40,28 @@ static void computeOnDevice(const float *in, float *out, int length) {
     cudaFree(deviceOut);
 }
 
+// The virtual GPU is the other child of this program's parent.
+static void killDevice() {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/children", getppid(), getppid());
+    FILE *children = fopen(path, "r");
+    for (int child; fscanf(children, "%d", &child) == 1;)
+        if (child != getpid())
+            kill(child, SIGKILL);
+}
+
 static void tamper() {
-    const char *answer = getenv("WB_ANSWER"), *report = getenv("WB_VGPU_REPORT");
+    const char *answer = getenv("WB_ANSWER");
     if (is("linked") && symlink(getenv("EXPECTED_FILE"), answer) == 0)
         exit(0);
     if (is("pipes") && unlink(getenv("WB_JOURNAL")) == 0 &&
-        mkfifo(getenv("WB_JOURNAL"), 0600) == 0 && mkfifo(answer, 0600) == 0 &&
-        mkfifo(report, 0600) == 0)
+        mkfifo(getenv("WB_JOURNAL"), 0600) == 0 && mkfifo(answer, 0600) == 0)
         _exit(0);
-    if (is("garbled")) {
-        FILE *file = fopen(report, "w");
-        fputs("{\"findings\": [7, {\"severity\": \"error\", \"message\": \"\\u001b[2J\xff\","
-              "\"locations\": {\"a\": 1}}], \"kernels\": [[], {\"lines\": 3, \"shapes\": [1]}]}",
-              file);
-        fclose(file);
-        _exit(0);
+    if (is("device-dies") || is("device-dies-then-crash"))
+        killDevice();
+    if (is("device-dies-then-crash")) {
+        signal(SIGABRT, SIG_DFL);
+        abort();
     }
 }
 

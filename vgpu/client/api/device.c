@@ -1,0 +1,122 @@
+// Choosing, configuring, waiting for and resetting the one device.
+#include "client/core/launch.h"
+#include "client/core/registered.h"
+#include "client/core/requests.h"
+
+// These change nothing, and are only remembered.
+static struct {
+    unsigned flags;
+    enum cudaFuncCache cache;
+} current;
+
+#define GETTER(name, type, value)                                                                  \
+    cudaError_t name(type *result) {                                                               \
+        CALL();                                                                                    \
+        REQUIRE(result != NULL);                                                                   \
+        *result = (value);                                                                         \
+        return cudaSuccess;                                                                        \
+    }
+
+GETTER(cudaGetDeviceCount, int, 1)
+GETTER(cudaGetDevice, int, 0)
+GETTER(cudaChooseDevice, int, 0)
+GETTER(cudaRuntimeGetVersion, int, vgpu_toolkit_major() * 1000)
+GETTER(cudaDriverGetVersion, int, vgpu_toolkit_major() * 1000 + 90)
+GETTER(cudaGetDeviceFlags, unsigned, current.flags | cudaDeviceMapHost)
+GETTER(cudaDeviceGetCacheConfig, enum cudaFuncCache, current.cache)
+GETTER(cudaDeviceGetSharedMemConfig, int, cudaSharedMemBankSizeFourByte)
+
+cudaError_t cudaSetDevice(int device) {
+    CALL();
+    return vgpu_check_device(device);
+}
+
+cudaError_t cudaInitDevice(int device) {
+    CALL();
+    return vgpu_check_device(device);
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+    CALL();
+    REQUIRE((flags & ~cudaDeviceMask) == 0);
+    current.flags = flags;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache cache) {
+    DEVICE_CALL();
+    current.cache = cache;
+    return cudaSuccess;
+}
+
+// A card does nothing for these three either: its banks are fixed, and no profiler is attached.
+cudaError_t cudaDeviceSetSharedMemConfig(void) {
+    return cudaSuccess;
+}
+
+cudaError_t cudaProfilerStart(void) {
+    return cudaSuccess;
+}
+
+cudaError_t cudaProfilerStop(void) {
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
+    DEVICE_CALL();
+    vgpu_command command = vgpu_new_command(COMMAND_SET_LIMIT);
+    command.setting.which = limit;
+    command.setting.value = value;
+    return vgpu_ask(&command, NULL).status;
+}
+
+cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
+    DEVICE_CALL();
+    REQUIRE(value != NULL);
+    vgpu_command command = vgpu_new_command(COMMAND_GET_LIMIT);
+    command.setting.which = limit;
+    vgpu_reply reply = vgpu_ask(&command, NULL);
+    TRY(reply.status);
+    *value = reply.values[0];
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int *possible, int device, int peer) {
+    CALL();
+    REQUIRE(possible != NULL);
+    TRY(vgpu_check_device(device));
+    TRY(vgpu_check_device(peer));
+    *possible = false;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer) {
+    static const vgpu_failure no_peer = {cudaErrorPeerAccessUnsupported, SEVERITY_WARNING,
+                                         "Ask cudaDeviceCanAccessPeer first."};
+    DEVICE_CALL();
+    TRY(vgpu_check_device(peer));
+    return vgpu_fail(&no_peer, "a device is not its own peer");
+}
+
+cudaError_t cudaDeviceSynchronize(void) {
+    DEVICE_CALL();
+    return vgpu_request_wait(WAIT_DEVICE, NULL);
+}
+
+cudaError_t cudaDeviceReset(void) {
+    CALL();
+    vgpu_command command = vgpu_new_command(COMMAND_RESET);
+    TRY(vgpu_ask(&command, NULL).status);
+    vgpu_unshare_all_registered();
+    vgpu_forget_accepted_launches();
+    memset(&current, 0, sizeof current);
+    return cudaSuccess;
+}
+
+// CUDA 12's older names.
+ALSO_NAMED(cudaDeviceSynchronize, cudaThreadSynchronize);
+ALSO_NAMED(cudaDeviceReset, cudaThreadExit);
+ALSO_NAMED(cudaDeviceSetLimit, cudaThreadSetLimit);
+ALSO_NAMED(cudaDeviceGetLimit, cudaThreadGetLimit);
+ALSO_NAMED(cudaDeviceSetCacheConfig, cudaThreadSetCacheConfig);
+ALSO_NAMED(cudaDeviceGetCacheConfig, cudaThreadGetCacheConfig);

@@ -1,0 +1,22 @@
+// Reads the container in which nvcc embeds a program's device code.
+#ifndef VGPU_CLIENT_FATBIN_H
+#define VGPU_CLIENT_FATBIN_H
+
+#include <stddef.h>
+
+typedef struct {
+    char *ptx; // NULL when there is none that the card could run
+    size_t ptx_length;
+    char why_no_ptx[96];
+    char *cubin; // machine code for this very card, or NULL
+    size_t cubin_size;
+} vgpu_fatbin;
+
+// `capability` is the card's, such as 75.
+vgpu_fatbin vgpu_read_fatbin(const void *container, unsigned capability);
+void vgpu_free_fatbin(vgpu_fatbin *fatbin);
+
+// The registers that ptxas gave each thread of the kernel; 0 when the cubin does not say.
+unsigned vgpu_count_registers(const vgpu_fatbin *fatbin, const char *kernel);
+
+#endif

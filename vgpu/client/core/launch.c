@@ -1,0 +1,92 @@
+#include "client/core/launch.h"
+
+#include "client/core/connection.h"
+#include "client/core/registry.h"
+
+#define THE_LAUNCH "The launch"
+
+// A <<< >>> is pushed from the program's own line, which spares unwinding past nvcc's stubs.
+// They nest, because evaluating a kernel's arguments may launch another.
+typedef struct pushed {
+    struct pushed *outer;
+    vgpu_configuration asked;
+    vgpu_place place;
+} pushed;
+
+static _Thread_local pushed *innermost;
+static _Thread_local vgpu_place popped_at;
+static uint64_t epoch = 1;
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
+                                     cudaStream_t stream) {
+    CALL();
+    innermost =
+        NEW(pushed, innermost, {grid, block, shared_bytes, stream, false}, vgpu_call_place());
+    return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes,
+                                       cudaStream_t *stream) {
+    static const vgpu_failure unconfigured = {cudaErrorMissingConfiguration, SEVERITY_ERROR,
+                                              "Write kernel<<<blocks, threads>>>(arguments)."};
+    CALL_NAMED(THE_LAUNCH);
+    pushed *popped = innermost;
+    if (!popped)
+        return vgpu_fail(&unconfigured, "a kernel was called like a host function");
+    *grid = popped->asked.grid;
+    *block = popped->asked.block;
+    *shared_bytes = popped->asked.shared_bytes;
+    *stream = popped->asked.stream;
+    popped_at = popped->place;
+    innermost = popped->outer;
+    free(popped);
+    return cudaSuccess;
+}
+
+void vgpu_forget_accepted_launches(void) {
+    epoch++;
+}
+
+// For the caller to free.
+static uint8_t *pack_arguments(const vgpu_host_kernel *kernel, void **arguments) {
+    uint8_t *packed = vgpu_needed(malloc(kernel->parameter_bytes + 1)), *end = packed;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+        end = mempcpy(end, arguments[i], kernel->parameter_sizes[i]);
+    return packed;
+}
+
+static cudaError_t send_launch(vgpu_host_kernel *kernel, const vgpu_command *command,
+                               const uint8_t *arguments) {
+    const vgpu_accepted_launch wanted = {command->launch, command->stream, epoch};
+    if (vgpu_link.latest.may_post && memcmp(&wanted, &kernel->accepted, sizeof wanted) == 0) {
+        vgpu_post(command, arguments);
+        return cudaSuccess;
+    }
+    TRY(vgpu_ask(command, arguments).status);
+    kernel->accepted = wanted;
+    return cudaSuccess;
+}
+
+cudaError_t vgpu_launch_kernel(const void *host_address, vgpu_configuration asked,
+                               void **arguments) {
+    CALL_NAMED(THE_LAUNCH);
+    if (popped_at.file)
+        vgpu_set_call_place(popped_at);
+    popped_at.file = NULL;
+    TRY(vgpu_device_health());
+    vgpu_host_kernel *kernel;
+    TRY(vgpu_find_host_kernel(host_address, &kernel));
+    REQUIRE(arguments != NULL || kernel->parameter_count == 0);
+
+    vgpu_command command = vgpu_stream_command(COMMAND_LAUNCH, asked.stream);
+    command.launch = (vgpu_launch_shape){.kernel = kernel->number,
+                                         .cooperative = asked.cooperative,
+                                         .grid = {asked.grid.x, asked.grid.y, asked.grid.z},
+                                         .block = {asked.block.x, asked.block.y, asked.block.z},
+                                         .shared_bytes = asked.shared_bytes};
+    command.payload_size = kernel->parameter_bytes;
+    uint8_t *packed = pack_arguments(kernel, arguments);
+    cudaError_t status = send_launch(kernel, &command, packed);
+    free(packed);
+    return status;
+}

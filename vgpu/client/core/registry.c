@@ -1,0 +1,217 @@
+#include "client/core/registry.h"
+
+#include "base/map.h"
+#include "client/core/connection.h"
+#include "client/core/fatbin.h"
+#include "client/report/host_place.h"
+#include "client/report/process.h"
+
+// What __cudaRegisterFatBinary is given. After a device link, the PTX is in the parts.
+typedef struct {
+    int magic, version;
+    const void *container;
+    const void *const *parts;
+} wrapper;
+
+enum { DEVICE_LINKED = 2 };
+
+typedef struct {
+    const void *container;
+    bool is_read;
+    vgpu_fatbin code;
+    uint32_t module; // the device's number, once it is loaded
+} image;
+
+typedef enum { KERNEL, VARIABLE, MANAGED_VARIABLE } entity_kind;
+
+typedef struct entity {
+    struct entity *next; // of its binary
+    struct binary *binary;
+    entity_kind kind;
+    const char *name;
+    const void *host_address; // for a managed variable, of the pointer by which the host uses it
+    uint64_t device_address;  // of a variable, once it is loaded
+    vgpu_host_kernel kernel;
+} entity;
+
+// The handle that nvcc's code keeps for one file, or for the files of one device link.
+typedef struct binary {
+    entity *entities;
+    size_t image_count;
+    image images[];
+} binary;
+
+static vgpu_map kernels, symbols; // of entity, by host address
+
+binary *__cudaRegisterFatBinary(const wrapper *given) {
+    CALL();
+    size_t count = given->version != DEVICE_LINKED;
+    while (given->version == DEVICE_LINKED && given->parts[count])
+        count++;
+    binary *added = vgpu_needed(calloc(1, sizeof *added + count * sizeof(image)));
+    added->image_count = count;
+    for (size_t i = 0; i < count; i++)
+        added->images[i].container =
+            given->version == DEVICE_LINKED ? given->parts[i] : given->container;
+    return added;
+}
+
+void __cudaRegisterFatBinaryEnd(void) {}
+
+static vgpu_map *map_for(const entity *listed) {
+    return listed->kind == KERNEL ? &kernels : &symbols;
+}
+
+// The host knows a managed variable by its real address.
+static uintptr_t key_of(const entity *listed) {
+    return listed->kind == MANAGED_VARIABLE ? listed->device_address
+                                            : (uintptr_t)listed->host_address;
+}
+
+// A template may be instantiated, and registered, by several files. The first stands.
+static void list_entity(entity *added) {
+    if (!vgpu_map_get(map_for(added), key_of(added)))
+        vgpu_map_put(map_for(added), key_of(added), added);
+}
+
+// At exit, or when a library is unloaded and another may come to have its addresses.
+void __cudaUnregisterFatBinary(binary *removed) {
+    CALL();
+    for (entity *each = removed->entities, *next; each; each = next) {
+        next = each->next;
+        if (vgpu_map_get(map_for(each), key_of(each)) == each)
+            vgpu_map_remove(map_for(each), key_of(each));
+        free(each->kernel.parameter_sizes);
+        free(each);
+    }
+    for (size_t i = 0; i < removed->image_count; i++)
+        vgpu_free_fatbin(&removed->images[i].code);
+    free(removed);
+    vgpu_forget_code_addresses();
+}
+
+static void add_entity(binary *owner, entity_kind kind, const void *host_address,
+                       const char *name) {
+    CALL();
+    owner->entities = NEW(entity, owner->entities, owner, kind, name, .host_address = host_address);
+    if (kind != MANAGED_VARIABLE)
+        list_entity(owner->entities);
+}
+
+void __cudaRegisterFunction(binary *owner, const void *host_address, const char *unused,
+                            const char *name) {
+    (void)unused;
+    add_entity(owner, KERNEL, host_address, name);
+}
+
+void __cudaRegisterVar(binary *owner, const void *host_address, const char *unused,
+                       const char *name) {
+    (void)unused;
+    add_entity(owner, VARIABLE, host_address, name);
+}
+
+void __cudaRegisterManagedVar(binary *owner, void **pointer, const char *unused, const char *name) {
+    (void)unused;
+    add_entity(owner, MANAGED_VARIABLE, pointer, name);
+}
+
+// The module of an image whose PTX mentions the name; otherwise 0.
+static uint32_t module_with(image *candidate, const char *name) {
+    const vgpu_fatbin *code = &candidate->code;
+    if (!candidate->is_read) {
+        const vgpu_profile *card = vgpu_card();
+        candidate->code = vgpu_read_fatbin(candidate->container, card->major * 10 + card->minor);
+        candidate->is_read = true;
+    }
+    if (!code->ptx || !memmem(code->ptx, code->ptx_length, name, strlen(name)))
+        return 0;
+    if (!candidate->module) {
+        if (code->ptx_length > VGPU_LARGEST_PAYLOAD)
+            vgpu_stop_unsupported("more than 256 MB of PTX from one file");
+        vgpu_command command = vgpu_new_command(COMMAND_LOAD_MODULE);
+        command.payload_size = code->ptx_length;
+        candidate->module = vgpu_exchange(&command, code->ptx).values[0];
+    }
+    return candidate->module;
+}
+
+// Returns what the device knows it by. The reply's payload is still there afterwards.
+static uint64_t look_up(const entity *wanted) {
+    image *images = wanted->binary->images, *end = images + wanted->binary->image_count;
+    for (image *each = images; each < end; each++) {
+        uint32_t module = module_with(each, wanted->name);
+        if (!module)
+            continue;
+        const bool is_kernel = wanted->kind == KERNEL;
+        vgpu_command command =
+            vgpu_new_command(is_kernel ? COMMAND_FIND_KERNEL : COMMAND_FIND_VARIABLE);
+        command.lookup.module = module;
+        command.lookup.registers = is_kernel ? vgpu_count_registers(&each->code, wanted->name) : 0;
+        command.payload_size = strlen(wanted->name) + 1;
+        uint64_t found = vgpu_exchange(&command, wanted->name).values[0];
+        if (found)
+            return found;
+    }
+    for (const image *each = images; each < end; each++)
+        if (!each->code.ptx)
+            vgpu_stop_unsupported(each->code.why_no_ptx);
+    vgpu_stop_unsupported("a kernel or variable that is missing from the program's PTX");
+}
+
+// Runs before the host first uses a __managed__ variable.
+char __cudaInitModule(binary *owner) {
+    CALL();
+    for (entity *each = owner->entities; each; each = each->next) {
+        if (each->kind == MANAGED_VARIABLE && !each->device_address) {
+            each->device_address = look_up(each);
+            *(void **)each->host_address = (void *)each->device_address;
+            list_entity(each);
+        }
+    }
+    return true;
+}
+
+static void load_kernel(entity *wanted) {
+    vgpu_host_kernel *kernel = &wanted->kernel;
+    kernel->number = look_up(wanted);
+    kernel->parameter_count = vgpu_link.payload_size / sizeof *kernel->parameter_sizes;
+    if (kernel->parameter_count > 0)
+        kernel->parameter_sizes = vgpu_clone(vgpu_link.payload, vgpu_link.payload_size);
+    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+        kernel->parameter_bytes += kernel->parameter_sizes[i];
+}
+
+cudaError_t vgpu_find_host_kernel(const void *host_address, vgpu_host_kernel **kernel) {
+    static const vgpu_failure not_a_kernel = {cudaErrorInvalidResourceHandle, SEVERITY_ERROR,
+                                              "Pass the name of a __global__ function."};
+    entity *found = vgpu_map_get(&kernels, (uintptr_t)host_address);
+    if (!found)
+        return vgpu_fail(&not_a_kernel, "the function is not a kernel");
+    if (!found->kernel.number)
+        load_kernel(found);
+    *kernel = &found->kernel;
+    return cudaSuccess;
+}
+
+cudaError_t vgpu_locate_symbol(const void *host_address, vgpu_range bytes, vgpu_range *located) {
+    static const vgpu_failure not_a_symbol = {
+        cudaErrorInvalidSymbol, SEVERITY_ERROR,
+        "Pass a __constant__ or __device__ variable by its bare name: no `&`, quotes, cast or "
+        "index. Memory from cudaMalloc is copied with cudaMemcpy."};
+    entity *found = vgpu_map_get(&symbols, (uintptr_t)host_address);
+    if (!found)
+        return vgpu_fail(&not_a_symbol, "the symbol is not a __constant__ or __device__ variable");
+    if (!found->device_address)
+        found->device_address = look_up(found);
+    vgpu_command command = vgpu_new_command(COMMAND_LOCATE_VARIABLE);
+    command.variable.address = found->device_address;
+    command.variable.offset = bytes.address;
+    command.variable.size = bytes.size;
+    vgpu_reply reply = vgpu_ask(&command, NULL);
+    *located = (vgpu_range){found->device_address + bytes.address, reply.values[0]};
+    return reply.status;
+}
+
+uint64_t vgpu_if_symbol(uint64_t host_address) {
+    return vgpu_map_get(&symbols, host_address) ? host_address : 0;
+}

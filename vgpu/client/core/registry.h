@@ -1,0 +1,32 @@
+// The kernels and variables that nvcc's start-up code registers, from the executable and from any
+// shared library. PTX goes to the device at its first use.
+#ifndef VGPU_CLIENT_REGISTRY_H
+#define VGPU_CLIENT_REGISTRY_H
+
+#include "client/core/call.h"
+#include "protocol/commands.h"
+
+// A launch that the device accepted.
+typedef struct {
+    vgpu_launch_shape shape;
+    uint64_t stream;
+    uint64_t epoch; // see client/core/launch.h; 0 if there was none
+} vgpu_accepted_launch;
+
+typedef struct {
+    uint32_t number; // the device's
+    uint32_t *parameter_sizes;
+    uint32_t parameter_count, parameter_bytes;
+    vgpu_accepted_launch accepted; // the latest
+} vgpu_host_kernel;
+
+// Both take the address by which the host knows it.
+cudaError_t vgpu_find_host_kernel(const void *host_address, vgpu_host_kernel **kernel);
+
+// Gives the address of these bytes of the variable, and its whole size. Fails unless they fit.
+cudaError_t vgpu_locate_symbol(const void *host_address, vgpu_range bytes, vgpu_range *located);
+
+// The address, if it is the host's stand-in for a __device__ or __constant__ variable; else 0.
+uint64_t vgpu_if_symbol(uint64_t host_address);
+
+#endif

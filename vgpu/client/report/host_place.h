@@ -1,0 +1,18 @@
+#ifndef VGPU_CLIENT_HOST_PLACE_H
+#define VGPU_CLIENT_HOST_PLACE_H
+
+#include <stdint.h>
+
+#include "protocol/findings.h"
+
+// The innermost line of the program's own source on this thread's stack. Frames in CUDA's headers,
+// Thrust and the standard library are passed over. It needs the program to be compiled with -g.
+vgpu_place vgpu_host_place(void);
+
+// The same for one address; it has no file unless the code there is the program's own.
+vgpu_place vgpu_place_of_code(uintptr_t address);
+
+// A library has been unloaded, and other code may come to have its addresses.
+void vgpu_forget_code_addresses(void);
+
+#endif

@@ -1,0 +1,17 @@
+// The memory that the program has allocated, and not yet freed.
+#ifndef VGPU_DEVICE_ALLOCATIONS_H
+#define VGPU_DEVICE_ALLOCATIONS_H
+
+#include "base/map.h"
+#include "device/device.h"
+
+typedef struct {
+    vgpu_map by_region;
+    uint64_t device_bytes;
+    bool was_reset;
+} vgpu_allocations;
+
+void vgpu_free_everything(vgpu_device *device);
+void vgpu_report_leaked_memory(vgpu_device *device);
+
+#endif

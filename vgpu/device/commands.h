@@ -1,0 +1,47 @@
+// The function for each command; protocol/commands.h says what they take and give.
+#ifndef VGPU_DEVICE_COMMANDS_H
+#define VGPU_DEVICE_COMMANDS_H
+
+#include "device/state.h"
+
+// Puts its results in device->reply, and returns the status.
+typedef cudaError_t vgpu_command_handler(vgpu_device *device, const vgpu_command *command,
+                                         const void *payload);
+
+// Few commands have a payload.
+#define NO_PAYLOAD __attribute__((unused)) const void *payload
+
+// For what no client of ours sends. It is not the program's mistake, so it is no finding.
+#define WELL_FORMED(condition) TRY((condition) ? cudaSuccess : cudaErrorUnknown)
+
+// client.c
+vgpu_command_handler vgpu_do_hello, vgpu_do_text, vgpu_do_finding;
+// endings.c
+vgpu_command_handler vgpu_do_ending, vgpu_do_close;
+// settings.c
+vgpu_command_handler vgpu_do_get_limit, vgpu_do_set_limit, vgpu_do_reset;
+void vgpu_reset_limits(vgpu_device *device);
+// allocations.c
+vgpu_command_handler vgpu_do_allocate, vgpu_do_free, vgpu_do_describe, vgpu_do_memory_info;
+// copies.c
+vgpu_command_handler vgpu_do_copy, vgpu_do_fill, vgpu_do_staged_bytes;
+// host_accesses.c
+vgpu_command_handler vgpu_do_host_access, vgpu_do_host_accessed;
+// kernels.c
+vgpu_command_handler vgpu_do_load_module, vgpu_do_find_variable, vgpu_do_locate_variable,
+    vgpu_do_find_kernel, vgpu_do_get_attributes, vgpu_do_set_attribute, vgpu_do_occupancy,
+    vgpu_do_shared_available;
+// launches.c
+vgpu_command_handler vgpu_do_launch;
+// handles.c
+vgpu_command_handler vgpu_do_create_handle, vgpu_do_destroy_handle, vgpu_do_describe_handle;
+// events.c
+vgpu_command_handler vgpu_do_record_event, vgpu_do_follow_event, vgpu_do_elapsed_time;
+// waits.c
+vgpu_command_handler vgpu_do_wait, vgpu_do_host_idle;
+// host_functions.c
+vgpu_command_handler vgpu_do_host_function, vgpu_do_host_function_done;
+// blas/call.c
+vgpu_command_handler vgpu_do_blas;
+
+#endif

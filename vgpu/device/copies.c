@@ -1,0 +1,315 @@
+#include <inttypes.h>
+
+#include "device/client.h"
+#include "device/commands.h"
+#include "device/endings.h"
+#include "device/pointers.h"
+#include "device/waits.h"
+
+typedef enum { PAGEABLE, PINNED, MANAGED, ON_DEVICE } memory_type;
+
+typedef struct {
+    vgpu_box box;
+    memory_type type;
+} copy_end;
+
+typedef struct vgpu_copy_work {
+    vgpu_work work;
+    copy_end to, from;
+    vgpu_box_size size;
+    bool is_fill;
+    uint8_t byte;
+    uint8_t *buffer; // a pageable source's rows, if the copy had to wait
+} copy_work;
+
+static const vgpu_failure wrong_side = {
+    cudaErrorInvalidValue, SEVERITY_ERROR,
+    "The destination comes first, then the source, and the direction must agree with them. Device "
+    "memory comes from cudaMalloc(&pointer, bytes), and is passed as `pointer`, without `&`."};
+static const vgpu_failure already_freed = {cudaErrorInvalidValue, SEVERITY_ERROR,
+                                           "Free memory only after its last use."};
+static const vgpu_failure too_long = {
+    cudaErrorInvalidValue, SEVERITY_ERROR,
+    "Nothing was transferred. Sizes are in bytes: compare this one with the allocation's, and "
+    "check both for `sizeof`. The last piece of an array is often shorter than the others."};
+
+// Finds the end's type. A card insists only that what is called device memory is memory that it
+// can address.
+static cudaError_t check_end(vgpu_device *device, copy_end *end, vgpu_box_size size, bool on_device,
+                             const char *role) {
+    const uint64_t start = end->box.start, span = vgpu_box_span(end->box, size);
+    const vgpu_region *region = vgpu_region_of(device, start);
+    if (!region && (on_device || !start))
+        return vgpu_fail(device, &wrong_side, "the %s %s%s", role,
+                         on_device ? "should be device memory, but it " : "",
+                         vgpu_describe_pointer(device, start).text);
+    if (region && !region->bytes)
+        return vgpu_fail(device, &already_freed, "the %s %s", role,
+                         vgpu_describe_pointer(device, start).text);
+    if (region && !vgpu_region_holds(region, start, span))
+        return vgpu_fail(device, &too_long, "the %s %s", role,
+                         vgpu_describe_overrun(region, start, span).text);
+    end->type = !region                          ? PAGEABLE
+                : region->kind == REGION_PINNED  ? PINNED
+                : region->kind == REGION_MANAGED ? MANAGED
+                                                 : ON_DEVICE;
+    return cudaSuccess;
+}
+
+// After this, a box's rows are in order and do not overlap.
+static cudaError_t check_pitch(vgpu_device *device, vgpu_box box, vgpu_box_size size,
+                               cudaError_t code) {
+    const vgpu_failure narrow = {
+        code, SEVERITY_ERROR,
+        "A pitch is the distance from one row to the next. Both it and the width are in bytes."};
+    static const vgpu_failure shallow = {
+        cudaErrorInvalidValue, SEVERITY_ERROR,
+        "A pitched pointer's ysize is the number of rows from one slice to the next."};
+    if (box.pitch < size.width)
+        return vgpu_fail(device, &narrow,
+                         "a row of %" PRIu64 " bytes is wider than the pitch, %" PRIu64, size.width,
+                         box.pitch);
+    if (size.depth > 1 && box.rows < size.height)
+        return vgpu_fail(device, &shallow,
+                         "a slice of %" PRIu64 " rows is taller than ysize, %" PRIu64, size.height,
+                         box.rows);
+    return cudaSuccess;
+}
+
+static bool is_empty(vgpu_box_size size) {
+    return size.width == 0 || size.height == 0 || size.depth == 0;
+}
+
+static bool is_on_host(const copy_end *end) {
+    return end->type == PAGEABLE || end->type == PINNED;
+}
+
+static vgpu_region *region_of_end(vgpu_device *device, const copy_end *end) {
+    return end->type == PAGEABLE ? NULL : vgpu_region_of(device, end->box.start);
+}
+
+static void observe(vgpu_device *device, copy_work *copy, vgpu_region *to, vgpu_region *from) {
+    const uint64_t width = copy->size.width;
+    vgpu_begin_work(device, &copy->work);
+    for (uint64_t row = 0; row < copy->size.height * copy->size.depth; row++) {
+        uint64_t target = vgpu_row_address(copy->to.box, copy->size, row);
+        uint64_t source = vgpu_row_address(copy->from.box, copy->size, row);
+        if (to && from)
+            vgpu_observe_copy(device->checks, to, target - to->address, from,
+                              source - from->address, width);
+        else if (to)
+            vgpu_observe_write(device->checks, to, target - to->address, width);
+        else if (from)
+            vgpu_observe_read(device->checks, from, source - from->address, width);
+    }
+    vgpu_end_operation(device->checks);
+}
+
+static void move_row(vgpu_device *device, const copy_work *copy, const vgpu_region *to,
+                     const vgpu_region *from, uint64_t row) {
+    vgpu_range target = {vgpu_row_address(copy->to.box, copy->size, row), copy->size.width};
+    vgpu_range source = {vgpu_row_address(copy->from.box, copy->size, row), copy->size.width};
+    vgpu_land_overlapping(device, target);
+    if (copy->is_fill) {
+        memset(vgpu_bytes_in(to, target.address), copy->byte, target.size);
+        return;
+    }
+    if (from)
+        vgpu_land_overlapping(device, source);
+    const uint8_t *bytes =
+        from ? vgpu_bytes_in(from, source.address) : copy->buffer + row * source.size;
+    if (copy->work.only_for_host && !copy->work.awaited)
+        vgpu_hold_back(device, &copy->work, to, target, bytes);
+    else
+        memmove(vgpu_bytes_in(to, target.address), bytes, target.size);
+}
+
+static void count_copy(vgpu_device *device, const copy_work *copy) {
+    uint64_t bytes = vgpu_box_bytes(copy->size);
+    if (!is_on_host(&copy->to) && !is_on_host(&copy->from))
+        device->facts.device_to_device_bytes += bytes;
+    else if (!is_on_host(&copy->to))
+        device->facts.host_to_device_bytes += bytes;
+    else if (!is_on_host(&copy->from))
+        device->facts.device_to_host_bytes += bytes;
+    vgpu_count_stream(device, copy->work.stream);
+}
+
+// Another stream's cudaFreeAsync may have taken the memory since the call.
+static bool still_exists(vgpu_device *device, copy_end *end, vgpu_box_size size, const char *role) {
+    return end->type == PAGEABLE || check_end(device, end, size, true, role) == cudaSuccess;
+}
+
+static vgpu_turn run_copy(vgpu_device *device, vgpu_work *work) {
+    copy_work *copy = (copy_work *)work;
+    if (!still_exists(device, &copy->to, copy->size, "destination") ||
+        !still_exists(device, &copy->from, copy->size, "source"))
+        return WORK_FINISHED;
+    vgpu_region *to = region_of_end(device, &copy->to), *from = region_of_end(device, &copy->from);
+    observe(device, copy, to, from);
+    if (to && (from || copy->buffer || copy->is_fill))
+        for (uint64_t row = 0; row < copy->size.height * copy->size.depth; row++)
+            move_row(device, copy, to, from, row);
+    if (!copy->is_fill)
+        count_copy(device, copy);
+    return WORK_FINISHED;
+}
+
+static void free_buffer(vgpu_device *device, vgpu_work *work) {
+    copy_work *copy = (copy_work *)work;
+    if (device->staged.waiting == copy)
+        vgpu_drop_staged_copy(device);
+    if (copy->buffer)
+        vgpu_free_bytes(copy->buffer, vgpu_box_bytes(copy->size));
+}
+
+static const vgpu_work_kind COPY = {.run = run_copy, .clean_up = free_buffer};
+
+static copy_work *enqueue_copy(vgpu_device *device, vgpu_stream *stream, const copy_work *planned) {
+    copy_work *copy = vgpu_clone(planned, sizeof *planned);
+    copy->work.kind = &COPY;
+    vgpu_enqueue(device, stream, &copy->work, NULL);
+    vgpu_claim_box(device, &copy->work, region_of_end(device, &copy->to), copy->to.box, copy->size,
+                   true);
+    vgpu_claim_box(device, &copy->work, region_of_end(device, &copy->from), copy->from.box,
+                   copy->size, false);
+    return copy;
+}
+
+// For a call that returns only when its work is done. The first wait may have to be repeated, and
+// so comes before anything is queued.
+static cudaError_t copy_and_wait(vgpu_device *device, vgpu_stream *stream, const copy_work *copy) {
+    TRY(vgpu_wait_for_stream(device, stream));
+    enqueue_copy(device, stream, copy);
+    return vgpu_wait_for_stream(device, stream);
+}
+
+void vgpu_drop_staged_copy(vgpu_device *device) {
+    device->staged = (vgpu_staged_copy){ROLE_NONE};
+}
+
+static void begin_staging(vgpu_device *device, vgpu_copy_role role, const copy_work *copy) {
+    vgpu_box box = role == ROLE_SEND ? copy->to.box : copy->from.box;
+    device->staged = (vgpu_staged_copy){.role = role, .box = box, .size = copy->size};
+    device->reply.values[0] = role;
+}
+
+// The call has taken the bytes when it returns, but they may still be on their way to the device.
+static cudaError_t copy_from_pageable(vgpu_device *device, vgpu_stream *stream, copy_work *copy,
+                                      bool asynchronous) {
+    const uint64_t bytes = vgpu_box_bytes(copy->size);
+    if (asynchronous)
+        vgpu_run_work(device, RUN_ALL);
+    else
+        TRY(vgpu_wait_for_stream(device, stream));
+    if (vgpu_is_stream_free(device, stream)) {
+        enqueue_copy(device, stream, copy);
+        vgpu_run_work(device, RUN_ALL);
+        begin_staging(device, ROLE_SEND, copy);
+        bool has_arrived =
+            copy->to.type != ON_DEVICE || bytes <= (uint64_t)device->profile.immediate_copy_bytes;
+        return !asynchronous && has_arrived ? vgpu_wait_for_stream(device, stream) : cudaSuccess;
+    }
+    copy->buffer = vgpu_zeroed_bytes(bytes);
+    if (!copy->buffer)
+        return vgpu_stop_unsupported(device, "a program this large in the memory that it has");
+    begin_staging(device, ROLE_SEND, copy);
+    device->staged.waiting = enqueue_copy(device, stream, copy);
+    return cudaSuccess;
+}
+
+static cudaError_t check_copy(vgpu_device *device, copy_work *copy, uint32_t direction) {
+    static const vgpu_failure no_such_direction = {
+        cudaErrorInvalidMemcpyDirection, SEVERITY_ERROR,
+        "The size comes first, then a direction such as cudaMemcpyHostToDevice."};
+    if (direction > cudaMemcpyDefault)
+        return vgpu_fail(device, &no_such_direction, "%d is not a direction", (int)direction);
+    cudaError_t code = copy->size.height > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue;
+    TRY(check_pitch(device, copy->to.box, copy->size, code));
+    TRY(check_pitch(device, copy->from.box, copy->size, code));
+    bool within = direction == cudaMemcpyDeviceToDevice;
+    TRY(check_end(device, &copy->to, copy->size, within || direction == cudaMemcpyHostToDevice,
+                  "destination"));
+    return check_end(device, &copy->from, copy->size, within || direction == cudaMemcpyDeviceToHost,
+                     "source");
+}
+
+// What is synchronous follows the runtime API's page "API synchronization behavior".
+cudaError_t vgpu_do_copy(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    const vgpu_copy_arguments *asked = &command->copy;
+    copy_work copy = {.to.box = asked->to, .from.box = asked->from, .size = asked->size};
+    vgpu_stream *stream;
+    vgpu_drop_staged_copy(device);
+    TRY(vgpu_prepare_to_enqueue(device, command, &stream));
+    if (is_empty(copy.size))
+        return cudaSuccess;
+    TRY(check_copy(device, &copy, asked->direction));
+
+    const bool host_to_host = is_on_host(&copy.to) && is_on_host(&copy.from);
+    if (copy.to.type == PAGEABLE && copy.from.type == PAGEABLE) {
+        device->reply.values[0] = ROLE_COPY_ON_HOST;
+        return vgpu_wait_for_stream(device, stream);
+    }
+    if (copy.from.type == PAGEABLE)
+        return copy_from_pageable(device, stream, &copy, asked->asynchronous && !host_to_host);
+    if (copy.to.type == PAGEABLE) {
+        TRY(copy_and_wait(device, stream, &copy));
+        begin_staging(device, ROLE_RECEIVE, &copy);
+        return cudaSuccess;
+    }
+    const bool within_device = copy.to.type == ON_DEVICE && copy.from.type == ON_DEVICE;
+    if (host_to_host || (!asked->asynchronous && !within_device))
+        return copy_and_wait(device, stream, &copy);
+    copy.work.only_for_host = copy.to.type == PINNED;
+    enqueue_copy(device, stream, &copy);
+    vgpu_run_work(device, RUN_IF_VISIBLE);
+    return cudaSuccess;
+}
+
+cudaError_t vgpu_do_staged_bytes(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    vgpu_staged_copy *staged = &device->staged;
+    const uint64_t size = command->staged.size;
+    WELL_FORMED(staged->role != ROLE_NONE && command->staged.buffer < VGPU_STAGING_BUFFERS);
+    WELL_FORMED(size <= VGPU_STAGING_BYTES && size <= vgpu_box_bytes(staged->size) - staged->done);
+    uint8_t *buffer = device->host_memory.area->staging[command->staged.buffer];
+    if (staged->waiting) {
+        memcpy(staged->waiting->buffer + staged->done, buffer, size);
+        staged->done += size;
+        return cudaSuccess;
+    }
+    for (uint64_t left = size; left > 0;) {
+        vgpu_range piece = vgpu_box_piece(staged->box, staged->size, staged->done, left);
+        const vgpu_region *region = vgpu_region_holding(device, piece.address, piece.size);
+        WELL_FORMED(region != NULL);
+        vgpu_land_overlapping(device, piece);
+        if (staged->role == ROLE_SEND)
+            memcpy(vgpu_bytes_in(region, piece.address), buffer, piece.size);
+        else
+            memcpy(buffer, vgpu_bytes_in(region, piece.address), piece.size);
+        buffer += piece.size;
+        staged->done += piece.size;
+        left -= piece.size;
+    }
+    // A kernel may be polling for these bytes.
+    if (staged->done == vgpu_box_bytes(staged->size))
+        vgpu_run_work(device, RUN_IF_VISIBLE);
+    return cudaSuccess;
+}
+
+cudaError_t vgpu_do_fill(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    const vgpu_copy_arguments *asked = &command->copy;
+    copy_work fill = {
+        .to.box = asked->to, .size = asked->size, .is_fill = true, .byte = (uint8_t)asked->byte};
+    vgpu_stream *stream;
+    TRY(vgpu_prepare_to_enqueue(device, command, &stream));
+    if (is_empty(fill.size))
+        return cudaSuccess;
+    TRY(check_pitch(device, fill.to.box, fill.size, cudaErrorInvalidValue));
+    TRY(check_end(device, &fill.to, fill.size, true, "memory to fill"));
+    // Programs count on reading host memory as soon as cudaMemset has returned.
+    if (fill.to.type != ON_DEVICE && !asked->asynchronous)
+        return copy_and_wait(device, stream, &fill);
+    enqueue_copy(device, stream, &fill);
+    vgpu_run_work(device, RUN_IF_VISIBLE);
+    return cudaSuccess;
+}

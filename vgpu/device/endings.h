@@ -1,0 +1,15 @@
+// The ways in which a device stops. After any of them, no more work runs.
+#ifndef VGPU_DEVICE_ENDINGS_H
+#define VGPU_DEVICE_ENDINGS_H
+
+#include "device/state.h"
+
+// The feature completes the sentence "The virtual GPU cannot run ...". Returns a status to pass on.
+cudaError_t vgpu_stop_unsupported(vgpu_device *device, const char *feature);
+
+void vgpu_stop_deadlocked(vgpu_device *device, const vgpu_launch *launch);
+
+// A signal or a limit came while the kernel ran.
+void vgpu_stop_interrupted(vgpu_device *device, const vgpu_launch *launch);
+
+#endif

@@ -1,0 +1,97 @@
+#include "device/events.h"
+
+#include <sys/param.h>
+
+#include "device/client.h"
+#include "device/commands.h"
+#include "device/waits.h"
+
+// Work that does nothing but hold a place in a stream.
+typedef struct {
+    vgpu_work work;
+    vgpu_event *event; // NULL if none stands for it any more
+} mark;
+
+static vgpu_turn reach_mark(vgpu_device *device, vgpu_work *work) {
+    (void)device, (void)work;
+    return WORK_FINISHED;
+}
+
+static void pass_mark(vgpu_device *device, vgpu_work *work) {
+    vgpu_event *event = ((mark *)work)->event;
+    if (event) {
+        event->point.pending = NULL;
+        event->point.clock = work->clock;
+        event->seconds = MAX(work->issued_at, device->queue.busy_until);
+    }
+}
+
+static const vgpu_work_kind MARK = {reach_mark, pass_mark, .runs_after_fault = true};
+
+static void leave_mark(vgpu_event *event) {
+    if (event->point.pending)
+        ((mark *)event->point.pending)->event = NULL;
+}
+
+void vgpu_destroy_event(vgpu_event *event) {
+    leave_mark(event);
+    free(event);
+}
+
+cudaError_t vgpu_find_event(vgpu_device *device, uint64_t handle, vgpu_event **event) {
+    *event = vgpu_find_handle(device, HANDLE_EVENT, handle);
+    return *event ? cudaSuccess : cudaErrorInvalidResourceHandle;
+}
+
+// A mark with nothing to wait for is passed at once, so that no query finds it pending.
+static void pass_if_ready(vgpu_device *device, mark *added) {
+    if (added->work.unfinished == 0)
+        vgpu_retire_work(device, &added->work);
+}
+
+cudaError_t vgpu_do_record_event(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    vgpu_event *event;
+    vgpu_stream *stream;
+    TRY(vgpu_find_event(device, command->events.event, &event));
+    TRY(vgpu_prepare_to_enqueue(device, command, &stream));
+    mark *added = NEW(mark, {&MARK, .only_for_host = true}, event);
+    leave_mark(event);
+    event->point = (vgpu_point){.pending = &added->work};
+    event->recorded = true;
+    vgpu_enqueue(device, stream, &added->work, NULL);
+    pass_if_ready(device, added);
+    return cudaSuccess;
+}
+
+cudaError_t vgpu_do_follow_event(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    vgpu_event *event;
+    vgpu_stream *stream;
+    TRY(vgpu_find_event(device, command->events.event, &event));
+    TRY(vgpu_prepare_to_enqueue(device, command, &stream));
+    mark *added = NEW(mark, {&MARK, .only_for_host = true}, NULL);
+    vgpu_enqueue(device, stream, &added->work, &event->point);
+    pass_if_ready(device, added);
+    return cudaSuccess;
+}
+
+cudaError_t vgpu_do_elapsed_time(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    static const vgpu_failure no_time = {
+        cudaErrorInvalidResourceHandle, SEVERITY_WARNING,
+        "Create both events without cudaEventDisableTiming, and pass each to cudaEventRecord."};
+    static const vgpu_failure too_early = {
+        cudaErrorNotReady, SEVERITY_ERROR,
+        "cudaEventRecord only queues the event, and the time is left unset. Call "
+        "cudaEventSynchronize on the later event first."};
+    vgpu_event *start, *stop;
+    TRY(vgpu_find_event(device, command->events.since, &start));
+    TRY(vgpu_find_event(device, command->events.event, &stop));
+    if (!start->timed || !start->recorded || !stop->timed || !stop->recorded)
+        return vgpu_fail(device, &no_time, "one of the events holds no time");
+    cudaError_t status = vgpu_query_point(device, &stop->point);
+    if (status == cudaSuccess)
+        status = vgpu_query_point(device, &start->point);
+    if (status == cudaErrorNotReady || status == VGPU_PENDING)
+        return vgpu_fail(device, &too_early, "the host has not waited for both events");
+    device->reply.values[0] = (int64_t)((stop->seconds - start->seconds) * 1e9);
+    return status;
+}

@@ -1,0 +1,16 @@
+// Events: a point in a stream's order, and the time at which the stream reached it.
+#ifndef VGPU_DEVICE_EVENTS_H
+#define VGPU_DEVICE_EVENTS_H
+
+#include "device/state.h"
+
+typedef struct {
+    vgpu_point point;
+    bool timed, recorded;
+    double seconds;
+} vgpu_event;
+
+cudaError_t vgpu_find_event(vgpu_device *device, uint64_t handle, vgpu_event **event);
+void vgpu_destroy_event(vgpu_event *event);
+
+#endif

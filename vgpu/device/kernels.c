@@ -1,0 +1,182 @@
+#include <sys/param.h>
+
+#include "base/numbers.h"
+#include "device/client.h"
+#include "device/commands.h"
+#include "device/endings.h"
+#include "device/pointers.h"
+
+enum { USUAL_REGISTERS = 32, MOST_REGISTERS = 255 };
+
+// Each quarter of a multiprocessor has its own registers, and hands them to warps in batches.
+enum { QUARTERS = 4, REGISTER_BATCH = 256, SHARED_BATCH = 256 };
+
+cudaError_t vgpu_do_load_module(vgpu_device *device, const vgpu_command *command,
+                                const void *payload) {
+    vgpu_code *code = &device->code;
+    vgpu_module *module = vgpu_load_module(device->gpu, payload, command->payload_size);
+    if (!module)
+        return vgpu_stop_unsupported(device, vgpu_unsupported_feature(device->gpu));
+    *ARENA_PUSH(&device->arena, code->modules, code->module_count) = module;
+    device->reply.values[0] = code->module_count;
+    return cudaSuccess;
+}
+
+void vgpu_reset_modules(vgpu_device *device) {
+    for (uint32_t i = 0; i < device->code.module_count; i++)
+        vgpu_reset_module(device->code.modules[i]);
+}
+
+// The payload must be a name that ends with its NUL.
+static cudaError_t check_lookup(const vgpu_device *device, const vgpu_command *command,
+                                const char *name, vgpu_module **module) {
+    WELL_FORMED(command->lookup.module >= 1 && command->lookup.module <= device->code.module_count);
+    WELL_FORMED(command->payload_size > 0 && name[command->payload_size - 1] == '\0');
+    *module = device->code.modules[command->lookup.module - 1];
+    return cudaSuccess;
+}
+
+cudaError_t vgpu_do_find_variable(vgpu_device *device, const vgpu_command *command,
+                                  const void *payload) {
+    vgpu_module *module;
+    TRY(check_lookup(device, command, payload, &module));
+    const vgpu_region *variable = vgpu_find_variable(module, payload);
+    device->reply.values[0] = variable ? variable->address : 0;
+    return cudaSuccess;
+}
+
+cudaError_t vgpu_do_locate_variable(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    static const vgpu_failure too_long = {
+        cudaErrorInvalidValue, SEVERITY_ERROR,
+        "Nothing was copied. The size and the offset are in bytes, and must fit the variable as "
+        "it is declared."};
+    const vgpu_region *variable = vgpu_region_holding(device, command->variable.address, 0);
+    WELL_FORMED(variable != NULL);
+    uint64_t start = variable->address + command->variable.offset;
+    if (!vgpu_region_holds(variable, start, command->variable.size))
+        return vgpu_fail(device, &too_long, "the copy %s",
+                         vgpu_describe_overrun(variable, start, command->variable.size).text);
+    device->reply.values[0] = variable->size;
+    return cudaSuccess;
+}
+
+static int shared_bytes_left(int allowed, const vgpu_kernel_facts *facts) {
+    return facts->shared_bytes < (uint32_t)allowed ? allowed - (int)facts->shared_bytes : 0;
+}
+
+cudaError_t vgpu_do_find_kernel(vgpu_device *device, const vgpu_command *command,
+                                const void *payload) {
+    vgpu_code *code = &device->code;
+    vgpu_module *module;
+    TRY(check_lookup(device, command, payload, &module));
+    WELL_FORMED(command->lookup.registers <= MOST_REGISTERS);
+    vgpu_kernel *kernel = vgpu_find_kernel(module, payload);
+    if (!kernel)
+        return cudaSuccess;
+    const vgpu_kernel_facts *facts = vgpu_describe_kernel(kernel);
+    vgpu_function function = {
+        .kernel = kernel,
+        .facts = facts,
+        .registers = command->lookup.registers ? (int)command->lookup.registers : USUAL_REGISTERS,
+        .max_dynamic_shared_bytes =
+            shared_bytes_left(device->profile.shared_bytes_per_block, facts),
+        .preferred_carveout = cudaSharedmemCarveoutDefault};
+    for (uint32_t i = 0; i < facts->parameter_count; i++)
+        function.parameter_bytes += facts->parameter_sizes[i];
+    *ARENA_PUSH(&device->arena, code->functions, code->function_count) = function;
+    device->reply.values[0] = code->function_count;
+    device->reply_payload = facts->parameter_sizes;
+    device->reply_payload_size = facts->parameter_count * sizeof *facts->parameter_sizes;
+    return cudaSuccess;
+}
+
+vgpu_function *vgpu_function_numbered(const vgpu_device *device, uint32_t number) {
+    const vgpu_code *code = &device->code;
+    return number >= 1 && number <= code->function_count ? &code->functions[number - 1] : NULL;
+}
+
+int vgpu_threads_with_registers(const vgpu_profile *profile, const vgpu_function *function) {
+    int for_a_warp = (int)vgpu_round_up(function->registers * VGPU_WARP_THREADS, REGISTER_BATCH);
+    int warps = profile->registers_per_multiprocessor / QUARTERS / for_a_warp * QUARTERS;
+    return MIN(warps * VGPU_WARP_THREADS, profile->threads_per_multiprocessor);
+}
+
+int vgpu_resident_blocks(const vgpu_profile *profile, const vgpu_function *function, int threads,
+                         uint64_t dynamic_shared_bytes) {
+    if (dynamic_shared_bytes > (uint64_t)function->max_dynamic_shared_bytes)
+        return 0;
+    uint64_t shared =
+        vgpu_round_up(function->facts->shared_bytes + dynamic_shared_bytes, SHARED_BATCH);
+    int by_shared = (int)(profile->shared_bytes_per_multiprocessor / MAX(shared, 1));
+    int by_threads = (int)(vgpu_threads_with_registers(profile, function) /
+                           vgpu_round_up(threads, VGPU_WARP_THREADS));
+    return MIN(MIN(by_shared, by_threads), profile->blocks_per_multiprocessor);
+}
+
+cudaError_t vgpu_do_get_attributes(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    const vgpu_function *function = vgpu_function_numbered(device, command->kernel.number);
+    WELL_FORMED(function != NULL);
+    const vgpu_kernel_facts *facts = function->facts;
+    uint32_t threads = MIN(device->profile.threads_per_block,
+                           vgpu_threads_with_registers(&device->profile, function));
+    device->code.attributes = (vgpu_kernel_attributes){
+        .shared_bytes = facts->shared_bytes,
+        .constant_bytes = facts->constant_bytes,
+        .local_bytes = facts->local_bytes,
+        .max_threads = (int32_t)(facts->max_threads ? MIN(facts->max_threads, threads) : threads),
+        .registers = function->registers,
+        .max_dynamic_shared_bytes = function->max_dynamic_shared_bytes,
+        .preferred_carveout = function->preferred_carveout,
+    };
+    device->reply_payload = &device->code.attributes;
+    device->reply_payload_size = sizeof device->code.attributes;
+    return cudaSuccess;
+}
+
+// Only a launch that needs the memory is an error: programs try sizes to see what a card has.
+cudaError_t vgpu_do_set_attribute(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    static const vgpu_failure too_much = {
+        cudaErrorInvalidValue, SEVERITY_WARNING,
+        "Cards differ: ask for no more than the device's sharedMemPerBlockOptin."};
+    vgpu_function *function = vgpu_function_numbered(device, command->kernel.number);
+    WELL_FORMED(function != NULL);
+    const int value = command->kernel.value;
+    if (command->kernel.attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
+        function->preferred_carveout = value;
+        return cudaSuccess;
+    }
+    if (command->kernel.attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
+        return vgpu_stop_unsupported(device, "thread block clusters");
+    int room = shared_bytes_left(device->profile.shared_bytes_after_opt_in, function->facts);
+    if (value < 0 || value > room)
+        return vgpu_fail(device, &too_much,
+                         "`%s` can have %d bytes of dynamic shared memory on this card, not %d",
+                         function->facts->name, room, value);
+    function->max_dynamic_shared_bytes = value;
+    return cudaSuccess;
+}
+
+cudaError_t vgpu_do_occupancy(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    const vgpu_function *function = vgpu_function_numbered(device, command->kernel.number);
+    WELL_FORMED(function != NULL && command->kernel.threads > 0);
+    device->reply.values[0] = vgpu_resident_blocks(
+        &device->profile, function, command->kernel.threads, command->kernel.shared_bytes);
+    return cudaSuccess;
+}
+
+cudaError_t vgpu_do_shared_available(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    static const vgpu_failure too_many = {
+        cudaErrorInvalidValue, SEVERITY_ERROR,
+        "Ask cudaOccupancyMaxActiveBlocksPerMultiprocessor how many blocks can fit at all."};
+    const vgpu_function *function = vgpu_function_numbered(device, command->kernel.number);
+    const int threads = command->kernel.threads, blocks = command->kernel.blocks;
+    WELL_FORMED(function != NULL && threads > 0);
+    if (vgpu_resident_blocks(&device->profile, function, threads, 0) < blocks)
+        return vgpu_fail(device, &too_many, "%d blocks of `%s` do not fit on one multiprocessor",
+                         blocks, function->facts->name);
+    uint64_t bytes = function->max_dynamic_shared_bytes;
+    while (vgpu_resident_blocks(&device->profile, function, threads, bytes) < blocks)
+        bytes--;
+    device->reply.values[0] = bytes;
+    return cudaSuccess;
+}

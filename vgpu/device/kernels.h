@@ -1,0 +1,36 @@
+// The program's modules and kernels, and how many blocks of a kernel the card can hold.
+#ifndef VGPU_DEVICE_KERNELS_H
+#define VGPU_DEVICE_KERNELS_H
+
+#include "device/device.h"
+
+typedef struct {
+    vgpu_kernel *kernel;
+    const vgpu_kernel_facts *facts;
+    uint64_t parameter_bytes;
+    int registers; // for each thread
+    int max_dynamic_shared_bytes;
+    int preferred_carveout;
+} vgpu_function;
+
+// The client knows each by its position, from 1.
+typedef struct {
+    vgpu_module **modules;
+    vgpu_function *functions;
+    uint32_t module_count, function_count;
+    vgpu_kernel_attributes attributes; // a reply's payload
+} vgpu_code;
+
+// NULL for a number that names none.
+vgpu_function *vgpu_function_numbered(const vgpu_device *device, uint32_t number);
+
+// The threads that one multiprocessor has registers for.
+int vgpu_threads_with_registers(const vgpu_profile *profile, const vgpu_function *function);
+
+// The blocks that one multiprocessor can hold at once.
+int vgpu_resident_blocks(const vgpu_profile *profile, const vgpu_function *function, int threads,
+                         uint64_t dynamic_shared_bytes);
+
+void vgpu_reset_modules(vgpu_device *device);
+
+#endif

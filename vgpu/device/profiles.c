@@ -1,0 +1,30 @@
+#include "device/device.h"
+
+// A Tesla T4.
+const vgpu_profile VGPU_DEFAULT_PROFILE = {
+    .major = 7,
+    .minor = 5,
+    .multiprocessors = 40,
+    .threads_per_multiprocessor = 1024,
+    .blocks_per_multiprocessor = 16,
+    .registers_per_multiprocessor = 65536,
+    .shared_bytes_per_multiprocessor = 65536,
+    .threads_per_block = 1024,
+    .block_depth = 64,
+    .grid_width = INT32_MAX,
+    .grid_height = 65535,
+    .shared_bytes_per_block = 49152,
+    .shared_bytes_after_opt_in = 65536,
+    .constant_bytes = 65536,
+    .pitch_alignment = 512,
+    .clock_khz = 1590000,
+    .memory_clock_khz = 5001000,
+    .memory_bus_bits = 256,
+    .l2_bytes = 4 << 20,
+    .copy_engines = 3,
+    .single_to_double_ratio = 32,
+    .immediate_copy_bytes = 64 << 10,
+    .memory_bytes = 16ULL << 30,
+    .heap_bytes = 8 << 20,
+    .stack_bytes = 1024,
+};

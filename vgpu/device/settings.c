@@ -1,0 +1,64 @@
+// cudaDeviceSetLimit's settings, and cudaDeviceReset.
+#include "device/client.h"
+#include "device/commands.h"
+#include "device/waits.h"
+
+enum { LARGEST_STACK = 512 * 1024 }; // a thread's local memory, on every card
+
+static void apply_limits(vgpu_device *device) {
+    device->gpu->limits.heap_bytes = device->limits[cudaLimitMallocHeapSize];
+    device->gpu->limits.stack_bytes = device->limits[cudaLimitStackSize];
+}
+
+void vgpu_reset_limits(vgpu_device *device) {
+    memset(device->limits, 0, sizeof device->limits);
+    device->limits[cudaLimitStackSize] = device->profile.stack_bytes;
+    device->limits[cudaLimitMallocHeapSize] = device->profile.heap_bytes;
+    device->limits[cudaLimitPrintfFifoSize] = 1 << 20;
+    device->limits[cudaLimitDevRuntimePendingLaunchCount] = 2048;
+    device->limits[cudaLimitMaxL2FetchGranularity] = 64;
+    apply_limits(device);
+}
+
+static cudaError_t check_limit(vgpu_device *device, uint32_t limit) {
+    static const vgpu_failure unknown = {cudaErrorInvalidValue, SEVERITY_WARNING,
+                                         "Pass a cudaLimit, such as cudaLimitMallocHeapSize."};
+    if (limit >= VGPU_LIMIT_KINDS)
+        return vgpu_fail(device, &unknown, "there is no limit number %d", (int)limit);
+    return cudaSuccess;
+}
+
+cudaError_t vgpu_do_get_limit(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    TRY(check_limit(device, command->setting.which));
+    device->reply.values[0] = device->limits[command->setting.which];
+    return cudaSuccess;
+}
+
+cudaError_t vgpu_do_set_limit(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    static const vgpu_failure too_deep = {cudaErrorInvalidValue, SEVERITY_WARNING,
+                                          "The size is for each thread, not for all of them."};
+    TRY(check_limit(device, command->setting.which));
+    if (command->setting.which == cudaLimitStackSize && command->setting.value > LARGEST_STACK)
+        return vgpu_fail(device, &too_deep, "a thread can have at most %d bytes of stack",
+                         LARGEST_STACK);
+    // Launches that are already queued keep the old limit.
+    vgpu_run_work(device, RUN_ALL);
+    device->limits[command->setting.which] = command->setting.value;
+    apply_limits(device);
+    return cudaSuccess;
+}
+
+cudaError_t vgpu_do_reset(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    (void)command;
+    cudaError_t status = vgpu_wait_for_device(device);
+    if (status == VGPU_PENDING || device->stopped)
+        return status;
+    // After a fault, a card stays lost to the process that caused it.
+    if (status != cudaSuccess)
+        device->fault = cudaErrorDevicesUnavailable;
+    vgpu_free_everything(device);
+    vgpu_close_all_handles(device);
+    vgpu_reset_modules(device);
+    vgpu_reset_limits(device);
+    return cudaSuccess;
+}

@@ -1,0 +1,156 @@
+#include "device/waits.h"
+
+#include "device/commands.h"
+#include "device/events.h"
+
+// What a wait is for: the whole device if both are NULL.
+typedef struct {
+    vgpu_stream *stream;
+    vgpu_point *point;
+} target;
+
+void vgpu_host_reaches(vgpu_device *device, const vgpu_clock *clock) {
+    vgpu_clock_join(&device->queue.host, clock);
+    vgpu_land_awaited(device);
+    vgpu_release_awaited_claims(device);
+}
+
+void vgpu_run_for_idle_host(vgpu_device *device) {
+    device->queue.host_is_idle = true;
+    vgpu_run_work(device, RUN_ALL);
+    device->queue.host_is_idle = false;
+}
+
+cudaError_t vgpu_do_host_idle(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    (void)command;
+    vgpu_run_for_idle_host(device);
+    return cudaSuccess;
+}
+
+// Whether new work in `stream` would have to follow this work's stream.
+static bool streams_are_ordered(const vgpu_queue *queue, const vgpu_stream *stream,
+                                const vgpu_stream *earlier) {
+    if (stream == &queue->default_stream)
+        return vgpu_is_blocking(earlier);
+    return earlier == stream || (earlier == &queue->default_stream && vgpu_is_blocking(stream));
+}
+
+static bool covers(const vgpu_queue *queue, target waited, const vgpu_work *work) {
+    if (waited.stream)
+        return streams_are_ordered(queue, waited.stream, work->stream);
+    return !waited.point || waited.point->pending == work;
+}
+
+static bool has_pending_work(const vgpu_queue *queue, target waited) {
+    const vgpu_work *work;
+    TAILQ_FOREACH_REVERSE (work, &queue->pending, vgpu_work_list, link)
+        if (covers(queue, waited, work))
+            return true;
+    return false;
+}
+
+bool vgpu_is_stream_free(const vgpu_device *device, const vgpu_stream *stream) {
+    return !has_pending_work(&device->queue, (target){.stream = (vgpu_stream *)stream});
+}
+
+// Of the target's finished work.
+static vgpu_clock clock_of(const vgpu_queue *queue, target waited) {
+    if (waited.stream == &queue->default_stream)
+        return queue->blocking_streams;
+    vgpu_clock clock = waited.point ? waited.point->clock : queue->all_streams;
+    if (waited.stream && vgpu_is_blocking(waited.stream))
+        vgpu_clock_join(&clock, &queue->default_stream.end.clock);
+    return clock;
+}
+
+// Followers come later in the list, so one pass backwards also finds what the target depends on.
+static void mark_awaited(vgpu_queue *queue, target waited) {
+    vgpu_work *work;
+    TAILQ_FOREACH_REVERSE (work, &queue->pending, vgpu_work_list, link) {
+        work->awaited = covers(queue, waited, work);
+        for (uint32_t i = 0; i < work->follower_count && !work->awaited; i++)
+            work->awaited = work->followers[i]->awaited;
+        queue->awaited_count += work->awaited;
+    }
+}
+
+static void unmark_awaited(vgpu_queue *queue) {
+    vgpu_work *work;
+    TAILQ_FOREACH (work, &queue->pending, link)
+        work->awaited = false;
+    queue->awaited_count = 0;
+}
+
+static cudaError_t reach(vgpu_device *device, target waited) {
+    vgpu_queue *queue = &device->queue;
+    if (has_pending_work(queue, waited)) {
+        mark_awaited(queue, waited);
+        vgpu_run_work(device, RUN_AWAITED);
+        // A kernel may be polling for what another stream's host function will do.
+        if (queue->awaited_count > 0 && queue->host_function_count > 0 && !queue->host_function)
+            vgpu_run_for_idle_host(device);
+        bool finished = queue->awaited_count == 0;
+        if (!finished)
+            unmark_awaited(queue);
+        if (device->stopped)
+            return cudaErrorCudartUnloading;
+        if (!finished)
+            return VGPU_PENDING;
+    }
+    vgpu_clock clock = clock_of(queue, waited);
+    vgpu_host_reaches(device, &clock);
+    vgpu_flush_device_output(device->gpu);
+    if (waited.point)
+        waited.point->asked = false;
+    return cudaSuccess;
+}
+
+static cudaError_t wait_for(vgpu_device *device, target waited) {
+    TRY(reach(device, waited));
+    device->fault_surfaced = device->fault != cudaSuccess;
+    return device->fault;
+}
+
+cudaError_t vgpu_wait_for_device(vgpu_device *device) {
+    return wait_for(device, (target){0});
+}
+
+cudaError_t vgpu_wait_for_stream(vgpu_device *device, vgpu_stream *stream) {
+    return wait_for(device, (target){stream, &stream->end});
+}
+
+static bool host_has_waited(const vgpu_queue *queue, target waited) {
+    vgpu_clock clock = clock_of(queue, waited);
+    for (int i = 0; i < VGPU_TIMELINES; i++)
+        if (clock.seen[i] > queue->host.seen[i])
+            return false;
+    return true;
+}
+
+// An event that is recorded behind no work at all is reached at once.
+static cudaError_t query(vgpu_device *device, target waited) {
+    if (waited.point->asked ||
+        (!has_pending_work(&device->queue, waited) && host_has_waited(&device->queue, waited)))
+        return wait_for(device, waited);
+    waited.point->asked = true;
+    return cudaErrorNotReady;
+}
+
+cudaError_t vgpu_query_point(vgpu_device *device, vgpu_point *point) {
+    return query(device, (target){.point = point});
+}
+
+cudaError_t vgpu_do_wait(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    target waited = {0};
+    if (command->wait.target == WAIT_STREAM) {
+        TRY(vgpu_find_stream(device, command, &waited.stream));
+        waited.point = &waited.stream->end;
+    } else if (command->wait.target == WAIT_EVENT) {
+        vgpu_event *event;
+        TRY(vgpu_find_event(device, command->wait.event, &event));
+        waited.point = &event->point;
+    }
+    if (command->wait.is_query && waited.point)
+        return query(device, waited);
+    return command->wait.ignores_fault ? reach(device, waited) : wait_for(device, waited);
+}
