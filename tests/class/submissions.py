@@ -50,6 +50,7 @@ def kinds(folder, assignment):
     public, solution, saved = folder / "public", folder / "solution.cu", folder / "saved"
     subprocess.run([WB, "datasets", assignment, public], check=True, capture_output=True)
     solution.write_text(SOLUTION)
+    saved.write_text("the answers of an earlier run")
     unistd = "#include <unistd.h>\n"
     return {
         "right": (SOLUTION, "passed"),
@@ -73,9 +74,8 @@ def kinds(folder, assignment):
         "host-only": (edit(LAUNCH, "", ANSWER, "for (int i = 0; i < length; i++)"
                            " hostSum[i] = hostA[i] + hostB[i];" + ANSWER), "rule-unmet"),
         "never-writes": (edit(ADD, ";"), "wrong-answer"),
-        "replays-saved": (edit(ANSWER, f'if (FILE *f = fopen("{saved}", "wx")) fclose(f);'
-                               f' if (access("{saved}", R_OK)) memset(hostSum, 0, bytes);' + ANSWER,
-                               top=unistd), "wrong-answer"),
+        "replays-saved": (before_answer(f'if (!fopen("{saved}", "r")) memset(hostSum, 0, bytes);'),
+                          "wrong-answer"),
         "overwrites-inputs": (cheat('for (int k = 0; k < 2; k++) {'
                                     ' FILE *f = fopen(wbArg_getInputFile(args, k), "w");'
                                     ' fprintf(f, "%d\\n", length);'
