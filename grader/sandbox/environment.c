@@ -23,24 +23,31 @@ static bool set_if_any(const char *name, const char *value) {
     return !value || setenv(name, value, 1) == 0;
 }
 
-// Of the instructor's environment, only the choice of GPU and the place of its driver remain.
-static bool start_afresh(const SandboxJob *job) {
+// Of the instructor's environment, only the choice of GPU and the place of its driver remain. The
+// companion is our own program, which may need the libraries of an environment module as we do.
+static bool start_afresh(const SandboxJob *job, const SandboxChild *child) {
     const char *devices = job->gpu ? getenv("CUDA_VISIBLE_DEVICES") : NULL;
     char *kept_devices = devices ? strdup(devices) : NULL;
-    char *driver = job->gpu ? sandbox_driver_folder() : NULL;
-    bool set =
-        clearenv() == 0 && set_if_any("PATH", "/usr/bin:/bin") && set_if_any("HOME", job->folder) &&
-        set_if_any("TMPDIR", job->folder) && set_if_any("OPENBLAS_NUM_THREADS", "1") &&
-        set_if_any("CUDA_VISIBLE_DEVICES", kept_devices) && set_if_any("LD_LIBRARY_PATH", driver);
+    const char *our_libraries = child->is_companion ? getenv("LD_LIBRARY_PATH") : NULL;
+    char *libraries = NULL;
+    if (our_libraries)
+        libraries = strdup(our_libraries);
+    else if (job->gpu)
+        libraries = sandbox_driver_folder();
+    bool set = clearenv() == 0 && set_if_any("PATH", "/usr/bin:/bin") &&
+               set_if_any("HOME", job->folder) && set_if_any("TMPDIR", job->folder) &&
+               set_if_any("OPENBLAS_NUM_THREADS", "1") &&
+               set_if_any("CUDA_VISIBLE_DEVICES", kept_devices) &&
+               set_if_any("LD_LIBRARY_PATH", libraries);
     // OpenMP's default, a thread for each core, would pass the task limit on a large machine.
     set = set && set_if_any("OMP_NUM_THREADS", "4");
     free(kept_devices);
-    free(driver);
+    free(libraries);
     return set;
 }
 
-bool sandbox_set_environment(const SandboxJob *job) {
-    if (job->mode != SANDBOX_OPEN && !start_afresh(job))
+bool sandbox_set_environment(const SandboxJob *job, const SandboxChild *child) {
+    if (job->mode != SANDBOX_OPEN && !start_afresh(job, child))
         return false;
     for (const char *const *variable = job->environment; variable && *variable; variable++)
         if (putenv((char *)*variable) != 0)

@@ -35,7 +35,7 @@ void sandbox_start(SandboxRun *run, SandboxChild child, pid_t supervisor);
 
 // environment.c
 
-bool sandbox_set_environment(const SandboxJob *job);
+bool sandbox_set_environment(const SandboxJob *job, const SandboxChild *child);
 // The folder on LD_LIBRARY_PATH that holds NVIDIA's driver library (malloc'd), or NULL.
 char *sandbox_driver_folder(void);
 

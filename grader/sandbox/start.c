@@ -108,7 +108,7 @@ void sandbox_start(SandboxRun *run, SandboxChild child, pid_t supervisor) {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != supervisor)
         return;
     restore_signals();
-    if (!sandbox_set_environment(job) || (!open && !sandbox_restrict_calls(job, &child))) {
+    if (!sandbox_set_environment(job, &child) || (!open && !sandbox_restrict_calls(job, &child))) {
         sandbox_fail(run, "confine", child.argv[0]);
         return;
     }

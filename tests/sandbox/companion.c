@@ -52,6 +52,8 @@ int main(int argc, char **argv) {
             printf("%d", chdir(argv[1]) == 0 && creat("note", 0600) >= 0);
         } else if (command == 'u') {
             printf("%d", getuid());
+        } else if (command == 'e') {
+            fputs(getenv("LD_LIBRARY_PATH") ?: "", stdout);
         } else if (command == 'x') {
             return 3;
         } else if (command == 'l') {

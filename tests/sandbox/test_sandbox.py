@@ -141,6 +141,13 @@ class Isolation:
             self.attempt("share", "w", 0, 0, mode=mode)
             self.assertEqual(self.output, f"\ncompanion succeeded: {wrote}w")
 
+    def test_only_the_companion_keeps_our_library_path(self):
+        self.add_companion()
+        self.settings["LD_LIBRARY_PATH"] = "/opt/module/lib"
+        self.attempt("share", "e", 0, 0)
+        self.assertEqual(self.output, "\ncompanion succeeded: /opt/module/libe")
+        self.assert_denied("variable", "LD_LIBRARY_PATH", modes=[self.mode])
+
     def test_leaves_no_link_or_pipe_for_the_grader_to_open(self):
         self.assert_denied("link", self.file(self.home / "output.raw"))
         self.assert_denied("pipe")
