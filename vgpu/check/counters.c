@@ -8,20 +8,8 @@
 
 enum { MOST_SHAPES = 16 };
 
-// clang-format off
-// Loads and stores have the same five counts, in the same order.
-#define COUNTS(X) \
-    X(global_loads) X(global_load_bytes) X(global_load_requests) \
-    X(global_load_sectors) X(global_load_sectors_ideal) \
-    X(global_stores) X(global_store_bytes) X(global_store_requests) \
-    X(global_store_sectors) X(global_store_sectors_ideal) \
-    X(shared_loads) X(shared_stores) X(shared_requests) X(bank_conflicts) X(constant_reads) \
-    X(global_atomics) X(shared_atomics) X(barriers) X(branches) X(divergent_branches) X(flops)
-// clang-format on
-#define AS_INDEX(name) COUNT_##name,
 #define AS_TEXT(name) #name,
-enum { COUNTS(AS_INDEX) COUNT_KINDS };
-static const char *const COUNT_NAMES[] = {COUNTS(AS_TEXT)};
+const char *const VGPU_COUNT_NAMES[COUNT_KINDS] = {COUNTS(AS_TEXT)};
 
 typedef struct {
     vgpu_place place;
@@ -152,18 +140,33 @@ static void add_site(uint64_t counts[COUNT_KINDS], const vgpu_site *site,
     counts[COUNT_constant_reads] += traffic[TRAFFIC_CONSTANT].threads;
 }
 
-static void add_instruction(uint64_t counts[COUNT_KINDS], const kernel_counts *t, uint32_t number) {
-    const vgpu_instruction *instruction = &t->kernel->code[number];
-    counts[COUNT_flops] +=
-        t->tallies[number].runs * instruction->flops * (instruction->control ? LANES : 1);
+// All but its memory traffic.
+static void add_tally(uint64_t counts[COUNT_KINDS], const vgpu_instruction *instruction,
+                      const vgpu_tally *tally) {
+    counts[COUNT_flops] += tally->runs * instruction->flops * (instruction->control ? LANES : 1);
     if (instruction->control == CONTROL_BARRIER)
-        counts[COUNT_barriers] += t->tallies[number].releases;
-    if (instruction->accesses_memory)
-        add_site(counts, instruction->site, t->traffic[instruction->operands[SITE_NUMBER]]);
+        counts[COUNT_barriers] += tally->releases;
     if (instruction->control == CONTROL_BRANCH &&
         instruction->guard != offsetof(vgpu_warp, always)) {
-        counts[COUNT_branches] += t->tallies[number].runs;
-        counts[COUNT_divergent_branches] += t->tallies[number].splits;
+        counts[COUNT_branches] += tally->runs;
+        counts[COUNT_divergent_branches] += tally->splits;
+    }
+}
+
+static void add_instruction(uint64_t counts[COUNT_KINDS], const kernel_counts *t, uint32_t number) {
+    const vgpu_instruction *instruction = &t->kernel->code[number];
+    add_tally(counts, instruction, &t->tallies[number]);
+    if (instruction->accesses_memory)
+        add_site(counts, instruction->site, t->traffic[instruction->operands[SITE_NUMBER]]);
+}
+
+void vgpu_counts_of_launch(const vgpu_launch *launch, uint64_t counts[COUNT_KINDS]) {
+    for (uint32_t i = 0; i < launch->kernel->length; i++) {
+        const vgpu_instruction *instruction = &launch->kernel->code[i];
+        add_tally(counts, instruction, &launch->tallies[i]);
+        if (instruction->accesses_memory)
+            add_site(counts, instruction->site,
+                     launch->checks->sites[instruction->operands[SITE_NUMBER]].traffic);
     }
 }
 
@@ -185,7 +188,7 @@ static bool add_counts(cJSON *object, const line_counts *line, bool with_zeros) 
     bool added = false;
     for (int i = 0; i < COUNT_KINDS; i++)
         if (with_zeros || line->counts[i])
-            added = cJSON_AddNumberToObject(object, COUNT_NAMES[i], (double)line->counts[i]);
+            added = cJSON_AddNumberToObject(object, VGPU_COUNT_NAMES[i], (double)line->counts[i]);
     return added;
 }
 

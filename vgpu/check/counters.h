@@ -7,6 +7,20 @@
 #include "check/checks.h"
 #include "exec/warp.h"
 
+// clang-format off
+// Loads and stores have the same five counts, in the same order.
+#define COUNTS(X) \
+    X(global_loads) X(global_load_bytes) X(global_load_requests) \
+    X(global_load_sectors) X(global_load_sectors_ideal) \
+    X(global_stores) X(global_store_bytes) X(global_store_requests) \
+    X(global_store_sectors) X(global_store_sectors_ideal) \
+    X(shared_loads) X(shared_stores) X(shared_requests) X(bank_conflicts) X(constant_reads) \
+    X(global_atomics) X(shared_atomics) X(barriers) X(branches) X(divergent_branches) X(flops)
+// clang-format on
+#define AS_INDEX(name) COUNT_##name,
+enum { COUNTS(AS_INDEX) COUNT_KINDS };
+extern const char *const VGPU_COUNT_NAMES[COUNT_KINDS];
+
 // The requests of one load, store or atomic to one kind of memory.
 typedef struct {
     uint64_t requests, threads;
@@ -23,6 +37,9 @@ typedef struct {
 } vgpu_counters;
 
 void vgpu_count_launch(const vgpu_launch *launch);
+
+// Adds what this launch alone has done. Call it before the launch ends.
+void vgpu_counts_of_launch(const vgpu_launch *launch, uint64_t counts[COUNT_KINDS]);
 
 // At its end: adds the launch's tallies to its kernel's.
 void vgpu_collect_tallies(const vgpu_launch *launch);

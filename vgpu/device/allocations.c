@@ -36,6 +36,7 @@ static allocation *allocation_of(const vgpu_device *device, const vgpu_region *r
 }
 
 static void release(vgpu_device *device, vgpu_region *region) {
+    vgpu_lineage_forget(device, region);
     free(allocation_of(device, region));
     vgpu_map_remove(&device->allocations.by_region, (uintptr_t)region);
     if (vgpu_is_host_visible(region)) {

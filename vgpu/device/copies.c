@@ -94,6 +94,7 @@ static void observe(vgpu_device *device, copy_work *copy, vgpu_region *to, vgpu_
     for (uint64_t row = 0; row < copy->size.height * copy->size.depth; row++) {
         uint64_t target = vgpu_row_address(copy->to.box, copy->size, row);
         uint64_t source = vgpu_row_address(copy->from.box, copy->size, row);
+        vgpu_lineage_copy(device, to, target, from, (vgpu_range){source, width});
         if (to && from)
             vgpu_observe_copy(device->checks, to, target - to->address, from,
                               source - from->address, width);
@@ -118,7 +119,7 @@ static void move_row(vgpu_device *device, const copy_work *copy, const vgpu_regi
         vgpu_land_overlapping(device, source);
     const uint8_t *bytes =
         from ? vgpu_bytes_in(from, source.address) : copy->buffer + row * source.size;
-    if (copy->work.only_for_host && !copy->work.awaited)
+    if (copy->work.only_for_host && !copy->work.awaited && !vgpu_lineage_disturbs(device))
         vgpu_hold_back(device, &copy->work, to, target, bytes);
     else
         memmove(vgpu_bytes_in(to, target.address), bytes, target.size);
@@ -132,6 +133,8 @@ static void count_copy(vgpu_device *device, const copy_work *copy) {
         device->facts.host_to_device_bytes += bytes;
     else if (!is_on_host(&copy->from))
         device->facts.device_to_host_bytes += bytes;
+    if (is_on_host(&copy->to) != is_on_host(&copy->from))
+        vgpu_lineage_transfer(device, bytes);
     vgpu_count_stream(device, copy->work.stream);
 }
 
@@ -282,10 +285,12 @@ cudaError_t vgpu_do_staged_bytes(vgpu_device *device, const vgpu_command *comman
         const vgpu_region *region = vgpu_region_holding(device, piece.address, piece.size);
         WELL_FORMED(region != NULL);
         vgpu_land_overlapping(device, piece);
-        if (staged->role == ROLE_SEND)
+        if (staged->role == ROLE_SEND) {
             memcpy(vgpu_bytes_in(region, piece.address), buffer, piece.size);
-        else
+        } else {
             memcpy(buffer, vgpu_bytes_in(region, piece.address), piece.size);
+            vgpu_lineage_deliver(device, region, piece, buffer);
+        }
         buffer += piece.size;
         staged->done += piece.size;
         left -= piece.size;

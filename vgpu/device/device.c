@@ -49,10 +49,11 @@ static const struct {
     [COMMAND_BLAS] = {vgpu_do_blas},
 };
 
-vgpu_device *vgpu_create_device(const vgpu_profile *profile, vgpu_shared_file file,
-                                vgpu_port port) {
+vgpu_device *vgpu_create_device(const vgpu_profile *profile, const vgpu_options *options,
+                                vgpu_shared_file file, vgpu_port port) {
     vgpu_device *device = vgpu_needed(calloc(1, sizeof *device));
     device->profile = *profile;
+    device->options = *options;
     device->port = port;
     device->checks = vgpu_create_checks();
     vgpu_on_finding(device->checks, vgpu_announce_finding, device);
@@ -66,6 +67,9 @@ vgpu_device *vgpu_create_device(const vgpu_profile *profile, vgpu_shared_file fi
                         .print = vgpu_send_output,
                         .carry_on = vgpu_launch_may_carry_on};
     device->gpu = vgpu_create_gpu(limits, hooks, device->checks);
+    if (options->has_junk)
+        device->gpu->global_junk = device->gpu->shared_junk = options->junk;
+    vgpu_open_lineage(device);
     vgpu_reset_limits(device);
     vgpu_open_host_memory(&device->host_memory, file);
     vgpu_open_queue(&device->queue);
@@ -81,6 +85,7 @@ void vgpu_destroy_device(vgpu_device *device) {
     vgpu_drop_arrivals(device);
     vgpu_map_clear(&device->allocations.by_region);
     vgpu_close_host_memory(device);
+    vgpu_close_lineage(device);
     vgpu_destroy_gpu(device->gpu);
     vgpu_destroy_checks(device->checks);
     vgpu_unload_cblas(device);

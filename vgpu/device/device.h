@@ -10,6 +10,7 @@
 
 #include <cJSON.h>
 
+#include "device/options.h"
 #include "exec/launch.h"
 #include "protocol/notices.h"
 #include "protocol/profile.h"
@@ -31,7 +32,8 @@ extern const vgpu_profile VGPU_DEFAULT_PROFILE;
 bool vgpu_prepare_shared_file(int descriptor);
 
 // The file's part must be unused. The caller keeps the descriptor open.
-vgpu_device *vgpu_create_device(const vgpu_profile *profile, vgpu_shared_file file, vgpu_port port);
+vgpu_device *vgpu_create_device(const vgpu_profile *profile, const vgpu_options *options,
+                                vgpu_shared_file file, vgpu_port port);
 void vgpu_destroy_device(vgpu_device *device);
 
 // The command and its payload must be copies that the client cannot change.

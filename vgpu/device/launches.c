@@ -152,6 +152,7 @@ static void take_outcome(vgpu_device *device, const launch_work *ended, vgpu_out
 
 // The launch's operation is current.
 static void end_launch(vgpu_device *device, launch_work *ended) {
+    vgpu_lineage_count_launch(device, &ended->work, ended->launch);
     vgpu_end_launch(ended->launch);
     vgpu_end_operation(device->checks);
     ended->launch = NULL;

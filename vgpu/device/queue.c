@@ -118,6 +118,7 @@ void vgpu_retire_work(vgpu_device *device, vgpu_work *work) {
     vgpu_stream *stream = work->stream;
     if (work->kind->clean_up)
         work->kind->clean_up(device, work);
+    vgpu_lineage_end(device, work);
     vgpu_finish_claims(device, work);
     for (uint32_t i = 0; i < work->follower_count; i++) {
         vgpu_clock_join(&work->followers[i]->clock, &work->clock);
@@ -205,6 +206,7 @@ void vgpu_run_work(vgpu_device *device, vgpu_run_goal goal) {
 }
 
 vgpu_operation_handle vgpu_begin_work(vgpu_device *device, vgpu_work *work) {
+    vgpu_lineage_begin(device, work);
     return vgpu_begin_operation(device->checks, work->name, work->place, work->stream->number,
                                 &work->clock);
 }

@@ -66,6 +66,7 @@ struct vgpu_work {
     uint32_t follower_count;
     bool awaited; // by the wait in progress
     struct vgpu_claim *claims;
+    uint32_t lineage_number; // 0 if it has none (device/lineage/lineage.h)
 };
 
 typedef struct {

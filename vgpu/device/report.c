@@ -87,6 +87,7 @@ cJSON *vgpu_device_report(const vgpu_device *device) {
         cJSON_AddTrueToObject(endless, "deadlock");
     add_ending(device, report, "crash", "message", facts->crash);
     add_ending(device, report, "interrupted", "message", facts->interruption);
+    vgpu_lineage_report(device, report);
     return report;
 }
 

@@ -12,6 +12,7 @@
 #include "device/handles.h"
 #include "device/host_memory.h"
 #include "device/kernels.h"
+#include "device/lineage/lineage.h"
 #include "device/queue.h"
 #include "exec/gpu.h"
 #include "protocol/status.h"
@@ -42,6 +43,7 @@ enum { VGPU_LIMIT_KINDS = cudaLimitPersistingL2CacheSize + 1 };
 
 struct vgpu_device {
     vgpu_profile profile;
+    vgpu_options options;
     vgpu_port port;
     vgpu_gpu *gpu;
     struct vgpu_checks *checks;
@@ -68,6 +70,7 @@ struct vgpu_device {
     vgpu_queue queue;
     vgpu_staged_copy staged;
     uint64_t limits[VGPU_LIMIT_KINDS];
+    vgpu_lineage *lineage;    // NULL unless the options ask for it
     struct vgpu_cblas *cblas; // NULL until needed
 
     // A fault kills the device at once, but the host learns of it only when it next waits.

@@ -5,9 +5,6 @@
 #include "exec/events.h"
 #include "exec/variants.h"
 
-// As a float of any size, these bytes are finite and far from zero.
-enum { SHARED_JUNK = 0x4B };
-
 // A loop round a barrier may be polling with plain loads, so a block gives way after this many.
 // With so many divisors, such a loop is at the same barrier each time, and is seen to be stuck.
 enum { BARRIERS_PER_TURN = 5040 };
@@ -83,7 +80,7 @@ void vgpu_start_block(vgpu_block *block, uint64_t index) {
     block->index = index;
     memset(block->arrivals, 0, sizeof block->arrivals);
     for (uint32_t i = 0; i < block->shared_count; i++)
-        memset(block->shared[i].bytes, SHARED_JUNK, block->shared[i].size);
+        memset(block->shared[i].bytes, launch->gpu->shared_junk, block->shared[i].size);
     for (uint32_t i = 0; i < block->warp_count; i++) {
         vgpu_warp *warp = block->warps[i];
         uint32_t threads = launch->block_threads - i * LANES;

@@ -5,6 +5,9 @@
 #include "exec/pattern.h"
 #include "exec/variants.h"
 
+// As a float of any size, these bytes are finite and far from zero.
+enum { SHARED_JUNK = 0x4B };
+
 vgpu_gpu *vgpu_create_gpu(vgpu_limits limits, vgpu_hooks hooks, struct vgpu_checks *checks) {
     vgpu_gpu *gpu = vgpu_needed(malloc(sizeof *gpu));
     *gpu = (vgpu_gpu){.limits = limits, .hooks = hooks, .checks = checks};
@@ -12,6 +15,7 @@ vgpu_gpu *vgpu_create_gpu(vgpu_limits limits, vgpu_hooks hooks, struct vgpu_chec
     gpu->patterns = vgpu_needed(aligned_alloc(alignof(vgpu_pattern_cache), sizeof *gpu->patterns));
     gpu->patterns->count = 0;
     memset(gpu->patterns->slots, 0, sizeof gpu->patterns->slots);
+    gpu->shared_junk = SHARED_JUNK;
     vgpu_create_address_space(gpu);
     return gpu;
 }

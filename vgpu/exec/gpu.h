@@ -14,7 +14,10 @@ typedef struct {
     uint64_t stack_bytes; // for each thread
 } vgpu_limits;
 
-// What the GPU asks of its owner. All must be set.
+struct vgpu_warp;
+struct vgpu_instruction;
+
+// What the GPU asks of its owner. All but the last must be set.
 typedef struct {
     void *context;
     // Pinned and managed regions are the owner's. Their `address` is the host program's and `bytes`
@@ -29,12 +32,16 @@ typedef struct {
     void (*print)(void *context, bool to_stderr, const char *text, size_t length);
     // Asked after each block and every few thousand laps of a loop. False interrupts the launch.
     bool (*carry_on)(void *context);
+    // Before these lanes run any instruction. While it is NULL, it costs nothing.
+    void (*before_instruction)(void *context, const struct vgpu_warp *warp,
+                               const struct vgpu_instruction *instruction, uint32_t mask);
 } vgpu_hooks;
 
 struct vgpu_gpu {
     vgpu_limits limits;
     vgpu_hooks hooks;
-    struct vgpu_checks *checks; // the observers' own
+    struct vgpu_checks *checks;       // the observers' own
+    uint8_t global_junk, shared_junk; // the bytes of memory that nothing has written
 
     const struct vgpu_variant *variant;
     vgpu_address_space memory;

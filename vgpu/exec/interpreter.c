@@ -58,7 +58,7 @@ HOT bool gives_way(vgpu_warp *warp, const vgpu_instruction *branch, uint32_t lan
     return warp->preempted;
 }
 
-HOT void run_path(vgpu_warp *warp, const vgpu_launch *launch, vgpu_path path) {
+HOT void run_path(vgpu_warp *warp, const vgpu_launch *launch, vgpu_path path, bool observed) {
     const vgpu_instruction *const code = launch->kernel->code;
     const vgpu_instruction *meeting =
         meeting_point(warp, path.depth, code + launch->kernel->length);
@@ -67,6 +67,8 @@ HOT void run_path(vgpu_warp *warp, const vgpu_launch *launch, vgpu_path path) {
     vgpu_tally *tally = launch->tallies + (at - code);
     while (at < meeting) {
         uint32_t mask = lanes & (*(uint32_t *)register_at(warp, at->guard) ^ at->guard_flip);
+        if (observed && mask)
+            launch->gpu->hooks.before_instruction(launch->gpu->hooks.context, warp, at, mask);
         if (__builtin_expect(at->control == CONTROL_NONE, 1)) {
             tally->runs += lane_count(mask);
             if (mask)
@@ -98,12 +100,24 @@ HOT void run_path(vgpu_warp *warp, const vgpu_launch *launch, vgpu_path path) {
     vgpu_add_path(warp, (vgpu_path){at, lanes, path.depth, PATH_READY});
 }
 
-static void run_warp(vgpu_warp *warp) {
+HOT void run_paths(vgpu_warp *warp, bool observed) {
     const vgpu_launch *launch = warp->block->launch;
     do {
         for (vgpu_path path; take_path(warp, &path);)
-            run_path(warp, launch, path);
+            run_path(warp, launch, path, observed);
     } while (warp->path_count && !warp->preempted && vgpu_force_collective(warp));
+}
+
+// The loop is compiled twice, so that it makes no test for a hook that is not set.
+__attribute__((noinline)) static void run_observed_warp(vgpu_warp *warp) {
+    run_paths(warp, true);
+}
+
+static void run_warp(vgpu_warp *warp) {
+    if (RARELY(gpu_of(warp)->hooks.before_instruction != NULL))
+        run_observed_warp(warp);
+    else
+        run_paths(warp, false);
 }
 
 const vgpu_variant WIDE(vgpu_variant) = {run_warp, WIDE(vgpu_common_operations),

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t local_bytes;
     uint32_t constant_bytes;
     uint32_t max_threads; // from __launch_bounds__, or 0
+    bool in_library;      // it is defined in a toolkit header, as those of Thrust and CUB are
 } vgpu_kernel_facts;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "exec/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "exec/addresses.h"
@@ -73,6 +74,8 @@ vgpu_region *vgpu_allocate(vgpu_gpu *gpu, vgpu_region_kind kind, uint64_t size, 
         vgpu_free_bytes(bytes, size);
         return NULL;
     }
+    if (gpu->global_junk && (kind == REGION_DEVICE || kind == REGION_HEAP))
+        memset(bytes, gpu->global_junk, size);
     // Others remember regions, so a record is never freed. One that has a single granule is reused.
     vgpu_region *region = space->granules[first];
     if (!region || region->size > HUGE_PAGE)

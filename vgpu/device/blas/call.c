@@ -74,10 +74,15 @@ static void *use_box(vgpu_blas_call *call, const char *name, vgpu_box box, vgpu_
     vgpu_claim_box(device, call->work, region, box, size, use & WRITTEN);
     for (uint64_t row = 0; row < size.height; row++) {
         uint64_t offset = vgpu_row_address(box, size, row) - region->address;
-        if (use & READ)
+        vgpu_range used = {region->address + offset, size.width};
+        if (use & READ) {
             vgpu_observe_read(device->checks, region, offset, size.width);
-        if (use & WRITTEN)
+            vgpu_lineage_read(device, region, used);
+        }
+        if (use & WRITTEN) {
             vgpu_observe_write(device->checks, region, offset, size.width);
+            vgpu_lineage_write(device, region, used);
+        }
     }
     return vgpu_bytes_in(region, box.start);
 }
@@ -116,6 +121,7 @@ void vgpu_blas_give_result(vgpu_blas_call *call, const void *value, size_t size)
         return;
     if (has_result_for_client(call->device, call->arguments)) {
         memcpy(&reply->values[1], value, size);
+        vgpu_lineage_return(call->device, &reply->values[1], size);
         reply->values[2] = size;
         return;
     }
@@ -138,8 +144,10 @@ static vgpu_turn run_routine(vgpu_device *device, vgpu_work *work) {
     vgpu_count_stream(device, work->stream);
     vgpu_begin_work(device, work);
     uint64_t flops = ROUTINES[arguments->routine]->run(&call);
-    if (call.can_compute)
+    if (call.can_compute) {
         vgpu_count_library_call(device->checks, call.loaded_bytes, call.stored_bytes, flops);
+        vgpu_lineage_count_call(device, call.loaded_bytes, call.stored_bytes, flops);
+    }
     vgpu_end_operation(device->checks);
     return WORK_FINISHED;
 }

@@ -1,6 +1,6 @@
 // The device process. Its program holds the other end of descriptor 3 (protocol/channel.h).
 //
-//   device                     started by wb, beside the program; prints the report at the end
+//   device [OPTION...]         started by wb, beside the program; prints the report at the end
 //   device --own [REPORT]      started by the program itself; keeps the report in that file
 //
 // This thread hands out devices, and sees to it that the process ends soon after its program.
@@ -146,7 +146,9 @@ static bool print_report(const cJSON *report) {
 
 int main(int argc, char **argv) {
     const bool is_own = argc > 1 && strcmp(argv[1], "--own") == 0;
-    if (fcntl(VGPU_LISTENING_DESCRIPTOR, F_GETFD) < 0 || (argc > 1 && !is_own)) {
+    vgpu_options options = {0};
+    if (fcntl(VGPU_LISTENING_DESCRIPTOR, F_GETFD) < 0 ||
+        (!is_own && !vgpu_parse_options(argc, argv, &options))) {
         fputs("This is wb's virtual GPU. wb and CUDA programs start it by themselves.\n", stderr);
         return EXIT_CANNOT_SERVE;
     }
@@ -158,7 +160,8 @@ int main(int argc, char **argv) {
     // More threads would make sums, and so results, depend on the machine.
     setenv("OPENBLAS_NUM_THREADS", "1", true);
 
-    process server = {.shared = {.report_path = argc > 2 ? argv[2] : NULL,
+    process server = {.shared = {.report_path = is_own && argc > 2 ? argv[2] : NULL,
+                                 .options = options,
                                  .shows_progress = isatty(STDERR_FILENO),
                                  .finished_event = eventfd(0, EFD_CLOEXEC)},
                       .shared_file = is_own ? memfd_create("wb-device", MFD_ALLOW_SEALING)

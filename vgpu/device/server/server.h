@@ -10,10 +10,14 @@
 typedef struct {
     // For a program that started its own device: the file to keep up to date, or NULL.
     const char *report_path;
+    vgpu_options options;
     bool shows_progress;
     atomic_bool stopping; // kernels are to be abandoned
     int finished_event;   // an eventfd, which counts the sessions that have ended
 } vgpu_server;
+
+// False if there is one that it does not know.
+bool vgpu_parse_options(int argc, char **argv, vgpu_options *options);
 
 // One client's conversation with its device.
 typedef struct vgpu_session vgpu_session;

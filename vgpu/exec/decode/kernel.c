@@ -111,10 +111,23 @@ static void lay_out_parameters(vgpu_decoder *d, vgpu_routine *main) {
     d->kernel->parameter_bytes = vgpu_round_up(used, WIDEST_LOAD);
 }
 
+// A kernel may inline code from anywhere, so it is the outermost line that tells whose it is.
+static bool is_library_kernel(const ptx_module *ptx, const ptx_function *function) {
+    for (uint32_t i = 0; i < function->instruction_count; i++) {
+        const ptx_location *location = function->instructions[i].location;
+        while (location && location->inlined_at)
+            location = location->inlined_at;
+        if (location && location->line)
+            return vgpu_in_library(ptx, location);
+    }
+    return false;
+}
+
 static void gather_facts(vgpu_kernel *kernel, const ptx_function *function) {
     ptx_module *ptx = kernel->module->ptx;
     kernel->facts.name = vgpu_demangle(ptx, function->name);
     kernel->facts.parameter_count = function->parameter_count;
+    kernel->facts.in_library = is_library_kernel(ptx, function);
     kernel->facts.max_threads = function->max_threads;
     for (uint32_t i = 0; i < function->variable_count; i++)
         if (function->variables[i]->space == PTX_LOCAL)

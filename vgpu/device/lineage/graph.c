@@ -1,0 +1,164 @@
+// Records who wrote each byte, and who read whose.
+#include "device/lineage/graph.h"
+
+#include <sys/param.h>
+
+void vgpu_open_lineage(vgpu_device *device) {
+    if (!device->options.traces_lineage)
+        return;
+    device->lineage = vgpu_needed(calloc(1, sizeof *device->lineage));
+    device->gpu->hooks.before_instruction = vgpu_lineage_instruction;
+}
+
+static void free_stamps(void *value, void *context) {
+    (void)context;
+    const vgpu_region_stamps *known = value;
+    vgpu_free_bytes(known->stamps, known->size * sizeof(vgpu_stamp));
+}
+
+void vgpu_close_lineage(vgpu_device *device) {
+    vgpu_lineage *lineage = device->lineage;
+    if (!lineage)
+        return;
+    vgpu_map_each(&lineage->regions, free_stamps, NULL);
+    vgpu_map_clear(&lineage->regions);
+    vgpu_arena_free(&lineage->arena);
+    free(lineage);
+}
+
+static void forget_address(vgpu_lineage *lineage, uint64_t address) {
+    vgpu_region_stamps *known = vgpu_map_get(&lineage->regions, address);
+    if (!known)
+        return;
+    vgpu_map_remove(&lineage->regions, address);
+    free_stamps(known, NULL);
+    free(known);
+    lineage->latest = NULL;
+}
+
+void vgpu_lineage_forget(vgpu_device *device, const vgpu_region *region) {
+    if (device->lineage)
+        forget_address(device->lineage, region->address);
+}
+
+static bool are_stamps_of(const vgpu_region_stamps *known, const vgpu_region *region) {
+    return known && known->address == region->address && known->size == region->size;
+}
+
+vgpu_stamp *vgpu_stamps_at(vgpu_lineage *lineage, const vgpu_region *region, uint64_t address) {
+    if (!are_stamps_of(lineage->latest, region))
+        lineage->latest = vgpu_map_get(&lineage->regions, region->address);
+    if (!are_stamps_of(lineage->latest, region)) {
+        forget_address(lineage, region->address); // a kernel may have freed what was there
+        vgpu_stamp *stamps = vgpu_needed(vgpu_zeroed_bytes(region->size * sizeof *stamps));
+        lineage->latest = NEW(vgpu_region_stamps, region->address, region->size, stamps);
+        vgpu_map_put(&lineage->regions, region->address, lineage->latest);
+    }
+    return lineage->latest->stamps + (address - region->address);
+}
+
+void vgpu_lineage_begin(vgpu_device *device, vgpu_work *work) {
+    vgpu_lineage *lineage = device->lineage;
+    if (!lineage)
+        return;
+    vgpu_node *node = vgpu_arena_take(&lineage->arena, 1, sizeof *node);
+    *ARENA_PUSH(&lineage->arena, lineage->nodes, lineage->node_count) = node;
+    node->number = work->lineage_number = lineage->node_count;
+    node->name = work->name;
+    node->place = work->place;
+    node->stream = work->stream->number;
+    node->waited = work->clock;
+}
+
+bool vgpu_note_read(vgpu_lineage *lineage, vgpu_node *reader, const vgpu_stamp *stamps,
+                    uint64_t size) {
+    bool kernel_made = false;
+    vgpu_stamp previous = 0;
+    for (uint64_t i = 0; i < size; i++) {
+        if (stamps[i] == previous || !stamps[i])
+            continue;
+        previous = stamps[i];
+        vgpu_node *writer = lineage->nodes[stamps[i] / 2 - 1];
+        if (vgpu_is_kernel_made(stamps[i])) {
+            kernel_made = true;
+            reader->kernel = reader->kernel ?: writer->kernel;
+        }
+        if (writer->latest_reader != reader->number) {
+            writer->latest_reader = reader->number;
+            *ARENA_PUSH(&lineage->arena, reader->sources, reader->source_count) = writer->number;
+        }
+    }
+    return kernel_made;
+}
+
+void vgpu_note_host_write(vgpu_device *device, vgpu_node *writer, const vgpu_region *region,
+                          vgpu_range bytes) {
+    for (uint32_t i = 0; i < writer->host_range_count; i++) {
+        vgpu_range *span = &writer->host_ranges[i];
+        if (vgpu_region_holds(region, span->address, span->size)) {
+            uint64_t end = MAX(span->address + span->size, bytes.address + bytes.size);
+            span->address = MIN(span->address, bytes.address);
+            span->size = end - span->address;
+            return;
+        }
+    }
+    *ARENA_PUSH(&device->lineage->arena, writer->host_ranges, writer->host_range_count) = bytes;
+}
+
+static vgpu_node *running_node(const vgpu_device *device) {
+    return vgpu_node_of(device, device->queue.running);
+}
+
+void vgpu_lineage_copy(vgpu_device *device, const vgpu_region *to, uint64_t target,
+                       const vgpu_region *from, vgpu_range source) {
+    vgpu_lineage *lineage = device->lineage;
+    if (!lineage)
+        return;
+    vgpu_node *copy = running_node(device);
+    const vgpu_stamp *read = from ? vgpu_stamps_at(lineage, from, source.address) : NULL;
+    const bool kernel_made = read && vgpu_note_read(lineage, copy, read, source.size);
+    if (!to) {
+        copy->to_pageable = true;
+        return;
+    }
+    vgpu_stamp *written = vgpu_stamps_at(lineage, to, target);
+    for (uint64_t i = 0; i < source.size; i++)
+        written[i] = vgpu_stamp_of(copy, kernel_made && vgpu_is_kernel_made(read[i]));
+    if (kernel_made && vgpu_is_host_visible(to))
+        vgpu_note_host_write(device, copy, to, (vgpu_range){target, source.size});
+}
+
+void vgpu_lineage_transfer(vgpu_device *device, uint64_t bytes) {
+    if (device->lineage)
+        running_node(device)->transferred_bytes = bytes;
+}
+
+void vgpu_lineage_read(vgpu_device *device, const vgpu_region *region, vgpu_range bytes) {
+    vgpu_lineage *lineage = device->lineage;
+    if (lineage)
+        vgpu_note_read(lineage, running_node(device),
+                       vgpu_stamps_at(lineage, region, bytes.address), bytes.size);
+}
+
+void vgpu_lineage_write(vgpu_device *device, const vgpu_region *region, vgpu_range bytes) {
+    if (!device->lineage)
+        return;
+    vgpu_node *call = running_node(device);
+    vgpu_stamp *written = vgpu_stamps_at(device->lineage, region, bytes.address);
+    for (uint64_t i = 0; i < bytes.size; i++)
+        written[i] = vgpu_stamp_of(call, true);
+    if (vgpu_is_host_visible(region))
+        vgpu_note_host_write(device, call, region, bytes);
+}
+
+void vgpu_lineage_count_call(vgpu_device *device, uint64_t loaded_bytes, uint64_t stored_bytes,
+                             uint64_t flops) {
+    if (!device->lineage)
+        return;
+    vgpu_node *call = running_node(device);
+    call->kernel = call->name;
+    call->computes = call->in_library = call->is_library_call = true;
+    call->counts[COUNT_global_load_bytes] = loaded_bytes;
+    call->counts[COUNT_global_store_bytes] = stored_bytes;
+    call->counts[COUNT_flops] = flops;
+}

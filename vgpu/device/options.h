@@ -1,0 +1,24 @@
+// What wb asks of a device beyond running the program. The program can neither see nor change it.
+// All zeros asks for nothing.
+#ifndef VGPU_DEVICE_OPTIONS_H
+#define VGPU_DEVICE_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// Read-backs are grouped by their line and kernel (device/lineage/lineage.h). Groups past this many
+// join the last.
+enum { VGPU_READ_BACK_GROUPS = 16 };
+
+typedef struct {
+    bool has_junk;
+    uint8_t junk; // fills device and shared memory that nothing has written
+
+    bool traces_lineage;
+    // For each group, how many of its first read-backs give the host other values,
+    uint32_t disturbed[VGPU_READ_BACK_GROUPS];
+    // and how many are known to play no part in the answer.
+    uint32_t ignored[VGPU_READ_BACK_GROUPS];
+} vgpu_options;
+
+#endif
