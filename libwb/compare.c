@@ -93,8 +93,10 @@ static double error_at(const wb_comparison *comparison, size_t index) {
         return wanted == actual || (isnan(wanted) && isnan(actual)) ? 0 : INFINITY;
     if (answer->element == WB_FLOAT32 && actual == (float)wanted)
         return 0;
-    if (expected->content == WB_PICTURE)
-        return 255 * fabs(clamp(wanted) - clamp(actual));
+    if (expected->content == WB_PICTURE) {
+        bool overshoots = 255 * fabs(actual - clamp(actual)) > comparison->overshoot;
+        return 255 * fabs(clamp(wanted) - (overshoots ? actual : clamp(actual)));
+    }
     return fabs(wanted - actual);
 }
 
@@ -152,6 +154,7 @@ static void compare_images(wb_comparison *result, const wb_tolerance *tolerance)
     double worst = volume ? DEFAULT_VOLUME_LEVELS : DEFAULT_WORST_LEVELS;
     result->floor = limit_or(tolerance->worst_levels, worst);
     result->rounding = LEVEL_NOISE;
+    result->overshoot = limit_or(tolerance->overshoot_levels, INFINITY);
     tally(result);
     double mean = limit_or(tolerance->mean_levels, DEFAULT_MEAN_LEVELS);
     if (result->outcome != WB_MATCH || result->mean_error <= mean + LEVEL_NOISE)

@@ -28,11 +28,12 @@ typedef struct {
 // All zeros is the default rule. A float may be off by the largest of the first three, plus half
 // a unit of the expected file's last decimal if its values look rounded.
 typedef struct {
-    wb_limit relative;     // times the expected value
-    wb_limit scale;        // times the size of the expected data's large values
-    wb_limit absolute;     // whatever the value
-    wb_limit worst_levels; // for any one value of an image
-    wb_limit mean_levels;  // over the whole image
+    wb_limit relative;         // times the expected value
+    wb_limit scale;            // times the size of the expected data's large values
+    wb_limit absolute;         // whatever the value
+    wb_limit worst_levels;     // for any one value of an image
+    wb_limit mean_levels;      // over the whole image
+    wb_limit overshoot_levels; // how far outside 0..1 a value is still clamped; by default, any
 } wb_tolerance;
 
 // Sets the limit whose field is called `name`. An unknown name or a negative value is an error.
@@ -64,7 +65,7 @@ typedef struct {
 
     // The rule as it applied to these arrays, for wb_value_differs.
     const wb_array *expected, *answer;
-    double relative, floor, rounding;
+    double relative, floor, rounding, overshoot;
 } wb_comparison;
 
 // Under WB_ANSWER_SORTED this sorts both arrays. The result points to them.

@@ -53,7 +53,8 @@ static wb_limit *find_limit(wb_tolerance *tolerance, const char *name) {
                   {"scale", &tolerance->scale},
                   {"absolute", &tolerance->absolute},
                   {"worst_levels", &tolerance->worst_levels},
-                  {"mean_levels", &tolerance->mean_levels}};
+                  {"mean_levels", &tolerance->mean_levels},
+                  {"overshoot_levels", &tolerance->overshoot_levels}};
     for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
         if (strcmp(name, limits[i].name) == 0)
             return limits[i].limit;
@@ -65,7 +66,7 @@ bool wb_tolerance_set(wb_tolerance *tolerance, const char *name, double value, w
     if (!limit)
         return wb_error_set(error,
                             "unknown tolerance \"%s\"; use relative, scale, absolute, "
-                            "worst_levels or mean_levels",
+                            "worst_levels, mean_levels or overshoot_levels",
                             name);
     if (!isfinite(value) || value < 0)
         return wb_error_set(error, "the tolerance \"%s\" must be a number, 0 or more", name);

@@ -17,8 +17,8 @@ static void print_usage(const char *program) {
            "                 histogram or text; by default, the answer's own type\n"
            "  -o FILE        saves the answer\n"
            "  --tolerance LIMITS\n"
-           "                 any of relative, scale, absolute, worst_levels and mean_levels,\n"
-           "                 as in relative=1e-3,absolute=0.01\n\n"
+           "                 any of relative, scale, absolute, worst_levels, mean_levels and\n"
+           "                 overshoot_levels, as in relative=1e-3,absolute=0.01\n\n"
            "WB_FORMAT=text or jsonl in the environment prints lines instead of one JSON report.\n",
            program, program);
 }

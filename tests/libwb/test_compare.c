@@ -239,6 +239,10 @@ TEST(pictures_are_clamped_and_volumes_are_not) {
     const wb_tolerance usual = {0};
     assert_int_equal(wb_compare(&picture, &answer, WB_ANSWER_IMAGE, &usual).outcome, WB_MATCH);
     assert_int_equal(wb_compare(&volume, &answer, WB_ANSWER_IMAGE, &usual).mismatches, 1);
+    const wb_tolerance near = {.overshoot_levels = {true, 1}};
+    wb_array just_outside = wb_picture(WB_FLOAT32, (float[]){-0.003f, 1.003f}, 1, 1, 2);
+    assert_int_equal(wb_compare(&picture, &answer, WB_ANSWER_IMAGE, &near).mismatches, 2);
+    assert_int_equal(wb_compare(&picture, &just_outside, WB_ANSWER_IMAGE, &near).mismatches, 0);
 }
 
 int main(void) {
