@@ -18,6 +18,7 @@ void generate_datasets(void) {
         add_dataset(lengths[i], 0);
     add_dataset(8192, -3);
     add_dataset(40009, -3);
+    add_dataset(300000, -3); // more sections of 512 than one section holds
 }
 
 void generate_large_dataset(void) {

@@ -18,12 +18,14 @@ typedef struct {
     // Expressions (assignment/expression.h). All but the measure may be NULL.
     const char *measure, *at_least, *at_most, *when;
     KernelChoice kernels;
+    bool all_launches; // and not only those that the answer depends on
 } RuleCheck;
 
 typedef struct {
     const char *name, *hint;
     double points;
     bool required;
+    bool even_if_wrong; // it is judged, and earns its points, on wrong answers too
     LIST_OF(RuleCheck) checks;
 } Rule;
 
@@ -36,7 +38,7 @@ typedef struct {
     double order; // in `wb list`
 
     // Absolute paths, or NULL for a part that it does not have.
-    const char *generator, *datasets, *skeleton, *handout, *solution, *mistakes;
+    const char *generator, *datasets, *skeleton, *handout, *solution, *solutions, *mistakes;
 
     LIST_OF(Names) inputs; // the names that each input may have
     Names expected;        // likewise; none where no answer is wanted
@@ -50,6 +52,7 @@ typedef struct {
 
     double answer_points, finding_points;
     LIST_OF(Rule) rules;
+    bool counts_libraries; // the rules see the launches of Thrust, CUB and cuBLAS
     double max_score;
     const char *work_bytes, *work_flops; // expressions over a dataset's sizes, or NULL
 } Assignment;

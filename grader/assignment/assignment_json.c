@@ -60,6 +60,7 @@ static RuleCheck read_check(Arena *arena, const cJSON *json) {
         .at_most = read_expression(arena, json, "at_most"),
         .when = read_expression(arena, json, "when"),
         .kernels = schema_kernel_choice(read_text(arena, json, "kernels", "sum")),
+        .all_launches = json_flag(json, "all_launches"),
     };
     check.what = read_text(arena, json, "what", check.measure);
     return check;
@@ -71,6 +72,7 @@ static Rule read_rule(Arena *arena, const cJSON *json) {
         .hint = read_text(arena, json, "hint", ""),
         .points = read_number(json, "points", 0),
         .required = json_flag(json, "required"),
+        .even_if_wrong = json_flag(json, "even_if_wrong"),
     };
     const cJSON *check;
     cJSON_ArrayForEach (check, json_get(json, "checks"))
@@ -84,6 +86,7 @@ static void read_marks(const cJSON *json, Assignment *assignment) {
     assignment->finding_points =
         read_number(points, "findings", points ? 0 : DEFAULT_FINDING_POINTS);
     assignment->max_score = assignment->answer_points + assignment->finding_points;
+    assignment->counts_libraries = !cJSON_IsFalse(json_get(json, "count_libraries"));
     cJSON_ArrayForEach (item, json_get(json, "rules")) {
         Rule rule = read_rule(&assignment->arena, item);
         *LIST_ADD(&assignment->arena, assignment->rules) = rule;
@@ -124,6 +127,7 @@ bool assignment_from_json(const cJSON *json, const char *folder, Assignment *ass
     assignment->skeleton = read_path(assignment, json, "skeleton", "skeleton.cu");
     assignment->handout = read_path(assignment, json, "handout", "README.md");
     assignment->solution = read_path(assignment, json, "solution", "solution.cu");
+    assignment->solutions = read_path(assignment, json, "solutions", "solutions");
     assignment->mistakes = read_path(assignment, json, "mistakes", "mistakes");
 
     read_inputs_and_answer(json, assignment);

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { GENERATOR_SECONDS = 600 };
@@ -127,6 +128,8 @@ static bool add_dataset(const Assignment *assignment, const char *folder, Datase
         if (!input)
             return false;
         *LIST_ADD(arena, dataset->inputs) = input;
+        struct stat facts;
+        dataset->input_bytes += stat(input, &facts) == 0 ? (uint64_t)facts.st_size : 0;
     }
     if (assignment->wants_answer) {
         dataset->expected = require_file(folder, &assignment->expected, arena, failure);
@@ -147,8 +150,8 @@ static bool holds_dataset(const Assignment *assignment, const char *folder) {
     return expected != NULL;
 }
 
-bool datasets_open(const Assignment *assignment, const char *folder, Datasets *datasets,
-                   Failure *failure) {
+static bool find_datasets(const Assignment *assignment, const char *folder, Datasets *datasets,
+                          Failure *failure) {
     *datasets = (Datasets){0};
     bool has_inputs = assignment->inputs.count > 0;
     if (!has_inputs && !assignment->wants_answer) {
@@ -173,6 +176,16 @@ bool datasets_open(const Assignment *assignment, const char *folder, Datasets *d
     const Names *first = has_inputs ? &assignment->inputs.items[0] : &assignment->expected;
     return fail(failure, "%s holds no datasets of %s: looked for files such as 0/%s", folder,
                 assignment->name, first->items[0]);
+}
+
+bool datasets_open(const Assignment *assignment, const char *folder, Datasets *datasets,
+                   Failure *failure) {
+    if (!find_datasets(assignment, folder, datasets, failure))
+        return false;
+    FOR_EACH (dataset, *datasets)
+        if (!datasets->largest || dataset->input_bytes >= datasets->largest->input_bytes)
+            datasets->largest = dataset;
+    return true;
 }
 
 void datasets_free(Datasets *datasets) {

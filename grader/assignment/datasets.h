@@ -21,12 +21,15 @@ typedef struct {
     CaseNumbers numbers;
     const char *details; // its case.json, from which those two come, or NULL
     Names inputs;
+    uint64_t input_bytes; // of all those files
     const char *expected; // NULL where no answer is wanted
 } Dataset;
 
 typedef struct {
     Dataset *items;
     size_t count;
+    // The one with the most bytes of input. It stays when `items` is narrowed to a few of them.
+    const Dataset *largest;
     Arena arena; // holds them
 } Datasets;
 

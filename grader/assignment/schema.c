@@ -120,6 +120,7 @@ static const Key CHECK[] = {
     {"when", .test = is_expression},
     {"what", .test = is_text},
     {"kernels", .test = is_kernel_choice},
+    {"all_launches", .test = is_flag},
     {0},
 };
 static const Key RULE[] = {
@@ -127,13 +128,18 @@ static const Key RULE[] = {
     {"hint", .test = is_text},
     {"points", .test = is_amount},
     {"required", .test = is_flag},
+    {"even_if_wrong", .test = is_flag},
     {"checks", .members = CHECK, .list = true, .required = true},
     {0},
 };
 static const Key TOLERANCE[] = {
-    {"relative", .test = is_amount},    {"scale", .test = is_amount},
-    {"absolute", .test = is_amount},    {"worst_levels", .test = is_amount},
-    {"mean_levels", .test = is_amount}, {0},
+    {"relative", .test = is_amount},
+    {"scale", .test = is_amount},
+    {"absolute", .test = is_amount},
+    {"worst_levels", .test = is_amount},
+    {"mean_levels", .test = is_amount},
+    {"overshoot_levels", .test = is_amount},
+    {0},
 };
 static const Key POINTS[] = {
     {"answers", .test = is_amount, .required = true}, {"findings", .test = is_amount}, {0}};
@@ -155,11 +161,13 @@ static const Key ASSIGNMENT[] = {
     {"skeleton", .test = is_text},
     {"handout", .test = is_text},
     {"solution", .test = is_text},
+    {"solutions", .test = is_text},
     {"mistakes", .test = is_text},
     {"time_limit", .test = is_limit},
     {"memory_limit", .test = is_limit},
     {"points", .members = POINTS},
     {"rules", .members = RULE, .list = true},
+    {"count_libraries", .test = is_flag},
     {"work", .members = WORK},
     {0},
 };

@@ -113,7 +113,7 @@ static bool select_datasets(const Datasets *all, const char *name, Datasets *sel
     OWNED_STRINGS names = {0};
     for (size_t i = 0; name && i < all->count; i++) {
         if (strcmp(all->items[i].name, name) == 0) {
-            *selected = (Datasets){.items = &all->items[i], .count = 1};
+            *selected = (Datasets){.items = &all->items[i], .count = 1, .largest = all->largest};
             return true;
         }
         strings_add(&names, "%s", all->items[i].name);

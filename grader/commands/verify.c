@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The steps, in order. One more follows for each mistake.
-enum { SOLUTION, SKELETON, GENERATOR, DATASETS, FIRST_MISTAKE };
+// The steps, in order. One more follows for each other solution, and then for each mistake.
+enum { SOLUTION, SKELETON, GENERATOR, DATASETS, FIRST_PROGRAM };
 static const char *const STEP_NAMES[] = {"solution", "skeleton", "generator", "datasets"};
 
 typedef struct {
@@ -21,10 +21,11 @@ typedef struct {
 
 typedef struct {
     TestPlan plan;
-    Machine virtual_gpu; // only the solution runs on a real one: a mistake may do anything there
+    Machine virtual_gpu; // only solutions run on a real one: a mistake may do anything there
     uint64_t seed;
     const char *solution, *skeleton;
-    Strings mistakes;
+    Strings programs; // the other solutions, and then the mistakes
+    size_t other_solution_count;
     StepResult *outcomes;
     int faults;
 } Verification;
@@ -33,7 +34,11 @@ static void run_step(size_t step, void *context) {
     Verification *verification = context;
     StepResult *outcome = &verification->outcomes[step];
     TestPlan plan = verification->plan;
-    if (step != SOLUTION)
+    const char *program =
+        step >= FIRST_PROGRAM ? verification->programs.items[step - FIRST_PROGRAM] : NULL;
+    const bool is_other_solution =
+        program && step - FIRST_PROGRAM < verification->other_solution_count;
+    if (step != SOLUTION && !is_other_solution)
         plan.machine = &verification->virtual_gpu;
     if (step == SOLUTION && verification->solution)
         outcome->right = verify_solution(&plan, verification->solution, &outcome->note);
@@ -43,9 +48,11 @@ static void run_step(size_t step, void *context) {
         outcome->right = verify_same_seed(&plan, verification->seed, &outcome->note);
     else if (step == DATASETS && plan.assignment->wants_answer)
         outcome->right = verify_lazy_answers(&plan, &outcome->note);
-    else if (step >= FIRST_MISTAKE)
-        outcome->right = verify_mistake(&plan, verification->mistakes.items[step - FIRST_MISTAKE],
-                                        verification->solution, &outcome->note);
+    else if (is_other_solution)
+        outcome->right =
+            verify_other_solution(&plan, program, verification->solution, &outcome->note);
+    else if (program)
+        outcome->right = verify_mistake(&plan, program, verification->solution, &outcome->note);
     else
         outcome->absent = true;
 }
@@ -53,9 +60,9 @@ static void run_step(size_t step, void *context) {
 static bool print_step(size_t step, void *context) {
     Verification *verification = context;
     const StepResult *outcome = &verification->outcomes[step];
-    const char *name = step < FIRST_MISTAKE
+    const char *name = step < FIRST_PROGRAM
                            ? STEP_NAMES[step]
-                           : path_name(verification->mistakes.items[step - FIRST_MISTAKE]);
+                           : path_name(verification->programs.items[step - FIRST_PROGRAM]);
     const char *note =
         outcome->absent ? "there is none, so this was not checked" : outcome->note.message;
     if (outcome->absent && (step == GENERATOR || step == DATASETS))
@@ -76,7 +83,7 @@ static bool print_step(size_t step, void *context) {
 }
 
 static int run_steps(Verification *verification, int jobs) {
-    size_t count = FIRST_MISTAKE + verification->mistakes.count;
+    size_t count = FIRST_PROGRAM + verification->programs.count;
     OWNED StepResult *outcomes = verification->outcomes =
         allocated(calloc(count, sizeof *outcomes));
     const char *name = verification->plan.assignment->name;
@@ -107,25 +114,28 @@ static char *find_part(const Assignment *assignment, const char *given, const ch
     return exists && text_starts_with(assignment->folder, installed) ? text_copy(path) : NULL;
 }
 
-static bool list_mistakes(const char *folder, Strings *mistakes, Failure *failure) {
+static bool list_programs(const char *folder, Strings *programs, Failure *failure) {
     OWNED_STRINGS names = {0};
     if (folder && !folder_list(folder, &names, failure))
         return false;
     for (size_t i = 0; i < names.count; i++)
         if (text_ends_with(names.items[i], ".cu") || text_ends_with(names.items[i], ".edit"))
-            strings_add(mistakes, "%s/%s", folder, names.items[i]);
+            strings_add(programs, "%s/%s", folder, names.items[i]);
     return true;
 }
 
 typedef struct {
-    const char *assignment, *solution, *mistakes, *seed, *device, *jobs;
+    const char *assignment, *solution, *solutions, *mistakes, *seed, *device, *jobs;
 } Request;
 
 static int verify(const Request *request, const Assignment *assignment, const Machine *machine) {
     OWNED char *our_solution = text_format("reference/solutions/%s.cu", assignment->name);
+    OWNED char *our_solutions = text_format("reference/solutions/%s", assignment->name);
     OWNED char *our_mistakes = text_format("reference/mistakes/%s", assignment->name);
     OWNED char *solution =
         find_part(assignment, request->solution, assignment->solution, our_solution);
+    OWNED char *solutions =
+        find_part(assignment, request->solutions, assignment->solutions, our_solutions);
     OWNED char *mistakes =
         find_part(assignment, request->mistakes, assignment->mistakes, our_mistakes);
     const char *skeleton = assignment->skeleton;
@@ -140,12 +150,14 @@ static int verify(const Request *request, const Assignment *assignment, const Ma
     verification.virtual_gpu.on_gpu = false;
     Failure failure;
     TEMPORARY char *folder = folder_make_temporary(&failure);
-    bool ready = folder && list_mistakes(mistakes, &verification.mistakes, &failure) &&
-                 datasets_generate(assignment, verification.seed, false, folder, &failure) &&
-                 datasets_open(assignment, folder, &datasets, &failure);
+    bool ready = folder && list_programs(solutions, &verification.programs, &failure);
+    verification.other_solution_count = verification.programs.count;
+    ready = ready && list_programs(mistakes, &verification.programs, &failure) &&
+            datasets_generate(assignment, verification.seed, false, folder, &failure) &&
+            datasets_open(assignment, folder, &datasets, &failure);
     int status =
         ready ? run_steps(&verification, option_jobs(request->jobs)) : report_failure(&failure);
-    strings_free(&verification.mistakes);
+    strings_free(&verification.programs);
     return status;
 }
 
@@ -154,13 +166,15 @@ int command_verify(int argc, char **argv) {
     options_parse(
         &(Usage){
             .synopsis = "verify ASSIGNMENT",
-            .about = "Checks an assignment: its solution passes, its skeleton compiles and fails, "
+            .about = "Checks an assignment: its solutions pass, its skeleton compiles and fails, "
                      "each of its\n"
                      "mistakes is caught, and neither zeros nor an unchanged input pass.",
             .options =
                 (const Option[]){
                     {"--solution", "FILE",
                      "a solution that is kept outside the assignment's folder", &request.solution},
+                    {"--solutions", "DIR", "likewise, a folder of other right solutions",
+                     &request.solutions},
                     {"--mistakes", "DIR", "likewise, a folder of mistakes", &request.mistakes},
                     SEED_OPTION(&request.seed),
                     DEVICE_OPTION(&request.device),

@@ -1,23 +1,12 @@
 #include "judge/case.h"
 
-#include "assignment/sizes.h"
 #include "judge/answer.h"
-#include "judge/execute.h"
 #include "judge/rules.h"
-
-#include <math.h>
-
-// An assignment's time limit is for its own small datasets. Larger ones get more, at several times
-// what the virtual GPU needs.
-static const double SECONDS_PER_VALUE = 1e-5, SECONDS_PER_FLOP = 5e-8;
-static const double GPU_START_SECONDS = 5, GPU_SECONDS_PER_VALUE = 1e-6;
 
 // One dataset while it is being judged.
 typedef struct {
-    const TestPlan *plan;
-    const Program *program;
-    const Dataset *dataset;
-    Sizes sizes;
+    Trial trial;
+    LargestCase *largest;
     Arena *arena;
     CaseResult result;
 } Case;
@@ -37,35 +26,19 @@ static void set_machine_failure(Case *current, const char *context, const char *
     current->result.machine_failed = true;
 }
 
-static double time_limit(const Case *current, bool on_gpu) {
-    const Assignment *assignment = current->plan->assignment;
-    double values = sizes_values(&current->sizes);
-    double flops = sizes_work(&current->sizes, assignment->work_flops);
-    double more = on_gpu ? GPU_START_SECONDS + values * GPU_SECONDS_PER_VALUE
-                         : values * SECONDS_PER_VALUE + flops * SECONDS_PER_FLOP;
-    return assignment->time_limit + floor(more);
-}
-
 // What the run left is kept in the case's arena, so that the result can point to it.
 static Execution run(Case *current, bool on_gpu) {
-    const Program *program = current->program;
-    Launch launch = {
-        .executable = on_gpu ? program->gpu_exe : program->virtual_exe,
-        .on_gpu = on_gpu,
-        .time_limit = time_limit(current, on_gpu),
-        .sources = &program->sources,
-        .values = (size_t)sizes_values(&current->sizes),
-    };
-    Execution execution = execute(current->plan, current->dataset, &launch);
+    const char *const *options = method_device_options(current->trial.plan->assignment);
+    Execution execution = trial_run(&current->trial, on_gpu, options);
     arena_adopt(current->arena, &execution.arena);
     return execution;
 }
 
 static void judge_answer(Case *current, const char *path) {
-    const TestPlan *plan = current->plan;
+    const TestPlan *plan = current->trial.plan;
     AnswerResult *answer = &current->result.answer;
     Failure failure;
-    if (answer_judge(plan->assignment, current->dataset, path, plan->for_page, answer,
+    if (answer_judge(plan->assignment, current->trial.dataset, path, plan->for_page, answer,
                      current->arena, &failure))
         set_status(current, answer->correct ? STATUS_PASSED : STATUS_WRONG_ANSWER, "%s",
                    answer->message);
@@ -74,7 +47,7 @@ static void judge_answer(Case *current, const char *path) {
 }
 
 static void judge_without_answer(Case *current, int exit_code) {
-    bool wants_answer = current->plan->assignment->wants_answer;
+    bool wants_answer = current->trial.plan->assignment->wants_answer;
     if (!wants_answer && exit_code == 0)
         set_status(current, STATUS_PASSED, "It ran to its end.");
     else if (!wants_answer)
@@ -97,7 +70,7 @@ static void judge_execution(Case *current, const Execution *execution) {
     result->machine_failed = execution->machine_failed;
     if (execution->status != STATUS_PASSED)
         set_status(current, execution->status, "%s", execution->message);
-    else if (current->plan->assignment->wants_answer && execution->answer)
+    else if (current->trial.plan->assignment->wants_answer && execution->answer)
         judge_answer(current, execution->answer);
     else
         judge_without_answer(current, execution->exit_code);
@@ -112,28 +85,27 @@ static bool failed_to_start(const Execution *real, const Execution *checked) {
 
 // After a real GPU gave the answer. If the virtual one cannot finish, a right answer has no marks
 // for method yet: that is the program's fault only where an error was found.
-static void check_on_virtual_gpu(Case *current, const Execution *real) {
+static void check_on_virtual_gpu(Case *current, const Execution *real, const Execution *checked) {
     CaseResult *result = &current->result;
-    OWNED_EXECUTION checked = run(current, false);
-    result->checks = checked.checks;
-    if (failed_to_start(real, &checked)) {
+    result->checks = checked->checks;
+    if (failed_to_start(real, checked)) {
         set_machine_failure(current, "It could not be started on the real GPU: ", real->output);
         return;
     }
     if (result->status != STATUS_PASSED) {
-        if (checked.status == result->status)
-            result->message = checked.message; // it knows the line
+        if (checked->status == result->status)
+            result->message = checked->message; // it knows the line
         return;
     }
     bool crashed_by_own_bug =
-        checked.status == STATUS_CRASHED && checks_have_error(&checked.checks);
-    if (checked.status == STATUS_PASSED || crashed_by_own_bug)
+        checked->status == STATUS_CRASHED && checks_have_error(&checked->checks);
+    if (checked->status == STATUS_PASSED || crashed_by_own_bug)
         return;
-    result->machine_failed = checked.machine_failed;
+    result->machine_failed = checked->machine_failed;
     set_status(
-        current, checked.status == STATUS_GRADER_ERROR ? STATUS_GRADER_ERROR : STATUS_UNSUPPORTED,
+        current, checked->status == STATUS_GRADER_ERROR ? STATUS_GRADER_ERROR : STATUS_UNSUPPORTED,
         "The answer is right on the real GPU, but the virtual GPU could not check the method. %s",
-        checked.message);
+        checked->message);
 }
 
 // A program that fell short after something here stood in its way may be right on its author's
@@ -145,7 +117,8 @@ static void excuse_if_hindered(Case *current, const Execution *execution) {
     // Without host memory a program crashes or gives up, and the virtual GPU says so itself. Only
     // NVIDIA's driver fails quietly, and leaves a wrong answer.
     bool may_lack_memory = result->status == STATUS_CRASHED ||
-                           result->status == STATUS_NO_SOLUTION || current->plan->machine->on_gpu;
+                           result->status == STATUS_NO_SOLUTION ||
+                           current->trial.plan->machine->on_gpu;
     if (execution->hindrance == SANDBOX_REFUSED_CALL) {
         set_status(current, STATUS_UNSUPPORTED, "%s %s", execution->hindrance_cause,
                    result->message);
@@ -156,47 +129,50 @@ static void excuse_if_hindered(Case *current, const Execution *execution) {
     }
 }
 
-static void judge_method(Case *current) {
-    const Assignment *assignment = current->plan->assignment;
+// `checked` is the run on the virtual GPU.
+static void judge_method(Case *current, const Execution *checked) {
+    const TestPlan *plan = current->trial.plan;
     CaseResult *result = &current->result;
-    result->rules = rules_judge(assignment, &result->checks, &current->sizes, current->arena);
-    result->counted = true;
-    const RuleResult *first_unmet = NULL;
-    FOR_EACH (rule, result->rules) {
-        if (rule->outcome != OUTCOME_UNMET)
-            continue;
-        if (!first_unmet)
-            first_unmet = rule;
-        if (rule->required)
-            result->counted = false;
-    }
+    Baseline baseline = {&current->trial, checked, result->answer.correct};
+    const bool has_answer = plan->machine->on_gpu ? baseline_of(&current->trial, checked, &baseline)
+                                                  : result->answer.compared;
+    if (has_answer && plan->assignment->wants_answer)
+        what_if_junk_differed(&baseline, &result->checks, current->arena);
+    if (has_answer || result->status == STATUS_PASSED)
+        method_judge(&baseline, current->largest, result, current->arena);
+    if (result->status != STATUS_PASSED)
+        return;
+    const RuleResult *unmet = rules_first_unmet(result->rules);
     if (checks_have_error(&result->checks))
         set_status(current, STATUS_DEFECT, "%s, but the virtual GPU found an error.",
-                   assignment->wants_answer ? "The answer is right" : "It ran to its end");
-    else if (first_unmet)
-        set_status(current, STATUS_RULE_UNMET, "The rule \"%s\" is unmet: %s.", first_unmet->name,
-                   first_unmet->message);
+                   plan->assignment->wants_answer ? "The answer is right" : "It ran to its end");
+    else if (unmet)
+        set_status(current, STATUS_RULE_UNMET, "The rule \"%s\" is unmet: %s.", unmet->name,
+                   unmet->message);
 }
 
 static void judge(Case *current) {
-    const TestPlan *plan = current->plan;
+    const bool on_gpu = current->trial.plan->machine->on_gpu;
     CaseResult *result = &current->result;
     Failure failure;
-    if (!dataset_sizes(plan->assignment, current->dataset, &current->sizes, &failure)) {
+    if (!trial_open(&current->trial, &failure)) {
         set_machine_failure(current, "The dataset cannot be read: ", failure.message);
         return;
     }
-    OWNED_EXECUTION execution = run(current, plan->machine->on_gpu);
+    OWNED_EXECUTION execution = run(current, on_gpu);
     judge_execution(current, &execution);
-    if (plan->machine->on_gpu && result->status != STATUS_GRADER_ERROR)
-        check_on_virtual_gpu(current, &execution);
+    OWNED_EXECUTION checked = {0};
+    if (on_gpu && result->status != STATUS_GRADER_ERROR) {
+        checked = run(current, false);
+        check_on_virtual_gpu(current, &execution, &checked);
+    }
     bool ran_no_kernel = result->checks.reported && result->checks.kernels.count == 0;
     if (result->status == STATUS_WRONG_ANSWER && ran_no_kernel)
         set_status(current, STATUS_WRONG_ANSWER, "%s No kernel ran.", result->message);
-    if (result->status == STATUS_PASSED)
-        judge_method(current);
-    else
+    if (result->status != STATUS_PASSED)
         excuse_if_hindered(current, &execution);
+    if (result->status == STATUS_PASSED || result->status == STATUS_WRONG_ANSWER)
+        judge_method(current, on_gpu ? &checked : &execution);
 }
 
 CaseResult case_skipped(const Dataset *dataset, Arena *arena) {
@@ -209,10 +185,9 @@ CaseResult case_skipped(const Dataset *dataset, Arena *arena) {
 }
 
 CaseResult case_test(const TestPlan *plan, const Program *program, const Dataset *dataset,
-                     Arena *arena) {
-    Case current = {.plan = plan,
-                    .program = program,
-                    .dataset = dataset,
+                     LargestCase *largest, Arena *arena) {
+    Case current = {.trial = {.plan = plan, .program = program, .dataset = dataset},
+                    .largest = largest,
                     .arena = arena,
                     .result = case_skipped(dataset, arena)};
     judge(&current);

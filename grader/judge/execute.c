@@ -81,6 +81,7 @@ static void collect(const SandboxJob *job, const SandboxResult *run, const Launc
     OWNED char *answer = path_join(job->folder, ANSWER);
     OWNED char *journal = path_join(job->folder, JOURNAL);
     execution->exit_code = run->code;
+    execution->seconds = run->cpu_seconds;
     execution->hindrance = run->hindrance;
     execution->hindrance_cause = arena_text(arena, "%s", run->hindrance_cause);
     execution->output = join_output(run, arena);
@@ -114,8 +115,10 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
     OWNED_STRINGS readable = {0};
     OWNED_STRINGS companion = {0};
     add_environment(plan, folder, &environment);
-    if (!launch->on_gpu)
+    if (!launch->on_gpu) {
         virtual_gpu_prepare(plan->machine, &companion, &environment);
+        strings_add_all(&companion, launch->device_options);
+    }
     machine_readable(plan->machine, &readable);
     SandboxJob job = {
         .argv = (const char *const *)argv.items,

@@ -10,6 +10,7 @@ typedef struct {
     double time_limit;      // seconds
     const Sources *sources; // the program's, to quote its lines; may be NULL
     size_t values; // in the dataset, if known: more of them raise the memory and file limits
+    const char *const *device_options; // arguments for the virtual GPU; may be NULL
 } Launch;
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     bool machine_failed; // as in a Record
     char *folder; // where it ran, the only place that it could write; kept until execution_free
     int exit_code;
+    double seconds; // of CPU time
     SandboxHindrance hindrance;
     const char *hindrance_cause; // a sentence, if it was hindered
     const char *answer;          // the path of what it gave wbSolution, or NULL

@@ -73,12 +73,15 @@ static const CheckResult *first_with(const RuleResult *rule, Outcome outcome) {
     return NULL;
 }
 
-static RuleResult judge_rule(const Rule *rule, Scope scope, Arena *arena) {
+static RuleResult judge_rule(const Rule *rule, const Checks *counted, const Checks *all,
+                             const Sizes *sizes, Arena *arena) {
     RuleResult result = {.name = arena_text(arena, "%s", rule->name),
                          .required = rule->required,
                          .outcome = OUTCOME_UNJUDGED};
-    FOR_EACH (check, rule->checks)
+    FOR_EACH (check, rule->checks) {
+        Scope scope = {.checks = check->all_launches ? all : counted, .sizes = sizes};
         *LIST_ADD(arena, result.checks) = judge_check(check, scope, arena);
+    }
     const CheckResult *decisive =
         first_with(&result, OUTCOME_UNMET) ?: first_with(&result, OUTCOME_MET);
     if (decisive) {
@@ -88,11 +91,24 @@ static RuleResult judge_rule(const Rule *rule, Scope scope, Arena *arena) {
     return result;
 }
 
-RuleResults rules_judge(const Assignment *assignment, const Checks *checks, const Sizes *sizes,
-                        Arena *arena) {
+RuleResults rules_judge(const Assignment *assignment, const Checks *counted, const Checks *all,
+                        const Sizes *sizes, Arena *arena) {
     RuleResults results = {0};
     FOR_EACH (rule, assignment->rules)
-        *LIST_ADD(arena, results) =
-            judge_rule(rule, (Scope){.checks = checks, .sizes = sizes}, arena);
+        *LIST_ADD(arena, results) = judge_rule(rule, counted, all, sizes, arena);
     return results;
+}
+
+const RuleResult *rules_first_unmet(RuleResults rules) {
+    FOR_EACH (rule, rules)
+        if (rule->outcome == OUTCOME_UNMET)
+            return rule;
+    return NULL;
+}
+
+bool rules_required_hold(RuleResults rules) {
+    FOR_EACH (rule, rules)
+        if (rule->outcome == OUTCOME_UNMET && rule->required)
+            return false;
+    return true;
 }

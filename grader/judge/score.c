@@ -86,6 +86,10 @@ static Mark mark_rule(const Tally *tally, const Rule *rule, size_t index) {
         mark.outcome = OUTCOME_UNMET;
         mark.message = describe_rule(arena, unmet, index);
         mark.hint = arena_text(arena, "%s", rule->hint);
+    } else if (met && rule->even_if_wrong && tally->counted == tally->right) {
+        mark.outcome = OUTCOME_MET;
+        mark.points = rule->points;
+        mark.message = describe_rule(arena, met, index);
     } else if (met) {
         mark.outcome = OUTCOME_MET;
         mark.points = share_of(tally, rule->points);

@@ -21,6 +21,7 @@ typedef struct {
     const Program *program;
     Slot *slots; // one for each dataset
     size_t kept;
+    LargestCase largest;
 } CaseLoop;
 
 static Record *record_new(const TestPlan *plan, const char *file, Status status,
@@ -44,7 +45,7 @@ static void run_case(size_t index, void *context) {
     CaseLoop *loop = context;
     Slot *slot = &loop->slots[index];
     const Dataset *dataset = &loop->plan->datasets->items[index];
-    slot->result = case_test(loop->plan, loop->program, dataset, &slot->arena);
+    slot->result = case_test(loop->plan, loop->program, dataset, &loop->largest, &slot->arena);
 }
 
 static bool keep_case(size_t index, void *context) {
@@ -61,11 +62,15 @@ static bool keep_case(size_t index, void *context) {
 static void add_cases(const TestPlan *plan, const Program *program, Record *record) {
     size_t count = plan->datasets->count;
     OWNED Slot *slots = allocated(calloc(count + 1, sizeof *slots));
-    CaseLoop loop = {.plan = plan, .program = program, .slots = slots};
+    CaseLoop loop = {.plan = plan,
+                     .program = program,
+                     .slots = slots,
+                     .largest.lock = PTHREAD_MUTEX_INITIALIZER};
     int threads = plan->jobs;
     if (plan->machine->on_gpu && threads > MOST_JOBS_ON_GPU)
         threads = MOST_JOBS_ON_GPU;
     parallel_run(&(ParallelLoop){count, threads, run_case, keep_case, &loop});
+    arena_free(&loop.largest.arena);
     for (size_t i = 0; i < count; i++) {
         CaseResult *result = LIST_ADD(&record->arena, record->cases);
         if (i < loop.kept) {

@@ -52,6 +52,13 @@ static bool measure_kernel(const Kernel *kernel, const char *name, double *value
     return false;
 }
 
+static bool is_a_maximum(const char *name) {
+    return strcmp(name, KERNEL_STREAMS) == 0 ||
+           strcmp(name, COUNTER_NAMES[COUNTER_WORKING_THREADS].key) == 0 ||
+           strcmp(name, COUNTER_NAMES[COUNTER_BUSIEST_THREAD_LOAD_BYTES].key) == 0 ||
+           strcmp(name, COUNTER_NAMES[COUNTER_LONGEST_CHAIN].key) == 0;
+}
+
 static bool measure_run(const Checks *checks, const char *name, double *value) {
     // Kernels may share a stream, and copies have streams too, so this one is no sum.
     if (strcmp(name, COUNTER_NAMES[COUNTER_STREAMS].key) == 0) {
@@ -60,7 +67,7 @@ static bool measure_run(const Checks *checks, const char *name, double *value) {
     }
     if (!measure_kernel(&(Kernel){0}, name, value))
         return false;
-    bool takes_largest = strcmp(name, KERNEL_STREAMS) == 0;
+    const bool takes_largest = is_a_maximum(name);
     FOR_EACH (kernel, checks->kernels) {
         double count = 0;
         measure_kernel(kernel, name, &count);

@@ -42,6 +42,17 @@ typedef struct {
     LIST_OF(LaunchShape) shapes;
     LIST_OF(LineCounts) lines;
 } Kernel;
+typedef LIST_OF(Kernel) Kernels;
+
+enum { READ_BACK_GROUPS = 16 };
+
+// Where the values that the host read back came from (vgpu/device/lineage/lineage.h). It is empty
+// unless the virtual GPU was asked. Its kernels have neither shapes nor lines.
+typedef struct {
+    int read_backs[READ_BACK_GROUPS]; // how many each group has
+    Kernels all_kernels;
+    Kernels answer_kernels; // with only the launches that the read-backs depend on
+} Lineage;
 
 // Where a run was when it crashed or was stopped.
 typedef struct {
@@ -52,7 +63,8 @@ typedef struct {
 typedef struct {
     bool reported; // if false, nothing was measured: the zeros below are not counts
     LIST_OF(Finding) findings;
-    LIST_OF(Kernel) kernels;
+    Kernels kernels;
+    Lineage lineage;
     double copied_bytes[COPY_KIND_COUNT];
     double streams;
     const char *unsupported; // what the virtual GPU lacked, or NULL

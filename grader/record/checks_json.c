@@ -18,12 +18,12 @@ static void read_finding(JsonReader *reader, const cJSON *json, Finding *finding
         *LIST_ADD(reader->arena, finding->locations) = read_place(reader, place);
 }
 
-// A kernel has every counter. A line leaves out those that are 0.
-static Counts read_counts(JsonReader *reader, const cJSON *json, bool with_zeros) {
+// The first `required` counters must be there. A line leaves out those that are 0.
+static Counts read_counts(JsonReader *reader, const cJSON *json, int required) {
     Counts counts = {0};
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++) {
         const char *key = COUNTER_NAMES[counter].key;
-        if (with_zeros || json_get(json, key))
+        if ((int)counter < required || json_get(json, key))
             counts.of[counter] = json_read_amount(reader, json, key);
     }
     return counts;
@@ -43,7 +43,7 @@ static void read_extent(JsonReader *reader, const cJSON *json, const char *key, 
 static void read_kernel(JsonReader *reader, const cJSON *json, Kernel *kernel) {
     kernel->name = json_read_text(reader, json, "name");
     kernel->is_library_call = json_read_flag(reader, json, "library");
-    kernel->counts = read_counts(reader, json, true);
+    kernel->counts = read_counts(reader, json, PLAIN_COUNTER_COUNT);
     const cJSON *item;
     cJSON_ArrayForEach (item, json_read_list(reader, json, "shapes")) {
         LaunchShape *shape = LIST_ADD(reader->arena, kernel->shapes);
@@ -57,10 +57,39 @@ static void read_kernel(JsonReader *reader, const cJSON *json, Kernel *kernel) {
     cJSON_ArrayForEach (item, json_read_list(reader, json, "lines")) {
         LineCounts *line = LIST_ADD(reader->arena, kernel->lines);
         line->place = read_place(reader, item);
-        line->counts = read_counts(reader, item, false);
+        line->counts = read_counts(reader, item, 0);
         if (reader->failed)
             return;
     }
+}
+
+static Kernels read_lineage_kernels(JsonReader *reader, const cJSON *report, const char *key) {
+    Kernels kernels = {0};
+    const cJSON *item;
+    cJSON_ArrayForEach (item, json_read_list(reader, report, key))
+        *LIST_ADD(reader->arena, kernels) = (Kernel){
+            .name = json_read_text(reader, item, "name"),
+            .is_library_call = json_read_flag(reader, item, "library"),
+            .counts = read_counts(reader, item, COUNTER_COUNT),
+        };
+    return kernels;
+}
+
+// Each process of the program has a device, and each of those lists its own groups.
+static void read_lineage(JsonReader *reader, const cJSON *report, Lineage *lineage) {
+    if (!json_get(report, "read_backs"))
+        return;
+    const cJSON *item;
+    cJSON_ArrayForEach (item, json_read_list(reader, report, "read_backs")) {
+        int group = json_read_integer(reader, item, "group");
+        int count = json_read_integer(reader, item, "count");
+        if (group < 0 || group >= READ_BACK_GROUPS)
+            json_reject(reader, "group", "the number of a group");
+        else if (count > lineage->read_backs[group])
+            lineage->read_backs[group] = count;
+    }
+    lineage->all_kernels = read_lineage_kernels(reader, report, "all_kernels");
+    lineage->answer_kernels = read_lineage_kernels(reader, report, "answer_kernels");
 }
 
 static Stop read_stop(JsonReader *reader, const cJSON *report, const char *key, const char *what) {
@@ -85,6 +114,7 @@ bool checks_from_json(const cJSON *report, Checks *checks, Arena *arena, Failure
     cJSON_ArrayForEach (item, json_read_list(&reader, report, "kernels"))
         if (!reader.failed)
             read_kernel(&reader, item, LIST_ADD(arena, read.kernels));
+    read_lineage(&reader, report, &read.lineage);
     const cJSON *copies = json_get(report, "copies");
     for (CopyKind kind = 0; kind < COPY_KIND_COUNT; kind++)
         read.copied_bytes[kind] = json_read_amount(&reader, copies, COPY_KEYS[kind]);
@@ -117,9 +147,10 @@ static void write_finding(const Finding *finding, cJSON *json) {
         write_place(place, json_append_object(locations));
 }
 
-static void write_counts(const Counts *counts, bool with_zeros, cJSON *json) {
+// The first `always` counters are written even if they are 0.
+static void write_counts(const Counts *counts, int always, cJSON *json) {
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
-        if (with_zeros || counts->of[counter] != 0)
+        if ((int)counter < always || counts->of[counter] != 0)
             json_set_number(json, COUNTER_NAMES[counter].key, counts->of[counter]);
 }
 
@@ -134,12 +165,20 @@ static void write_kernel(const Kernel *kernel, cJSON *json) {
         json_set_number(item, "shared_bytes", shape->shared_bytes);
         json_set_number(item, "launches", shape->launches);
     }
-    write_counts(&kernel->counts, true, json);
+    write_counts(&kernel->counts, PLAIN_COUNTER_COUNT, json);
     cJSON *lines = json_set_list(json, "lines");
     FOR_EACH (line, kernel->lines) {
         cJSON *item = json_append_object(lines);
         write_place(&line->place, item);
-        write_counts(&line->counts, false, item);
+        write_counts(&line->counts, 0, item);
+    }
+}
+
+void checks_lineage_kernels_to_json(Kernels kernels, cJSON *list) {
+    FOR_EACH (kernel, kernels) {
+        cJSON *json = json_append_object(list);
+        json_set_string(json, "name", kernel->name);
+        write_counts(&kernel->counts, COUNTER_COUNT, json);
     }
 }
 

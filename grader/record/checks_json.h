@@ -10,3 +10,6 @@ bool checks_from_json(const cJSON *report, Checks *checks, Arena *arena, Failure
 
 // Adds the findings, counters and stops to a case's or a run's object.
 void checks_to_json(const Checks *checks, cJSON *object);
+
+// Appends kernels of a Lineage to the list.
+void checks_lineage_kernels_to_json(Kernels kernels, cJSON *list);

@@ -25,6 +25,18 @@ const CounterName COUNTER_NAMES[COUNTER_COUNT] = {
     [COUNTER_BRANCHES] = {"branches", "branches"},
     [COUNTER_DIVERGENT_BRANCHES] = {"divergent_branches", "divergent branches"},
     [COUNTER_FLOPS] = {"flops", "flops"},
+    [COUNTER_LIBRARY_LAUNCHES] = {"library_launches", "launches in libraries"},
+    [COUNTER_SHARED_LOAD_BYTES] = {"shared_load_bytes", "shared bytes loaded"},
+    [COUNTER_SHARED_STORE_BYTES] = {"shared_store_bytes", "shared bytes stored"},
+    [COUNTER_BROADCAST_LOAD_BYTES] = {"broadcast_load_bytes", "bytes loaded by broadcast"},
+    [COUNTER_RELOADS] = {"reloads", "loads of what kernels stored"},
+    [COUNTER_COLLECTIVES] = {"collectives", "warp collectives"},
+    [COUNTER_WORKING_THREADS] = {"working_threads", "working threads"},
+    [COUNTER_BUSIEST_THREAD_LOAD_BYTES] = {"busiest_thread_load_bytes",
+                                           "most bytes loaded by a thread"},
+    [COUNTER_LONGEST_CHAIN] = {"longest_chain", "longest chain"},
+    [COUNTER_BLOCK_CHAINS] = {"block_chains", "blocks' longest chains"},
+    [COUNTER_OVERLAP_BYTES] = {"overlap_bytes", "bytes that could overlap"},
 };
 
 const char *const COPY_KEYS[COPY_KIND_COUNT] = {

@@ -56,7 +56,8 @@ typedef struct {
     bool machine_failed; // see Record
     AnswerResult answer;
     Checks checks;
-    RuleResults rules; // for a right answer, one for each of the assignment's
+    RuleResults rules;      // one for each of the assignment's, or none if they were not judged
+    Kernels answer_kernels; // the launches that they were judged on
     Journal journal;
     const char *output; // what it printed; NULL if it did not run
     const char *repeat; // the command that runs this case alone, or NULL

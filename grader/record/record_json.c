@@ -69,7 +69,10 @@ static void write_case(const CaseResult *result, cJSON *json) {
     if (result->answer.compared && !result->answer.correct)
         write_wrong_answer(&result->answer, json);
     json_set_string(json, "output", result->output);
-    if (status_has_right_answer(result->status)) {
+    if (result->rules.count > 0)
+        checks_lineage_kernels_to_json(result->answer_kernels,
+                                       json_set_list(json, "answer_kernels"));
+    if (status_has_right_answer(result->status) || result->rules.count > 0) {
         cJSON *rules = json_set_list(json, "rules");
         FOR_EACH (rule, result->rules)
             write_rule(rule, json_append_object(rules));

@@ -1,31 +1,10 @@
 #include "verify/edit.h"
 
-#include "judge/status.h"
-
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const char SPACE[] = " \t\r\n";
-
-bool edit_read_expected(const char *text, Strings *statuses, Failure *failure) {
-    OWNED char *lines = text_copy(text + (text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0));
-    char *rest = lines, *line;
-    while ((line = strsep(&rest, "\r\n")) &&
-           !text_starts_with(line + strspn(line, "/* \t"), "expect:"))
-        continue;
-    line = line ? strchr(line, ':') + 1 : NULL;
-    for (const char *word; (word = strsep(&line, " \t,*/"));) {
-        Status status = status_named(word);
-        if (*word &&
-            (status == STATUS_COUNT || status == STATUS_PASSED || status == STATUS_SKIPPED))
-            return fail(failure, "\"expect:\" has '%s', which is not the status of a mistake",
-                        word);
-        if (*word)
-            strings_add(statuses, "%s", word);
-    }
-    return statuses->count || fail(failure, "it has no line such as \"expect: wrong-answer\"");
-}
 
 // Where `old` ends if it starts at `text`, with any white space matching any other; else NULL.
 static const char *match_at(const char *text, const char *old) {

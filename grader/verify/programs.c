@@ -1,8 +1,11 @@
-// Checks of an assignment's solution, skeleton and mistakes.
+// Checks of an assignment's solutions, skeleton and mistakes.
 #include "record/fold.h"
 #include "support/files.h"
 #include "verify/edit.h"
+#include "verify/expectation.h"
 #include "verify/verify.h"
+
+#include <string.h>
 
 enum { LARGEST_FILE = 8 << 20 };
 
@@ -60,37 +63,123 @@ bool verify_skeleton(const TestPlan *plan, const char *file, Failure *note) {
     return note_that(note, "compiles, and gets %s", status_name(status));
 }
 
-static bool until_caught(const CaseResult *result, void *statuses) {
-    return !strings_contain(statuses, status_name(result->status));
+static bool is_expected(const Expectation *expectation, Status status) {
+    FOR_EACH (name, expectation->statuses)
+        if (strcmp(*name, status_name(status)) == 0)
+            return true;
+    return false;
 }
 
-static bool is_caught(const TestPlan *plan, const Submission *submission, Strings *statuses,
+static bool until_caught(const CaseResult *result, void *expectation) {
+    return !is_expected(expectation, result->status);
+}
+
+static bool leaves_unmet(const Record *record, const char *rule) {
+    FOR_EACH (mark, record->marks)
+        if (mark->kind == MARK_RULE && mark->outcome == OUTCOME_UNMET &&
+            strcmp(mark->name, rule) == 0)
+            return true;
+    return false;
+}
+
+static bool has_expected_marks(const Record *record, const Expectation *expectation,
+                               Failure *note) {
+    FOR_EACH (rule, expectation->unmet_rules) {
+        OWNED char *wanted = text_format("must leave the rule \"%s\" unmet", *rule);
+        if (!leaves_unmet(record, *rule))
+            return describe(record, wanted, note);
+    }
+    const double least = expectation->least_score, most = expectation->most_score;
+    if (!expectation->has_score ||
+        (record_has_score(record) && record->score >= least && record->score <= most))
+        return true;
+    OWNED char *range =
+        least == most ? text_format("%g", least) : text_format("%g to %g", least, most);
+    if (!record_has_score(record))
+        return fail(note, "must score %s, but has no score\n%s", range, record->message);
+    return fail(note, "must score %s, but scores %g", range, record->score);
+}
+
+// Judges one variant of a built program.
+typedef bool VariantCheck(TestPlan plan, const Program *program, Expectation *expectation,
+                          Failure *note);
+
+static bool is_caught(TestPlan plan, const Program *program, Expectation *expectation,
                       Failure *note) {
-    TestPlan short_plan = *plan;
-    short_plan.on_case = until_caught;
-    short_plan.context = statuses;
-    OWNED_RECORD *record = test_submission(&short_plan, submission);
+    if (expectation->statuses.count == 0)
+        return fail(note, "it has no line such as \"expect: wrong-answer\"");
+    // A score needs every dataset.
+    plan.on_case = expectation->has_score ? NULL : until_caught;
+    plan.context = expectation;
+    OWNED_RECORD *record = test_program(&plan, program);
+    const CaseResult *caught = NULL;
     FOR_EACH (result, record->cases)
-        if (strings_contain(statuses, status_name(result->status)))
-            return note_that(note, "%s on dataset %s", status_name(result->status), result->name);
-    if (strings_contain(statuses, status_name(record->status)))
-        return note_that(note, "%s", status_name(record->status));
-    OWNED char *expected = strings_join(statuses, " or ");
-    OWNED char *wanted = text_format("must get %s", expected);
-    return describe(record, wanted, note);
+        if (!caught && is_expected(expectation, result->status))
+            caught = result;
+    if (!caught && !is_expected(expectation, record->status)) {
+        OWNED_STRINGS statuses = {0};
+        FOR_EACH (name, expectation->statuses)
+            strings_add(&statuses, "%s", *name);
+        OWNED char *expected = strings_join(&statuses, " or ");
+        OWNED char *wanted = text_format("must get %s", expected);
+        return describe(record, wanted, note);
+    }
+    if (!has_expected_marks(record, expectation, note))
+        return false;
+    OWNED char *score =
+        expectation->has_score ? text_format(", and scores %g", record->score) : text_copy("");
+    if (caught)
+        return note_that(note, "%s on dataset %s%s", status_name(caught->status), caught->name,
+                         score);
+    return note_that(note, "%s%s", status_name(record->status), score);
+}
+
+static bool passes(TestPlan plan, const Program *program, Expectation *expectation, Failure *note) {
+    (void)expectation;
+    OWNED_RECORD *record = test_program(&plan, program);
+    if (record->status != STATUS_PASSED)
+        return describe(record, "must pass", note);
+    return note_that(note, "passes");
+}
+
+// The file is compiled once, however many variants it holds.
+static bool check_variants(const TestPlan *plan, const char *file, const char *solution,
+                           VariantCheck *check, Failure *note) {
+    OWNED char *text = file_read(file, LARGEST_FILE, NULL, note);
+    OWNED_ARENA arena = {0};
+    Expectations expectations;
+    if (!text || !expectations_read(text, &expectations, &arena, note))
+        return false;
+    const bool is_edit = text_ends_with(file, ".edit");
+    if (is_edit && !solution)
+        return fail(note, "it changes the solution, and there is none");
+    OWNED char *original = is_edit ? file_read(solution, LARGEST_FILE, NULL, note) : NULL;
+    OWNED char *changed = original ? edit_apply(original, text, note) : NULL;
+    if (is_edit && !changed)
+        return false;
+    Submission submission = {.file = is_edit ? solution : file, .text = changed};
+    OWNED_PROGRAM program = compile(plan->machine, &submission, plan->mode);
+    if (!expectations.items[0].variant)
+        return check(*plan, &program, &expectations.items[0], note);
+
+    OWNED_STRINGS names = {0};
+    FOR_EACH (expectation, expectations) {
+        TestPlan chosen = *plan;
+        const char *setting = arena_text(&arena, "WB_VARIANT=%s", expectation->variant);
+        chosen.environment = (const char *[]){setting, NULL};
+        if (!check(chosen, &program, expectation, note))
+            return fail_within(note, "variant %s", expectation->variant);
+        strings_add(&names, "%s", expectation->variant);
+    }
+    OWNED char *all = strings_join(&names, ", ");
+    return note_that(note, "%s in each variant: %s", check == passes ? "passes" : "caught", all);
+}
+
+bool verify_other_solution(const TestPlan *plan, const char *file, const char *solution,
+                           Failure *note) {
+    return check_variants(plan, file, solution, passes, note);
 }
 
 bool verify_mistake(const TestPlan *plan, const char *file, const char *solution, Failure *note) {
-    OWNED char *text = file_read(file, LARGEST_FILE, NULL, note);
-    OWNED_STRINGS statuses = {0};
-    if (!text || !edit_read_expected(text, &statuses, note))
-        return false;
-    if (!text_ends_with(file, ".edit"))
-        return is_caught(plan, &(Submission){.file = file}, &statuses, note);
-    if (!solution)
-        return fail(note, "it changes the solution, and there is none");
-    OWNED char *original = file_read(solution, LARGEST_FILE, NULL, note);
-    OWNED char *changed = original ? edit_apply(original, text, note) : NULL;
-    return changed &&
-           is_caught(plan, &(Submission){.file = solution, .text = changed}, &statuses, note);
+    return check_variants(plan, file, solution, is_caught, note);
 }

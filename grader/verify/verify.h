@@ -12,5 +12,7 @@ bool verify_lazy_answers(const TestPlan *plan, Failure *note);
 
 bool verify_solution(const TestPlan *plan, const char *file, Failure *note);
 bool verify_skeleton(const TestPlan *plan, const char *file, Failure *note);
-// `solution` may be NULL where the mistake is a whole program.
+// `solution` may be NULL where the file is a whole program, and not changes to that one.
+bool verify_other_solution(const TestPlan *plan, const char *file, const char *solution,
+                           Failure *note);
 bool verify_mistake(const TestPlan *plan, const char *file, const char *solution, Failure *note);

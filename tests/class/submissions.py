@@ -18,7 +18,7 @@ def edit(*pairs, top=""):
     return top + text
 
 
-ONE_BLOCK = edit("<<<blocks,", "<<<1,")
+ONE_BLOCK = edit(LAUNCH, "cudaMemset(deviceSum, 0, bytes);" + LAUNCH, "<<<blocks,", "<<<1,")
 
 
 def before_answer(code, top=""):

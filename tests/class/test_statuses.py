@@ -49,7 +49,8 @@ class Statuses(Classroom):
         (self.folder / "replay.cu").write_text(source)
         run = subprocess.run([WB, "test", "vector-add", self.folder / "replay.cu", "--json",
                               "--device=cpu"], capture_output=True)
-        self.assertEqual(json.loads(run.stdout)["status"], "passed")
+        # The answers are right, though no kernel made them.
+        self.assertEqual(json.loads(run.stdout)["status"], "rule-unmet")
 
 
 if __name__ == "__main__":

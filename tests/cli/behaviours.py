@@ -43,7 +43,7 @@ def make_assignment(folder, behaviours, length=200, **settings):
                     "name": "One launch",
                     "points": 20,
                     "hint": "Launch once.",
-                    "checks": [{"measure": "launches", "at_most": 1}],
+                    "checks": [{"measure": "launches", "at_most": 1, "all_launches": True}],
                 },
             ],
             **settings,

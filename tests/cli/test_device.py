@@ -13,6 +13,7 @@ DRIVER = {"LD_LIBRARY_PATH": os.environ["DRIVER"]}
 class Device(WbCase):
     def test_answers_come_from_the_gpu_and_checks_from_the_virtual_one(self):
         make_assignment(self.folder / "lab", ["host", "overrun"])
+        make_assignment(self.folder / "lab", ["host"], length=400)  # too large to be excused
         record = json.loads(self.wb("test", "lab", PROGRAM, "--json", status=1, env=DRIVER).stdout)
         self.assertEqual((record["device"], record["device_name"]), ("gpu", "Stand-in 0"))
         on_host, in_kernel = record["cases"]

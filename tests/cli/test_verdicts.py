@@ -181,7 +181,8 @@ class Hindered(WbCase):
 
 class Scores(WbCase):
     def test_points_follow_the_share_of_datasets_that_count(self):
-        make_assignment(self.folder / "lab", ["right", "twice", "short", "host"])
+        make_assignment(self.folder / "lab", ["host", "right", "twice", "gives-up"])
+        make_assignment(self.folder / "lab", ["host"], length=400)  # too large to be excused
         record = self.record("lab", PROGRAM, status=1)
         self.assertEqual(
             [(mark["points"], mark["status"]) for mark in record["marks"]],

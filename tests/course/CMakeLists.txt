@@ -10,7 +10,7 @@ foreach(description IN LISTS descriptions)
   add_test(NAME course.verify.${name} COMMAND ${PROJECT_BINARY_DIR}/wb verify ${name})
 endforeach()
 
-foreach(topic generators other_methods)
+foreach(topic generators coverage)
   add_test(NAME course.${topic}
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
   set_tests_properties(course.${topic} PROPERTIES ENVIRONMENT WB=${PROJECT_BINARY_DIR}/wb)

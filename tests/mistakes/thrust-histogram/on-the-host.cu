@@ -1,5 +1,6 @@
 // The counts are right, but the host made them.
 // expect: rule-unmet
+// unmet: Kernels do the work
 #include <wb.h>
 
 int main(int argc, char **argv) {

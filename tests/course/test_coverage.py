@@ -1,0 +1,37 @@
+"""Every rule is tried from both sides, by the programs that `wb verify` runs."""
+
+import json
+import pathlib
+import re
+import unittest
+
+TESTS = pathlib.Path(__file__).parent.parent
+ASSIGNMENTS = {
+    path.parent.name: json.loads(path.read_text()).get("rules", [])
+    for path in TESTS.parent.glob("skel/*/assignment.json")
+}
+
+
+class Coverage(unittest.TestCase):
+    def test_each_rule_has_two_right_solutions(self):
+        for name, rules in ASSIGNMENTS.items():
+            with self.subTest(name):
+                self.assertTrue((TESTS / f"solutions/{name}.cu").exists())
+                self.assertTrue(not rules or list(TESTS.glob(f"solutions/{name}/*")))
+
+    def test_each_rule_has_a_lazy_solution_that_breaks_it(self):
+        for name, rules in ASSIGNMENTS.items():
+            text = "".join(path.read_text() for path in TESTS.glob(f"mistakes/{name}/*"))
+            broken = set(re.findall(r"^(?:// )?unmet: (.*)$", text, re.MULTILINE))
+            self.assertEqual(broken, {rule["name"] for rule in rules}, name)
+
+    def test_a_sound_method_alone_outscores_right_answers_without_it(self):
+        for name, rules in ASSIGNMENTS.items():
+            method = [rule for rule in rules if not rule.get("required")]
+            if method:
+                self.assertTrue(all(rule["even_if_wrong"] for rule in method), name)
+                self.assertGreater(sum(rule["points"] for rule in method), 50, name)
+
+
+if __name__ == "__main__":
+    unittest.main()
