@@ -1,4 +1,5 @@
 #include "check/shadow.h"
+#include "check/watch/watch.h"
 
 #include <stdlib.h>
 
@@ -49,7 +50,7 @@ void vgpu_on_region_created(vgpu_gpu *gpu, vgpu_region *region) {
 }
 
 void vgpu_on_region_released(vgpu_gpu *gpu, vgpu_region *region) {
-    (void)gpu;
+    vgpu_watch_release(gpu, region);
     vgpu_shadow *shadow = region->shadow;
     if (!shadow)
         return;

@@ -95,6 +95,11 @@ static void observe(vgpu_device *device, copy_work *copy, vgpu_region *to, vgpu_
         uint64_t target = vgpu_row_address(copy->to.box, copy->size, row);
         uint64_t source = vgpu_row_address(copy->from.box, copy->size, row);
         vgpu_lineage_copy(device, to, target, from, (vgpu_range){source, width});
+        if (copy->is_fill)
+            vgpu_watch_fill(device->gpu, (vgpu_copy_end){to, target}, width);
+        else
+            vgpu_watch_copy(device->gpu, (vgpu_copy_end){to, target}, (vgpu_copy_end){from, source},
+                            width);
         if (to && from)
             vgpu_observe_copy(device->checks, to, target - to->address, from,
                               source - from->address, width);

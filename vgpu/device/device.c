@@ -70,6 +70,8 @@ vgpu_device *vgpu_create_device(const vgpu_profile *profile, const vgpu_options 
     if (options->has_junk)
         device->gpu->global_junk = device->gpu->shared_junk = options->junk;
     vgpu_open_lineage(device);
+    if (options->watch)
+        device->gpu->watch = vgpu_create_watch(options->watch);
     vgpu_reset_limits(device);
     vgpu_open_host_memory(&device->host_memory, file);
     vgpu_open_queue(&device->queue);
@@ -86,7 +88,9 @@ void vgpu_destroy_device(vgpu_device *device) {
     vgpu_map_clear(&device->allocations.by_region);
     vgpu_close_host_memory(device);
     vgpu_close_lineage(device);
+    vgpu_watch *watch = device->gpu->watch;
     vgpu_destroy_gpu(device->gpu);
+    vgpu_destroy_watch(watch);
     vgpu_destroy_checks(device->checks);
     vgpu_unload_cblas(device);
     vgpu_arena_free(&device->arena);

@@ -19,6 +19,8 @@ typedef struct {
     uint32_t disturbed[VGPU_READ_BACK_GROUPS];
     // and how many are known to play no part in the answer.
     uint32_t ignored[VGPU_READ_BACK_GROUPS];
+
+    const char *watch; // a question for check/watch/watch.h, or NULL
 } vgpu_options;
 
 #endif

@@ -88,6 +88,8 @@ cJSON *vgpu_device_report(const vgpu_device *device) {
     add_ending(device, report, "crash", "message", facts->crash);
     add_ending(device, report, "interrupted", "message", facts->interruption);
     vgpu_lineage_report(device, report);
+    if (device->gpu->watch)
+        cJSON_AddItemToObject(report, "watch", vgpu_watch_report(device->gpu->watch));
     return report;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/clone.h"
 #include "check/findings.h"
+#include "check/watch/watch.h"
 #include "device/allocations.h"
 #include "device/arrivals.h"
 #include "device/copies.h"

@@ -71,6 +71,8 @@ void vgpu_free_block(vgpu_block *block) {
         free(block->warps[i]->stacks);
         free(block->warps[i]);
     }
+    if (block->watched)
+        vgpu_on_watched_block_freed(block);
     free(block->shared);
     free(block);
 }
@@ -92,6 +94,8 @@ void vgpu_start_block(vgpu_block *block, uint64_t index) {
         vgpu_fill_presets(warp, false);
     }
     vgpu_on_block_started(block);
+    if (launch->gpu->watch)
+        vgpu_on_watched_block_started(block);
 }
 
 static _Noreturn void stop_deadlocked(const vgpu_block *block) {

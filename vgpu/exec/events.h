@@ -62,6 +62,14 @@ void vgpu_on_fence(vgpu_warp *warp);
 void vgpu_on_bad_mask(const vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lane,
                       uint32_t absent);
 
+// These come only while the GPU has a watch. The first takes the place of the instruction's `run`,
+// and calls it. The second comes first, when `lanes` have reached it and `mask` pass its guard.
+vgpu_handler vgpu_run_watched;
+void vgpu_on_watched_control(vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes,
+                             uint32_t mask);
+void vgpu_on_watched_block_started(vgpu_block *block);
+void vgpu_on_watched_block_freed(vgpu_block *block);
+
 // For observers: the bytes that a lane of a store is about to write.
 void vgpu_stored_bytes(const vgpu_access *access, uint32_t lane, uint8_t bytes[16]);
 

@@ -41,6 +41,7 @@ struct vgpu_gpu {
     vgpu_limits limits;
     vgpu_hooks hooks;
     struct vgpu_checks *checks;       // the observers' own
+    struct vgpu_watch *watch;         // a further observer, or NULL
     uint8_t global_junk, shared_junk; // the bytes of memory that nothing has written
 
     const struct vgpu_variant *variant;

@@ -1,5 +1,6 @@
 // The dispatch loop. Of a warp's ready paths, the one deepest in calls and earliest in the code
 // runs, until it reaches the next one. Code is laid out so that this is where lanes reconverge.
+#include "exec/events.h"
 #include "exec/variants.h"
 
 // Any loop may be waiting for another block or stream, so no warp keeps its turn for ever.
@@ -67,16 +68,20 @@ HOT void run_path(vgpu_warp *warp, const vgpu_launch *launch, vgpu_path path, bo
     vgpu_tally *tally = launch->tallies + (at - code);
     while (at < meeting) {
         uint32_t mask = lanes & (*(uint32_t *)register_at(warp, at->guard) ^ at->guard_flip);
-        if (observed && mask)
+        if (observed && mask && launch->gpu->hooks.before_instruction)
             launch->gpu->hooks.before_instruction(launch->gpu->hooks.context, warp, at, mask);
         if (__builtin_expect(at->control == CONTROL_NONE, 1)) {
             tally->runs += lane_count(mask);
-            if (mask)
+            if (mask && observed && launch->gpu->watch)
+                vgpu_run_watched(warp, at, mask);
+            else if (mask)
                 at->run(warp, at, mask);
             at++, tally++;
             continue;
         }
         tally->runs++;
+        if (observed && launch->gpu->watch)
+            vgpu_on_watched_control(warp, at, lanes, mask);
         if (!mask) {
             at++, tally++;
             continue;
@@ -114,7 +119,7 @@ __attribute__((noinline)) static void run_observed_warp(vgpu_warp *warp) {
 }
 
 static void run_warp(vgpu_warp *warp) {
-    if (RARELY(gpu_of(warp)->hooks.before_instruction != NULL))
+    if (RARELY(gpu_of(warp)->hooks.before_instruction || gpu_of(warp)->watch))
         run_observed_warp(warp);
     else
         run_paths(warp, false);

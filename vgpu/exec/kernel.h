@@ -74,6 +74,7 @@ typedef struct vgpu_site {
     uint8_t kind, strength;
     uint8_t size, elements; // size is of all the elements
     bool is_signed;
+    char type;            // a ptx_type's kind
     bool short_address;   // 32 bits, in shared memory
     bool releases;        // .release and the like
     bool result_unused;   // of an atomic

@@ -26,8 +26,9 @@ typedef enum {
 typedef struct vgpu_region {
     uint64_t address;
     uint64_t size;
-    uint8_t *bytes;             // NULL once freed
-    struct vgpu_shadow *shadow; // the observers' own
+    uint8_t *bytes;                     // NULL once freed
+    struct vgpu_shadow *shadow;         // the observers' own
+    struct vgpu_watched_array *watched; // the watch's own
     vgpu_region_kind kind;
     const char *name; // as the source spells it, or NULL
     vgpu_place allocated_at;

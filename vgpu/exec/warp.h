@@ -60,6 +60,7 @@ typedef struct vgpu_block {
     uint64_t index;
     uint32_t arrivals[BARRIERS]; // warps that passed a bar.arrive
     vgpu_warp *warps[MOST_WARPS];
+    struct vgpu_watched_block *watched; // the watch's own
 } vgpu_block;
 
 // How often an instruction ran.
@@ -94,6 +95,7 @@ struct vgpu_launch {
     vgpu_block **blocks;
     uint32_t running, prepared, block_count;
     uint64_t blocks_started;
+    uint32_t watched; // the watch's number for it
 
     vgpu_tally *tallies;               // by instruction
     vgpu_site_cache *site_caches;      // by site number

@@ -82,6 +82,7 @@ static void *use_box(vgpu_blas_call *call, const char *name, vgpu_box box, vgpu_
         if (use & WRITTEN) {
             vgpu_observe_write(device->checks, region, offset, size.width);
             vgpu_lineage_write(device, region, used);
+            vgpu_watch_library_write(device->gpu, (vgpu_copy_end){region, used.address}, used.size);
         }
     }
     return vgpu_bytes_in(region, box.start);

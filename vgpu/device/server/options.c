@@ -4,6 +4,7 @@
 //   --lineage            report which launches fed the read-backs
 //   --disturb N,N,...    likewise, and change the first N read-backs of each group
 //   --ignore N,N,...     likewise, and leave those out
+//   --watch JSON         report where a value came from, and what a thread did
 #include <getopt.h>
 #include <stdlib.h>
 
@@ -22,11 +23,9 @@ static bool read_group_counts(const char *text, uint32_t counts[VGPU_READ_BACK_G
 
 bool vgpu_parse_options(int argc, char **argv, vgpu_options *options) {
     static const struct option KNOWN[] = {
-        {"junk", required_argument, NULL, 'j'},
-        {"lineage", no_argument, NULL, 'l'},
-        {"disturb", required_argument, NULL, 'd'},
-        {"ignore", required_argument, NULL, 'i'},
-        {0},
+        {"junk", required_argument, NULL, 'j'},    {"lineage", no_argument, NULL, 'l'},
+        {"disturb", required_argument, NULL, 'd'}, {"ignore", required_argument, NULL, 'i'},
+        {"watch", required_argument, NULL, 'w'},   {0},
     };
     for (int option; (option = getopt_long(argc, argv, "", KNOWN, NULL)) != -1;) {
         switch (option) {
@@ -42,6 +41,9 @@ bool vgpu_parse_options(int argc, char **argv, vgpu_options *options) {
             options->traces_lineage = true;
             if (!read_group_counts(optarg, option == 'd' ? options->disturbed : options->ignored))
                 return false;
+            break;
+        case 'w':
+            options->watch = optarg;
             break;
         default:
             return false;

@@ -72,7 +72,8 @@ void vgpu_decode_load_or_store(vgpu_decoder *d) {
     const int space = vgpu_take_space(d);
     vgpu_site site = {.kind = stores ? ACCESS_STORE : ACCESS_LOAD,
                       .elements = 1 << (vgpu_take_one_of(d, "v2 v4") + 1),
-                      .is_signed = type.kind == 's'};
+                      .is_signed = type.kind == 's',
+                      .type = type.kind};
     site.size = site.elements * type.bits / 8;
     take_ordering(d, &site);
     const ptx_operand *address = vgpu_operand(d, !stores);
@@ -109,6 +110,7 @@ void vgpu_decode_atomic(vgpu_decoder *d) {
                       .strength = atomic->strength,
                       .size = type.bits / 8,
                       .elements = 1,
+                      .type = type.kind,
                       .update_global = atomic->update,
                       .update_shared =
                           atomic->update_shared ? atomic->update_shared : atomic->update};

@@ -46,8 +46,10 @@ static void move_element(vgpu_decoder *d, const transfer *t, uint32_t element) {
         address = vgpu_apply(d, "cvt_u32_u64", vgpu_temporary(d, 32), address, 0, 0);
     if (t->stores)
         vgpu_apply(d, "shr_b32", t->value, word, position, 0);
-    vgpu_site site = {
-        .kind = t->stores ? ACCESS_STORE : ACCESS_LOAD, .size = bits / 8, .elements = 1};
+    vgpu_site site = {.kind = t->stores ? ACCESS_STORE : ACCESS_LOAD,
+                      .size = bits / 8,
+                      .elements = 1,
+                      .type = t->fragment->type.kind};
     vgpu_emit_access(d, site, t->space, address, t->offset)->operands[0] = t->value;
     if (t->stores)
         return;

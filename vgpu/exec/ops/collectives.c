@@ -18,6 +18,12 @@ static int32_t shuffle_source(vgpu_shuffle_mode mode, int32_t lane, int32_t b, i
     return source <= bound ? source : -1;
 }
 
+uint32_t vgpu_shuffled_lane(const vgpu_warp *warp, const vgpu_instruction *shuffle, uint32_t lane) {
+    const int32_t *b = operand_of(warp, shuffle, LANE), *clamp = operand_of(warp, shuffle, CLAMP);
+    int32_t source = shuffle_source(shuffle->immediate, (int32_t)lane, b[lane] & 31, clamp[lane]);
+    return source < 0 ? lane : (uint32_t)source;
+}
+
 void vgpu_shuffle(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
     const int32_t *b = operand_of(warp, instruction, LANE);
     const int32_t *clamp = operand_of(warp, instruction, CLAMP);

@@ -29,6 +29,8 @@ vgpu_handler vgpu_trap;
 typedef enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX } vgpu_shuffle_mode;
 typedef enum { VOTE_ALL, VOTE_ANY, VOTE_UNIFORM, VOTE_BALLOT } vgpu_vote_mode;
 vgpu_handler vgpu_shuffle;
+// The lane whose value a shuffle gives to this one.
+uint32_t vgpu_shuffled_lane(const vgpu_warp *warp, const vgpu_instruction *shuffle, uint32_t lane);
 vgpu_handler vgpu_vote;
 vgpu_handler vgpu_match_any;
 vgpu_handler vgpu_match_all;
