@@ -15,7 +15,9 @@ TRIVIAL_KERNEL = """
 __global__ void kernel(float *values) { values[threadIdx.x] = 1; }
 int main() { kernel<<<1, 1>>>(nullptr); }
 """
-GOALS = {"vector-add": 1.5, "thrust-histogram": None}
+# A wrong answer costs more, since a dataset runs again to explain it.
+WRONG = "vector-add, wrong"
+GOALS = {"vector-add": 1.3, WRONG: 1.5, "thrust-histogram": None}
 USUAL_GOAL = 5.0
 
 
@@ -29,21 +31,25 @@ def children_cpu() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def cost_of(command: list[str], folder: Path) -> Cost:
+def cost_of(command: list[str], folder: Path, status: int = 0) -> Cost:
     wall, cpu = time.perf_counter(), children_cpu()
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    if done.returncode:
+    if done.returncode != status or (status and "came from" not in done.stdout):
         sys.exit(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
     return Cost(time.perf_counter() - wall, children_cpu() - cpu)
 
 
-def measure(wb: str, nvcc: str, solution: Path, folder: Path) -> tuple[Cost, Cost]:
+def measure(wb: str, nvcc: str, solution: Path, folder: Path, wrong: bool) -> tuple[Cost, Cost]:
     """Times the two back to back, so that both meet the same load."""
     edit = f"\n// edited at {time.time_ns()}\n"
     (folder / "trivial.cu").write_text(TRIVIAL_KERNEL + edit)
-    (folder / "solution.cu").write_text(solution.read_text() + edit)
+    text = solution.read_text()
+    if wrong:
+        text = text.replace("] + ", "] - ")
+    (folder / "solution.cu").write_text(text + edit)
     bare = cost_of([nvcc, "trivial.cu", "-o", "trivial"], folder)
-    return bare, cost_of([wb, "test", solution.stem, "solution.cu", "--device", "cpu"], folder)
+    command = [wb, "test", solution.stem, "solution.cu", "--device", "cpu"]
+    return bare, cost_of(command, folder, status=int(wrong))
 
 
 def report(name: str, pairs: list[tuple[Cost, Cost]]) -> bool:
@@ -71,11 +77,12 @@ def main() -> int:
     all_met = True
     with tempfile.TemporaryDirectory() as folder:
         for solution in sorted(options.solutions.glob(options.only + ".cu")):
-            pairs = [
-                measure(options.wb, options.nvcc, solution, Path(folder))
-                for _ in range(options.repeats)
-            ]
-            all_met &= report(solution.stem, pairs)
+            for wrong in [False, True] if solution.stem == "vector-add" else [False]:
+                pairs = [
+                    measure(options.wb, options.nvcc, solution, Path(folder), wrong)
+                    for _ in range(options.repeats)
+                ]
+                all_met &= report(WRONG if wrong else solution.stem, pairs)
     print("Every goal is met." if all_met else "A goal was missed.")
     return 0
 

@@ -102,7 +102,7 @@ void options_parse(const Usage *usage, int argc, char **argv) {
         *usage->rest = argv + at;
 }
 
-static _Noreturn void refuse_value(const char *option, const char *wanted, const char *value) {
+void option_refuse(const char *option, const char *wanted, const char *value) {
     fprintf(stderr, "wb: %s takes %s, not '%s'\n", option, wanted, value);
     exit(EXIT_TROUBLE);
 }
@@ -114,7 +114,7 @@ DeviceChoice option_device(const char *value) {
         return DEVICE_CPU;
     if (strcmp(value, "gpu") == 0)
         return DEVICE_GPU;
-    refuse_value("--device", "auto, cpu or gpu", value);
+    option_refuse("--device", "auto, cpu or gpu", value);
 }
 
 static bool parse_whole_number(const char *text, uint64_t *number) {
@@ -127,7 +127,7 @@ static bool parse_whole_number(const char *text, uint64_t *number) {
 uint64_t option_seed(const char *value) {
     uint64_t seed = DEFAULT_SEED;
     if (value && !parse_whole_number(value, &seed))
-        refuse_value("--seed", "a whole number below 2^64", value);
+        option_refuse("--seed", "a whole number below 2^64", value);
     return seed;
 }
 
@@ -137,7 +137,7 @@ int option_jobs(const char *value) {
         return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
     uint64_t jobs;
     if (!parse_whole_number(value, &jobs) || jobs < 1 || jobs > 4096)
-        refuse_value("--jobs", "a number from 1 to 4096", value);
+        option_refuse("--jobs", "a number from 1 to 4096", value);
     return (int)jobs;
 }
 
@@ -145,7 +145,7 @@ double option_seconds(const char *value) {
     char *end = NULL;
     double seconds = value ? strtod(value, &end) : 0;
     if (value && (*end || !(seconds > 0 && seconds < 1e9)))
-        refuse_value("--time-limit", "a number of seconds", value);
+        option_refuse("--time-limit", "a number of seconds", value);
     return seconds;
 }
 

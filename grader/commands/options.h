@@ -41,6 +41,9 @@ uint64_t option_seed(const char *value);
 // The default is the number of cores that this process may use.
 int option_jobs(const char *value);
 
+// Says that the option takes what is `wanted`, such as "a number", and exits with 2.
+_Noreturn void option_refuse(const char *option, const char *wanted, const char *value);
+
 // The default is 0.
 double option_seconds(const char *value);
 

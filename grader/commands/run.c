@@ -1,4 +1,5 @@
 #include "commands/commands.h"
+#include "commands/inquiry_options.h"
 #include "commands/options.h"
 #include "commands/standalone.h"
 #include "judge/free_run.h"
@@ -15,6 +16,7 @@ typedef struct {
     const char *file, *report, *device, *counters, *time_limit;
     char **arguments;
     double seconds;
+    Inquiry inquiry;
     const char *temporary_folder; // the user's TMPDIR, which the janitor replaces
 } Request;
 
@@ -27,6 +29,7 @@ static void note_interrupt(int number) {
 
 static Request parse(int argc, char **argv) {
     Request request = {0};
+    InquiryOptions asked = {0};
     options_parse(
         &(Usage){.synopsis = "run FILE",
                  .about = "Compiles and runs any CUDA program. Its output is untouched; the bugs "
@@ -40,6 +43,7 @@ static Request parse(int argc, char **argv) {
                      (const Option[]){{"--report", "FILE",
                                        "write the findings and counters as JSON", &request.report},
                                       COUNTERS_OPTION(&request.counters),
+                                      TRACE_OPTIONS(asked),
                                       {"--time-limit", "SECONDS",
                                        "stop it after this long, and name the line it was at",
                                        &request.time_limit},
@@ -51,6 +55,7 @@ static Request parse(int argc, char **argv) {
                  .rest = &request.arguments},
         argc, argv);
     request.seconds = option_seconds(request.time_limit);
+    request.inquiry = inquiry_from_options(&asked);
     return request;
 }
 
@@ -59,9 +64,13 @@ static void run_program(const Request *request, const Machine *machine, const Pr
     sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND},
               NULL);
     fprintf(stderr, "wb: running on the %s\n", machine->device_name);
-    FreeRun run = {
-        machine,     program, request->arguments, request->seconds, request->temporary_folder,
-        &interrupted};
+    FreeRun run = {machine,
+                   program,
+                   request->arguments,
+                   request->seconds,
+                   request->temporary_folder,
+                   &interrupted,
+                   &request->inquiry};
     if (machine->on_gpu && program->virtual_exe) {
         free_run_unseen(&run, record);
         if (record->status == STATUS_TIMEOUT && interrupted)
@@ -79,6 +88,7 @@ static void run_program(const Request *request, const Machine *machine, const Pr
 
 static void print_outcome(const Request *request, RunRecord *record) {
     terminal_findings(stderr, findings_of_run(&record->checks, &record->arena));
+    terminal_trace(stderr, record->checks.explanation, NULL);
     if (request->counters)
         terminal_counters(stderr, &record->checks, NULL);
     if (*record->message)

@@ -1,5 +1,6 @@
 #include "judge/test.h"
 #include "commands/commands.h"
+#include "commands/inquiry_options.h"
 #include "commands/options.h"
 #include "present/console.h"
 #include "present/page.h"
@@ -16,6 +17,7 @@
 typedef struct {
     const char *operands[2];
     const char *json, *html, *only, *seed, *data, *device, *counters, *jobs;
+    Inquiry inquiry;
 } Request;
 
 typedef struct {
@@ -32,6 +34,7 @@ typedef struct {
 
 static Request parse(int argc, char **argv) {
     Request request = {0};
+    InquiryOptions asked = {0};
     options_parse(
         &(Usage){
             .synopsis = "test ASSIGNMENT FILE",
@@ -46,8 +49,11 @@ static Request parse(int argc, char **argv) {
                     {"--html", "FILE", "also write a page with the source, pictures and timers",
                      &request.html},
                     {"--json", NULL, "print the result as JSON, and nothing else", &request.json},
-                    {"--case", "NAME", "run one dataset, and show its log, timers and output",
-                     &request.only},
+                    {"--case", "NAME",
+                     "run one dataset, and show all of its log, timers and output", &request.only},
+                    {"--element", "ROW[,COL[,CH]]", "say where this value of the answer came from",
+                     &asked.element},
+                    TRACE_OPTIONS(asked),
                     COUNTERS_OPTION(&request.counters),
                     SEED_OPTION(&request.seed),
                     {"--data", "DIR", "use the numbered dataset folders in DIR", &request.data},
@@ -59,6 +65,7 @@ static Request parse(int argc, char **argv) {
             .most = 2,
             .operands = request.operands},
         argc, argv);
+    request.inquiry = inquiry_from_options(&asked);
     return request;
 }
 
@@ -175,6 +182,8 @@ static int test(Session *session) {
         .machine = &session->machine,
         .jobs = jobs,
         .for_page = request->html,
+        .whole_output = request->only,
+        .inquiry = &request->inquiry,
         .repeat = repeat,
         .on_case = show_case,
         .context = (void *)request,

@@ -3,35 +3,24 @@
 #include "assignment/sizes.h"
 #include "judge/pattern.h"
 #include "judge/pictures.h"
+#include "judge/values.h"
 #include "libwb/files.h"
 
 enum { MOST_MISMATCHES = 5 };
 
-static const char *describe_index(const wb_array *shape, size_t index, Arena *arena) {
-    size_t cell = index / shape->channels;
-    size_t row = cell / shape->columns, column = cell % shape->columns;
-    if (shape->rank == 3)
-        return arena_text(arena, "row %zu, column %zu, channel %zu", row, column,
-                          index % shape->channels);
-    if (shape->columns > 1)
-        return arena_text(arena, "row %zu, column %zu", row, column);
-    return arena_text(arena, "index %zu", index);
-}
-
 static void describe_mismatches(const wb_comparison *comparison, const wb_array *input,
                                 AnswerResult *result, Arena *arena) {
-    OWNED char *pattern = pattern_name(comparison, input);
-    if (pattern)
-        result->pattern = arena_copy(arena, pattern);
-    const wb_array *expected = comparison->expected;
-    int digits = wb_element_is_integer(expected->element) ? 17 : 7;
+    Pattern pattern = pattern_find(comparison, input);
+    OWNED char *name = pattern.name;
+    result->pattern = name ? arena_copy(arena, name) : NULL;
+    result->pattern_is_telling = pattern.is_telling;
     for (size_t i = 0; i < comparison->count && result->mismatches.count < MOST_MISMATCHES; i++) {
         if (!wb_value_differs(comparison, i))
             continue;
         *LIST_ADD(arena, result->mismatches) = (Mismatch){
-            .place = describe_index(expected, i, arena),
-            .expected = arena_text(arena, "%.*g", digits, wb_array_at(expected, i)),
-            .actual = arena_text(arena, "%.*g", digits, wb_array_at(comparison->answer, i)),
+            .place = shape_position(&result->shape, i, arena),
+            .expected = value_text(comparison->expected, i, arena),
+            .actual = value_text(comparison->answer, i, arena),
         };
     }
 }
@@ -42,8 +31,10 @@ static void explain(const wb_comparison *comparison, const Dataset *dataset, boo
     bool has_input = dataset->inputs.count > 0 &&
                      dataset_read_input(dataset->inputs.items[0], &first_input, &(Failure){0});
     const wb_array *input = has_input ? &first_input : NULL;
-    if (!result->correct)
+    if (!result->correct) {
+        result->size += wb_array_count(&first_input);
         describe_mismatches(comparison, input, result, arena);
+    }
     if (with_pictures)
         result->pictures = pictures_draw(comparison, input, arena);
 }
@@ -64,6 +55,8 @@ bool answer_judge(const Assignment *assignment, const Dataset *dataset, const ch
     wb_comparison comparison =
         wb_compare(&expected, &answer, assignment->answer_type, &assignment->tolerance);
     result->compared = true;
+    result->shape = shape_of_array(&expected, "the answer");
+    result->size = shape_count(&result->shape);
     result->correct = comparison.outcome == WB_MATCH;
     result->message = arena_text(arena, "%s", comparison.message);
     if (!result->correct || with_pictures)

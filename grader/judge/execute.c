@@ -59,8 +59,8 @@ static SandboxLimits limits_for(const TestPlan *plan, const Launch *launch) {
     };
 }
 
-static char *excerpt(const SandboxOutput *output) {
-    if (output->size <= 2 * (size_t)KEPT_OUTPUT)
+static char *excerpt(const SandboxOutput *output, bool whole) {
+    if (whole || output->size <= 2 * (size_t)KEPT_OUTPUT)
         return text_printable(output->text, output->size);
     OWNED char *head = text_printable(output->text, KEPT_OUTPUT);
     OWNED char *tail = text_printable(output->text + output->size - KEPT_OUTPUT, KEPT_OUTPUT);
@@ -68,15 +68,15 @@ static char *excerpt(const SandboxOutput *output) {
                        tail);
 }
 
-static const char *join_output(const SandboxResult *run, Arena *arena) {
-    OWNED char *out = excerpt(&run->out);
-    OWNED char *err = excerpt(&run->err);
+static const char *join_output(const SandboxResult *run, bool whole, Arena *arena) {
+    OWNED char *out = excerpt(&run->out, whole);
+    OWNED char *err = excerpt(&run->err, whole);
     bool needs_break = *out && *err && !text_ends_with(out, "\n");
     return arena_text(arena, "%s%s%s", out, needs_break ? "\n" : "", err);
 }
 
-static void collect(const SandboxJob *job, const SandboxResult *run, const Launch *launch,
-                    Execution *execution) {
+static void collect(const TestPlan *plan, const SandboxJob *job, const SandboxResult *run,
+                    const Launch *launch, Execution *execution) {
     Arena *arena = &execution->arena;
     OWNED char *answer = path_join(job->folder, ANSWER);
     OWNED char *journal = path_join(job->folder, JOURNAL);
@@ -84,10 +84,10 @@ static void collect(const SandboxJob *job, const SandboxResult *run, const Launc
     execution->seconds = run->cpu_seconds;
     execution->hindrance = run->hindrance;
     execution->hindrance_cause = arena_text(arena, "%s", run->hindrance_cause);
-    execution->output = join_output(run, arena);
+    execution->output = join_output(run, plan->whole_output, arena);
     if (lstat(answer, &(struct stat){0}) == 0)
         execution->answer = arena_copy(arena, answer);
-    execution->journal = reports_read_journal(journal, arena);
+    execution->journal = reports_read_journal(journal, plan->whole_output, arena);
 
     DeviceReport report = {0};
     if (!launch->on_gpu)
@@ -132,7 +132,7 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
     };
     SandboxResult run =
         launch->on_gpu && plan->run_on_gpu ? plan->run_on_gpu(&job) : sandbox_run(&job);
-    collect(&job, &run, launch, &execution);
+    collect(plan, &job, &run, launch, &execution);
     sandbox_result_free(&run);
     return execution;
 }

@@ -9,6 +9,20 @@
 // An unseen run only looks for bugs, and must not hold the real one up for long.
 enum { UNSEEN_SECONDS = 10 };
 
+static void ask_for_trace(const Inquiry *inquiry, Strings *companion) {
+    OWNED_JSON *question = inquiry_question(inquiry, false);
+    OWNED char *text = allocated(cJSON_PrintUnformatted(question));
+    strings_add_all(companion, (const char *[]){"--watch", text, NULL});
+}
+
+static void explain_missing_trace(const Inquiry *inquiry, RunRecord *record) {
+    Checks *checks = &record->checks;
+    if (!checks->explanation)
+        checks->explanation = arena_allocate(&record->arena, sizeof *checks->explanation);
+    if (!checks->explanation->trace)
+        checks->explanation->problem = inquiry_missing_thread(inquiry, checks, &record->arena);
+}
+
 // `job` has all but its environment and its companion.
 static void run_job(const FreeRun *run, SandboxJob job, bool on_gpu, RunRecord *record) {
     OWNED_STRINGS companion = {0};
@@ -16,6 +30,8 @@ static void run_job(const FreeRun *run, SandboxJob job, bool on_gpu, RunRecord *
     strings_add_all(&environment, (const char *const *)environ);
     if (!on_gpu)
         virtual_gpu_prepare(run->machine, &companion, &environment);
+    if (!on_gpu && run->inquiry->trace)
+        ask_for_trace(run->inquiry, &companion);
     strings_add(&environment, "TMPDIR=%s", job.folder ?: run->temporary_folder);
     job.environment = (const char *const *)environment.items;
     job.companion = (const char *const *)companion.items;
@@ -28,6 +44,8 @@ static void run_job(const FreeRun *run, SandboxJob job, bool on_gpu, RunRecord *
     if (!on_gpu) {
         report = virtual_gpu_report(&result, &run->program->sources, &record->arena);
         record->checks = report.checks;
+        if (run->inquiry->trace && record->checks.reported)
+            explain_missing_trace(run->inquiry, record);
     }
     Ending ending = ending_judge(&result, &job.limits, on_gpu ? NULL : &report, &record->arena);
     record->ran = true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compile/compile.h"
+#include "judge/inquiry.h"
 #include "record/record.h"
 
 #include <signal.h>
@@ -13,6 +14,7 @@ typedef struct {
     double seconds;                           // 0 for no limit
     const char *temporary_folder;             // the user's TMPDIR
     const volatile sig_atomic_t *interrupted; // set by Ctrl-C
+    const Inquiry *inquiry;                   // a trace goes into the record's checks
 } FreeRun;
 
 // Each sets the record's status, message and exit code and, on the virtual GPU, its checks.

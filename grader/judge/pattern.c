@@ -1,5 +1,6 @@
 #include "judge/pattern.h"
 
+#include "judge/moved.h"
 #include "judge/region.h"
 #include "support/text.h"
 
@@ -106,16 +107,19 @@ static const char *common_wrong_value(const wb_comparison *comparison) {
     return not_numbers ? "NaN" : NULL;
 }
 
-char *pattern_name(const wb_comparison *comparison, const wb_array *input) {
+Pattern pattern_find(const wb_comparison *comparison, const wb_array *input) {
     if (comparison->outcome != WB_VALUES_DIFFER && comparison->outcome != WB_MEAN_DIFFERS)
-        return NULL;
+        return (Pattern){0};
     Values values = measure(comparison, input);
-    char *whole = name_values(&values);
+    char *whole = name_values(&values) ?: moved_name(comparison, values.slack);
     if (whole)
-        return whole;
-    OWNED char *region = region_name(comparison);
+        return (Pattern){whole, .is_telling = !fits(&values, first_value, 0)};
+    Pattern region = region_find(comparison);
     const char *common = common_wrong_value(comparison);
-    if (region)
-        return common ? text_format("%s, left at %s", region, common) : text_copy(region);
-    return common ? text_format("every wrong value is %s", common) : NULL;
+    if (!common)
+        return region;
+    OWNED char *where = region.name;
+    region.name = where ? text_format("%s, left at %s", where, common)
+                        : text_format("every wrong value is %s", common);
+    return region;
 }

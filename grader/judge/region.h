@@ -1,7 +1,7 @@
 // Names the part of an answer where its wrong values lie.
 #pragma once
 
-#include "libwb/compare.h"
+#include "judge/pattern.h"
 
-// Such as "only the border" or "all but the first 256 values", or NULL if it has no plain name.
-char *region_name(const wb_comparison *comparison);
+// Such as "only the border" or "all but the first 256 values", if it has a plain name.
+Pattern region_find(const wb_comparison *comparison);

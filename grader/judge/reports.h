@@ -15,4 +15,4 @@ typedef struct {
 DeviceReport reports_parse_device(const char *text, const Sources *sources, Arena *arena);
 
 // libwb's. It is only shown, so a missing or damaged one is simply left out.
-Journal reports_read_journal(const char *path, Arena *arena);
+Journal reports_read_journal(const char *path, bool whole_log, Arena *arena);

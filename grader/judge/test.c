@@ -1,6 +1,7 @@
 #include "judge/test.h"
 
 #include "judge/case.h"
+#include "judge/explain.h"
 #include "judge/score.h"
 #include "support/parallel.h"
 
@@ -112,6 +113,7 @@ Record *test_program(const TestPlan *plan, const Program *program) {
     if (program->status == STATUS_PASSED) {
         add_cases(plan, program, record);
         conclude(record);
+        explain_record(plan, program, record);
     }
     score_record(plan->assignment, record);
     return record;

@@ -3,6 +3,7 @@
 
 #include "assignment/datasets.h"
 #include "compile/compile.h"
+#include "judge/inquiry.h"
 #include "record/record.h"
 
 typedef struct {
@@ -13,6 +14,8 @@ typedef struct {
     const char *const *environment; // NULL-terminated "NAME=value" to add for the program, or NULL
     int jobs;                       // datasets run at once; 0 means 1
     bool for_page;                  // the record also gets the sources and pictures
+    bool whole_output;              // and all that each case printed and logged, not an excerpt
+    const Inquiry *inquiry;         // NULL if no case is to be run again for an explanation
     // The command that repeats a case once "--case NAME" is added. NULL where the data is secret.
     const char *repeat;
     // Sees each case in order. The rest are skipped if it returns false. May be NULL.

@@ -27,7 +27,7 @@ static void print_header(FILE *out, const Record *record) {
     html_print(out, "<p><span class=\"badge %s\">%s</span> <code>%s</code> on the %s</p>", tone,
                status_name(record->status), record->file, record->device_name);
     if (!status_has_right_answer(record->status)) {
-        const CaseResult *first = record_first_case(record, record->status);
+        const CaseResult *first = record_case_to_show(record, record->status);
         fputs("<p>", out);
         if (first)
             html_print(out, "Dataset %s: ", first->name);
@@ -61,8 +61,7 @@ static void print_marks(FILE *out, const Record *record) {
     fputs("</section>\n", out);
 }
 
-// Findings put names in `backquotes`.
-static void print_with_names(FILE *out, const char *text) {
+void page_text_with_names(FILE *out, const char *text) {
     OWNED char *parts = text_copy(text);
     bool is_name = false;
     for (char *rest = parts; rest; is_name = !is_name)
@@ -81,13 +80,13 @@ void page_finding(FILE *out, const FoldedFinding *folded) {
         html_print(out, "%s times, ", costs_count(folded->count).text);
     OWNED char *datasets = folded_datasets(folded);
     html_print(out, "on %s</span></p><p>", datasets);
-    print_with_names(out, finding->message);
+    page_text_with_names(out, finding->message);
     fputs("</p><p class=\"quiet\">", out);
-    print_with_names(out, finding->cause);
+    page_text_with_names(out, finding->cause);
     fputs("</p></div>\n", out);
 }
 
-static void print_place(FILE *out, const Record *record, const Place *place) {
+void page_place(FILE *out, const Record *record, const Place *place) {
     html_print(out, "<a class=\"place\" href=\"#L%d-%d\"><span>%s:%d</span><code>%s</code></a>\n",
                page_source_number(record, place), place->line, path_name(place->file), place->line,
                place->text ?: "");
@@ -101,7 +100,7 @@ static void print_findings(FILE *out, const Record *record, FoldedFindings findi
         page_finding(out, folded);
         FOR_EACH (place, folded->first->locations)
             if (!finding_repeats_place(folded->first, place))
-                print_place(out, record, place);
+                page_place(out, record, place);
         fputs("</section>\n", out);
     }
 }
@@ -139,6 +138,7 @@ static void print_page(FILE *out, const Record *record) {
         html_print(out, "<h2>The compiler said</h2>\n<pre class=\"card\">%s</pre>\n",
                    record->compiler_output);
     print_findings(out, record, findings);
+    page_explanation(out, record);
     page_cases(out, record);
     page_sources(out, record, findings, counted);
     if (counted)

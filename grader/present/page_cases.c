@@ -7,16 +7,6 @@
 
 enum { MOST_TIMERS = 60, DEEPEST_INDENT = 6 };
 
-// A very long or very tall shape is squeezed, so that it can still be seen.
-static void print_picture(FILE *out, const Picture *picture) {
-    double aspect = fmin(fmax((double)picture->width / (double)picture->height, 0.25), 16);
-    html_print(out,
-               "<figure><img alt=\"%s\" style=\"aspect-ratio:%.3f;max-width:%.0fpx\" "
-               "src=\"data:image/png;base64,%s\">"
-               "<figcaption><b>%s</b> %s</figcaption></figure>\n",
-               picture->name, aspect, 320 * aspect, picture->png, picture->name, picture->caption);
-}
-
 static void print_mismatches(FILE *out, const AnswerResult *answer) {
     if (answer->mismatches.count == 0)
         return;
@@ -31,7 +21,7 @@ static void print_mismatches(FILE *out, const AnswerResult *answer) {
 
 typedef struct {
     double start, end;
-} Span;
+} Interval;
 
 // A timer's id is its index.
 static int depth_of(const Journal *journal, const Timer *timer) {
@@ -44,8 +34,8 @@ static int depth_of(const Journal *journal, const Timer *timer) {
     return depth;
 }
 
-static void print_timer(FILE *out, const Timer *timer, int depth, Span whole) {
-    Span span = {timer->start.time, timer->stopped ? timer->end.time : whole.end};
+static void print_timer(FILE *out, const Timer *timer, int depth, Interval whole) {
+    Interval span = {timer->start.time, timer->stopped ? timer->end.time : whole.end};
     double percent_per_nanosecond = 100 / fmax(whole.end - whole.start, 1);
     double left = fmin((span.start - whole.start) * percent_per_nanosecond, 99.5);
     double width = (span.end - span.start) * percent_per_nanosecond;
@@ -61,7 +51,7 @@ static void print_timeline(FILE *out, const Journal *journal, bool on_gpu) {
     size_t count = journal->timers.count;
     if (count == 0)
         return;
-    Span whole = {INFINITY, -INFINITY};
+    Interval whole = {INFINITY, -INFINITY};
     FOR_EACH (timer, journal->timers) {
         whole.start = fmin(whole.start, timer->start.time);
         whole.end = fmax(whole.end, timer->stopped ? timer->end.time : timer->start.time);
@@ -87,11 +77,16 @@ static void print_log(FILE *out, const Journal *journal) {
 }
 
 static void print_body(FILE *out, const Record *record, const CaseResult *result) {
+    const ValueOrigin *origin = result->explanation ? result->explanation->origin : NULL;
+    if (origin && !origin->answer)
+        origin = NULL;
     html_print(out, "<p>%s</p>\n<div class=\"pictures\">\n", result->message);
     FOR_EACH (picture, result->answer.pictures)
-        print_picture(out, picture);
+        page_picture(out, picture, origin);
     print_mismatches(out, &result->answer);
     fputs("</div>\n", out);
+    FOR_EACH (table, result->tables)
+        page_values(out, table, origin);
     print_timeline(out, &result->journal, record->on_gpu);
     print_log(out, &result->journal);
     if (result->output && *result->output)
@@ -102,8 +97,8 @@ static void print_body(FILE *out, const Record *record, const CaseResult *result
 
 // The one that the headline and the terminal speak of or, if all passed, the largest.
 static const CaseResult *find_open_case(const Record *record) {
-    if (record->status != STATUS_PASSED)
-        return record_first_case(record, record->status);
+    if (record->status != STATUS_PASSED || record->shown)
+        return record_case_to_show(record, record->status);
     return &record->cases.items[record->cases.count - 1];
 }
 
@@ -114,8 +109,8 @@ void page_cases(FILE *out, const Record *record) {
     fputs("<h2>Datasets</h2>\n<section class=\"card cases\">\n", out);
     FOR_EACH (result, record->cases) {
         html_print(out, "<details%s><summary><span class=\"badge %s\">%s</span>",
-                   result == opened ? " open" : "", status_tone(result->status),
-                   status_name(result->status));
+                   result == opened || result == record->shown ? " open" : "",
+                   status_tone(result->status), status_name(result->status));
         html_print(out, "<b>#%s</b><span>%s</span><em>%s</em></summary>\n<div>", result->name,
                    result->label, result->answer.pattern ?: "");
         print_body(out, record, result);

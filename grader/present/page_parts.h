@@ -17,4 +17,16 @@ void page_sources(FILE *out, const Record *record, FoldedFindings findings,
 // The id of a source line's row is "L<this>-<line>". It is -1 for a file that is not shown.
 int page_source_number(const Record *record, const Place *place);
 
+// Names in `backquotes` are set as code.
+void page_text_with_names(FILE *out, const char *text);
+// A line of source, as a link to it in the listing.
+void page_place(FILE *out, const Record *record, const Place *place);
+
 void page_cases(FILE *out, const Record *record);
+// The shown case's origin and trace.
+void page_explanation(FILE *out, const Record *record);
+
+// Where `origin` is not NULL, these mark the value that it explains, and those that fed it.
+void page_picture(FILE *out, const Picture *picture, const ValueOrigin *origin);
+void page_values(FILE *out, const ValueTable *table, const ValueOrigin *origin);
+void page_legend(FILE *out, const Picture *picture);

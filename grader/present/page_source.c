@@ -71,7 +71,22 @@ static void print_compiler_notes(const Listing *listing, int line) {
     }
 }
 
+static void print_origin_note(const Listing *listing, int line) {
+    const CaseResult *shown = listing->record->shown;
+    const ValueOrigin *origin = shown && shown->explanation ? shown->explanation->origin : NULL;
+    if (!origin || origin->match != MATCH_VALUE || origin->writes.count == 0 ||
+        !is_at(listing, origin->writes.items[0].element.place, line))
+        return;
+    OWNED_ARENA arena = {0};
+    html_print(listing->out,
+               "<div class=\"note idle\"><p>The <a href=\"#origin\">%svalue at %s</a> was stored "
+               "here.</p></div>\n",
+               origin->is_wrong ? "wrong " : "",
+               shape_position(origin->answer, origin->index, &arena));
+}
+
 static void print_notes(const Listing *listing, int line) {
+    print_origin_note(listing, line);
     FOR_EACH (folded, listing->findings) {
         const Finding *finding = folded->first;
         if (finding->locations.count > 0 && is_at(listing, finding->locations.items[0], line))

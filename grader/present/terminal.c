@@ -4,9 +4,10 @@
 #include "present/costs.h"
 #include "support/text.h"
 
+#include <limits.h>
 #include <string.h>
 
-enum { MOST_QUOTED_LINES = 12, MOST_LINES_ASKED_FOR = 200, MOST_COMPILER_LINES = 60 };
+enum { MOST_QUOTED_LINES = 12, MOST_COMPILER_LINES = 60 };
 
 void terminal_heading(FILE *out, const char *assignment, const char *file, const char *device) {
     OWNED char *name = text_printable(file, strlen(file));
@@ -75,7 +76,8 @@ static void print_details(FILE *out, const Record *record, const CaseResult *res
     if (result->answer.pattern)
         fprintf(out, "  Pattern: %s\n", result->answer.pattern);
     terminal_source_line(out, checks_last_place(&result->checks));
-    int most_lines = alone ? MOST_LINES_ASKED_FOR : MOST_QUOTED_LINES;
+    terminal_origin(out, result->explanation, alone);
+    int most_lines = alone ? INT_MAX : MOST_QUOTED_LINES;
     if (alone || !status_has_right_answer(result->status)) {
         print_log(out, &result->journal, most_lines);
         print_output(out, result->output, most_lines);
@@ -84,6 +86,9 @@ static void print_details(FILE *out, const Record *record, const CaseResult *res
         print_timers(out, &result->journal, record->on_gpu);
     if (result->repeat && result->status != STATUS_PASSED)
         fprintf(out, "  To repeat it: %s\n", result->repeat);
+    const Trace *trace = result->explanation ? result->explanation->trace : NULL;
+    if (result->repeat && trace && trace->steps.count == 0)
+        console_print(out, STYLE_DIM, "  Add --trace to follow a thread line by line.\n");
 }
 
 // One case for each way of failing. Findings and rules have sections of their own, so a case with
@@ -93,7 +98,7 @@ static void print_failures(FILE *out, const Record *record) {
         Status status = STATUS_PRECEDENCE[i];
         if (status == STATUS_PASSED || status == STATUS_SKIPPED)
             continue;
-        const CaseResult *result = record_first_case(record, status);
+        const CaseResult *result = record_case_to_show(record, status);
         if (result && (!status_has_right_answer(status) || status == record->status))
             print_details(out, record, result);
     }
@@ -138,6 +143,16 @@ void terminal_details(FILE *out, const Record *record, bool counters) {
         print_failures(out, record);
     OWNED_ARENA arena = {0};
     terminal_findings(out, findings_of_record(record, &arena));
+    FOR_EACH (result, record->cases) {
+        if (!result->junk_explanation)
+            continue;
+        console_print(out, STYLE_BOLD, "\nUnwritten memory reaches the answer on dataset %s%s%s",
+                      result->name, *result->label ? ": " : "", result->label);
+        fputc('\n', out);
+        terminal_origin(out, result->junk_explanation, false);
+    }
+    if (record->shown)
+        terminal_trace(out, record->shown->explanation, record->shown->name);
     const CaseResult *busiest = record_busiest_case(record);
     if (busiest && (counters || record->status == STATUS_RULE_UNMET))
         terminal_counters(out, &busiest->checks, busiest->name);

@@ -1,6 +1,7 @@
 // A record as text, in colour if `out` is a terminal.
 #pragma once
 
+#include "record/explanation.h"
 #include "record/fold.h"
 
 #include <stdio.h>
@@ -19,3 +20,8 @@ void terminal_source_line(FILE *out, Place place);
 void terminal_findings(FILE *out, FoldedFindings findings);
 // The table for one run. `dataset` is its name, or NULL.
 void terminal_counters(FILE *out, const Checks *checks, const char *dataset);
+
+// Each prints nothing if the explanation is NULL, or lacks that part. The second also says why
+// something that was asked for is missing.
+void terminal_origin(FILE *out, const Explanation *explanation, bool in_full);
+void terminal_trace(FILE *out, const Explanation *explanation, const char *dataset);

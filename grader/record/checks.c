@@ -90,14 +90,7 @@ bool checks_measure(const Checks *checks, const Kernel *kernel, const char *name
     return kernel ? measure_kernel(kernel, name, value) : measure_run(checks, name, value);
 }
 
-// A source, with where each of its lines starts.
-typedef struct {
-    const char *file;
-    LIST_OF(const char *) lines;
-} IndexedSource;
-typedef LIST_OF(IndexedSource) SourceIndex;
-
-static SourceIndex index_sources(const Sources *sources, Arena *arena) {
+SourceIndex source_index(const Sources *sources, Arena *arena) {
     SourceIndex index = {0};
     FOR_EACH (source, *sources) {
         IndexedSource *indexed = LIST_ADD(arena, index);
@@ -126,7 +119,7 @@ static const IndexedSource *find_source(const SourceIndex *index, const char *fi
     return best;
 }
 
-static void quote(Place *place, const SourceIndex *index, Arena *arena) {
+void place_quote(Place *place, const SourceIndex *index, Arena *arena) {
     const IndexedSource *source = place->file ? find_source(index, place->file) : NULL;
     if (!source)
         return;
@@ -143,14 +136,14 @@ static void quote(Place *place, const SourceIndex *index, Arena *arena) {
 
 void checks_quote_sources(Checks *checks, const Sources *sources, Arena *arena) {
     OWNED_ARENA scratch = {0};
-    SourceIndex index = index_sources(sources, &scratch);
+    SourceIndex index = source_index(sources, &scratch);
     FOR_EACH (finding, checks->findings)
         FOR_EACH (place, finding->locations)
-            quote(place, &index, arena);
+            place_quote(place, &index, arena);
     FOR_EACH (kernel, checks->kernels)
         FOR_EACH (line, kernel->lines)
-            quote(&line->place, &index, arena);
-    quote(&checks->crash.place, &index, arena);
-    quote(&checks->endless.place, &index, arena);
-    quote(&checks->interrupted.place, &index, arena);
+            place_quote(&line->place, &index, arena);
+    place_quote(&checks->crash.place, &index, arena);
+    place_quote(&checks->endless.place, &index, arena);
+    place_quote(&checks->interrupted.place, &index, arena);
 }

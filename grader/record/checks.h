@@ -69,7 +69,8 @@ typedef struct {
     double streams;
     const char *unsupported; // what the virtual GPU lacked, or NULL
     Stop crash, endless, interrupted;
-    bool deadlocked; // the `endless` kernel could never have ended
+    bool deadlocked;                 // the `endless` kernel could never have ended
+    struct Explanation *explanation; // NULL unless the run was watched
 } Checks;
 
 bool place_equals(const Place *a, const Place *b);
@@ -85,5 +86,15 @@ Place checks_last_place(const Checks *checks);
 // kernel or, if that is NULL, for the whole run. False if there is no such name.
 bool checks_measure(const Checks *checks, const Kernel *kernel, const char *name, double *value);
 
-// Gives each place that is in one of the `sources` that file's name, and the line's text.
+// A source, with where each of its lines starts.
+typedef struct {
+    const char *file;
+    LIST_OF(const char *) lines;
+} IndexedSource;
+typedef LIST_OF(IndexedSource) SourceIndex;
+
+SourceIndex source_index(const Sources *sources, Arena *arena);
+// Gives a place that is in one of the sources that file's name, and the line's text.
+void place_quote(Place *place, const SourceIndex *index, Arena *arena);
+// The same, for all of their places.
 void checks_quote_sources(Checks *checks, const Sources *sources, Arena *arena);

@@ -28,6 +28,12 @@ const CaseResult *record_first_case(const Record *record, Status status) {
     return NULL;
 }
 
+const CaseResult *record_case_to_show(const Record *record, Status status) {
+    if (record->shown && record->shown->status == status)
+        return record->shown;
+    return record_first_case(record, status);
+}
+
 const CaseResult *record_busiest_case(const Record *record) {
     const CaseResult *busiest = NULL;
     double most = 0;

@@ -4,6 +4,7 @@
 
 #include "judge/status.h"
 #include "record/checks.h"
+#include "record/explanation.h"
 #include "record/journal.h"
 
 // Of a rule, one of its checks, or a mark.
@@ -31,17 +32,49 @@ typedef struct {
 } Mismatch;
 
 typedef struct {
+    unsigned char red, green, blue;
+} Colour;
+
+typedef struct {
+    Colour colour;
+    const char *meaning;
+} PictureKey;
+
+typedef enum { PICTURE_IMAGE, PICTURE_WRONG_CELLS, PICTURE_FOOTPRINT } PictureKind;
+
+typedef struct {
+    PictureKind kind;
     const char *name, *caption;
-    size_t width, height; // in values, not in the picture's pixels
+    size_t width, height; // in cells, not in the picture's pixels
+    bool is_wrapped;      // its rows are one line of values
     const char *png;      // in base64
+    const PictureKey *keys;
+    size_t key_count;
 } Picture;
 typedef LIST_OF(Picture) Pictures;
+
+typedef struct {
+    const char *text;
+    bool is_wrong;
+} ValueCell;
+
+// A small input or answer, in full.
+typedef struct {
+    const char *name, *caption;
+    size_t columns;
+    bool is_wrapped; // as in a Picture
+    LIST_OF(ValueCell) cells;
+} ValueTable;
+typedef LIST_OF(ValueTable) ValueTables;
 
 // How an answer compared with the expected one.
 typedef struct {
     bool compared, correct;
-    const char *message; // NULL if there was no answer
-    const char *pattern; // that the wrong values form, or NULL
+    const char *message;     // NULL if there was no answer
+    const char *pattern;     // that the wrong values form, or NULL
+    bool pattern_is_telling; // see judge/pattern.h
+    DataShape shape;         // the expected one
+    size_t size;             // its values and, if it is wrong, those of the first input
     LIST_OF(Mismatch) mismatches;
     Pictures pictures; // only in a record that is made for a page
 } AnswerResult;
@@ -61,6 +94,12 @@ typedef struct {
     Journal journal;
     const char *output; // what it printed; NULL if it did not run
     const char *repeat; // the command that runs this case alone, or NULL
+    // Only the record's `shown` case may have these; the last two, only for a page.
+    const Explanation *explanation;
+    Pictures footprints;
+    ValueTables tables;
+    // The origin of a value that unwritten memory went into. At most one case has it.
+    const Explanation *junk_explanation;
 } CaseResult;
 
 typedef enum { MARK_ANSWERS, MARK_FINDINGS, MARK_RULE, MARK_KIND_COUNT } MarkKind;
@@ -89,6 +128,7 @@ typedef struct {
     const char *compiler_output;
     LIST_OF(Mark) marks;
     LIST_OF(CaseResult) cases; // none if the program did not build
+    const CaseResult *shown;   // the one that shows a wrong answer best, or is traced; or NULL
     Sources sources;           // only in a record that is made for a page
 } Record;
 
@@ -100,6 +140,8 @@ void record_discard(Record **record);
 bool record_has_score(const Record *record);
 // The first case that has this status, or NULL.
 const CaseResult *record_first_case(const Record *record, Status status);
+// The same, but the `shown` case if that has this status.
+const CaseResult *record_case_to_show(const Record *record, Status status);
 // The case whose kernels did the most, or NULL if none ran.
 const CaseResult *record_busiest_case(const Record *record);
 

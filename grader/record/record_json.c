@@ -1,6 +1,7 @@
 #include "record/record_json.h"
 
 #include "record/checks_json.h"
+#include "record/explanation_json.h"
 #include "record/journal_json.h"
 #include "support/text.h"
 
@@ -68,6 +69,9 @@ static void write_case(const CaseResult *result, cJSON *json) {
     checks_to_json(&result->checks, json);
     if (result->answer.compared && !result->answer.correct)
         write_wrong_answer(&result->answer, json);
+    explanation_to_json(result->explanation, json);
+    if (result->junk_explanation)
+        origin_to_json(result->junk_explanation, json_set_object(json, "junk_origin"));
     json_set_string(json, "output", result->output);
     if (result->rules.count > 0)
         checks_lineage_kernels_to_json(result->answer_kernels,
@@ -115,5 +119,6 @@ cJSON *run_record_to_json(const RunRecord *record) {
         json_set(json, "exit_code",
                  record->exited ? cJSON_CreateNumber(record->exit_code) : cJSON_CreateNull());
     checks_to_json(&record->checks, json);
+    explanation_to_json(record->checks.explanation, json);
     return json;
 }

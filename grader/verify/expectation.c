@@ -55,6 +55,8 @@ static bool read_line(const char *line, Expectations *all, Arena *arena, Failure
         return read_statuses(value, &latest->statuses, arena, failure);
     } else if ((value = value_of(line, "unmet:", arena))) {
         *LIST_ADD(arena, latest->unmet_rules) = value;
+    } else if ((value = value_of(line, "origin:", arena))) {
+        latest->origin = value;
     } else if ((value = value_of(line, "score:", arena))) {
         return read_score(value, latest, failure);
     }

@@ -8,6 +8,7 @@ typedef struct {
     const char *variant; // its name, or NULL if the file is one program
     Names statuses;      // any one of them will do
     Names unmet_rules;
+    const char *origin; // of a wrong answer: a kernel, "unwritten" or "host"; or NULL
     bool has_score;
     double least_score, most_score;
 } Expectation;

@@ -70,8 +70,11 @@ static bool is_expected(const Expectation *expectation, Status status) {
     return false;
 }
 
-static bool until_caught(const CaseResult *result, void *expectation) {
-    return !is_expected(expectation, result->status);
+// Only a wrong answer has an origin.
+static bool until_caught(const CaseResult *result, void *context) {
+    const Expectation *expectation = context;
+    return !is_expected(expectation, result->status) ||
+           (expectation->origin && result->status != STATUS_WRONG_ANSWER);
 }
 
 static bool leaves_unmet(const Record *record, const char *rule) {
@@ -100,6 +103,38 @@ static bool has_expected_marks(const Record *record, const Expectation *expectat
     return fail(note, "must score %s, but scores %g", range, record->score);
 }
 
+// Each name for where the shown wrong value came from. A template's is without its arguments.
+static void name_origin(const Record *record, Strings *names) {
+    const Explanation *explanation = record->shown ? record->shown->explanation : NULL;
+    const ValueOrigin *origin = explanation ? explanation->origin : NULL;
+    if (!origin)
+        return;
+    if (origin->match != MATCH_VALUE)
+        strings_add(names, "host");
+    else if (origin->coverage)
+        strings_add(names, "unwritten");
+    else if (origin->element.source == SOURCE_LIBRARY && origin->element.writer)
+        strings_add(names, "%s", origin->element.writer);
+    FOR_EACH (write, origin->writes) {
+        const char *kernel = write->thread.launch.kernel;
+        strings_add(names, "%.*s", (int)strcspn(kernel, "<"), kernel);
+    }
+    const char *later = origin->passed_over_by.kernel;
+    if (later)
+        strings_add(names, "%.*s", (int)strcspn(later, "<"), later);
+}
+
+static bool has_expected_origin(const Record *record, const Expectation *expectation,
+                                Failure *note) {
+    OWNED_STRINGS names = {0};
+    name_origin(record, &names);
+    if (!expectation->origin || strings_contain(&names, expectation->origin))
+        return true;
+    OWNED char *found = strings_join(&names, ", ");
+    return fail(note, "must give a wrong value whose origin is %s, but %s%s", expectation->origin,
+                *found ? "the origin names " : "none has an origin", found);
+}
+
 // Judges one variant of a built program.
 typedef bool VariantCheck(TestPlan plan, const Program *program, Expectation *expectation,
                           Failure *note);
@@ -111,6 +146,7 @@ static bool is_caught(TestPlan plan, const Program *program, Expectation *expect
     // A score needs every dataset.
     plan.on_case = expectation->has_score ? NULL : until_caught;
     plan.context = expectation;
+    plan.inquiry = expectation->origin ? &(Inquiry){0} : NULL;
     OWNED_RECORD *record = test_program(&plan, program);
     const CaseResult *caught = NULL;
     FOR_EACH (result, record->cases)
@@ -124,7 +160,8 @@ static bool is_caught(TestPlan plan, const Program *program, Expectation *expect
         OWNED char *wanted = text_format("must get %s", expected);
         return describe(record, wanted, note);
     }
-    if (!has_expected_marks(record, expectation, note))
+    if (!has_expected_marks(record, expectation, note) ||
+        !has_expected_origin(record, expectation, note))
         return false;
     OWNED char *score =
         expectation->has_score ? text_format(", and scores %g", record->score) : text_copy("");

@@ -54,8 +54,9 @@ class Pages(WbCase):
         ]:
             self.assertIn(markup, page.text)
         self.assertFalse({"script", "u"} & {element["tag"] for element in page.elements})
-        self.assertTrue(all(element["id"].startswith("L0-") for element in page.having("id")))
-        self.assertEqual([picture["alt"] for picture in page.having("src")], ["Wrong cells"])
+        ids = {element["id"] for element in page.having("id")} - {"origin"}
+        self.assertTrue(all(name.startswith("L0-") for name in ids))
+        self.assertIn("Wrong cells", [picture["alt"] for picture in page.having("src")])
         self.assertIn(
             {"tag": "div", "class": "line bad", "id": f"L0-{line_of('doubling')}"}, page.elements
         )

@@ -26,7 +26,7 @@ static void assert_pattern(size_t rows, const char *wanted) {
     expected.data = right;
     actual.data = answer;
     wb_comparison comparison = wb_compare(&expected, &actual, WB_ANSWER_REALS, &(wb_tolerance){0});
-    OWNED char *name = pattern_name(&comparison, &first);
+    OWNED char *name = pattern_find(&comparison, &first).name;
     assert_string_equal(name ?: "none", wanted);
 }
 
@@ -82,6 +82,34 @@ TEST(names_parts_of_a_matrix) {
     MATRIX("only at the edges of 16 x 16 tiles");
 }
 
+TEST(names_values_that_have_moved) {
+    ANSWER(row + 2 < ROWS && column + 1 < COLUMNS ? right[i + 2 * COLUMNS + 1] : 0);
+    MATRIX("the right values, shifted by 2 rows up and 1 column to the left");
+    ANSWER(column >= 3 ? right[i - 3] : 7);
+    MATRIX("the right values, shifted by 3 columns to the right");
+    ANSWER(i >= 5 ? right[i - 5] : 0);
+    VECTOR("the right values, shifted by 5 places: each is too late");
+    ANSWER(right[i * 7 % COUNT]);
+    VECTOR("the right values, in the wrong order");
+    answer[1] += 500;
+    answer[2] -= 500;
+    VECTOR("none");
+}
+
+TEST(names_stripes_and_tiles_of_any_size) {
+    WRONG_WHERE(i >= 512 && i % 512 >= 256);
+    VECTOR("stripes: 256 values in every 512, from value 768");
+    WRONG_WHERE(column % 10 >= 7);
+    MATRIX("stripes: 3 columns in every 10, from column 7");
+    WRONG_WHERE(row % 8 >= 4);
+    MATRIX("stripes: 4 rows in every 8, from row 4");
+    WRONG_WHERE((row + 2) % 12 < 4 || (column + 2) % 12 < 4);
+    MATRIX("only at the edges of 12 x 12 tiles");
+    // Every cell of a thin matrix is near an edge of some tile.
+    WRONG_WHERE(true);
+    assert_pattern(3, "none");
+}
+
 TEST(sees_no_pattern_in_noise) {
     WRONG_WHERE(row % 16 >= 2);
     MATRIX("none");
@@ -98,6 +126,8 @@ int main(void) {
         cmocka_unit_test(names_what_the_values_are),
         cmocka_unit_test(names_parts_of_a_vector),
         cmocka_unit_test(names_parts_of_a_matrix),
+        cmocka_unit_test(names_values_that_have_moved),
+        cmocka_unit_test(names_stripes_and_tiles_of_any_size),
         cmocka_unit_test(sees_no_pattern_in_noise),
     };
     return cmocka_run_group_tests(tests, fill, NULL);

@@ -25,6 +25,11 @@ class Coverage(unittest.TestCase):
             broken = set(re.findall(r"^(?:// )?unmet: (.*)$", text, re.MULTILINE))
             self.assertEqual(broken, {rule["name"] for rule in rules}, name)
 
+    def test_each_mistake_that_must_give_a_wrong_answer_says_where_from(self):
+        for path in TESTS.glob("mistakes/*/*"):
+            bare = r"expect: wrong-answer\n(?!(// )?origin: )"
+            self.assertNotRegex(path.read_text(), bare, path)
+
     def test_a_sound_method_alone_outscores_right_answers_without_it(self):
         for name, rules in ASSIGNMENTS.items():
             method = [rule for rule in rules if not rule.get("required")]

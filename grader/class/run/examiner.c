@@ -71,11 +71,13 @@ bool examiner_use_datasets(Examiner *examiner, unsigned round, uint64_t seed, Fa
 }
 
 bool examiner_find_machine(Examiner *examiner, DeviceChoice device, Failure *failure) {
+    static const Inquiry ORIGIN_WITHOUT_DATA = {.is_secret = true};
     examiner->plan = (TestPlan){.assignment = examiner->assignment,
                                 .datasets = &examiner->datasets,
                                 .machine = &examiner->machine,
                                 .mode = examiner->mode,
-                                .for_page = true};
+                                .for_page = true,
+                                .inquiry = &ORIGIN_WITHOUT_DATA};
     return machine_find(device, &examiner->machine, failure);
 }
 

@@ -1,5 +1,6 @@
 // The sums are not clamped.
 // expect: wrong-answer
+// origin: convolve
 #include <wb.h>
 
 #define MASK_WIDTH 5

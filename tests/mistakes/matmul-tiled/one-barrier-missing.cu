@@ -1,5 +1,6 @@
 // A slip in a sound method scores more than the 45 of an untiled product.
 // expect: wrong-answer
+// origin: mm
 // score: 55 to 90
 #include <wb.h>
 #define T 16

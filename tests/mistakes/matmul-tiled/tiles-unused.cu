@@ -7,10 +7,12 @@
 //
 // variant: nothing-comes-back
 // expect: wrong-answer
+// origin: host
 // score: 0
 //
 // variant: one-step-of-one-block
 // expect: wrong-answer
+// origin: coarsened
 // score: 0 to 10
 #include <wb.h>
 

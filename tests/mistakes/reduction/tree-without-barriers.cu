@@ -1,5 +1,6 @@
 // A slip in a sound method scores more than the 45 of one atomic for each value.
 // expect: wrong-answer
+// origin: k
 // score: 55 to 70
 #include <wb.h>
 __global__ void k(float *d, float *o, int n) {

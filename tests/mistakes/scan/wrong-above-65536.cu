@@ -1,4 +1,5 @@
 // expect: wrong-answer
+// origin: sec
 // The totals are scanned by one block of 256, so this is wrong above 65,536 values.
 #include <wb.h>
 __global__ void sec(float *v, float *tot, int n) {

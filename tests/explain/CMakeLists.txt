@@ -1,0 +1,15 @@
+if(NOT WB_TOOLS)
+  return()
+endif()
+
+add_executable(explain_ask ask.c)
+target_link_libraries(explain_ask PRIVATE wb_grader)
+# It finds the tree of wb's files from its own place, as wb does.
+set_target_properties(explain_ask PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(explain_ask wb_command)
+
+foreach(subject mistakes origins commands)
+  add_test(NAME explain_${subject} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${subject}.py)
+  set_tests_properties(explain_${subject} PROPERTIES ENVIRONMENT
+    "WB=$<TARGET_FILE:wb_command>;ASK=$<TARGET_FILE:explain_ask>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+endforeach()
