@@ -96,6 +96,24 @@ static void complete_origin(Explanation *explanation, const Target *target, Aren
         origin->element.array->answer = shape;
 }
 
+// A value on the way may be an input's, or give one away. The answer's own is told in any case.
+static void withhold_values(Explanation *explanation) {
+    ValueOrigin *origin = explanation->origin;
+    explanation->is_secret = true;
+    explanation->trace = NULL;
+    if (!origin)
+        return;
+    if (origin->match != MATCH_VALUE)
+        origin->element.value = NULL;
+    FOR_EACH (write, origin->writes) {
+        if (write != origin->writes.items || origin->match != MATCH_VALUE)
+            write->element.value = NULL;
+        FOR_EACH (group, write->groups)
+            FOR_EACH (read, group->reads)
+                read->value = NULL;
+    }
+}
+
 // Either the target or the inquiry's trace is wanted. `target` may be NULL.
 static Explanation *watch(const Trial *trial, const Inquiry *inquiry, const Target *target,
                           Arena *arena) {
@@ -116,9 +134,8 @@ static Explanation *watch(const Trial *trial, const Inquiry *inquiry, const Targ
     if (target)
         complete_origin(explanation, target, arena);
     inputs_recognise(explanation, trial->dataset, arena);
-    explanation->is_secret = inquiry->is_secret;
     if (inquiry->is_secret)
-        explanation->trace = NULL;
+        withhold_values(explanation);
     return explanation;
 }
 

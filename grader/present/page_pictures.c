@@ -70,7 +70,9 @@ void page_legend(FILE *out, const Picture *picture) {
 
 // A very long or very tall shape is squeezed, so that it can still be seen.
 void page_picture(FILE *out, const Picture *picture, const ValueOrigin *origin) {
-    const double aspect = fmin(fmax((double)picture->width / (double)picture->height, 0.25), 8);
+    const double widest = picture->kind == PICTURE_FOOTPRINT ? 1.5 : 8;
+    const double aspect =
+        fmin(fmax((double)picture->width / (double)picture->height, 0.25), widest);
     const bool has_axes = picture->kind != PICTURE_IMAGE;
     const bool shows_origin = origin && picture->kind == PICTURE_WRONG_CELLS;
     html_print(out, "<figure><div class=\"plot%s\" style=\"max-width:%.0fpx\">",
@@ -113,22 +115,30 @@ static bool fed_origin(const ValueOrigin *origin, const ValueTable *table, size_
     return false;
 }
 
+static bool any_fed_origin(const ValueOrigin *origin, const ValueTable *table) {
+    for (size_t i = 0; i < table->cells.count; i++)
+        if (fed_origin(origin, table, i))
+            return true;
+    return false;
+}
+
 void page_values(FILE *out, const ValueTable *table, const ValueOrigin *origin) {
-    fputs("<figure class=\"values\"><div class=\"scroll\"><table><tr><th>", out);
+    const bool has_fed = origin && any_fed_origin(origin, table);
+    html_print(out, "<figure class=\"values\"><figcaption><b>%s</b> %s</figcaption>", table->name,
+               has_fed ? "The shaded values fed the one explained above" : table->caption);
+    fputs("<div class=\"scroll\"><table><tr><th>", out);
     for (size_t column = 0; column < table->columns; column++)
         html_print(out, "<th>%d", (int)column);
-    bool any_fed = false;
     for (size_t i = 0; i < table->cells.count && table->columns > 0; i++) {
         const ValueCell *cell = &table->cells.items[i];
         if (i % table->columns == 0)
             html_print(out, "\n<tr><th>%d", (int)(table->is_wrapped ? i : i / table->columns));
-        bool fed = origin && fed_origin(origin, table, i);
-        any_fed |= fed;
         if (cell->is_wrong)
             html_print(out, "<td class=\"wrong\">%s", cell->text);
+        else if (has_fed && fed_origin(origin, table, i))
+            html_print(out, "<td class=\"fed\">%s", cell->text);
         else
-            html_print(out, fed ? "<td class=\"fed\">%s" : "<td>%s", cell->text);
+            html_print(out, "<td>%s", cell->text);
     }
-    html_print(out, "</table></div><figcaption><b>%s</b> %s</figcaption></figure>\n", table->name,
-               any_fed ? "The shaded values fed the one explained above" : table->caption);
+    fputs("</table></div></figure>\n", out);
 }

@@ -8,7 +8,6 @@
 enum { MOST_SPANS_NAMED = 3, MOST_GROUPS = 8 };
 
 typedef struct {
-    const Explanation *explanation;
     size_t most_values;
     Arena *arena;
     Story story;
@@ -111,7 +110,7 @@ static Phrases list_values(const Teller *teller, const ReadGroup *group) {
     Arena *arena = teller->arena;
     Phrases values = {0};
     const ValueSource source = group->reads.items[0].source;
-    if (teller->explanation->is_secret || source == SOURCE_OUTSIDE || source == SOURCE_NOTHING)
+    if (!group->reads.items[0].value || source == SOURCE_OUTSIDE || source == SOURCE_NOTHING)
         return values;
     const DataShape *input = input_of(group);
     const size_t count = group->reads.count;
@@ -215,7 +214,7 @@ static void tell_write(Teller *teller, const Write *write, bool is_earlier) {
     const Element *element = &write->element;
     const char *lead = is_earlier ? "Before that, " : "";
     const char *thread = story_thread(&write->thread, arena);
-    const char *value = is_earlier && teller->explanation->is_secret ? "a value" : element->value;
+    const char *value = element->value ?: "a value";
     if (write->updates > 1)
         tell(teller, element->place, "%s%s made the last of %.0f atomic updates, leaving %s in %s.",
              lead, thread, write->updates, value, story_element(element, arena));
@@ -315,7 +314,7 @@ const char *story_title(const ValueOrigin *origin, Arena *arena) {
 }
 
 Story story_of_origin(const Explanation *explanation, size_t most_values, Arena *arena) {
-    Teller teller = {.explanation = explanation, .most_values = most_values, .arena = arena};
+    Teller teller = {.most_values = most_values, .arena = arena};
     const ValueOrigin *origin = explanation->origin;
     const Element *element = &origin->element;
     if (origin->match != MATCH_VALUE)

@@ -58,8 +58,8 @@ typedef struct {
     DeviceArray *array; // NULL where there is no element
     int64_t index;
     size_t size;
-    const char *value;
-    Place place; // of the access
+    const char *value; // NULL if it is a secret
+    Place place;       // of the access
     ValueSource source;
     const char *writer; // the kernel or call, or NULL
     Place written_at;
@@ -180,7 +180,7 @@ typedef struct Explanation {
     ValueOrigin *origin; // each may be NULL
     Trace *trace;
     const char *problem; // why something that was asked for is missing, or NULL
-    bool is_secret;      // the inputs' values must not be shown
+    bool is_secret;      // so no value but the answer's own is kept, and no element is to be listed
     HostCopy *uploads;
     size_t upload_count;
 } Explanation;

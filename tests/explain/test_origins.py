@@ -20,6 +20,8 @@ QUESTIONS = {
     "tensor": {"variant": "tensor", "data": "16"},
     "long": {"variant": "long", "data": "16", "trace": ""},
     "secret": {"variant": "plain", "secret": True},
+    "secret on the way": {"variant": "host spoils", "secret": True},
+    "stray store": {"variant": "overrun", "trace": ""},
     "traced": {"variant": "plain", "trace": ""},
     "chosen": {"variant": "plain", "block": "3", "thread": "2"},
     "no such thread": {"variant": "plain", "thread": "16"},
@@ -170,6 +172,7 @@ class Origins(unittest.TestCase):
     def test_says_that_a_read_was_out_of_bounds(self):
         reads = [(read["index"], read["source"]) for read in self.origin("overrun")["reads"]]
         self.assertEqual(reads, [(70, "outside"), (19, "host")])
+        self.assert_says("stray store", "stores `out[-1]` = 120  (outside the array, which has 64")
 
     def test_blames_no_kernel_for_what_the_host_did(self):
         for way in "short copy", "host spoils", "converted", "misshapen":
@@ -189,6 +192,9 @@ class Origins(unittest.TestCase):
         for form in "text", "page":
             for told in "= 121", 'class="fed"', "<td>101":
                 self.assertNotIn(told, self.answers["secret"][form])
+        self.assertIn("stored 240", self.answers["host spoils"]["text"])
+        self.assert_says("secret on the way", "stored a value in `out[19]`")
+        self.assertNotIn('"value"', json.dumps(self.origin("secret on the way")))
         self.assertIn("= 121", self.answers["plain"]["text"])
         self.assertIn("<td>101", self.answers["plain"]["page"])
 

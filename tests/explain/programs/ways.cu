@@ -60,7 +60,10 @@ __global__ void unsynchronised(const float *in, float *out) {
 
 __global__ void overrun(const float *in, float *out) {
     int i = threadIdx.x;
-    out[i] = in[i] + in[i == BAD ? 70 : i];
+    float sum = in[i] + in[i == BAD ? 70 : i];
+    out[i] = sum;
+    if (i == BAD)
+        out[-1] = sum;
 }
 
 __constant__ float factors[2];

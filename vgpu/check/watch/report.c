@@ -113,8 +113,6 @@ void vgpu_write_value(const vgpu_watch *watch, cJSON *object, const char *key,
 }
 
 static const char *source_of(const vgpu_watch *watch, const vgpu_event *load) {
-    if (load->outside)
-        return "outside";
     vgpu_region_kind kind = watch->arrays[load->array]->kind;
     switch (watch->events[load->source].kind) {
     case EVENT_NONE:
@@ -153,7 +151,9 @@ void vgpu_write_element(vgpu_watch_writer *writer, cJSON *object, const vgpu_eve
     cJSON_AddNumberToObject(object, "index", (double)index);
     cJSON_AddNumberToObject(object, "size", event->size);
     vgpu_write_value(writer->watch, object, "value", event);
-    if (event->kind == EVENT_LOAD || event->outside)
+    if (event->outside)
+        cJSON_AddStringToObject(object, "source", "outside");
+    else if (event->kind == EVENT_LOAD)
         write_source(writer, object, event);
 }
 
