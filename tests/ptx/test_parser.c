@@ -128,6 +128,53 @@ static void a_text_cut_inside_a_kernel_is_an_error(void **state) {
     }
 }
 
+static void units_are_linked_by_name(void **state) {
+    (void)state;
+    ptx_module *module = parse(
+        ".version 8.0\n"
+        ".extern .global .u32 counts[]; .global .u32 own;\n"
+        ".extern .func later(); .weak .func replaced() { ret; } .weak .func first() { ret; }\n"
+        ".visible .entry kernel() { .loc 1 5 1\n"
+        "  use counts, own, later, replaced, first; }\n"
+        ".file 1 \"a.cu\"\n"
+        ".version 8.0\n"
+        ".visible .global .u32 counts[3] = {7}; .global .u64 own;\n"
+        ".visible .func replaced() { nop; ret; } .weak .func first() { nop; ret; }\n"
+        ".visible .func later() { .loc 1 9 1\n"
+        "  use counts, own; }\n"
+        ".file 1 \"b.cu\"\n"
+        ".version 8.0\n"
+        ".extern .global .u32 counts[]; .extern .func later();\n");
+    assert_null(module->error);
+    assert_int_equal(module->function_count, 4);
+    assert_int_equal(module->variable_count, 3);
+    const ptx_instruction *in_kernel = module->functions[3]->instructions;
+    const ptx_instruction *in_later = in_kernel->operands[2].function->instructions;
+    assert_ptr_equal(in_kernel->operands[0].variable, in_later->operands[0].variable);
+    assert_int_equal(in_kernel->operands[0].variable->size, 12);
+    assert_int_equal(in_kernel->operands[0].variable->initializers[0].value.value, 7);
+    assert_int_equal(in_kernel->operands[1].variable->size, 4);
+    assert_int_equal(in_later->operands[1].variable->size, 8);
+    assert_int_equal(in_kernel->operands[3].function->instruction_count, 2);
+    assert_int_equal(in_kernel->operands[4].function->instruction_count, 1);
+    assert_int_equal(in_kernel->location->file, module->files[0].number);
+    assert_int_equal(in_later->location->file, module->files[1].number);
+    assert_int_not_equal(module->files[0].number, module->files[1].number);
+    vgpu_ptx_free(module);
+}
+
+static void units_must_agree_on_what_a_name_is(void **state) {
+    (void)state;
+    const char *const texts[] = {".extern .func x();\n.version 8.0\n.visible .global .u32 x;",
+                                 ".extern .global .u32 x;\n.version 8.0\n.extern .func x();",
+                                 ".extern .shared .u32 x;\n.version 8.0\n.visible .global .u32 x;"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        ptx_module *module = parse(texts[i]);
+        assert_non_null(module->error);
+        vgpu_ptx_free(module);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(variables_have_sizes_and_initial_values),
@@ -138,6 +185,8 @@ int main(void) {
         cmocka_unit_test(a_bad_body_spoils_only_its_own_function),
         cmocka_unit_test(bad_modules_are_refused_at_their_line),
         cmocka_unit_test(a_text_cut_inside_a_kernel_is_an_error),
+        cmocka_unit_test(units_are_linked_by_name),
+        cmocka_unit_test(units_must_agree_on_what_a_name_is),
     };
     return cmocka_run_group_tests(tests, parse_sample, free_sample);
 }

@@ -5,7 +5,7 @@ enum { MOST_NESTING = 64, MOST_OPERANDS = 16 };
 
 // position := FILE LINE COLUMN
 static uint64_t parse_position(ptx_parser *p, ptx_location *location) {
-    location->file = vgpu_ptx_parse_count(p, UINT32_MAX);
+    location->file = vgpu_ptx_parse_file_number(p);
     location->line = vgpu_ptx_parse_count(p, UINT32_MAX);
     uint64_t column = vgpu_ptx_parse_count(p, UINT32_MAX);
     return (uint64_t)location->file << 48 ^ (uint64_t)location->line << 20 ^ column;

@@ -40,7 +40,7 @@ static char *unescape(char *text) {
 
 // file := .file N "path" ...
 static void parse_file(ptx_parser *p) {
-    uint32_t number = vgpu_ptx_parse_count(p, UINT32_MAX);
+    uint32_t number = vgpu_ptx_parse_file_number(p);
     if (p->token.kind != TOKEN_STRING || p->token.length < 2)
         vgpu_ptx_fail(p, "a path");
     char *path = unescape(vgpu_arena_text(p->arena, p->token.text + 1, p->token.length - 2));
@@ -87,6 +87,10 @@ static ptx_function *function_named_ahead(ptx_parser *p) {
     ptx_operand known;
     if (vgpu_ptx_look_up(p, name.text, name.length, &known) && known.kind == PTX_FUNCTION)
         return known.function;
+    if (vgpu_ptx_find_linked(p, name, PTX_FUNCTION, &known)) {
+        vgpu_ptx_declare(p, name, known, 0);
+        return known.function;
+    }
     ptx_function *function = vgpu_arena_take(p->arena, 1, sizeof *function);
     function->name = token_text(p, name);
     function->index = p->module->function_count;
@@ -99,24 +103,37 @@ static ptx_function *function_named_ahead(ptx_parser *p) {
 static void parse_function(ptx_parser *p) {
     bool is_kernel = at(p, ".entry");
     take(p);
-    ptx_function *function = function_named_ahead(p), redeclared = {0};
+    ptx_function *function = function_named_ahead(p), read = {.is_kernel = is_kernel};
     const ptx_symbol *outside = p->newest;
-    p->function = function = function->defined ? &redeclared : function;
-    function->is_kernel = is_kernel;
-    function->variable_count = 0;
-    function->result_count = parse_parameters(p);
+    p->function = &read;
+    read.result_count = parse_parameters(p);
     expect_name(p);
-    function->parameter_count = parse_parameters(p);
+    read.parameter_count = parse_parameters(p);
     parse_tuning(p);
-    function->defined = !accept(p, ";");
-    if (function->defined)
+    read.defined = !accept(p, ";");
+    if (read.defined)
         vgpu_ptx_parse_body(p);
     vgpu_ptx_leave_scope(p, outside);
     p->function = NULL;
+
+    // Calls that were read earlier point at `function`, so it is filled in where it is.
+    ptx_operand meaning = {.kind = PTX_FUNCTION, .function = function};
+    if (vgpu_ptx_link(p, function->name, meaning, read.defined) || !function->defined) {
+        read.name = function->name;
+        read.index = function->index;
+        read.address_taken = function->address_taken;
+        *function = read;
+    }
 }
 
 static void parse_top_level(ptx_parser *p) {
-    if (at(p, ".version") || at(p, ".target") || at(p, ".address_size")) {
+    p->linkage = LINKAGE_NONE;
+    while (vgpu_ptx_accept_linkage(p))
+        continue;
+    if (at(p, ".version")) {
+        vgpu_ptx_begin_unit(p);
+        skip_line(p, p->token.line);
+    } else if (at(p, ".target") || at(p, ".address_size")) {
         skip_line(p, p->token.line);
     } else if (accept(p, ".file")) {
         parse_file(p);
@@ -129,8 +146,6 @@ static void parse_top_level(ptx_parser *p) {
         parse_function(p);
     } else if (vgpu_ptx_at_variable(p)) {
         vgpu_ptx_parse_variables(p);
-    } else if (at(p, ".visible") || at(p, ".extern") || at(p, ".weak") || at(p, ".common")) {
-        take(p);
     } else {
         vgpu_ptx_fail(p, "a variable or a function");
     }
@@ -155,6 +170,7 @@ ptx_module *vgpu_ptx_parse(const char *text, size_t length) {
     p->token = (ptx_token){.text = text, .line = 1};
     p->end = text + length;
     parse_module(p);
+    vgpu_ptx_end_linking(p);
     free(p);
     return module;
 }

@@ -103,7 +103,8 @@ typedef struct {
     uint32_t variable_count, function_count, file_count;
 } ptx_module;
 
-// Always returns a module; look at its `error`.
+// Always returns a module; look at its `error`. The text may be several units, one after another,
+// which are then linked by name.
 ptx_module *vgpu_ptx_parse(const char *text, size_t length);
 void vgpu_ptx_free(ptx_module *module);
 

@@ -21,6 +21,9 @@ typedef struct ptx_symbol {
     struct ptx_symbol *same_bucket, *older;
 } ptx_symbol;
 
+// Who else can see a name, in rising order of which definition stands.
+typedef enum { LINKAGE_NONE, LINKAGE_EXTERN, LINKAGE_WEAK, LINKAGE_VISIBLE } ptx_linkage;
+
 typedef struct {
     ptx_module *module;
     vgpu_arena *arena;
@@ -31,6 +34,10 @@ typedef struct {
 
     ptx_symbol *buckets[SYMBOL_BUCKETS];
     ptx_symbol *newest;
+
+    ptx_linkage linkage; // of the top-level declaration being read
+    void *linked_names;  // a tsearch tree of what the units share
+    uint32_t file_base;  // added to this unit's file numbers
 
     ptx_function *function; // being read, or NULL
     const ptx_location *location;
@@ -84,6 +91,17 @@ static inline char *token_text(ptx_parser *p, ptx_token token) {
 void vgpu_ptx_declare(ptx_parser *p, ptx_token name, ptx_operand meaning, uint32_t range);
 bool vgpu_ptx_look_up(const ptx_parser *p, const char *text, size_t length, ptx_operand *meaning);
 void vgpu_ptx_leave_scope(ptx_parser *p, const ptx_symbol *newest_outside);
+
+// link.c
+void vgpu_ptx_begin_unit(ptx_parser *p);
+void vgpu_ptx_end_linking(ptx_parser *p);
+bool vgpu_ptx_accept_linkage(ptx_parser *p);
+uint32_t vgpu_ptx_parse_file_number(ptx_parser *p);
+// What an earlier declaration, in any unit, means by the name that is being declared.
+bool vgpu_ptx_find_linked(ptx_parser *p, ptx_token name, ptx_operand_kind kind,
+                          ptx_operand *meaning);
+// Shares the name with later units. True if this definition replaces all earlier ones.
+bool vgpu_ptx_link(ptx_parser *p, const char *name, ptx_operand meaning, bool defines);
 
 // operands.c
 uint64_t vgpu_ptx_parse_count(ptx_parser *p, uint64_t most);

@@ -119,9 +119,8 @@ static ptx_variable *add_variable(ptx_parser *p, ptx_token name, ptx_variable qu
     return variable;
 }
 
-// declarator := name ([ N? ])* (= initializer)?
-static void parse_declarator(ptx_parser *p, ptx_variable qualifiers) {
-    ptx_variable *variable = add_variable(p, expect_name(p), qualifiers);
+// shape := ([ N? ])* (= initializer)?
+static void parse_shape(ptx_parser *p, ptx_variable *variable) {
     while (accept(p, "[")) {
         uint64_t most = variable->size ? MOST_BYTES / variable->size : MOST_BYTES;
         variable->size *= at(p, "]") ? 0 : vgpu_ptx_parse_count(p, most);
@@ -129,6 +128,30 @@ static void parse_declarator(ptx_parser *p, ptx_variable qualifiers) {
     }
     if (accept(p, "="))
         parse_initializer(p, variable);
+}
+
+// declarator := name shape
+static void parse_declarator(ptx_parser *p, ptx_variable qualifiers) {
+    const ptx_token name = expect_name(p);
+    ptx_operand meaning = {.kind = PTX_VARIABLE};
+    if (!vgpu_ptx_find_linked(p, name, PTX_VARIABLE, &meaning)) {
+        meaning.variable = add_variable(p, name, qualifiers);
+        parse_shape(p, meaning.variable);
+        vgpu_ptx_link(p, meaning.variable->name, meaning, true);
+        return;
+    }
+    // Code that was read earlier points at the known variable, so it is filled in where it is.
+    ptx_variable *known = meaning.variable, read = qualifiers;
+    if (read.space != known->space)
+        vgpu_ptx_fail(p, "the state space that another file gives this variable");
+    vgpu_ptx_declare(p, name, meaning, 0);
+    parse_shape(p, &read);
+    read.name = known->name;
+    read.index = known->index;
+    if (vgpu_ptx_link(p, known->name, meaning, true))
+        *known = read;
+    else if (read.alignment > known->alignment)
+        known->alignment = read.alignment;
 }
 
 // variables := qualifiers declarator (, declarator)* ;
