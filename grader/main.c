@@ -1,9 +1,11 @@
 // The `wb` command: finds the subcommand and hands over to it.
 #include "commands/commands.h"
 #include "commands/options.h"
+#include "exec/variables.h"
 #include "support/spelling.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -19,6 +21,7 @@ static const Command commands[] = {
     {NULL, "test", "compile a solution, run it on each dataset and judge it", command_test},
     {NULL, "run", "run any CUDA program, and report the bugs found in it", command_run},
     {NULL, "build", "make an executable that reports bugs on its own", command_build},
+    {NULL, "exec", "build and run any CUDA project, its own way, on the virtual GPU", command_exec},
     {NULL, "bench", "time a solution on a real GPU", command_bench},
     {NULL, "doctor", "say what is installed and what is missing", command_doctor},
     {"For instructors", "grade", "grade a class, and write the gradebook", command_grade},
@@ -69,7 +72,8 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    setlinebuf(stdout); // so that a log file or a pipe shows each verdict as it comes
+    setlinebuf(stdout);             // so that a log file or a pipe shows each verdict as it comes
+    unsetenv(EXEC_FOLDER_VARIABLE); // within `wb exec`, wb's own builds need no adapting
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fputs("wb: cannot write to standard output\n", stderr);

@@ -6,6 +6,7 @@ int command_new(int argc, char **argv);
 int command_test(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_build(int argc, char **argv);
+int command_exec(int argc, char **argv);
 int command_bench(int argc, char **argv);
 int command_datasets(int argc, char **argv);
 int command_verify(int argc, char **argv);

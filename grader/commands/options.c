@@ -11,9 +11,16 @@
 #include <string.h>
 #include <unistd.h>
 
+// With no operands, the rest is a command: it must be there, and needs no "--" before it.
+static bool takes_command(const Usage *usage) {
+    return usage->rest && usage->most == 0;
+}
+
 static void print_synopsis(FILE *out, const Usage *usage) {
     fprintf(out, "Usage: wb %s%s%s\n", usage->synopsis, usage->options ? " [OPTIONS]" : "",
-            usage->rest ? " [-- ARGUMENTS]" : "");
+            takes_command(usage) ? " -- COMMAND..."
+            : usage->rest        ? " [-- ARGUMENTS]"
+                                 : "");
 }
 
 static _Noreturn void print_help(const Usage *usage) {
@@ -83,6 +90,8 @@ void options_parse(const Usage *usage, int argc, char **argv) {
     int at = 1;
     while (at < argc && !(options_ended && usage->rest)) {
         const char *word = argv[at];
+        if (takes_command(usage) && word[0] != '-')
+            break;
         if (options_ended || word[0] != '-') {
             if (operands == usage->most)
                 refuse(usage, "unexpected argument", word);
@@ -98,6 +107,8 @@ void options_parse(const Usage *usage, int argc, char **argv) {
     }
     if (operands < usage->least)
         refuse_too_few(usage, operands);
+    if (takes_command(usage) && at == argc)
+        refuse(usage, "a command must follow", argv[at - 1]);
     if (usage->rest)
         *usage->rest = argv + at;
 }

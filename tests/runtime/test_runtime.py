@@ -236,7 +236,8 @@ class Libraries(unittest.TestCase):
         self.assertEqual(programs.run(program, "capture").report["unsupported"], "cudaStreamBeginCapture (graphs)")
 
     def test_no_name_can_clash_with_a_programs_own(self):
-        libraries = sorted((options.build / "lib" / "wb").glob("lib*.so.*"))
+        folder = options.build / "lib" / "wb"
+        libraries = [*folder.glob("libcudart.so.*"), *folder.glob("libcublas.so.*")]
         self.assertEqual(len(libraries), 4)
         for library in libraries:
             with self.subTest(library.name):

@@ -66,3 +66,28 @@ foreach(major 12 13)
   set_target_properties(vgpu_cublas${major} PROPERTIES INSTALL_RPATH $ORIGIN)
   target_link_options(vgpu_cublas${major} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
+
+# Libraries that a program may need by name, and of which nothing runs: every call is `unsupported`.
+# Under `wb exec` they load in place of NVIDIA's. MAJORS are those of CUDA 12's and 13's files.
+add_client_objects(vgpu_stand_in stand_in/stand_in.c)
+function(add_stand_in name exports)
+  cmake_parse_arguments(PARSE_ARGV 2 given "" "" "MAJORS;HEADERS;PREFIXES")
+  add_stubs(vgpu_${name}_stubs HEADERS ${given_HEADERS} PREFIXES ${given_PREFIXES})
+  target_compile_definitions(vgpu_${name}_stubs PRIVATE VGPU_STAND_IN)
+  foreach(major IN LISTS given_MAJORS)
+    add_client_library(${name} ${major} stand_in/${exports}.map.in)
+    target_link_libraries(vgpu_${name}${major} PRIVATE
+      vgpu_${name}_stubs vgpu_stand_in ${CMAKE_DL_LIBS})
+    set_target_properties(vgpu_${name}${major} PROPERTIES INSTALL_RPATH $ORIGIN)
+  endforeach()
+endfunction()
+
+add_stand_in(cuda versioned MAJORS 1 HEADERS cuda.h cudaGL.h cudaProfiler.h PREFIXES cu)
+add_stand_in(cublasLt versioned MAJORS 12 13 HEADERS cublasLt.h PREFIXES cublasLt)
+add_stand_in(cudnn versioned MAJORS 8 9 HEADERS cudnn*.h PREFIXES cudnn)
+add_stand_in(cufft versioned MAJORS 11 12 HEADERS cufft*.h PREFIXES cufft)
+add_stand_in(curand versioned MAJORS 10 HEADERS curand.h PREFIXES curand)
+add_stand_in(cusolver versioned MAJORS 11 12 HEADERS cusolver*.h PREFIXES cusolver)
+add_stand_in(cusparse versioned MAJORS 12 HEADERS cusparse.h PREFIXES cusparse)
+add_stand_in(nccl versioned MAJORS 2 HEADERS nccl.h PREFIXES nccl)
+add_stand_in(nvrtc versioned MAJORS 12 13 HEADERS nvrtc.h PREFIXES nvrtc)

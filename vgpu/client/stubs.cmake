@@ -3,8 +3,10 @@
 # A program then always links, and is told by name what the virtual GPU lacks.
 cmake_minimum_required(VERSION 3.22)
 
-execute_process(COMMAND ${NM} --defined-only --extern-only ${OBJECTS} OUTPUT_VARIABLE symbols
-                COMMAND_ERROR_IS_FATAL ANY)
+if(OBJECTS)
+  execute_process(COMMAND ${NM} --defined-only --extern-only ${OBJECTS} OUTPUT_VARIABLE symbols
+                  COMMAND_ERROR_IS_FATAL ANY)
+endif()
 string(REGEX MATCHALL "[A-Za-z0-9_]+\n" defined "${symbols}")
 foreach(name IN LISTS defined)
   string(STRIP "${name}" name)
@@ -40,6 +42,4 @@ foreach(header IN LISTS headers)
   endforeach()
 endforeach()
 
-file(WRITE ${OUTPUT} "#include \"client/report/process.h\"
-#define STUB(name, text) void name(void) { vgpu_stop_unsupported(text); }
-${stubs}")
+file(WRITE ${OUTPUT} "#include \"client/stub.h\"\n${stubs}")

@@ -12,6 +12,9 @@ void vgpu_prepare_device_process(void);
 // Whether a report file is expected even of a program that never uses the device.
 bool vgpu_owes_report(void);
 
+// Whether WB_VGPU_REPORTS names a folder in which each process that uses a device leaves a report.
+bool vgpu_reports_are_gathered(void);
+
 // Returns a socket to a new device. Ends the program if there can be none.
 int vgpu_reach_device_process(vgpu_shared_file *file);
 

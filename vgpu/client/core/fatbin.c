@@ -71,6 +71,8 @@ vgpu_fatbin vgpu_read_fatbin(const void *container, unsigned capability) {
         fatbin.ptx_length = strnlen(fatbin.ptx, fatbin.ptx_length);
     if (cubin)
         fatbin.cubin = contents_of(cubin, &fatbin.cubin_size);
+    if (fatbin.ptx)
+        return fatbin;
     char *why = fatbin.why_no_ptx;
     if (ptx)
         snprintf(why, sizeof fatbin.why_no_ptx, "device code that it cannot decompress");
@@ -79,9 +81,28 @@ vgpu_fatbin vgpu_read_fatbin(const void *container, unsigned capability) {
                  "code for a GPU newer than compute capability %u.%u", capability / 10,
                  capability % 10);
     else
-        snprintf(why, sizeof fatbin.why_no_ptx,
-                 "device code without PTX (compile with -code=compute_%u)", capability);
+        snprintf(why, sizeof fatbin.why_no_ptx, "device code without PTX");
     return fatbin;
+}
+
+vgpu_fatbin vgpu_read_linked_fatbin(const void *container, const void *const *parts,
+                                    unsigned capability) {
+    vgpu_fatbin linked = vgpu_read_fatbin(container, capability);
+    free(linked.ptx);
+    *linked.why_no_ptx = '\0';
+    FILE *units = vgpu_needed(open_memstream(&linked.ptx, &linked.ptx_length));
+    for (; *parts; parts++) {
+        vgpu_fatbin part = vgpu_read_fatbin(*parts, capability);
+        if (part.ptx) {
+            fwrite(part.ptx, 1, part.ptx_length, units);
+            fputc('\n', units);
+        } else {
+            memcpy(linked.why_no_ptx, part.why_no_ptx, sizeof part.why_no_ptx);
+        }
+        vgpu_free_fatbin(&part);
+    }
+    fclose(units);
+    return linked;
 }
 
 void vgpu_free_fatbin(vgpu_fatbin *fatbin) {

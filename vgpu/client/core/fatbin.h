@@ -7,13 +7,17 @@
 typedef struct {
     char *ptx; // NULL when there is none that the card could run
     size_t ptx_length;
-    char why_no_ptx[96];
-    char *cubin; // machine code for this very card, or NULL
+    char why_no_ptx[96]; // empty if none is missing
+    char *cubin;         // machine code for this very card, or NULL
     size_t cubin_size;
 } vgpu_fatbin;
 
 // `capability` is the card's, such as 75.
 vgpu_fatbin vgpu_read_fatbin(const void *container, unsigned capability);
+// After a device link (-rdc=true), `container` has only machine code, and each unit's PTX is in
+// one of the `parts`, which end with NULL. `ptx` gets all that there is, one unit after another.
+vgpu_fatbin vgpu_read_linked_fatbin(const void *container, const void *const *parts,
+                                    unsigned capability);
 void vgpu_free_fatbin(vgpu_fatbin *fatbin);
 
 // The registers that ptxas gave each thread of the kernel; 0 when the cubin does not say.

@@ -15,13 +15,6 @@ typedef struct {
 
 enum { DEVICE_LINKED = 2 };
 
-typedef struct {
-    const void *container;
-    bool is_read;
-    vgpu_fatbin code;
-    uint32_t module; // the device's number, once it is loaded
-} image;
-
 typedef enum { KERNEL, VARIABLE, MANAGED_VARIABLE } entity_kind;
 
 typedef struct entity {
@@ -37,23 +30,16 @@ typedef struct entity {
 // The handle that nvcc's code keeps for one file, or for the files of one device link.
 typedef struct binary {
     entity *entities;
-    size_t image_count;
-    image images[];
+    wrapper given;
+    vgpu_fatbin code;
+    uint32_t module; // the device's number, once it is loaded
 } binary;
 
 static vgpu_map kernels, symbols; // of entity, by host address
 
 binary *__cudaRegisterFatBinary(const wrapper *given) {
     CALL();
-    size_t count = given->version != DEVICE_LINKED;
-    while (given->version == DEVICE_LINKED && given->parts[count])
-        count++;
-    binary *added = vgpu_needed(calloc(1, sizeof *added + count * sizeof(image)));
-    added->image_count = count;
-    for (size_t i = 0; i < count; i++)
-        added->images[i].container =
-            given->version == DEVICE_LINKED ? given->parts[i] : given->container;
-    return added;
+    return NEW(binary, .given = *given);
 }
 
 void __cudaRegisterFatBinaryEnd(void) {}
@@ -84,8 +70,7 @@ void __cudaUnregisterFatBinary(binary *removed) {
         free(each->kernel.parameter_sizes);
         free(each);
     }
-    for (size_t i = 0; i < removed->image_count; i++)
-        vgpu_free_fatbin(&removed->images[i].code);
+    vgpu_free_fatbin(&removed->code);
     free(removed);
     vgpu_forget_code_addresses();
 }
@@ -115,46 +100,39 @@ void __cudaRegisterManagedVar(binary *owner, void **pointer, const char *unused,
     add_entity(owner, MANAGED_VARIABLE, pointer, name);
 }
 
-// The module of an image whose PTX mentions the name; otherwise 0.
-static uint32_t module_with(image *candidate, const char *name) {
-    const vgpu_fatbin *code = &candidate->code;
-    if (!candidate->is_read) {
-        const vgpu_profile *card = vgpu_card();
-        candidate->code = vgpu_read_fatbin(candidate->container, card->major * 10 + card->minor);
-        candidate->is_read = true;
-    }
-    if (!code->ptx || !memmem(code->ptx, code->ptx_length, name, strlen(name)))
-        return 0;
-    if (!candidate->module) {
-        if (code->ptx_length > VGPU_LARGEST_PAYLOAD)
-            vgpu_stop_unsupported("more than 256 MB of PTX from one file");
-        vgpu_command command = vgpu_new_command(COMMAND_LOAD_MODULE);
-        command.payload_size = code->ptx_length;
-        candidate->module = vgpu_exchange(&command, code->ptx).values[0];
-    }
-    return candidate->module;
+static void load_module(binary *owner) {
+    const vgpu_profile *card = vgpu_card();
+    const unsigned capability = card->major * 10 + card->minor;
+    const wrapper *given = &owner->given;
+    vgpu_fatbin *code = &owner->code;
+    *code = given->version == DEVICE_LINKED
+                ? vgpu_read_linked_fatbin(given->container, given->parts, capability)
+                : vgpu_read_fatbin(given->container, capability);
+    if (!code->ptx)
+        vgpu_stop_for_rebuild(code->why_no_ptx);
+    if (code->ptx_length > VGPU_LARGEST_PAYLOAD)
+        vgpu_stop_unsupported("more than 256 MB of PTX from one file or device link");
+    vgpu_command command = vgpu_new_command(COMMAND_LOAD_MODULE);
+    command.payload_size = code->ptx_length;
+    owner->module = vgpu_exchange(&command, code->ptx).values[0];
 }
 
 // Returns what the device knows it by. The reply's payload is still there afterwards.
 static uint64_t look_up(const entity *wanted) {
-    image *images = wanted->binary->images, *end = images + wanted->binary->image_count;
-    for (image *each = images; each < end; each++) {
-        uint32_t module = module_with(each, wanted->name);
-        if (!module)
-            continue;
-        const bool is_kernel = wanted->kind == KERNEL;
-        vgpu_command command =
-            vgpu_new_command(is_kernel ? COMMAND_FIND_KERNEL : COMMAND_FIND_VARIABLE);
-        command.lookup.module = module;
-        command.lookup.registers = is_kernel ? vgpu_count_registers(&each->code, wanted->name) : 0;
-        command.payload_size = strlen(wanted->name) + 1;
-        uint64_t found = vgpu_exchange(&command, wanted->name).values[0];
-        if (found)
-            return found;
-    }
-    for (const image *each = images; each < end; each++)
-        if (!each->code.ptx)
-            vgpu_stop_unsupported(each->code.why_no_ptx);
+    binary *owner = wanted->binary;
+    if (!owner->module)
+        load_module(owner);
+    const bool is_kernel = wanted->kind == KERNEL;
+    vgpu_command command =
+        vgpu_new_command(is_kernel ? COMMAND_FIND_KERNEL : COMMAND_FIND_VARIABLE);
+    command.lookup.module = owner->module;
+    command.lookup.registers = is_kernel ? vgpu_count_registers(&owner->code, wanted->name) : 0;
+    command.payload_size = strlen(wanted->name) + 1;
+    uint64_t found = vgpu_exchange(&command, wanted->name).values[0];
+    if (found)
+        return found;
+    if (*owner->code.why_no_ptx)
+        vgpu_stop_for_rebuild(owner->code.why_no_ptx);
     vgpu_stop_unsupported("a kernel or variable that is missing from the program's PTX");
 }
 

@@ -23,6 +23,8 @@ static struct {
     size_t repeat_length;
 } summary;
 
+static bool rebuild_helps;
+
 static bool is_quiet(void) {
     const char *quiet = getenv("WB_VGPU_QUIET");
     return quiet && strcmp(quiet, "1") == 0;
@@ -97,7 +99,9 @@ static void print_unsupported(vgpu_place place, const char *feature) {
     print_label(place, YELLOW, "unsupported");
     fprintf(stderr, "The virtual GPU cannot run %s.\n", feature);
     print_source(place);
-    fputs("  This is a limit of wb, not a mistake in the program. Run it on a real GPU.\n", stderr);
+    if (!rebuild_helps)
+        fputs("  This is a limit of wb, not a mistake in the program. Run it on a real GPU.\n",
+              stderr);
 }
 
 static void add_to_summary(const vgpu_notice *total, const char *kind, vgpu_place place) {
@@ -138,6 +142,10 @@ void vgpu_print_remark(const vgpu_notice *notice, const char *payload) {
 
 void vgpu_note_that_times_were_given(void) {
     summary.gave_times = true;
+}
+
+void vgpu_note_that_a_rebuild_helps(void) {
+    rebuild_helps = true;
 }
 
 void vgpu_print_summary(void) {

@@ -12,6 +12,7 @@ void vgpu_print_remark(const vgpu_notice *notice, const char *payload);
 void vgpu_print_ending(vgpu_place place, const char *message, const char *cause);
 
 void vgpu_note_that_times_were_given(void);
+void vgpu_note_that_a_rebuild_helps(void);
 
 // The totals, and how often each repeated finding occurred.
 void vgpu_print_summary(void);

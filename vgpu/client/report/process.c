@@ -1,5 +1,6 @@
 #include "client/report/process.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -28,7 +29,9 @@ void vgpu_begin_to_end(void) {
 void vgpu_close_device(bool succeeded) {
     vgpu_begin_to_end();
     vgpu_exchange(&(vgpu_command){.kind = COMMAND_CLOSE, .number = succeeded}, NULL);
-    vgpu_print_summary();
+    // `wb exec` prints one summary for all its programs.
+    if (!vgpu_reports_are_gathered())
+        vgpu_print_summary();
     vgpu_disconnect();
 }
 
@@ -52,6 +55,14 @@ void vgpu_stop_unsupported(const char *feature) {
     command.payload_size = strlen(feature);
     vgpu_exchange(&command, feature);
     exit_with(EXIT_UNSUPPORTED);
+}
+
+void vgpu_stop_for_rebuild(const char *feature) {
+    char advice[PATH_MAX + 200];
+    snprintf(advice, sizeof advice,
+             "%s. Build it afresh inside `wb exec`, as with `wb exec -- make -B`", feature);
+    vgpu_note_that_a_rebuild_helps();
+    vgpu_stop_unsupported(advice);
 }
 
 void vgpu_stop_without_device(const char *reason) {

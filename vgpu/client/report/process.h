@@ -9,6 +9,9 @@
 // Exits with 2. The feature completes the sentence "The virtual GPU cannot run ...".
 _Noreturn void vgpu_stop_unsupported(const char *feature);
 
+// The same, for a program that would run if it were built in another way, which this then names.
+_Noreturn void vgpu_stop_for_rebuild(const char *feature);
+
 // Exits with 2. The reason completes "The virtual GPU failed: ...".
 _Noreturn void vgpu_stop_without_device(const char *reason);
 
