@@ -13,7 +13,7 @@ PROGRAM = pathlib.Path(__file__).parent / "programs/ways.cu"
 WAYS = (
     "plain,managed,pieces,converted,small grid,cleared,two kernels,moved,distracted,shuffled,"
     "indirect,atomic,no barrier,overrun,constant,short copy,host spoils,host swaps,"
-    "misshapen,many stores"
+    "misshapen,many stores,by fours,pitched,pinned,heap,together"
 ).split(",")
 QUESTIONS = {
     **{way: {"variant": way} for way in WAYS},
@@ -135,6 +135,17 @@ class Origins(unittest.TestCase):
         origin = self.origin("managed")
         self.assertEqual((origin["block"], origin["thread"]), ([1, 0, 0], [3, 0, 0]))
         self.assertEqual([read["value"] for read in origin["reads"]], ["120", "121"])
+
+    def test_follows_pinned_and_pitched_copies(self):
+        self.assertEqual(cells(self.origin("pinned")), [(2, 3), (2, 4)])
+        self.assertEqual(cells(self.origin("pitched")), [(2, 3), (3, 3)])
+
+    def test_tells_the_parts_of_a_wide_access_apart(self):
+        self.assertEqual(cells(self.origin("by fours")), [(2, 0), (2, 3)])
+
+    def test_follows_global_memory_within_a_launch(self):
+        self.assertEqual(cells(self.origin("heap")), [(0, 0), (2, 3)])
+        self.assertEqual(cells(self.origin("together")), [(2, 3), (7, 4)])
 
     def test_follows_constant_memory(self):
         reads = [(r["array"], r["index"], r["value"]) for r in self.origin("constant")["reads"]]

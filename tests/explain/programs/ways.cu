@@ -2,6 +2,7 @@
 // A comment in brackets names a line for the tests.
 #include <wb.h>
 
+#include <cooperative_groups.h>
 #include <mma.h>
 #include <string>
 #include <vector>
@@ -104,6 +105,32 @@ __global__ void laborious(const volatile float *in, float *out, int count) {
     out[i] = total / 4096 + (i == count - 1 ? in[0] : 0);
 }
 
+__global__ void by_fours(const float4 *in, float4 *out) {
+    float4 v = in[threadIdx.x];
+    out[threadIdx.x] = {2 * v.x, 2 * v.y, 2 * v.z, v.w + (threadIdx.x == BAD / 4 ? v.x : v.w)};
+}
+
+// Rows are 8 values long, and `stride` apart.
+__global__ void pitched(const float *in, float *out, int stride) {
+    int i = threadIdx.x / 8 * stride + threadIdx.x % 8;
+    out[i] = in[i] + in[threadIdx.x == BAD ? i + stride : i];
+}
+
+__global__ void on_heap(const float *in, float *out) {
+    volatile float *kept = (float *)malloc(sizeof(float));
+    *kept = in[threadIdx.x == BAD ? 0 : threadIdx.x];
+    out[threadIdx.x] = in[threadIdx.x] + *kept;
+    free((float *)kept);
+}
+
+// Each value passes from one block to another, which is running at the same time.
+__global__ void together(const float *in, float *spare, float *out) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    spare[63 - i] = in[63 - i];
+    cooperative_groups::this_grid().sync();
+    out[i] = spare[i] + spare[i == BAD ? 60 : i];
+}
+
 // So many stores that the history keeps only one of each warp's.
 __global__ void scribble(volatile float *spare) {
     for (int k = 0; k < 2048; k++)
@@ -140,6 +167,28 @@ int main(int argc, char **argv) {
             cudaMemcpy(&answer[first], out, 64, cudaMemcpyDeviceToHost);
         }
         wbSolution(args, answer.data(), rows, columns);
+        return 0;
+    }
+    if (way == "pitched") {
+        size_t pitch;
+        cudaMallocPitch(&in, &pitch, 32, rows);
+        cudaMallocPitch(&out, &pitch, 32, rows);
+        cudaMemcpy2D(in, pitch, input, 32, 32, rows, cudaMemcpyHostToDevice);
+        pitched<<<1, count>>>(in, out, pitch / sizeof(float));
+        cudaMemcpy2D(answer.data(), 32, out, pitch, 32, rows, cudaMemcpyDeviceToHost);
+        wbSolution(args, answer.data(), rows, columns);
+        return 0;
+    }
+    if (way == "pinned") {
+        float *pinned;
+        cudaMallocHost(&pinned, bytes);
+        memcpy(pinned, input, bytes);
+        cudaMemcpyAsync(in, pinned, bytes, cudaMemcpyHostToDevice);
+        twice<<<count / 16, 16>>>(in, out, 0, count, BAD);
+        cudaMemcpyAsync(pinned, out, bytes, cudaMemcpyDeviceToHost);
+        cudaDeviceSynchronize();
+        wbSolution(args, pinned, rows, columns);
+        cudaFreeHost(pinned);
         return 0;
     }
     if (way == "converted") {
@@ -184,6 +233,13 @@ int main(int argc, char **argv) {
         scaled<<<1, count>>>(in, out);
     } else if (way == "tensor") {
         tensor<<<1, 32>>>(in, out);
+    } else if (way == "by fours") {
+        by_fours<<<1, count / 4>>>((float4 *)in, (float4 *)out);
+    } else if (way == "heap") {
+        on_heap<<<1, count>>>(in, out);
+    } else if (way == "together") {
+        void *arguments[] = {&in, &spare, &out};
+        cudaLaunchCooperativeKernel(together, 2, 32, arguments);
     } else if (way == "many stores") {
         scribble<<<40, count>>>(spare);
         twice<<<count / 16, 16>>>(in, out, 0, count, BAD);
