@@ -265,6 +265,22 @@ CASE(small_matrix) {
     cublasSger(b.handle, 8, fixed ? 4 : 8, &b.one, x, 1, x, 1, b.c.device, 8); // at: small_matrix
 }
 
+// (1 2) times (3 4) as a column, in one type.
+template <class T> static void general_product(cudaDataType type, cublasComputeType_t compute) {
+    Blas b;
+    T values[] = {1, 2, 3, 4, 100}, one = 1, *device = reinterpret_cast<T *>(b.a.device);
+    cudaMemcpy(device, values, sizeof values, cudaMemcpyHostToDevice);
+    cublasGemmEx(b.handle, b.n, b.n, 1, 1, 2, &one, device, type, 1, device + 2, type, 2, &one,
+                 device + 4, type, 1, compute, CUBLAS_GEMM_DEFAULT);
+    cudaMemcpy(values, device, sizeof values, cudaMemcpyDeviceToHost);
+    printf("%g\n", values[4]);
+}
+
+CASE(general_products) {
+    general_product<double>(CUDA_R_64F, CUBLAS_COMPUTE_64F);
+    general_product<float>(CUDA_R_32F, fixed ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_32F_FAST_16BF);
+}
+
 CASE(host_vector) {
     Blas b;
     cublasSscal(b.handle, 32, &b.one, fixed ? b.a.device : b.a.host, 1); // at: host_vector

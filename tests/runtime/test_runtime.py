@@ -235,6 +235,10 @@ class Libraries(unittest.TestCase):
         self.assertEqual(programs.run(program, "many_launches").stdout, "100000\n")
         self.assertEqual(programs.run(program, "capture").report["unsupported"], "cudaStreamBeginCapture (graphs)")
 
+    def test_gemm_ex_runs_in_full_precision_only(self):
+        self.assertEqual(mistake("general_products", "fixed").stdout, "111\n111\n")
+        self.assertIn("reduced", mistake("general_products").report["unsupported"])
+
     def test_no_name_can_clash_with_a_programs_own(self):
         folder = options.build / "lib" / "wb"
         libraries = [*folder.glob("libcudart.so.*"), *folder.glob("libcublas.so.*")]

@@ -1,6 +1,10 @@
 // The routines' entry points, which put their arguments into the one form that the device takes.
 #include "client/blas/blas.h"
 
+#include <library_types.h>
+
+#include "client/report/process.h"
+
 #define OPERAND(pointer, step, operation)                                                          \
     ((vgpu_blas_operand){(uintptr_t)(pointer), step, operation})
 #define SCALAR(pointer) ((vgpu_blas_scalar){.address = (uintptr_t)(pointer)})
@@ -29,7 +33,7 @@ static vgpu_blas_status call_routine(const void *handle, bool is_double,
     vgpu_reply reply = vgpu_ask(&command, NULL);
     if (reply.status != cudaSuccess)
         return BLAS_EXECUTION_FAILED;
-    if (reply.values[2] > 0)
+    if (arguments.result && reply.values[2] > 0)
         memcpy((void *)arguments.result, &reply.values[1], reply.values[2]);
     return reply.values[0];
 }
@@ -85,3 +89,31 @@ BOTH_PRECISIONS(Sgeam, Dgeam, ,
                  int lda, const void *beta, const void *b, int ldb, void *c, int ldc),
                 .routine = BLAS_GEAM, .m = m, .n = n, .alpha = SCALAR(alpha), .beta = SCALAR(beta),
                 .a = OPERAND(a, lda, transa), .b = OPERAND(b, ldb, transb), .c = OPERAND(c, ldc, 0))
+
+// Of cublasComputeType_t. Each has a pedantic form, which forbids shortcuts that we never take.
+enum { COMPUTE_32F = 68, COMPUTE_32F_PEDANTIC, COMPUTE_64F, COMPUTE_64F_PEDANTIC };
+
+// With one type throughout, this is cublasSgemm or cublasDgemm. The algorithm is only a hint.
+vgpu_blas_status cublasGemmEx(void *handle, unsigned transa, unsigned transb, int m, int n, int k,
+                              const void *alpha, const void *a, cudaDataType a_type, int lda,
+                              const void *b, cudaDataType b_type, int ldb, const void *beta,
+                              void *c, cudaDataType c_type, int ldc, int compute_type,
+                              int algorithm) {
+    (void)algorithm;
+    CALL();
+    const bool is_single = compute_type == COMPUTE_32F || compute_type == COMPUTE_32F_PEDANTIC;
+    const bool is_double = compute_type == COMPUTE_64F || compute_type == COMPUTE_64F_PEDANTIC;
+    const cudaDataType type = is_double ? CUDA_R_64F : CUDA_R_32F;
+    if (!(is_single || is_double) || a_type != type || b_type != type || c_type != type)
+        vgpu_stop_unsupported("cublasGemmEx in mixed, reduced or complex precision");
+    return call_routine(handle, is_double,
+                        (vgpu_blas_arguments){.routine = BLAS_GEMM,
+                                              .m = m,
+                                              .n = n,
+                                              .k = k,
+                                              .alpha = SCALAR(alpha),
+                                              .beta = SCALAR(beta),
+                                              .a = OPERAND(a, lda, transa),
+                                              .b = OPERAND(b, ldb, transb),
+                                              .c = OPERAND(c, ldc, 0)});
+}
