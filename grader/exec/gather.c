@@ -64,7 +64,8 @@ static void add_report(DeviceReport *all, const char *lock_path, int *patience, 
     const bool ended = device_has_ended(lock_path, patience);
     OWNED char *path = text_format("%s.json", lock_path);
     OWNED char *text = file_read(path, LARGEST_REPORT, NULL, &(Failure){0});
-    DeviceReport part = {.problem = "The virtual GPU of one program left no report."};
+    DeviceReport part = {
+        .problem = "The virtual GPU of one program left no report. It may have been killed."};
     if (text)
         part = reports_parse_device(text, NULL, arena);
     if (part.checks.reported)
