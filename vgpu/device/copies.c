@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "base/bulk_copy.h"
 #include "device/client.h"
 #include "device/commands.h"
 #include "device/endings.h"
@@ -62,8 +63,8 @@ static cudaError_t check_pitch(vgpu_device *device, vgpu_box box, vgpu_box_size 
     const vgpu_failure narrow = {
         code, SEVERITY_ERROR,
         "A pitch is the distance from one row to the next. Both it and the width are in bytes."};
-    static const vgpu_failure shallow = {
-        cudaErrorInvalidValue, SEVERITY_ERROR,
+    const vgpu_failure shallow = {
+        code, SEVERITY_ERROR,
         "A pitched pointer's ysize is the number of rows from one slice to the next."};
     if (box.pitch < size.width)
         return vgpu_fail(device, &narrow,
@@ -291,7 +292,8 @@ cudaError_t vgpu_do_staged_bytes(vgpu_device *device, const vgpu_command *comman
         WELL_FORMED(region != NULL);
         vgpu_land_overlapping(device, piece);
         if (staged->role == ROLE_SEND) {
-            memcpy(vgpu_bytes_in(region, piece.address), buffer, piece.size);
+            vgpu_bulk_copy(vgpu_bytes_in(region, piece.address), buffer, piece.size,
+                           vgpu_box_bytes(staged->size));
         } else {
             memcpy(buffer, vgpu_bytes_in(region, piece.address), piece.size);
             vgpu_lineage_deliver(device, region, piece, buffer);

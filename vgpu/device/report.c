@@ -94,7 +94,7 @@ cJSON *vgpu_device_report(const vgpu_device *device) {
 }
 
 static void add_number(cJSON *total, const cJSON *part) {
-    cJSON_SetNumberValue(total, total->valuedouble + part->valuedouble);
+    cJSON_SetNumberHelper(total, cJSON_GetNumberValue(total) + cJSON_GetNumberValue(part));
 }
 
 // Lists are joined and counts are added. Of two endings of one kind, the first stays.

@@ -7,6 +7,11 @@
 #include <sys/param.h>
 #include <sys/socket.h>
 
+#include "base/seconds.h"
+
+static const double SPIN_SECONDS = 50e-6;
+enum { LONGEST_BACKOFF = 127 };
+
 void vgpu_channel_flush(vgpu_channel *channel) {
     for (size_t sent = 0; sent < channel->write_end && !channel->broken;) {
         ssize_t more = send(channel->socket, channel->outgoing + sent, channel->write_end - sent,
@@ -30,13 +35,29 @@ void vgpu_channel_write(vgpu_channel *channel, const void *bytes, size_t size) {
     }
 }
 
+// An answer often comes sooner than a sleeping thread could be woken. But looking for it is wasted
+// while the other side has no core of its own, so each miss makes the looks rarer.
+static ssize_t spin_for_bytes(vgpu_channel *channel) {
+    if (channel->spins_to_skip > 0) {
+        channel->spins_to_skip--;
+        return -1;
+    }
+    const double until = vgpu_seconds(CLOCK_MONOTONIC) + SPIN_SECONDS;
+    ssize_t received;
+    do
+        received = recv(channel->socket, channel->incoming, VGPU_CHANNEL_BYTES, MSG_DONTWAIT);
+    while (received < 0 && vgpu_seconds(CLOCK_MONOTONIC) < until);
+    channel->spin_backoff = received < 0 ? MIN(2 * channel->spin_backoff + 1, LONGEST_BACKOFF) : 0;
+    channel->spins_to_skip = channel->spin_backoff;
+    return received;
+}
+
 // What the other side sent before it went can still be read.
 static bool refill(vgpu_channel *channel) {
     vgpu_channel_flush(channel);
-    ssize_t received;
-    do
+    ssize_t received = spin_for_bytes(channel);
+    for (bool again = received < 0; again; again = received < 0 && errno == EINTR)
         received = recv(channel->socket, channel->incoming, VGPU_CHANNEL_BYTES, 0);
-    while (received < 0 && errno == EINTR);
     channel->read_from = 0;
     channel->read_end = MAX(received, 0);
     return received > 0;

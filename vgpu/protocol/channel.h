@@ -22,6 +22,7 @@ enum { VGPU_CHANNEL_BYTES = 16 * 1024 };
 typedef struct {
     int socket;
     bool broken; // the other side has gone
+    uint32_t spins_to_skip, spin_backoff;
     size_t read_from, read_end, write_end;
     uint8_t incoming[VGPU_CHANNEL_BYTES], outgoing[VGPU_CHANNEL_BYTES];
 } vgpu_channel;

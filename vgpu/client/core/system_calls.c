@@ -3,6 +3,7 @@
 // finds a program which writes out results that it has not waited for.
 #undef _FORTIFY_SOURCE
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -13,10 +14,10 @@
 // The C library's own function of that name.
 #define NEXT(name)                                                                                 \
     ({                                                                                             \
-        static __typeof__(name) *_Atomic next;                                                     \
+        static void *_Atomic next;                                                                 \
         if (!next)                                                                                 \
-            next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name);                                    \
-        next;                                                                                      \
+            next = dlsym(RTLD_NEXT, #name);                                                        \
+        (__typeof__(name) *)atomic_load(&next);                                                    \
     })
 
 // Defines a call that reads into, or writes from, `size` bytes at `buffer`.

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <sys/param.h>
 
+#include "base/bulk_copy.h"
 #include "client/core/connection.h"
 #include "client/core/host_arrays.h"
 #include "client/core/registry.h"
@@ -72,7 +73,7 @@ static void move_staged(const host_end *end, uint64_t done, uint8_t *buffer, uin
             memcpy(buffer + moved, (const void *)piece.address, safe);
             memset(buffer + moved + safe, 0, piece.size - safe);
         } else {
-            memcpy((void *)piece.address, buffer + moved, safe);
+            vgpu_bulk_copy((void *)piece.address, buffer + moved, safe, vgpu_box_bytes(end->size));
         }
         moved += piece.size;
     }

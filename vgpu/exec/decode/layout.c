@@ -25,10 +25,10 @@ static bool starts_with(const char *text, const char *start) {
 }
 
 static const ptx_operand *labels_of(const ptx_instruction *instruction, uint32_t *count) {
-    const ptx_operand *last = instruction->operands + instruction->operand_count - 1;
     *count = 0;
     if (!starts_with(instruction->mnemonic, "br") || !instruction->operand_count)
         return NULL;
+    const ptx_operand *last = instruction->operands + instruction->operand_count - 1;
     const ptx_operand *labels = last->kind == PTX_LIST ? last->items : last;
     while (*count < (last->kind == PTX_LIST ? last->index : 1) && labels[*count].kind == PTX_LABEL)
         ++*count;
