@@ -74,6 +74,33 @@ CASE(small_host_array) {
     free(host);
 }
 
+CASE(overrun_after_many_arrays) {
+    static void *volatile kept[3000];
+    for (void *volatile &array : kept)
+        array = malloc(8);
+    for (int i = 0; i < 3000; i += 2)
+        free(kept[i]);
+    char *host = (char *)calloc(fixed ? 800 : 400, 1), *device;
+    cudaMalloc(&device, 800);
+    cudaMemcpy(device, host + 300, 500, cudaMemcpyHostToDevice); // at: overrun_after_many_arrays
+    cudaFree(device);
+}
+
+CASE(rows_of_pointers) {
+    Arrays a;
+    float **rows = new float *[4];
+    for (int row = 0; row < 4; row++)
+        rows[row] = new float[8]();
+    const void *matrix = fixed ? (void *)a.host : (void *)rows;
+    cudaMemcpy(a.device, matrix, sizeof a.host, cudaMemcpyHostToDevice); // at: rows_of_pointers
+}
+
+CASE(memset_of_a_float) {
+    Arrays a;
+    cudaMemset(a.device, 0x7f7f7f7f, sizeof a.host);
+    cudaMemset(a.device, fixed ? -1 : -500.0f, sizeof a.host); // at: memset_of_a_float
+}
+
 CASE(swapped_copy) {
     Arrays a;
     cudaMemcpyKind direction = fixed ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice;

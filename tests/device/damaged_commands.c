@@ -1,0 +1,205 @@
+// Turns any bytes into a run of damaged commands.
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/arena.h"
+#include "client.h"
+#include "protocol/status.h"
+
+enum { MOST_KNOWN = 32, LONGEST_VECTOR = 1 << 16, PAYLOAD_BYTES = 64 };
+
+// Random commands would all be refused at once. So each starts as a sound one, whose addresses and
+// handles are among those that the device has given out, and then has some of its words changed.
+typedef struct {
+    const uint8_t *bytes, *end;
+    uint64_t addresses[MOST_KNOWN], handles[HANDLE_KINDS][MOST_KNOWN];
+    uint32_t address_count, handle_counts[HANDLE_KINDS];
+} script;
+
+static uint32_t choose(script *s, uint32_t choices) {
+    return s->bytes < s->end ? *s->bytes++ % choices : 0;
+}
+
+static uint64_t some_address(script *s) {
+    const uint64_t PAGEABLE = 1 << 28;
+    uint32_t index = choose(s, MIN(s->address_count, MOST_KNOWN) + 1);
+    return index == 0 ? PAGEABLE : s->addresses[index - 1];
+}
+
+static uint64_t some_handle(script *s, vgpu_handle_kind kind) {
+    return s->handles[kind][choose(s, MIN(s->handle_counts[kind], MOST_KNOWN))];
+}
+
+static uint64_t odd_number(script *s) {
+    switch (choose(s, 5)) {
+    case 0:
+        return choose(s, 256);
+    case 1:
+        return -(uint64_t)choose(s, 256);
+    case 2:
+        return (1ULL << choose(s, 64)) - choose(s, 2);
+    case 3:
+        return some_address(s) + 64ULL * choose(s, 256) + choose(s, 3) - 1;
+    default:
+        return some_handle(s, choose(s, HANDLE_KINDS));
+    }
+}
+
+static vgpu_blas_arguments some_routine(script *s) {
+    vgpu_blas_arguments call = {some_handle(s, HANDLE_BLAS),
+                                choose(s, BLAS_ROUTINES),
+                                choose(s, 2),
+                                choose(s, 4) == 0,
+                                4,
+                                3,
+                                2,
+                                .result = some_address(s)};
+    call.alpha = call.beta = (vgpu_blas_scalar){some_address(s), choose(s, 2)};
+    call.a = call.b = call.x = (vgpu_blas_operand){some_address(s), 4, choose(s, 2)};
+    call.c = call.y = (vgpu_blas_operand){some_address(s), 4, 0};
+    return call;
+}
+
+static vgpu_command sound_command(script *s, vgpu_command_kind kind, uint64_t payload[]) {
+    vgpu_command c = {kind, .call = 1, .at = {1, 1 + (int)choose(s, 4)}, .thread = choose(s, 2)};
+    c.stream = choose(s, 2) ? some_handle(s, HANDLE_STREAM) : choose(s, 3);
+    switch (kind) {
+    case COMMAND_ALLOCATE:
+    case COMMAND_FREE:
+    case COMMAND_DESCRIBE:
+        c.memory.kind = choose(s, MEMORY_KINDS);
+        c.memory.in_stream = choose(s, 2);
+        c.memory.address = some_address(s);
+        c.memory.size = TEST_ARRAY_BYTES;
+        break;
+    case COMMAND_COPY:
+    case COMMAND_FILL:
+        c.copy = (vgpu_copy_arguments){{some_address(s), 512, 4},
+                                       {some_address(s), 256, 8},
+                                       {256, 1 + choose(s, 4), 1 + choose(s, 2)},
+                                       cudaMemcpyDefault,
+                                       choose(s, 2),
+                                       (int)choose(s, 2)};
+        break;
+    case COMMAND_STAGED_BYTES:
+        c.staged.size = 256;
+        break;
+    case COMMAND_HOST_ACCESS:
+    case COMMAND_HOST_ACCESSED:
+        c.access.bytes = (vgpu_range){some_address(s) + 64UL * choose(s, 256), 1};
+        c.access.writes = choose(s, 2);
+        c.access.is_range = choose(s, 2);
+        break;
+    case COMMAND_FIND_VARIABLE:
+    case COMMAND_FIND_KERNEL:
+        c.lookup.module = 1;
+        c.payload_size = sizeof "table";
+        strcpy((char *)payload, kind == COMMAND_FIND_KERNEL ? "store" : "table");
+        break;
+    case COMMAND_LOCATE_VARIABLE:
+        c.variable.address = some_address(s);
+        break;
+    case COMMAND_GET_ATTRIBUTES:
+    case COMMAND_SET_ATTRIBUTE:
+    case COMMAND_OCCUPANCY:
+    case COMMAND_SHARED_AVAILABLE:
+        c.kernel.number = c.kernel.blocks = c.kernel.threads = 1;
+        c.kernel.attribute = cudaFuncAttributeMaxDynamicSharedMemorySize;
+        break;
+    case COMMAND_LAUNCH:
+        c.launch =
+            (vgpu_launch_shape){1 + (choose(s, 4) == 0), .grid = {1, 1, 1}, .block = {2, 1, 1}};
+        c.payload_size = sizeof *payload;
+        *payload = some_address(s);
+        break;
+    case COMMAND_CREATE_HANDLE:
+    case COMMAND_DESTROY_HANDLE:
+    case COMMAND_DESCRIBE_HANDLE:
+        c.handle.kind = choose(s, HANDLE_KINDS);
+        c.handle.flags = choose(s, 2);
+        c.handle.value = some_handle(s, c.handle.kind);
+        break;
+    case COMMAND_RECORD_EVENT:
+    case COMMAND_FOLLOW_EVENT:
+    case COMMAND_ELAPSED_TIME:
+        c.events.event = some_handle(s, HANDLE_EVENT);
+        c.events.since = some_handle(s, HANDLE_EVENT);
+        break;
+    case COMMAND_WAIT:
+        c.wait.target = choose(s, 3);
+        c.wait.is_query = choose(s, 2);
+        c.wait.event = some_handle(s, HANDLE_EVENT);
+        break;
+    case COMMAND_FINDING:
+        c.finding.kind = FINDING_API;
+        c.finding.cause = 1;
+        break;
+    case COMMAND_ENDING:
+        c.ending.kind = choose(s, 4);
+        c.ending.address = some_address(s);
+        break;
+    case COMMAND_BLAS:
+        c.blas = some_routine(s);
+        break;
+    default:
+        break;
+    }
+    return c;
+}
+
+static void damage(script *s, vgpu_command *command) {
+    while (choose(s, 3) == 1) {
+        uint64_t number = odd_number(s);
+        size_t size = choose(s, 2) ? 8 : 4;
+        // Most commands use only their first few words.
+        size_t reach = choose(s, 4) ? offsetof(vgpu_command, number) + 48 : sizeof *command;
+        memcpy((char *)command + size * choose(s, reach / size), &number, size);
+    }
+    command->payload_size %= PAYLOAD_BYTES + 1;
+    // With a step of 0, two thousand million elements fit anywhere, and only take long.
+    if (command->kind == COMMAND_BLAS)
+        command->blas.n = MIN(command->blas.n, LONGEST_VECTOR);
+}
+
+static void send_and_note(test_client *client, script *s, vgpu_command command,
+                          const void *payload) {
+    vgpu_reply reply = client_send(client, command, payload);
+    if (reply.status != cudaSuccess)
+        return;
+    if (command.kind == COMMAND_ALLOCATE || command.kind == COMMAND_FIND_VARIABLE)
+        s->addresses[s->address_count++ % MOST_KNOWN] = reply.values[0];
+    if (command.kind == COMMAND_CREATE_HANDLE)
+        s->handles[command.handle.kind][s->handle_counts[command.handle.kind]++ % MOST_KNOWN] =
+            reply.values[0];
+}
+
+// The commands that stop a device are rare, so that most runs are long.
+static vgpu_command_kind some_kind(script *s) {
+    vgpu_command_kind kind = choose(s, COMMAND_KINDS + 1);
+    bool stops = kind == COMMAND_CLOSE || kind == COMMAND_ENDING || kind == COMMAND_RESET ||
+                 kind == COMMAND_LOAD_MODULE;
+    return stops && choose(s, 16) != 1 ? (choose(s, 2) ? COMMAND_LAUNCH : COMMAND_COPY) : kind;
+}
+
+void try_commands(const uint8_t *bytes, size_t size) {
+    test_client client;
+    script s = {bytes, .end = bytes + size};
+    client_open(&client);
+    client_send(&client, (vgpu_command){COMMAND_TEXT, .payload_size = 4}, "a.cu");
+    uint32_t module = client_load(&client, TEST_PTX, strlen(TEST_PTX));
+    client_find_kernel(&client, module, "store");
+    client_find_kernel(&client, module, "hold");
+    for (int kind = 0; kind < MEMORY_KINDS; kind++)
+        s.addresses[s.address_count++] = client_allocate(&client, kind);
+    for (int kind = 0; kind < 2 * HANDLE_KINDS; kind++)
+        send_and_note(&client, &s, (vgpu_command){COMMAND_CREATE_HANDLE, .handle.kind = kind / 2},
+                      "");
+    client.patience = 200;
+    while (s.bytes < s.end) {
+        uint64_t payload[PAYLOAD_BYTES / sizeof(uint64_t)] = {0};
+        vgpu_command command = sound_command(&s, some_kind(&s), payload);
+        damage(&s, &command);
+        send_and_note(&client, &s, command, payload);
+    }
+    cJSON_Delete(client_close(&client));
+}

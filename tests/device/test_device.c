@@ -1,0 +1,132 @@
+// Devices inside one process, under ASan and UBSan.
+#include <pthread.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "client.h"
+#include "protocol/status.h"
+
+enum { LAUNCHES = 200, SCRIPTS = 200, SCRIPT_BYTES = 1500, DAMAGED_MODULES = 400 };
+
+typedef struct {
+    test_client client;
+    uint32_t threads;
+    uint64_t array;
+    uint32_t last_element;
+} user;
+
+// Stores to the very end of the array, and so past it if there are enough threads.
+static void *store_repeatedly(void *context) {
+    user *u = context;
+    uint32_t module = client_load(&u->client, TEST_PTX, strlen(TEST_PTX));
+    uint32_t kernel = client_find_kernel(&u->client, module, "store");
+    u->array = client_allocate(&u->client, MEMORY_DEVICE);
+    uint64_t to = u->array + TEST_ARRAY_BYTES - 32 * sizeof(int), last = to + 31 * sizeof(int);
+    u->client.patience = 100 * LAUNCHES;
+    for (int i = 0; i < LAUNCHES; i++) {
+        vgpu_command launch = {COMMAND_LAUNCH, sizeof to,
+                               .launch = {kernel, .grid = {1, 1, 1}, .block = {u->threads, 1, 1}}};
+        client_send(&u->client, launch, &to);
+        client_send(&u->client, (vgpu_command){.kind = COMMAND_WAIT}, "");
+    }
+    vgpu_command copy = {
+        COMMAND_COPY,
+        .copy = {{1 << 28, 4, 1}, {last, 4, 1}, {4, 1, 1}, .direction = cudaMemcpyDeviceToHost}};
+    client_send(&u->client, copy, "");
+    client_send(&u->client, (vgpu_command){COMMAND_STAGED_BYTES, .staged.size = 4}, "");
+    memcpy(&u->last_element, u->client.area->staging[0], 4);
+    return NULL;
+}
+
+static double number_in_first(const cJSON *report, const char *list, const char *key) {
+    return cJSON_GetNumberValue(cJSON_GetObjectItem(cJSON_GetObjectItem(report, list)->child, key));
+}
+
+static void two_devices_share_nothing(void **state) {
+    (void)state;
+    user users[] = {{.threads = 32}, {.threads = 33}};
+    pthread_t threads[2];
+    for (int i = 0; i < 2; i++) {
+        client_open(&users[i].client);
+        pthread_create(&threads[i], NULL, store_repeatedly, &users[i]);
+    }
+    for (int i = 0; i < 2; i++) {
+        pthread_join(threads[i], NULL);
+        cJSON *report = client_close(&users[i].client);
+        assert_int_equal(users[i].array, users[0].array);
+        assert_int_equal(users[i].last_element, 31);
+        assert_int_equal(number_in_first(report, "kernels", "threads"),
+                         LAUNCHES * users[i].threads);
+        assert_int_equal(cJSON_GetArraySize(cJSON_GetObjectItem(report, "findings")), i);
+        if (i == 1)
+            assert_int_equal(number_in_first(report, "findings", "count"), LAUNCHES);
+        cJSON_Delete(report);
+    }
+}
+
+static void a_damaged_command_gets_an_error(void **state) {
+    (void)state;
+    const vgpu_command damaged[] = {
+        {.kind = COMMAND_KINDS},
+        {.kind = COMMAND_HELLO},
+        {COMMAND_LAUNCH, .launch.kernel = 7},
+        {COMMAND_STAGED_BYTES, .staged.size = 4},
+        {COMMAND_FIND_KERNEL, .lookup.module = 1},
+        {COMMAND_ALLOCATE, .memory.kind = MEMORY_KINDS},
+        {.kind = COMMAND_HOST_FUNCTION_DONE},
+        // A race that a client added could take the place of one that the device found.
+        {COMMAND_FINDING, .finding = {FINDING_RACE, .cause = 1}},
+    };
+    test_client client;
+    client_open(&client);
+    client_send(&client, (vgpu_command){COMMAND_TEXT, .payload_size = 1}, "a");
+    for (size_t i = 0; i < sizeof damaged / sizeof *damaged; i++)
+        assert_int_equal(client_send(&client, damaged[i], "").status, cudaErrorUnknown);
+    vgpu_command sound = {COMMAND_FINDING, .finding = {FINDING_API, .cause = 1}};
+    assert_int_equal(client_send(&client, sound, "").status, cudaSuccess);
+    cJSON *report = client_close(&client);
+    assert_int_equal(cJSON_GetArraySize(cJSON_GetObjectItem(report, "findings")), 1);
+    cJSON_Delete(report);
+}
+
+static void randomise(uint8_t *bytes, size_t size) {
+    for (size_t at = 0; at < size; at++)
+        bytes[at] = (uint8_t)lrand48();
+}
+
+// The sanitizers do the asserting, and client_send checks that each command is answered.
+static void no_run_of_commands_does_harm(void **state) {
+    (void)state;
+    srand48(12);
+    for (int i = 0; i < SCRIPTS; i++) {
+        uint8_t bytes[SCRIPT_BYTES];
+        randomise(bytes, sizeof bytes);
+        try_commands(bytes, sizeof bytes);
+    }
+}
+
+static void no_ptx_does_harm(void **state) {
+    (void)state;
+    char *modules = read_modules();
+    srand48(13);
+    for (int i = 0; i < DAMAGED_MODULES; i++) {
+        uint8_t bytes[21]; // two changes
+        randomise(bytes, sizeof bytes);
+        try_ptx(modules, bytes, i % 2 ? sizeof bytes : 12);
+    }
+    free(modules);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(two_devices_share_nothing),
+        cmocka_unit_test(a_damaged_command_gets_an_error),
+        cmocka_unit_test(no_run_of_commands_does_harm),
+        cmocka_unit_test(no_ptx_does_harm),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
