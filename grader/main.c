@@ -28,6 +28,8 @@ static const Command commands[] = {
     {NULL, "gradescope", "write an assignment's Gradescope autograder", command_gradescope},
     {NULL, "datasets", "write an assignment's datasets into a folder", command_datasets},
     {NULL, "verify", "check an assignment of your own", command_verify},
+    {NULL, "copy", "copy one of wb's assignments, to change it", command_copy},
+    {NULL, "pack", "write the students' copy of an assignment", command_pack},
 };
 
 static void print_help(FILE *out) {

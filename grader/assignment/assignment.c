@@ -20,14 +20,40 @@ static bool load_folder(const char *folder, Assignment *assignment, Failure *fai
            fail_within(failure, "%s", path);
 }
 
-bool assignment_list(Strings *folders, Failure *failure) {
-    OWNED char *home = layout_path("share/wb/assignments");
+static void add_if_new(Strings *folders, const char *folder) {
+    OWNED char *description = path_join(folder, DESCRIPTION);
+    FOR_EACH (known, *folders)
+        if (strcmp(path_name(*known), path_name(folder)) == 0)
+            return;
+    if (is_file(description))
+        strings_add(folders, "%s", folder);
+}
+
+static bool add_all_in(const char *home, Strings *folders, Failure *failure) {
     OWNED_STRINGS names = {0};
     if (!folder_list(home, &names, failure))
         return false;
-    for (size_t i = 0; i < names.count; i++)
-        strings_add(folders, "%s/%s", home, names.items[i]);
+    FOR_EACH (name, names) {
+        OWNED char *folder = path_join(home, *name);
+        add_if_new(folders, folder);
+    }
     return true;
+}
+
+// A folder that is missing must not give way to wb's own assignment of the same name unnoticed.
+bool assignment_list(Strings *folders, Failure *failure) {
+    OWNED char *search_path = text_copy(getenv("WB_PATH") ?: "");
+    char *rest = search_path;
+    for (const char *home; (home = strsep(&rest, ":"));) {
+        if (!*home)
+            continue;
+        if (!add_all_in(home, folders, failure))
+            return fail_within(failure, "WB_PATH");
+        OWNED char *itself = allocated(realpath(home, NULL));
+        add_if_new(folders, itself);
+    }
+    OWNED char *ours = layout_path("share/wb/assignments");
+    return add_all_in(ours, folders, failure);
 }
 
 // The installed folder that has this name or alias, or NULL.
@@ -40,6 +66,8 @@ static char *find_installed(const char *name, Failure *failure) {
         OWNED_ASSIGNMENT installed = {0};
         load_folder(folders.items[i], &installed, failure); // a broken one is still found by name
         strings_add(&known, "%s", path_name(folders.items[i]));
+        if (installed.name)
+            strings_add(&known, "%s", installed.name);
         FOR_EACH (alias, installed.aliases)
             strings_add(&known, "%s", *alias);
         if (strings_contain(&known, name))
@@ -54,6 +82,11 @@ static bool is_same_folder(const char *folder, const char *other) {
     OWNED char *first = realpath(folder, NULL);
     OWNED char *second = realpath(other, NULL);
     return first && second && strcmp(first, second) == 0;
+}
+
+bool assignment_is_listed(const Assignment *assignment) {
+    OWNED char *listed = find_installed(path_name(assignment->folder), &(Failure){0});
+    return listed && is_same_folder(listed, assignment->folder);
 }
 
 bool assignment_load(const char *name, Assignment *assignment, Failure *failure) {

@@ -1,6 +1,7 @@
 // An assignment's folder, as its assignment.json describes it (docs/authoring.md).
 #pragma once
 
+#include "compile/flags.h"
 #include "libwb/compare.h"
 #include "support/arena.h"
 #include "support/failure.h"
@@ -29,6 +30,13 @@ typedef struct {
     LIST_OF(RuleCheck) checks;
 } Rule;
 
+// A file of the instructor's, which takes the place of any student's copy.
+typedef struct {
+    const char *name; // as "provided" has it
+    const char *path; // absolute
+    bool is_harness;  // a source with main(), which the skeleton does not include
+} ProvidedFile;
+
 typedef struct {
     Arena arena;             // holds all that follows
     const char *description; // assignment.json without white space, for telling versions apart
@@ -39,6 +47,12 @@ typedef struct {
 
     // Absolute paths, or NULL for a part that it does not have.
     const char *generator, *datasets, *skeleton, *handout, *solution, *solutions, *mistakes;
+
+    // See assignment/project.h.
+    Names submit; // none where a student hands in one whole program
+    LIST_OF(ProvidedFile) provided;
+    bool provides_main;
+    Flags flags;
 
     LIST_OF(Names) inputs; // the names that each input may have
     Names expected;        // likewise; none where no answer is wanted
@@ -59,7 +73,9 @@ typedef struct {
 
 // `name` is a name, an alias or a folder's path. A mistyped one gets a suggestion.
 bool assignment_load(const char *name, Assignment *assignment, Failure *failure);
-// The folders of the installed assignments.
+// The folders of the assignments that go by a name: those of $WB_PATH, and then wb's own. Of two
+// with one name, only the first.
 bool assignment_list(Strings *folders, Failure *failure);
+bool assignment_is_listed(const Assignment *assignment);
 void assignment_free(Assignment *assignment);
 #define OWNED_ASSIGNMENT __attribute__((cleanup(assignment_free))) Assignment

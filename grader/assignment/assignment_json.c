@@ -1,6 +1,8 @@
 // The schema vouches for every value first, so the readers here need only supply defaults.
 #include "assignment/assignment_json.h"
 
+#include "assignment/built_in.h"
+#include "assignment/project.h"
 #include "assignment/schema.h"
 #include "support/files.h"
 
@@ -139,5 +141,6 @@ bool assignment_from_json(const cJSON *json, const char *folder, Assignment *ass
     read_marks(json, assignment);
     assignment->work_bytes = read_expression(arena, json_get(json, "work"), "bytes");
     assignment->work_flops = read_expression(arena, json_get(json, "work"), "flops");
-    return true;
+    return built_in_find_generator(json_text(json, "generator"), assignment, failure) &&
+           project_read(json, assignment, failure);
 }

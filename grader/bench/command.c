@@ -3,9 +3,8 @@
 #include "bench/spread.h"
 #include "bench/timing_json.h"
 #include "commands/commands.h"
-#include "commands/options.h"
+#include "commands/operands.h"
 #include "present/console.h"
-#include "support/files.h"
 #include "support/janitor.h"
 
 #include <stdio.h>
@@ -81,30 +80,32 @@ static bool read_repeats(const char *text, int *repeats, Failure *failure) {
 }
 
 int command_bench(int argc, char **argv) {
-    const char *operands[2], *as_json = NULL, *repeats_text = NULL;
+    const char *as_json = NULL, *repeats_text = NULL;
+    OWNED_COMMAND_LINE line = {0};
     const Option options[] = {
         {"--repeats", "N", "how many runs, each on new inputs (default 5)", &repeats_text},
         {"--json", NULL, "print the record as JSON", &as_json},
         {0}};
     options_parse(
-        &(Usage){"bench ASSIGNMENT FILE",
-                 "Times a solution's kernels and copies on a real GPU, on large datasets.\n"
-                 "The times come from CUPTI, and count only if every answer is right.",
-                 options, 2, 2, operands, NULL},
+        &(Usage){.synopsis = "bench " OPERANDS_SYNOPSIS,
+                 .about =
+                     "Times a solution's kernels and copies on a real GPU, on large datasets.\n"
+                     "The times come from CUPTI, and count only if every answer is right.",
+                 .options = options,
+                 .line = &line},
         argc, argv);
 
     Failure failure;
-    OWNED_ASSIGNMENT assignment = {0};
+    OWNED_OPERANDS operands = {0};
     Machine machine;
     int repeats;
     if (!read_repeats(repeats_text, &repeats, &failure) ||
-        !assignment_load(operands[0], &assignment, &failure) ||
-        !(is_file(operands[1]) || fail(&failure, "there is no file '%s'", operands[1])) ||
-        !janitor_start(&failure) || !machine_find(DEVICE_AUTO, &machine, &failure))
+        !operands_open(line.operands, &operands, &failure) || !janitor_start(&failure) ||
+        !machine_find(DEVICE_AUTO, &machine, &failure))
         return report_failure(&failure);
-    TestPlan plan = {.assignment = &assignment, .machine = &machine};
+    TestPlan plan = {.assignment = &operands.assignment, .machine = &machine};
     OWNED_TIMING timing = {0};
-    if (!contest_run(&plan, &(Submission){.file = operands[1]}, 1, repeats, &timing, &failure))
+    if (!contest_run(&plan, &operands.submission, 1, repeats, &timing, &failure))
         return report_failure(&failure);
     return present(&timing, as_json);
 }

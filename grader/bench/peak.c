@@ -13,7 +13,7 @@ static bool measure_rate(const Stopwatch *stopwatch, const char *program, double
                          Failure *failure) {
     OWNED char *source = layout_path(program);
     const TestPlan *plan = &stopwatch->plan;
-    OWNED_PROGRAM built = compile(plan->machine, &(Submission){.file = source}, plan->mode);
+    OWNED_PROGRAM built = compile(plan->machine, &SUBMISSION_OF(.path = source), plan->mode);
     if (!built.gpu_exe)
         return fail(failure, "cannot build %s: %s\n%s", source, built.message, built.output);
     OWNED_ARENA arena = {0};

@@ -67,8 +67,10 @@ static bool read_roster(Class *class, Failure *failure) {
     OWNED char *submissions = realpath(options->submissions, NULL);
     if (submissions && !check_out_is_apart(class, not_students.items[0], submissions, failure))
         return false;
+    const Names *submit = &class->assignment.submit;
+    bool headers_are_work = submit->count == 1 && upload_kind(submit->items[0]) == UPLOAD_HEADER;
     return roster_read(options->submissions, class->examiner.workspace, &not_students,
-                       &class->roster, failure);
+                       headers_are_work, &class->roster, failure);
 }
 
 // DIR keeps a copy, so that a later run without --worksheet leaves no stale moodle.csv.

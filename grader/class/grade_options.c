@@ -65,9 +65,13 @@ GradeOptions grade_options_parse(int argc, char **argv) {
          &chosen.disposable},
         {0},
     };
-    options_parse(
-        &(Usage){"grade ASSIGNMENT SUBMISSIONS --out DIR", ABOUT, options, 2, 2, operands, NULL},
-        argc, argv);
+    options_parse(&(Usage){.synopsis = "grade ASSIGNMENT SUBMISSIONS --out DIR",
+                           .about = ABOUT,
+                           .options = options,
+                           .least = 2,
+                           .most = 2,
+                           .operands = operands},
+                  argc, argv);
     chosen.assignment = operands[0];
     chosen.submissions = operands[1];
     chosen.device = option_device(chosen.device_word);

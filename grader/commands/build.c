@@ -7,17 +7,20 @@
 #include <stdio.h>
 
 int command_build(int argc, char **argv) {
-    const char *file, *output = NULL, *device = NULL;
+    const char *output = NULL, *device = NULL;
+    OWNED_COMMAND_LINE line = {0};
     options_parse(
-        &(Usage){.synopsis = "build FILE -o EXE",
+        &(Usage){.synopsis = "build FILE... [NVCC FLAGS] -o EXE",
                  .about = "Compiles a CUDA program into an executable that runs on its own.\n"
-                          "Built for the virtual GPU, it reports the bugs that it meets on stderr.",
+                          "Built for the virtual GPU, it reports the bugs that it meets on "
+                          "stderr.\n" STANDALONE_FLAGS_HELP
+                          "\nFor example: wb build main.cpp kernels.cu -Iinclude -o program",
                  .options = (const Option[]){{"-o", "EXE", "the executable to write", &output},
                                              DEVICE_OPTION(&device),
                                              {0}},
                  .least = 1,
-                 .most = 1,
-                 .operands = &file},
+                 .line = &line,
+                 .takes_flags = true},
         argc, argv);
     if (!output)
         return report_failure(&(Failure){"name the executable: wb build FILE -o EXE"});
@@ -26,7 +29,7 @@ int command_build(int argc, char **argv) {
         return report_failure(&failure);
     Machine machine;
     OWNED_PROGRAM program = {0};
-    int status = standalone_compile(file, device, &machine, &program);
+    int status = standalone_compile(&line, device, &machine, &program);
     if (status != 0)
         return status;
     size_t size;

@@ -9,6 +9,8 @@ int command_build(int argc, char **argv);
 int command_exec(int argc, char **argv);
 int command_bench(int argc, char **argv);
 int command_datasets(int argc, char **argv);
+int command_copy(int argc, char **argv);
+int command_pack(int argc, char **argv);
 int command_verify(int argc, char **argv);
 int command_grade(int argc, char **argv);
 int command_gradescope(int argc, char **argv);

@@ -142,7 +142,7 @@ static Fault run_trial(const Machine *machine, SandboxMode mode, const Program *
 
 static Program build_trial(const Machine *machine, SandboxMode mode) {
     console_progress("  compiling...");
-    return compile(machine, &(Submission){.file = "trial.cu", .text = TRIAL}, mode);
+    return compile(machine, &SUBMISSION_OF(.path = "trial.cu", .text = TRIAL), mode);
 }
 
 // Returns whether there was no fault.
@@ -190,8 +190,7 @@ static bool check_sandbox(const Machine *machine, bool works_outside) {
             "Only `wb grade` needs it: see `wb grade --help`.");
         return false;
     }
-    // The sandbox's user passes through our temporary folder to its own.
-    chmod(getenv("TMPDIR"), 0711);
+    janitor_admit_sandbox(&(Failure){0}); // if this fails, so does the trial
     OWNED_PROGRAM program = build_trial(machine, SANDBOX_CONFINED);
     Fault fault = program.status == STATUS_PASSED
                       ? run_trial(machine, SANDBOX_CONFINED, &program, false)

@@ -1,13 +1,22 @@
-#include "assignment/assignment.h"
+#include "assignment/project.h"
 #include "commands/commands.h"
-#include "commands/options.h"
+#include "commands/operands.h"
 #include "support/files.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 static bool is_taken(const char *path, const char *original) {
     return lstat(path, &(struct stat){0}) == 0 && !files_are_equal(path, original);
+}
+
+static bool refuse_to_overwrite(const char *path, Failure *failure) {
+    return fail(failure,
+                "%s exists and may be your work, so nothing was written. Name another folder to "
+                "start afresh.",
+                path);
 }
 
 // The folder may be a repository with a README.md of its own.
@@ -25,44 +34,78 @@ static bool copy_handout(const Assignment *assignment, const char *folder, Failu
     return true;
 }
 
+// Nothing is written if any file of the student's is in the way.
+static bool check_files_are_free(const Assignment *assignment, const Strings *names,
+                                 const char *folder, Failure *failure) {
+    FOR_EACH (name, *names) {
+        OWNED char *original = project_file_in(assignment->skeleton, *name);
+        OWNED char *copy = path_join(folder, *name);
+        if (!is_file(original))
+            return fail(failure, "the skeleton of %s lacks %s", assignment->name, original);
+        if (is_taken(copy, original))
+            return refuse_to_overwrite(copy, failure);
+    }
+    FOR_EACH (provided, assignment->provided) {
+        OWNED char *copy = path_join(folder, provided->name);
+        if (is_taken(copy, provided->path))
+            return refuse_to_overwrite(copy, failure);
+    }
+    return true;
+}
+
+static bool copy_code(const Assignment *assignment, const Strings *names, const char *folder,
+                      Failure *failure) {
+    FOR_EACH (provided, assignment->provided) {
+        OWNED char *copy = path_join(folder, provided->name);
+        if (!is_file(copy) && !tree_copy(provided->path, copy, NULL, failure))
+            return false;
+        printf("Given: %s\n", copy);
+    }
+    FOR_EACH (name, *names) {
+        OWNED char *original = project_file_in(assignment->skeleton, *name);
+        OWNED char *copy = path_join(folder, *name);
+        bool started = is_file(copy);
+        if (!started && !tree_copy(original, copy, NULL, failure))
+            return false;
+        printf("Edit:  %s%s\n", copy, started ? " (it was there already, as the skeleton)" : "");
+    }
+    return true;
+}
+
 static bool start(const Assignment *assignment, const char *typed, const char *folder,
                   Failure *failure) {
-    const char *skeleton = assignment->skeleton;
-    const char *solution = assignment->solution;
-    OWNED char *name = text_format("%s.cu", assignment->name);
-    OWNED char *source = path_join(folder, name);
-    if (!skeleton)
+    OWNED_STRINGS names = project_file_names(assignment);
+    OWNED char *real_folder = realpath(folder, NULL);
+    if (!assignment->skeleton)
         return fail(failure, "%s has no skeleton.cu to start from", assignment->folder);
-    if (solution && assignment->wants_answer && files_are_equal(skeleton, solution))
-        return fail(failure, "the skeleton of %s is its solution, which is never handed out",
-                    assignment->name);
-    if (is_taken(source, skeleton))
-        return fail(failure,
-                    "%s exists and may be your work, so nothing was written. Name another folder "
-                    "to start afresh.",
-                    source);
-    bool started = is_file(source);
-    if (started)
-        printf("%s is there already, still as the skeleton.\n", source);
-    if (!folder_make(folder, failure) || (!started && !file_copy(skeleton, source, failure)) ||
-        !copy_handout(assignment, folder, failure))
+    // There, the student's copy of a provided file would be the instructor's own.
+    if (assignment->submit.count && real_folder && strcmp(real_folder, assignment->folder) == 0)
+        return fail(failure, "%s is the assignment itself: name another folder for your work",
+                    folder);
+    if (!project_check_skeleton(assignment, failure) ||
+        !check_files_are_free(assignment, &names, folder, failure) ||
+        !folder_make(folder, failure) || !copy_handout(assignment, folder, failure) ||
+        !copy_code(assignment, &names, folder, failure) ||
+        !operands_mark_folder(folder, assignment, typed, failure))
         return false;
+    OWNED char *source = path_join(folder, names.items[0]);
     OWNED char *assignment_word = text_shell_word(typed);
-    OWNED char *source_word = text_shell_word(source);
-    printf("Edit:  %s\nTest:  wb test %s %s\n", source, assignment_word, source_word);
+    OWNED char *work_word = text_shell_word(assignment->submit.count ? folder : source);
+    printf("Test:  wb test %s %s\n", assignment_word, work_word);
     return true;
 }
 
 int command_new(int argc, char **argv) {
     const char *operands[2] = {0};
-    options_parse(&(Usage){.synopsis = "new ASSIGNMENT [DIR]",
-                           .about = "Copies the assignment's skeleton and handout into DIR, by "
-                                    "default a folder of its name.\nIt never overwrites your work."
-                                    "\n\nFor example: wb new vector-add",
-                           .least = 1,
-                           .most = 2,
-                           .operands = operands},
-                  argc, argv);
+    options_parse(
+        &(Usage){.synopsis = "new ASSIGNMENT [DIR]",
+                 .about = "Copies the assignment's skeleton, provided files and handout into DIR, "
+                          "by default a\nfolder of its name. It never overwrites your work."
+                          "\n\nFor example: wb new vector-add",
+                 .least = 1,
+                 .most = 2,
+                 .operands = operands},
+        argc, argv);
     Failure failure;
     OWNED_ASSIGNMENT assignment;
     bool started = assignment_load(operands[0], &assignment, &failure) &&

@@ -9,11 +9,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 // With no operands, the rest is a command: it must be there, and needs no "--" before it.
 static bool takes_command(const Usage *usage) {
-    return usage->rest && usage->most == 0;
+    return usage->rest && usage->most == 0 && !usage->line;
 }
 
 static void print_synopsis(FILE *out, const Usage *usage) {
@@ -48,7 +47,7 @@ static _Noreturn void refuse_too_few(const Usage *usage, size_t given) {
     const char *name = usage->synopsis;
     for (size_t words = lone_source ? 1 : 1 + given; words > 0 && strchr(name, ' '); words--)
         name = strchr(name, ' ') + 1;
-    fprintf(stderr, "wb: %.*s is missing\n", (int)strcspn(name, " "), name);
+    fprintf(stderr, "wb: %.*s is missing\n", (int)strcspn(name, " ."), name);
     print_synopsis(stderr, usage);
     const char *example = strstr(usage->about, "For example: ");
     if (example)
@@ -65,9 +64,22 @@ static const Option *find_option(const Usage *usage, const char *word) {
     return NULL;
 }
 
+static int parse_flag(const Usage *usage, char **argv) {
+    Failure failure;
+    int taken =
+        flags_read(&usage->line->flags, (const char *const *)argv, &usage->line->arena, &failure);
+    if (taken)
+        return taken;
+    report_failure(&failure);
+    print_synopsis(stderr, usage);
+    exit(EXIT_TROUBLE);
+}
+
 // Returns how many words the option at argv[0] took.
 static int parse_option(const Usage *usage, char **argv) {
     const Option *option = find_option(usage, argv[0]);
+    if (!option && usage->takes_flags)
+        return parse_flag(usage, argv);
     if (!option)
         refuse(usage, "unknown option", argv[0]);
     const char *equals = strchr(argv[0], '=');
@@ -93,9 +105,14 @@ void options_parse(const Usage *usage, int argc, char **argv) {
         if (takes_command(usage) && word[0] != '-')
             break;
         if (options_ended || word[0] != '-') {
-            if (operands == usage->most)
+            if (usage->line)
+                *LIST_ADD(&usage->line->arena, usage->line->operands) = word;
+            else if (operands < usage->most)
+                usage->operands[operands] = word;
+            else
                 refuse(usage, "unexpected argument", word);
-            usage->operands[operands++] = argv[at++];
+            operands++;
+            at++;
         } else if (strcmp(word, "--") == 0) {
             options_ended = true;
             at++;
@@ -111,6 +128,10 @@ void options_parse(const Usage *usage, int argc, char **argv) {
         refuse(usage, "a command must follow", argv[at - 1]);
     if (usage->rest)
         *usage->rest = argv + at;
+}
+
+void command_line_free(CommandLine *line) {
+    arena_free(&line->arena);
 }
 
 void option_refuse(const char *option, const char *wanted, const char *value) {
@@ -158,13 +179,6 @@ double option_seconds(const char *value) {
     if (value && (*end || !(seconds > 0 && seconds < 1e9)))
         option_refuse("--time-limit", "a number of seconds", value);
     return seconds;
-}
-
-bool check_source(const char *source, Failure *failure) {
-    if (access(source, R_OK) != 0)
-        return fail(failure, "cannot read %s: %m", source);
-    return is_file(source) || fail(failure, "%s is %s: name the source file", source,
-                                   is_folder(source) ? "a folder" : "not a plain file");
 }
 
 int report_failure(const Failure *failure) {

@@ -1,6 +1,7 @@
 // A command's arguments and its --help, both from one description.
 #pragma once
 
+#include "assignment/assignment.h"
 #include "compile/machine.h"
 
 #include <stddef.h>
@@ -15,6 +16,16 @@ typedef struct {
     const char **value; // left alone if the option is absent; a flag gets its own name
 } Option;
 
+// For a command that takes any number of operands. Start with {0}.
+typedef struct {
+    Arena arena;
+    Names operands;
+    Flags flags;
+} CommandLine;
+
+#define OWNED_COMMAND_LINE __attribute__((cleanup(command_line_free))) CommandLine
+void command_line_free(CommandLine *line);
+
 typedef struct {
     const char *synopsis;  // "test ASSIGNMENT FILE"
     const char *about;     // it may end with a line "For example: ...", which usage errors show too
@@ -22,6 +33,8 @@ typedef struct {
     size_t least, most;    // operands
     const char **operands; // room for `most`
     char ***rest;          // if not NULL, gets what follows "--"
+    CommandLine *line;     // if not NULL, takes the place of `operands` and `most`
+    bool takes_flags;      // nvcc's, which go to `line`
 } Usage;
 
 // argv[0] is the command's name. Exits after printing the help (0) or a usage error (2).
@@ -46,9 +59,6 @@ _Noreturn void option_refuse(const char *option, const char *wanted, const char 
 
 // The default is 0.
 double option_seconds(const char *value);
-
-// The source is a file that can be read.
-bool check_source(const char *source, Failure *failure);
 
 // Prints "wb: MESSAGE" on stderr, and returns EXIT_TROUBLE.
 int report_failure(const Failure *failure);

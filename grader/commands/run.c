@@ -13,7 +13,7 @@
 #include <string.h>
 
 typedef struct {
-    const char *file, *report, *device, *counters, *time_limit;
+    const char *report, *device, *counters, *time_limit;
     char **arguments;
     double seconds;
     Inquiry inquiry;
@@ -27,15 +27,15 @@ static void note_interrupt(int number) {
     interrupted = true;
 }
 
-static Request parse(int argc, char **argv) {
+static Request parse(int argc, char **argv, CommandLine *line) {
     Request request = {0};
     InquiryOptions asked = {0};
     options_parse(
-        &(Usage){.synopsis = "run FILE",
+        &(Usage){.synopsis = "run FILE... [NVCC FLAGS]",
                  .about = "Compiles and runs any CUDA program. Its output is untouched; the bugs "
                           "found go to stderr.\n"
                           "With a real GPU it runs twice: first unseen on the virtual GPU, to look "
-                          "for bugs.\n"
+                          "for bugs.\n" STANDALONE_FLAGS_HELP
                           "Exit status: 0 clean, 1 the program failed or has an error, 2 bad usage "
                           "or wb's own failure."
                           "\n\nFor example: wb run add.cu -- -i a.raw,b.raw",
@@ -50,8 +50,8 @@ static Request parse(int argc, char **argv) {
                                       DEVICE_OPTION(&request.device),
                                       {0}},
                  .least = 1,
-                 .most = 1,
-                 .operands = &request.file,
+                 .line = line,
+                 .takes_flags = true,
                  .rest = &request.arguments},
         argc, argv);
     request.seconds = option_seconds(request.time_limit);
@@ -120,7 +120,8 @@ static int run(const Request *request, const Machine *machine, const Program *pr
 }
 
 int command_run(int argc, char **argv) {
-    Request request = parse(argc, argv);
+    OWNED_COMMAND_LINE line = {0};
+    Request request = parse(argc, argv, &line);
     OWNED char *temporary_folder = text_copy(getenv("TMPDIR") ?: "/tmp");
     request.temporary_folder = temporary_folder;
     Failure failure;
@@ -128,7 +129,7 @@ int command_run(int argc, char **argv) {
         return report_failure(&failure);
     Machine machine;
     OWNED_PROGRAM program = {0};
-    int status = standalone_compile(request.file, request.device, &machine, &program);
+    int status = standalone_compile(&line, request.device, &machine, &program);
     if (program.file)
         status = run(&request, &machine, &program, status == 0);
     return status;

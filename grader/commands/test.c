@@ -1,7 +1,7 @@
 #include "judge/test.h"
 #include "commands/commands.h"
 #include "commands/inquiry_options.h"
-#include "commands/options.h"
+#include "commands/operands.h"
 #include "present/console.h"
 #include "present/page.h"
 #include "present/terminal.h"
@@ -15,7 +15,6 @@
 #include <string.h>
 
 typedef struct {
-    const char *operands[2];
     const char *json, *html, *only, *seed, *data, *device, *counters, *jobs;
     Inquiry inquiry;
 } Request;
@@ -23,7 +22,7 @@ typedef struct {
 typedef struct {
     const Request *request;
     uint64_t seed;
-    Assignment assignment;
+    Operands operands;
     Machine machine;
     char *generated; // a temporary folder
     Datasets datasets;
@@ -32,16 +31,17 @@ typedef struct {
     Program program;
 } Session;
 
-static Request parse(int argc, char **argv) {
+static Request parse(int argc, char **argv, CommandLine *line) {
     Request request = {0};
     InquiryOptions asked = {0};
     options_parse(
         &(Usage){
-            .synopsis = "test ASSIGNMENT FILE",
+            .synopsis = "test " OPERANDS_SYNOPSIS,
             .about =
-                "Compiles FILE, runs it on each dataset, and judges its answers, its bugs and its "
+                "Compiles a solution, runs it on each dataset, and judges its answers, bugs and "
                 "method.\n"
                 "ASSIGNMENT is a name from `wb list`, or a folder with an assignment.json.\n"
+                "In a folder that `wb new` made, `wb test` alone is enough.\n"
                 "Exit status: 0 passed, 1 the program fell short, 2 bad usage or wb's own failure."
                 "\n\nFor example: wb test vector-add vector-add.cu",
             .options =
@@ -61,9 +61,7 @@ static Request parse(int argc, char **argv) {
                     {"--jobs", "N", "datasets to run at once (default: one for each core)",
                      &request.jobs},
                     {0}},
-            .least = 2,
-            .most = 2,
-            .operands = request.operands},
+            .line = line},
         argc, argv);
     request.inquiry = inquiry_from_options(&asked);
     return request;
@@ -81,11 +79,12 @@ static void add_option(Strings *words, const char *name, const char *value) {
     }
 }
 
-static char *repeat_command(const Request *request) {
+static char *repeat_command(const Request *request, const Operands *operands) {
     OWNED_STRINGS words = {0};
     strings_add(&words, "wb test");
-    add_word(&words, request->operands[0]);
-    add_word(&words, request->operands[1]);
+    add_word(&words, operands->assignment_name);
+    FOR_EACH (path, operands->paths)
+        add_word(&words, *path);
     add_option(&words, "--seed", request->seed);
     add_option(&words, "--data", request->data);
     add_option(&words, "--device", request->device);
@@ -93,7 +92,7 @@ static char *repeat_command(const Request *request) {
 }
 
 static bool open_datasets(Session *session) {
-    const Assignment *assignment = &session->assignment;
+    const Assignment *assignment = &session->operands.assignment;
     Failure *failure = &session->failure;
     const char *folder = session->request->data ?: assignment->datasets;
     if (!folder) {
@@ -108,8 +107,7 @@ static bool open_datasets(Session *session) {
 static void prepare(size_t step, void *context) {
     Session *session = context;
     if (step == 0)
-        session->program = compile(
-            &session->machine, &(Submission){.file = session->request->operands[1]}, SANDBOX_OPEN);
+        session->program = compile(&session->machine, &session->operands.submission, SANDBOX_OPEN);
     else
         session->has_datasets = open_datasets(session);
 }
@@ -165,9 +163,10 @@ static int present(const Request *request, const Record *record) {
 static int test(Session *session) {
     const Request *request = session->request;
     int jobs = option_jobs(request->jobs);
+    session->operands.submission.jobs = jobs;
     if (!request->json)
-        terminal_heading(stdout, session->assignment.name, request->operands[1],
-                         session->machine.device_name);
+        terminal_heading(stdout, session->operands.assignment.name,
+                         operands_title(&session->operands), session->machine.device_name);
     console_progress("  compiling...");
     parallel_run(&(ParallelLoop){.count = 2, .threads = 2, .work = prepare, .context = session});
     console_progress_clear();
@@ -175,9 +174,9 @@ static int test(Session *session) {
     if (!session->has_datasets ||
         !select_datasets(&session->datasets, request->only, &selected, &session->failure))
         return report_failure(&session->failure);
-    OWNED char *repeat = repeat_command(request);
+    OWNED char *repeat = repeat_command(request, &session->operands);
     TestPlan plan = {
-        .assignment = &session->assignment,
+        .assignment = &session->operands.assignment,
         .datasets = &selected,
         .machine = &session->machine,
         .jobs = jobs,
@@ -194,13 +193,12 @@ static int test(Session *session) {
     return present(request, record);
 }
 
-static bool begin(Session *session) {
+static bool begin(Session *session, Names words) {
     const Request *request = session->request;
     Failure *failure = &session->failure;
     if (request->seed && request->data)
         return fail(failure, "--seed makes datasets, so it does not go with --data");
-    return assignment_load(request->operands[0], &session->assignment, failure) &&
-           check_source(request->operands[1], failure) &&
+    return operands_open(words, &session->operands, failure) &&
            (!request->html || output_check(request->html, &OUTPUT_PAGE, failure)) &&
            janitor_start(failure) &&
            machine_find(option_device(request->device), &session->machine, failure) &&
@@ -208,12 +206,13 @@ static bool begin(Session *session) {
 }
 
 int command_test(int argc, char **argv) {
-    Request request = parse(argc, argv);
+    OWNED_COMMAND_LINE line = {0};
+    Request request = parse(argc, argv, &line);
     Session session = {.request = &request, .seed = option_seed(request.seed)};
-    int status = begin(&session) ? test(&session) : report_failure(&session.failure);
+    int status = begin(&session, line.operands) ? test(&session) : report_failure(&session.failure);
     program_free(&session.program);
     datasets_free(&session.datasets);
     folder_discard(&session.generated);
-    assignment_free(&session.assignment);
+    operands_free(&session.operands);
     return status;
 }

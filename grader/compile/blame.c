@@ -1,8 +1,8 @@
 #include "compile/blame.h"
 
+#include "compile/advice.h"
 #include "support/files.h"
 
-#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,8 +11,6 @@ enum { NEWER_ARCHITECTURE = 90 };
 
 #define CUDA_LIBRARIES                                                                             \
     "cublas|cufft|curand|cusparse|cusolver|cudnn|cutensor|nccl|nvrtc|nvtx|nvjpeg|nvml|npp"
-
-enum { MOST_UNDEFINED_SYMBOLS = 100 };
 
 // Ways to program a GPU or a cluster that wb does not build, by their headers and functions.
 static const struct {
@@ -23,30 +21,11 @@ static const struct {
     {"MPI", "^mpi\\.h$", "^(P?MPI_|ompi_)[A-Za-z0-9_]+$"},
 };
 
-static bool matches(const char *text, const char *pattern) {
-    regex_t compiled;
-    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB) != 0)
-        return false;
-    bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
-    regfree(&compiled);
-    return found;
-}
-
 static const char *find_match(const Strings *names, const char *pattern) {
     FOR_EACH (name, *names)
-        if (matches(*name, pattern))
+        if (text_matches(*name, pattern))
             return *name;
     return NULL;
-}
-
-// Adds each name that stands between `before` and the next quote in a tool's messages.
-static void add_quoted_names(const char *output, const char *before, Strings *names) {
-    for (const char *at = output; (at = strstr(at, before));) {
-        at += strlen(before);
-        OWNED char *name = allocated(strndup(at, strcspn(at, "'\n")));
-        if (names->count < MOST_UNDEFINED_SYMBOLS && !strings_contain(names, name))
-            strings_add(names, "%s", name);
-    }
 }
 
 static void conclude(Program *program, Status status, char *message) {
@@ -59,10 +38,6 @@ static void take_result(const ToolResult *failed, Program *program, const char *
     free(program->output);
     bool ours = failed->status == STATUS_GRADER_ERROR;
     program->output = text_copy(ours ? "" : failed->output);
-    // nvcc's last line counts the errors, under the staged name.
-    char *count = strstr(program->output, " detected in the compilation of \"" STAGED_SOURCE);
-    if (count)
-        memcpy(count, " detected.\n", sizeof " detected.\n");
     conclude(program, failed->status, text_copy(ours ? failed->output : message));
 }
 
@@ -82,20 +57,26 @@ static bool has_error_in_own_file(const Program *program) {
     return false;
 }
 
-// Compiles a program that is known to be right. Its object file takes the place of the student's.
+// Compiles a program that is known to be right.
 static ToolResult compile_control(const Build *build) {
     const char *control = "#include <wb.h>\n__global__ void nothing() {}\nint main() {}\n";
     OWNED char *path = path_join(build->folder, "control.cu");
     Failure failure;
     if (!file_write(path, control, strlen(control), &failure))
         return (ToolResult){.status = STATUS_GRADER_ERROR, .output = text_copy(failure.message)};
-    return tool_compile(build, (CompileOptions){.source = "control.cu"});
+    return tool_compile(build, (CompileOptions){.source = "control.cu", .language = LANGUAGE_CUDA});
 }
 
-static void blame_machine(const ToolResult *control, Program *program, const char *message) {
+static void blame_machine(const Build *build, const ToolResult *control, Program *program,
+                          const char *message) {
+    const Flags *flags = build->staged.flags;
+    bool has_flags = flags->compile.count || flags->link.count || flags->libraries.count ||
+                     flags->objects.count || flags->architecture.number;
     free(program->output);
     program->output = text_copy(control->output);
-    conclude(program, STATUS_GRADER_ERROR, text_format("%s Try `wb doctor`.", message));
+    conclude(
+        program, STATUS_GRADER_ERROR,
+        text_format("%s %s `wb doctor`.", message, has_flags ? "Check the flags, or try" : "Try"));
 }
 
 static bool blame_other_model(const char *model, Program *program) {
@@ -116,7 +97,7 @@ static bool blame_missing_header(const Build *build, Program *program) {
             conclude(
                 program, STATUS_UNSUPPORTED,
                 text_format("It includes %s, and several different files have that name.", *name));
-        else if (matches(*name, "^(" CUDA_LIBRARIES ")[A-Za-z0-9_/]*\\.h$"))
+        else if (text_matches(*name, "^(" CUDA_LIBRARIES ")[A-Za-z0-9_/]*\\.h$"))
             conclude(program, STATUS_UNSUPPORTED,
                      text_format("It needs %s, which this CUDA toolkit lacks.", *name));
     }
@@ -124,10 +105,13 @@ static bool blame_missing_header(const Build *build, Program *program) {
 }
 
 // The messages only say when another compile is worth its time. That compile decides.
-static bool blame_dynamic_parallelism(const Build *build, const ToolResult *failed,
-                                      Program *program) {
-    if (!matches(failed->output, "separate compilation|Unresolved extern function '_*cuda") ||
-        !compiles(build, (CompileOptions){.relocatable = true}))
+static bool blame_dynamic_parallelism(const Build *build, const Unit *failed, Program *program) {
+    CompileOptions options = failed->options;
+    options.lean = false;
+    options.relocatable = true;
+    if (!text_matches(failed->result.output,
+                      "separate compilation|Unresolved extern function '_*cuda") ||
+        !compiles(build, options))
         return false;
     conclude(program, STATUS_UNSUPPORTED,
              text_copy("It needs dynamic parallelism (-rdc), which wb does not support."));
@@ -136,37 +120,63 @@ static bool blame_dynamic_parallelism(const Build *build, const ToolResult *fail
 
 // The host's pass knows the functions of every architecture. Where it runs first, an error that it
 // finds, such as a typo, therefore needs no compile for a newer GPU.
-static bool may_need_newer_gpu(const Build *build, const ToolResult *failed) {
-    return failed->intermediates.parsed || !build->machine->host_pass_first;
+static bool may_need_newer_gpu(const Build *build, const Unit *failed) {
+    return failed->options.language == LANGUAGE_CUDA &&
+           !tool_wants_device_function(&failed->result) &&
+           (failed->result.intermediates.parsed || !build->machine->host_pass_first);
 }
 
-bool blame_compiler(const Build *build, const ToolResult *failed, Program *program) {
-    take_result(failed, program, "It does not compile.");
-    if (failed->status == STATUS_GRADER_ERROR || failed->at_limit ||
-        blame_other_model(failed->intermediates.other_model, program))
-        return false;
-    if (!failed->intermediates.preprocessed)
-        tool_list_missing_headers(build, &program->missing_headers);
-    add_quoted_names(failed->output, "Unresolved extern function '", &program->undefined_symbols);
-    if (blame_missing_header(build, program) || blame_dynamic_parallelism(build, failed, program))
-        return false;
-
+// `runs_on_gpu` says that it left an object file that the machine's real GPU can run.
+static bool blame_architecture(const Build *build, const Unit *failed, Program *program,
+                               bool *runs_on_gpu) {
     const Machine *machine = build->machine;
+    int wanted = build->staged.flags->architecture.number;
     bool on_newer =
         machine->on_gpu && machine->native && machine->architecture > VIRTUAL_ARCHITECTURE;
-    CompileOptions newer = {.architecture = on_newer ? machine->architecture : NEWER_ARCHITECTURE};
+    CompileOptions newer = failed->options;
+    newer.lean = false;
+    newer.architecture = wanted > VIRTUAL_ARCHITECTURE ? wanted : NEWER_ARCHITECTURE;
+    if (on_newer)
+        newer.architecture = machine->architecture;
     bool compiles_newer = may_need_newer_gpu(build, failed) && compiles(build, newer);
-    if (compiles_newer ||
-        matches(failed->output, "^ptxas.*(requires|not supported on) \\.target")) {
-        conclude(program, STATUS_UNSUPPORTED,
-                 text_copy("It compiles only for a GPU newer than compute capability 7.5, which "
-                           "is what the virtual GPU is."));
-        return compiles_newer && on_newer;
+    *runs_on_gpu = compiles_newer && on_newer;
+    if (!compiles_newer &&
+        !text_matches(failed->result.output, "^ptxas.*(requires|not supported on) \\.target"))
+        return false;
+    conclude(program, STATUS_UNSUPPORTED,
+             text_copy("It compiles only for a GPU newer than compute capability 7.5, which is "
+                       "what the virtual GPU is."));
+    return true;
+}
+
+bool blame_compiler(const Build *build, const Unit *failed, Program *program) {
+    const ToolResult *result = &failed->result;
+    take_result(result, program, "It does not compile.");
+    if (result->status == STATUS_GRADER_ERROR)
+        return false;
+    if (result->status != STATUS_PASSED && unit_is_instructors(build, failed)) {
+        conclude(program, STATUS_GRADER_ERROR,
+                 text_format("%s, which the assignment provides, does not compile.",
+                             build->staged.files.items[failed->file].original.shown_name));
+        return false;
     }
-    if (!has_error_in_own_file(program)) {
+    if (result->at_limit || blame_other_model(result->intermediates.other_model, program))
+        return false;
+    if (!result->intermediates.preprocessed)
+        tool_list_missing_headers(build, failed->options, &program->missing_headers);
+    strings_free(&program->undefined_symbols);
+    program->undefined_symbols = tool_undefined_symbols(result);
+    bool runs_on_gpu = false;
+    if (blame_missing_header(build, program) || blame_dynamic_parallelism(build, failed, program) ||
+        blame_architecture(build, failed, program, &runs_on_gpu))
+        return runs_on_gpu;
+    conclude(program, STATUS_COMPILE_ERROR,
+             advice_for_compiler(build, failed, &program->missing_headers));
+    if (!has_error_in_own_file(program) && !tool_wants_device_function(result)) {
         OWNED_TOOL_RESULT control = compile_control(build);
         if (control.status != STATUS_PASSED)
-            blame_machine(&control, program, "nvcc cannot compile even an empty program here.");
+            blame_machine(build, &control, program,
+                          "nvcc cannot compile even an empty program here.");
     }
     return false;
 }
@@ -186,20 +196,49 @@ static bool blame_missing_library(Program *program) {
     return function;
 }
 
-void blame_linker(const Build *build, bool for_gpu, const ToolResult *failed, Program *program) {
+// The student linked only some of these files, and which is not known.
+static bool blame_choice_of_spares(const Units *units, const ToolResult *failed, Program *program) {
+    bool took_spares = units->count > 0 && units->items[units->count - 1].is_spare;
+    if (!took_spares || !text_matches(failed->output, "[Mm]ultiple definition"))
+        return false;
+    conclude(program, STATUS_UNSUPPORTED,
+             text_copy("Several of its source files define the same thing, so it is unclear which "
+                       "of them belong to the program."));
+    return true;
+}
+
+void blame_linker(const Build *build, const Units *units, bool for_gpu, const ToolResult *failed,
+                  Program *program) {
     take_result(failed, program, "It does not link.");
     if (failed->status == STATUS_GRADER_ERROR || failed->at_limit)
         return;
-    add_quoted_names(failed->output, "undefined reference to `", &program->undefined_symbols);
-    add_quoted_names(failed->output, "undefined reference to '", &program->undefined_symbols);
-    if (blame_missing_library(program))
+    strings_free(&program->undefined_symbols);
+    program->undefined_symbols = tool_undefined_symbols(failed);
+    if (blame_missing_library(program) || blame_choice_of_spares(units, failed, program))
         return;
+    // What is missing may well be in a file that did not compile.
+    const Unit *broken = units_first_failure(units, true);
+    if (broken && program->undefined_symbols.count) {
+        blame_compiler(build, broken, program);
+        char *both = text_format("%s%s", program->output, failed->output);
+        free(program->output);
+        program->output = both;
+        return;
+    }
+    conclude(program, STATUS_COMPILE_ERROR, advice_for_linker(build, &program->undefined_symbols));
+    if (strings_contain(&program->undefined_symbols, "main")) {
+        program->output[0] = '\0'; // the linker speaks only of the C library's start-up file
+        return;
+    }
     // Even an undefined symbol may be one that a library of this machine should have had.
     OWNED_TOOL_RESULT control = compile_control(build);
     if (control.status == STATUS_PASSED) {
+        OWNED_STRINGS objects = {0};
+        strings_add(&objects, "control.o");
         tool_result_free(&control);
-        control = tool_link(build, for_gpu, "control");
+        control = tool_link(build, &objects, for_gpu, "control");
     }
     if (control.status != STATUS_PASSED)
-        blame_machine(&control, program, "The linker cannot link even an empty program here.");
+        blame_machine(build, &control, program,
+                      "The linker cannot link even an empty program here.");
 }

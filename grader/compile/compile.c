@@ -1,82 +1,123 @@
 #include "compile/compile.h"
 
+#include "compile/advice.h"
 #include "compile/blame.h"
+#include "compile/spares.h"
+#include "compile/units.h"
 #include "support/files.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool mentions_import(const Sources *sources) {
-    FOR_EACH (source, *sources)
-        if (strstr(source->text, "wbImport") || strstr(source->text, "gpuTKImport"))
-            return true;
-    return false;
+static bool copy_new_files(Build *build, Program *program) {
+    Failure failure = {""};
+    program->status = staged_copy(&build->staged, &program->sources, &failure);
+    free(program->message);
+    program->message = text_copy(failure.message);
+    return program->status == STATUS_PASSED;
 }
 
-// Neither change can help with a missing header, or with an error that only the device's pass sees.
-static bool may_retry(const Build *build, const ToolResult *result) {
-    return result->status == STATUS_COMPILE_ERROR && !result->at_limit && build->staged.uses_wb &&
-           result->intermediates.preprocessed && !result->intermediates.parsed;
-}
-
-// Old programs count on the C++ headers of the whole wb.h, which nearly double nvcc's time, or on
-// an import being a plain pointer. Few do, so both come in a second try.
-static ToolResult compile_again(const Build *build, const Program *program) {
-    Failure failure;
-    if (mentions_import(&program->sources) &&
-        !stage_adapt_imports(build->folder, &build->staged, &failure))
-        return (ToolResult){.status = STATUS_GRADER_ERROR, .output = text_copy(failure.message)};
-    return tool_compile(build, (CompileOptions){.lean = false});
-}
-
-static bool make_object(const Build *build, Program *program) {
-    OWNED_TOOL_RESULT result = tool_compile(build, (CompileOptions){.lean = true});
-    if (may_retry(build, &result)) {
-        tool_result_free(&result);
-        result = compile_again(build, program);
-    }
-    if (result.status != STATUS_PASSED || result.intermediates.other_model)
-        return blame_compiler(build, &result, program);
+static void keep_warnings(const Build *build, const Units *units, Program *program) {
+    OWNED_STRINGS warnings = {0};
+    FOR_EACH (unit, *units)
+        if (unit->done && unit->result.status == STATUS_PASSED)
+            strings_add(&warnings, "%s", unit->result.output);
+    OWNED char *advice = advice_for_warnings(build, units);
+    strings_add(&warnings, "%s", advice);
     free(program->output);
-    program->output = text_copy(result.output);
+    program->output = strings_join(&warnings, "");
+}
+
+// Returns whether there are object files to link, if only for the real GPU.
+static bool make_objects(Build *build, Units *units, Program *program) {
+    for (;;) {
+        units_compile(build, &program->sources, units);
+        Unit *failed = units_first_failure(units, false);
+        if (!failed)
+            break;
+        if (!blame_compiler(build, failed, program))
+            return false;
+        // It was compiled for the real GPU after all.
+        failed->result.status = STATUS_PASSED;
+    }
+    if (program->status == STATUS_PASSED)
+        keep_warnings(build, units, program);
     return true;
 }
 
-static char *make_executable(const Build *build, bool for_gpu, Program *program) {
-    const char *name = for_gpu ? "gpu-program" : "program";
-    OWNED_TOOL_RESULT result = tool_link(build, for_gpu, name);
+static const char *executable_name(bool for_gpu) {
+    return for_gpu ? "gpu-program" : "program";
+}
+
+static ToolResult link_units(const Build *build, const Units *units, bool for_gpu) {
+    OWNED_STRINGS objects = units_objects(build, units);
+    return tool_link(build, &objects, for_gpu, executable_name(for_gpu));
+}
+
+static bool stage_spares(Build *build, const ToolResult *link) {
+    OWNED_STRINGS undefined = tool_undefined_symbols(link);
+    return link->status == STATUS_COMPILE_ERROR && undefined.count > 0 &&
+           spares_stage_likeliest(&build->staged, &undefined);
+}
+
+static char *make_executable(Build *build, Units *units, bool for_gpu, Program *program) {
+    OWNED_TOOL_RESULT result = link_units(build, units, for_gpu);
+    for (size_t first = build->staged.files.count;
+         program->status == STATUS_PASSED && stage_spares(build, &result);
+         first = build->staged.files.count) {
+        if (!copy_new_files(build, program))
+            return NULL;
+        units_add(build, first, true, units);
+        if (!make_objects(build, units, program))
+            return NULL;
+        tool_result_free(&result);
+        result = link_units(build, units, for_gpu);
+    }
     if (result.status == STATUS_PASSED)
-        return path_join(build->folder, name);
-    blame_linker(build, for_gpu, &result, program);
+        return path_join(build->folder, executable_name(for_gpu));
+    blame_linker(build, units, for_gpu, &result, program);
     return NULL;
 }
 
-static void make_executables(const Build *build, Program *program) {
-    program->compiled = make_object(build, program);
+static void make_executables(Build *build, Program *program) {
+    OWNED_UNITS units = {0};
+    units_add(build, 0, false, &units);
+    program->compiled = make_objects(build, &units, program);
     if (!program->compiled)
         return;
     if (build->machine->on_gpu)
-        program->gpu_exe = make_executable(build, true, program);
+        program->gpu_exe = make_executable(build, &units, true, program);
     if (program->status == STATUS_PASSED)
-        program->virtual_exe = make_executable(build, false, program);
+        program->virtual_exe = make_executable(build, &units, false, program);
+}
+
+// Stages the submission in a new folder, which the program owns.
+static bool begin(const Machine *machine, const Submission *submission, SandboxMode mode,
+                  Build *build, Program *program) {
+    Failure failure = {""};
+    const SourceFile *first = &submission->files.items[0];
+    *program = (Program){
+        .status = STATUS_GRADER_ERROR,
+        .output = text_copy(""),
+        .file = text_copy(first->shown_name ?: first->path),
+        .folder = folder_make_temporary(&failure),
+    };
+    *build = (Build){.machine = machine, .mode = mode, .folder = program->folder};
+    if (!program->folder || !staged_open(&build->staged, submission, machine, mode != SANDBOX_OPEN,
+                                         program->folder, &failure)) {
+        program->message = text_copy(failure.message);
+        return false;
+    }
+    build->relocatable = build->staged.flags->relocatable;
+    return copy_new_files(build, program);
 }
 
 Program compile(const Machine *machine, const Submission *submission, SandboxMode mode) {
-    Failure failure = {""};
-    Program program = {
-        .status = STATUS_GRADER_ERROR,
-        .output = text_copy(""),
-        .file = text_copy(submission->shown_name ?: submission->file),
-        .folder = folder_make_temporary(&failure),
-    };
-    Build build = {.machine = machine, .mode = mode, .folder = program.folder};
-    if (program.folder)
-        program.status = stage(submission, mode != SANDBOX_OPEN, program.folder, &program.sources,
-                               &build.staged, &failure);
-    program.message = text_copy(failure.message);
-    if (program.status == STATUS_PASSED)
+    Build build;
+    Program program;
+    if (begin(machine, submission, mode, &build, &program))
         make_executables(&build, &program);
-    strings_free(&build.staged.ambiguous_headers);
+    staged_free(&build.staged);
     return program;
 }
 
@@ -91,4 +132,49 @@ void program_free(Program *program) {
     free(program->virtual_exe);
     free(program->gpu_exe);
     *program = (Program){0};
+}
+
+// The objects go into a folder of their own, which no sandbox's user has had.
+static char *keep_instructors_objects(Build *build, const Sources *sources) {
+    OWNED_UNITS all = {0};
+    OWNED_UNITS units = {0};
+    units_add(build, 0, true, &all);
+    FOR_EACH (unit, all)
+        if (unit_is_instructors(build, unit))
+            *LIST_ADD(&build->staged.arena, units) = *unit;
+    units_compile(build, sources, &units);
+    if (build->relocatable != build->staged.flags->relocatable)
+        return NULL;
+    Failure failure;
+    char *folder = folder_make_temporary(&failure);
+    OWNED_STRINGS objects = units_objects(build, &units);
+    for (size_t i = 0; folder && i < objects.count; i++) {
+        OWNED char *object = path_join(build->folder, objects.items[i]);
+        OWNED char *kept = path_join(folder, objects.items[i]);
+        file_copy(object, kept, &failure);
+    }
+    return folder;
+}
+
+Precompiled precompile(const Machine *machine, const Assignment *assignment, SandboxMode mode) {
+    Precompiled precompiled = {0};
+    if (!assignment->provided.count)
+        return precompiled;
+    // Empty files stand in for the student's, to show which provided ones include them.
+    OWNED_ARENA arena = {0};
+    Submission submission = {.assignment = assignment, .root = ""};
+    FOR_EACH (name, assignment->submit)
+        *LIST_ADD(&arena, submission.files) = (SourceFile){
+            .path = arena_text(&arena, "submitted/%s", *name), .text = "", .role = *name};
+    Build build;
+    OWNED_PROGRAM program;
+    if (begin(machine, &submission, mode, &build, &program))
+        precompiled.folder = keep_instructors_objects(&build, &program.sources);
+    staged_free(&build.staged);
+    return precompiled;
+}
+
+void precompiled_free(Precompiled *precompiled) {
+    folder_discard(&precompiled->folder);
+    *precompiled = (Precompiled){0};
 }

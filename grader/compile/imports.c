@@ -7,6 +7,8 @@
 #include <string.h>
 
 const char IMPORTS_PRELUDE[] =
+    "#if defined(__cplusplus) && !defined(WB_PLAIN_IMPORTS)\n"
+    "#define WB_PLAIN_IMPORTS\n"
     "#pragma nv_diag_suppress expr_has_no_effect\n"
     "struct wbImported;\n"
     "struct wbPlain {};\n"
@@ -15,7 +17,8 @@ const char IMPORTS_PRELUDE[] =
     "template <class wbT>\n"
     "typename wbIfImport<wbT>::wbPointer operator,(wbPlain, const wbT &wbValue) {\n"
     "    return wbValue;\n"
-    "}\n";
+    "}\n"
+    "#endif\n";
 
 enum { LONGEST_RAW_DELIMITER = 16 };
 

@@ -7,7 +7,7 @@
 // operand but an import, which it turns into a void *.
 #define IMPORTS_MARK "wbPlain(), "
 
-// Declares that comma. It goes before the program's first line.
+// Declares that comma. It goes before each source's first line.
 extern const char IMPORTS_PRELUDE[];
 
 // The edited text, with its lines where they were.

@@ -1,175 +1,131 @@
 #include "compile/stage.h"
 
-#include "compile/headers.h"
 #include "compile/imports.h"
+#include "compile/includes.h"
+#include "compile/language.h"
 #include "support/files.h"
 
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
-enum { LARGEST_SOURCE = 8 << 20, MOST_FILES = 200 };
-
-typedef struct {
-    const char *root; // resolved; NULL allows any header, and "" none
-    Strings paths;    // resolved, in the order found; the first is the source
-    Strings shown;
-    const char *text; // in place of the source's own, or NULL
-    Staged *staged;
-    HeaderSearch search;
-    Strings guesses; // the text of each wb-guess-N.h
-} Stager;
+enum { LARGEST_SOURCE = 8 << 20, MOST_FILES_HANDED_IN = 200, MOST_FILES = 2000 };
 
 // Quotes and backslashes would reach the PTX unescaped, and ?? starts a trigraph.
-static void add_file(Stager *stager, const char *path, const char *name) {
+static const char *safe_name(Arena *arena, const char *name) {
     OWNED char *shown = text_printable(name, strlen(name));
     for (char *bad = shown; (bad = strpbrk(bad, "\"\\?\n\t"));)
         *bad = '_';
-    strings_add(&stager->paths, "%s", path);
-    strings_add(&stager->shown, "%s", shown);
+    return arena_copy(arena, shown);
 }
 
-static bool is_allowed(const Stager *stager, const char *path) {
-    return !stager->root || (*stager->root && text_starts_with(path, stager->root) &&
-                             path[strlen(stager->root)] == '/');
+// A provided file has the same name in every build, so that its object file can be used again.
+static const char *name_copy(Staged *staged, const ProvidedFile *provided, bool is_source) {
+    size_t number = staged->files.count;
+    if (provided)
+        return arena_text(&staged->arena, "provided-%td.cu",
+                          provided - staged->submission->assignment->provided.items);
+    if (number == 0)
+        return "program.cu";
+    return arena_text(&staged->arena, is_source ? "source-%zu.cu" : "wb-header-%zu.h", number);
 }
 
-// The number of this file of the student's, which is added if it is new. -1 if it is none of
-// theirs.
-static int take_header(Stager *stager, const char *candidate, const char *shown) {
-    OWNED char *path = realpath(candidate, NULL);
-    if (!path || !is_file(path) || !is_allowed(stager, path))
+static int add_file(Staged *staged, const SourceFile *file, const ProvidedFile *provided,
+                    bool is_source) {
+    OWNED char *real = realpath(file->path, NULL);
+    if (!real && !file->text)
         return -1;
-    for (size_t i = 0; i < stager->paths.count; i++)
-        if (strcmp(stager->paths.items[i], path) == 0)
-            return (int)i;
-    add_file(stager, path, shown);
-    return (int)stager->paths.count - 1;
+    const char *path = real ?: file->path;
+    FOR_EACH (known, staged->files)
+        if (known->provided == provided && strcmp(known->original.path, path) == 0)
+            return (int)(known - staged->files.items);
+    StagedFile added = {.original = *file,
+                        .copy = name_copy(staged, provided, is_source),
+                        .provided = provided,
+                        .is_source = is_source};
+    added.original.path = arena_copy(&staged->arena, path);
+    added.original.shown_name = safe_name(&staged->arena, file->shown_name ?: file->path);
+    *LIST_ADD(&staged->arena, staged->files) = added;
+    return (int)staged->files.count - 1;
 }
 
-// The same for the header with this name, seen from file `from`.
-static int find_header(Stager *stager, size_t from, const char *name) {
-    OWNED char *folder = path_folder(stager->paths.items[from]);
-    OWNED char *candidate = path_join(folder, name);
-    const char *includer = stager->shown.items[from];
-    int prefix = (int)(path_name(includer) - includer);
-    OWNED char *shown = text_format("%.*s%s", prefix, includer, name);
-    return take_header(stager, candidate, shown);
+int staged_add(Staged *staged, const SourceFile *file, bool is_source) {
+    return add_file(staged, file, NULL, is_source);
 }
 
-// `path` as it is reached from `folder`. Both are resolved.
-static char *relative_path(const char *folder, const char *path) {
-    OWNED char *prefix = path_join(folder, "");
-    if (text_starts_with(path, prefix))
-        return text_copy(path + strlen(prefix));
-    OWNED char *parent = path_folder(folder);
-    OWNED char *from_parent = relative_path(parent, path);
-    return text_format("../%s", from_parent);
+int staged_add_provided(Staged *staged, const ProvidedFile *provided) {
+    SourceFile file = {
+        .path = provided->path, .shown_name = provided->name, .role = provided->name};
+    return add_file(staged, &file, provided, language_is_source(language_of(provided->name)));
 }
 
-// The same for a header that is not where its name says.
-static int guess_header(Stager *stager, size_t from, const char *name) {
-    if ((stager->root && !*stager->root) || stager->paths.items[0][0] != '/')
-        return -1;
-    bool ambiguous;
-    const char *path = header_search(&stager->search, stager->paths.items[from], name, &ambiguous);
-    if (ambiguous)
-        strings_add(&stager->staged->ambiguous_headers, "%s", name);
-    if (!path)
-        return -1;
-    OWNED char *folder = path_folder(stager->paths.items[0]);
-    OWNED char *relative = relative_path(stager->root ?: folder, path);
-    return stager->root ? take_header(stager, path, relative) : find_header(stager, 0, relative);
+// A lone file is the program, whatever its name.
+static bool is_compiled(const Submission *submission, const SourceFile *file) {
+    if (file->role)
+        return language_is_source(language_of(file->role));
+    return file == submission->files.items || language_of(file->path) != LANGUAGE_HEADER;
 }
 
-static char *staged_name(size_t number) {
-    return number ? text_format("wb-header-%zu.h", number) : text_copy(STAGED_SOURCE);
-}
-
-// A guess must not hide one of the machine's headers, as a student's Math.h would <math.h>. So the
-// compiler chooses, in a small header of ours.
-static char *add_guess(Stager *stager, const char *name, const char *staged) {
-    strings_add(&stager->guesses,
-                "#if __has_include(<%s>)\n#include <%s>\n#else\n#include \"%s\"\n#endif\n", name,
-                name, staged);
-    return text_format("\"wb-guess-%zu.h\"", stager->guesses.count - 1);
-}
-
-static bool write_guesses(const Stager *stager, const char *folder, Failure *failure) {
-    for (size_t i = 0; i < stager->guesses.count; i++) {
-        OWNED char *path = text_format("%s/wb-guess-%zu.h", folder, i);
-        if (!file_write(path, stager->guesses.items[i], strlen(stager->guesses.items[i]), failure))
-            return false;
-    }
+bool staged_open(Staged *staged, const Submission *submission, const Machine *machine,
+                 bool confined, const char *folder, Failure *failure) {
+    static const Flags NO_FLAGS = {0};
+    const Assignment *assignment = submission->assignment;
+    *staged = (Staged){.submission = submission,
+                       .flags = assignment ? &assignment->flags : submission->flags ?: &NO_FLAGS,
+                       .folder = folder,
+                       .toolkit = machine->toolkit};
+    OWNED char *root = submission->root ? realpath(submission->root, NULL) : NULL;
+    if (root)
+        staged->root = staged->search.root = arena_copy(&staged->arena, root);
+    else if (submission->root || confined)
+        staged->root = "";
+    FOR_EACH (file, submission->files)
+        if (staged_add(staged, file, is_compiled(submission, file)) < 0)
+            return fail(failure, "cannot read %s: %m", file->path);
+    staged->search.source = staged->files.items[0].original.path;
+    if (!assignment)
+        return true;
+    FOR_EACH (provided, assignment->provided)
+        if (language_is_source(language_of(provided->name)) &&
+            staged_add_provided(staged, provided) < 0)
+            return fail(failure, "cannot read %s: %m", provided->path);
     return true;
 }
 
-// What to include in place of `name`, or NULL to leave it to the compiler.
-static char *replacement(Stager *stager, size_t from, char *name, bool quoted) {
-    for (char *backslash = name; (backslash = strchr(backslash, '\\'));)
-        *backslash = '/';
-    const char *base = path_name(name);
-    stager->staged->uses_cublas |= text_starts_with(base, "cublas");
-    stager->staged->uses_openmp |= strcmp(name, "omp.h") == 0;
-    if (strcasecmp(base, "wb.h") == 0 || strcasecmp(base, "gputk.h") == 0) {
-        stager->staged->uses_wb = true;
-        return text_copy(strcasecmp(base, "wb.h") == 0 ? "<wb.h>" : "<gputk.h>");
-    }
-    if (name[0] == '/') // one of the machine's own headers
-        return NULL;
-    // As with -I. : <name> is also looked for beside the source, if it looks like a header.
-    bool looks_like_header = strchr(base, '.');
-    int number = quoted ? find_header(stager, from, name) : -1;
-    if (number < 0 && looks_like_header)
-        number = find_header(stager, 0, name);
-    bool guessed = number < 0 && looks_like_header;
-    if (guessed)
-        number = guess_header(stager, from, name);
-    if (number < 0)
-        return NULL;
-    OWNED char *staged = staged_name((size_t)number);
-    return guessed ? add_guess(stager, name, staged) : text_format("\"%s\"", staged);
+void staged_free(Staged *staged) {
+    arena_free(&staged->arena);
+    header_search_free(&staged->search);
+    strings_free(&staged->guesses);
+    strings_free(&staged->ambiguous_headers);
 }
 
-// Where the header's opening quote or bracket is, if the line is an #include.
-static const char *find_include(const char *line) {
-    line += strspn(line, " \t");
-    if (*line++ != '#')
-        return NULL;
-    line += strspn(line, " \t");
-    if (!text_starts_with(line, "include"))
-        return NULL;
-    line += strlen("include");
-    line += strspn(line, " \t");
-    return (*line == '"' || *line == '<') && strpbrk(line + 1, "\">") ? line : NULL;
+static bool write_in_folder(const Staged *staged, const char *name, const char *bytes, size_t size,
+                            Failure *failure) {
+    OWNED char *path = path_join(staged->folder, name);
+    return file_write(path, bytes, size, failure);
 }
 
-static void write_line(Stager *stager, size_t from, const char *line, FILE *out) {
-    const char *open = find_include(line);
-    int length = open ? (int)strcspn(open + 1, "\">") : 0;
-    OWNED char *name = open ? text_format("%.*s", length, open + 1) : NULL;
-    OWNED char *header = open ? replacement(stager, from, name, *open == '"') : NULL;
-    if (header)
-        fprintf(out, "#include %s%s\n", header, open + length + 2);
-    else
-        fprintf(out, "%s\n", line);
+static bool write_adapted(const Staged *staged, const StagedFile *file, const char *text,
+                          Failure *failure) {
+    OWNED char *adapted = imports_adapt(text);
+    OWNED char *copy = text_format("%s%s", file->is_source ? IMPORTS_PRELUDE : "", adapted);
+    return write_in_folder(staged, file->copy, copy, strlen(copy), failure);
 }
 
-static bool write_copy(Stager *stager, size_t number, char *text, const char *folder,
-                       Failure *failure) {
+static bool write_copy(Staged *staged, size_t number, char *text, Failure *failure) {
     OWNED char *copy = NULL;
     size_t size;
     FILE *out = allocated(open_memstream(&copy, &size));
-    fprintf(out, "#line 1 \"%s\"\n", stager->shown.items[number]);
+    if (staged->files.items[number].is_source)
+        includes_write_forced(staged, number, out);
+    fprintf(out, "#line 1 \"%s\"\n", staged->files.items[number].original.shown_name);
     for (const char *line; (line = strsep(&text, "\n"));)
-        write_line(stager, number, line, out);
+        includes_write_line(staged, number, line, out);
     fclose(out);
-    OWNED char *name = staged_name(number);
-    OWNED char *path = path_join(folder, name);
-    return file_write(path, copy, size, failure);
+    const StagedFile *file = &staged->files.items[number];
+    return staged->adapts_imports ? write_adapted(staged, file, copy, failure)
+                                  : write_in_folder(staged, file->copy, copy, size, failure);
 }
 
 // Drops a byte order mark, and makes every line end a line feed.
@@ -193,29 +149,37 @@ static Status refuse_binary(const char *bytes, size_t size, const char *shown, F
     return STATUS_COMPILE_ERROR;
 }
 
-static Status stage_file(Stager *stager, size_t number, const char *folder, Sources *sources,
-                         Failure *failure) {
-    const char *path = stager->paths.items[number], *shown = stager->shown.items[number];
+static Status copy_file(Staged *staged, size_t number, Sources *sources, Failure *failure) {
+    SourceFile file = staged->files.items[number].original;
     struct stat facts;
-    if (stat(path, &facts) == 0 && facts.st_size > LARGEST_SOURCE) {
-        fail(failure, "%s is larger than the limit of %d MB for a source file.", shown,
+    if (stat(file.path, &facts) == 0 && facts.st_size > LARGEST_SOURCE) {
+        fail(failure, "%s is larger than the limit of %d MB for a source file.", file.shown_name,
              LARGEST_SOURCE >> 20);
         return STATUS_COMPILE_ERROR;
     }
     size_t size = 0;
-    OWNED char *text = number == 0 && stager->text
-                           ? text_copy(stager->text)
-                           : file_read(path, LARGEST_SOURCE, &size, failure);
+    OWNED char *text =
+        file.text ? text_copy(file.text) : file_read(file.path, LARGEST_SOURCE, &size, failure);
     if (!text)
         return STATUS_GRADER_ERROR;
     if (strlen(text) < size)
-        return refuse_binary(text, size, shown, failure);
+        return refuse_binary(text, size, file.shown_name, failure);
     normalise(text);
-    sources_add(sources, shown, text);
-    return write_copy(stager, number, text, folder, failure) ? STATUS_PASSED : STATUS_GRADER_ERROR;
+    sources_add(sources, file.shown_name, text);
+    return write_copy(staged, number, text, failure) ? STATUS_PASSED : STATUS_GRADER_ERROR;
 }
 
-static bool write_texts(const Sources *sources, const char *folder, Failure *failure) {
+static bool write_guesses(const Staged *staged, Failure *failure) {
+    for (size_t i = 0; i < staged->guesses.count; i++) {
+        const char *text = staged->guesses.items[i];
+        OWNED char *name = text_format("wb-guess-%zu.h", i);
+        if (!write_in_folder(staged, name, text, strlen(text), failure))
+            return false;
+    }
+    return true;
+}
+
+static bool write_texts(const Staged *staged, const Sources *sources, Failure *failure) {
     const char *assembly = ".section .rodata\n.globl vgpu_sources\nvgpu_sources:\n"
                            ".incbin \"sources.bin\"\n.byte 0\n"
                            ".section .note.GNU-stack,\"\",%progbits\n";
@@ -225,76 +189,71 @@ static bool write_texts(const Sources *sources, const char *folder, Failure *fai
     FOR_EACH (source, *sources)
         fprintf(out, "%s%c%s%c", source->file, 0, source->text, 0);
     fclose(out);
-    OWNED char *texts_path = path_join(folder, "sources.bin");
-    OWNED char *assembly_path = path_join(folder, STAGED_TEXTS);
-    return file_write(texts_path, texts, size, failure) &&
-           file_write(assembly_path, assembly, strlen(assembly), failure);
+    return write_in_folder(staged, "sources.bin", texts, size, failure) &&
+           write_in_folder(staged, STAGED_TEXTS, assembly, strlen(assembly), failure);
 }
 
 // nvcc 13.5 hands the host compiler each byte of a name that is not ASCII as three octal digits,
 // having lost the backslash before them. These options put the names right in the debug
 // information.
-static bool write_host_options(const Strings *names, const char *folder, Failure *failure) {
+static bool write_host_options(const Staged *staged, Failure *failure) {
     OWNED char *options = NULL;
     size_t size;
     FILE *out = allocated(open_memstream(&options, &size));
-    FOR_EACH (name, *names) {
-        if (strchr(*name, '=')) // the option cannot hold one
-            continue;
-        fputs("\"-fdebug-prefix-map=", out);
-        for (const unsigned char *byte = (const unsigned char *)*name; *byte; byte++)
-            fprintf(out, *byte < 0x80 ? "%c" : "%o", *byte);
-        fprintf(out, "=%s\"\n", *name);
+    FOR_EACH (file, staged->files) {
+        const char *name = file->original.shown_name;
+        OWNED char *garbled = allocated(calloc(3 * strlen(name) + 1, 1));
+        char *end = garbled;
+        for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++)
+            end += sprintf(end, *byte < 0x80 ? "%c" : "%o", *byte);
+        if (strcmp(garbled, name) != 0 && !strchr(name, '=')) // the option cannot hold a =
+            fprintf(out, "\"-fdebug-prefix-map=%s=%s\"\n", garbled, name);
     }
     fclose(out);
-    OWNED char *path = path_join(folder, STAGED_HOST_OPTIONS);
-    return file_write(path, options, size, failure);
+    return write_in_folder(staged, STAGED_HOST_OPTIONS, options, size, failure);
 }
 
-Status stage(const Submission *submission, bool confined, const char *folder, Sources *sources,
-             Staged *staged, Failure *failure) {
-    OWNED char *path = realpath(submission->file, NULL);
-    if (!path && !submission->text) {
-        fail(failure, "cannot read %s: %m", submission->file);
-        return STATUS_GRADER_ERROR;
+Status staged_copy(Staged *staged, Sources *sources, Failure *failure) {
+    bool is_handed_in = staged->submission->assignment;
+    size_t most = is_handed_in ? MOST_FILES_HANDED_IN : MOST_FILES;
+    for (; staged->copied < staged->files.count; staged->copied++) {
+        if (staged->copied == most) {
+            fail(failure, "It includes more than the limit of %zu files of its own.%s", most,
+                 is_handed_in ? "" : " Name a library's folder with -isystem, in place of -I.");
+            return STATUS_COMPILE_ERROR;
+        }
+        Status status = copy_file(staged, staged->copied, sources, failure);
+        if (status != STATUS_PASSED) // a provided file is no fault of the student's
+            return staged->files.items[staged->copied].provided ? STATUS_GRADER_ERROR : status;
     }
-    OWNED char *root = submission->root ? realpath(submission->root, NULL) : NULL;
-    Stager stager = {.root = root                           ? root
-                             : submission->root || confined ? ""
-                                                            : NULL,
-                     .text = submission->text,
-                     .staged = staged,
-                     .search = {.root = root, .source = path}};
-    add_file(&stager, path ?: submission->file, submission->shown_name ?: submission->file);
-    Status status = STATUS_PASSED;
-    for (size_t i = 0; status == STATUS_PASSED && i < stager.paths.count; i++) {
-        status = i < MOST_FILES ? stage_file(&stager, i, folder, sources, failure)
-                                : STATUS_COMPILE_ERROR;
-        if (i == MOST_FILES)
-            fail(failure, "It includes more than the limit of %d files of its own.", MOST_FILES);
-    }
-    if (status == STATUS_PASSED &&
-        !(write_guesses(&stager, folder, failure) && write_texts(sources, folder, failure) &&
-          write_host_options(&stager.shown, folder, failure)))
-        status = STATUS_GRADER_ERROR;
-    staged->files = stager.paths.count;
-    strings_free(&stager.paths);
-    strings_free(&stager.shown);
-    strings_free(&stager.guesses);
-    header_search_free(&stager.search);
-    return status;
+    bool written = write_guesses(staged, failure) && write_texts(staged, sources, failure) &&
+                   write_host_options(staged, failure);
+    return written ? STATUS_PASSED : STATUS_GRADER_ERROR;
 }
 
-bool stage_adapt_imports(const char *folder, const Staged *staged, Failure *failure) {
-    for (size_t number = 0; number < staged->files; number++) {
-        OWNED char *name = staged_name(number);
-        OWNED char *path = path_join(folder, name);
+static void mark_included(const Staged *staged, size_t from, bool *reached) {
+    FOR_EACH (number, staged->files.items[from].includes) {
+        if (reached[*number])
+            continue;
+        reached[*number] = true;
+        mark_included(staged, *number, reached);
+    }
+}
+
+bool *staged_reach(const Staged *staged, size_t from) {
+    bool *reached = allocated(calloc(staged->files.count, sizeof *reached));
+    mark_included(staged, from, reached);
+    return reached;
+}
+
+bool staged_adapt_imports(Staged *staged, Failure *failure) {
+    if (staged->adapts_imports)
+        return true;
+    staged->adapts_imports = true;
+    FOR_EACH (file, staged->files) {
+        OWNED char *path = path_join(staged->folder, file->copy);
         OWNED char *text = file_read(path, SIZE_MAX - 1, NULL, failure);
-        if (!text)
-            return false;
-        OWNED char *adapted = imports_adapt(text);
-        OWNED char *copy = text_format("%s%s", number ? "" : IMPORTS_PRELUDE, adapted);
-        if (!file_write(path, copy, strlen(copy), failure))
+        if (!text || !write_adapted(staged, file, text, failure))
             return false;
     }
     return true;

@@ -6,12 +6,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#define OBJECT "program.o"
-#define INTERMEDIATES "intermediates"
+#define DEVICE_LINK_OBJECT "device-link.o"
 
 // How nvcc ends on an ordinary error in the source.
 enum { EXIT_SOURCE_ERROR = 2 };
+
+enum { MOST_UNDEFINED_SYMBOLS = 100 };
 
 static const SandboxLimits TOOL_LIMITS = {
     .seconds = 120,
@@ -24,6 +26,37 @@ static const SandboxLimits TOOL_LIMITS = {
 void tool_result_free(ToolResult *result) {
     free(result->output);
     *result = (ToolResult){0};
+}
+
+// Adds each name that stands between `before` and the next quote in a tool's messages.
+static void add_quoted_names(const char *output, const char *before, Strings *names) {
+    for (const char *at = output; (at = strstr(at, before));) {
+        at += strlen(before);
+        OWNED char *name = allocated(strndup(at, strcspn(at, "'\n")));
+        if (names->count < MOST_UNDEFINED_SYMBOLS && !strings_contain(names, name))
+            strings_add(names, "%s", name);
+    }
+}
+
+Strings tool_undefined_symbols(const ToolResult *result) {
+    // As ptxas, nvlink and the host's linkers put it.
+    static const char *const wordings[] = {"Unresolved extern function '",
+                                           "Undefined reference to '", "undefined reference to `",
+                                           "undefined reference to '"};
+    Strings symbols = {0};
+    for (size_t i = 0; i < COUNT_OF(wordings); i++)
+        add_quoted_names(result->output, wordings[i], &symbols);
+    return symbols;
+}
+
+// The runtime's own functions are wanted by a kernel that launches kernels, which is another thing.
+bool tool_wants_device_function(const ToolResult *result) {
+    return strstr(result->output, "Unresolved extern function '") &&
+           !text_matches(result->output, "Unresolved extern function '_*cuda");
+}
+
+bool tool_wants_device_variable(const ToolResult *result) {
+    return strstr(result->output, "is treated as a static definition");
 }
 
 static void drop_all(char *output, const char *unwanted) {
@@ -68,6 +101,20 @@ static ToolResult read_result(const SandboxResult *run) {
     };
 }
 
+// The tools run in the staged folder, so a path of the user's must be made absolute.
+static void add_absolute_paths(Strings *paths, const Words *relative) {
+    OWNED char *here = getcwd(NULL, 0);
+    FOR_EACH (path, *relative) {
+        OWNED char *absolute = path_join(here ?: "/", *path);
+        strings_add(paths, "%s", absolute);
+    }
+}
+
+static void add_words(Strings *argv, const Words *words) {
+    FOR_EACH (word, *words)
+        strings_add(argv, "%s", *word);
+}
+
 // Messages are in English because names are read from some. nvcc hands its arguments and TMPDIR to
 // a shell, so no path of ours goes into them.
 static void add_environment(const Build *build, Strings *environment) {
@@ -75,6 +122,10 @@ static void add_environment(const Build *build, Strings *environment) {
     OWNED_STRINGS headers = {0};
     OWNED char *ours = path_join(build->machine->tree, "include");
     strings_add(&headers, "%s", ours);
+    if (!build->staged.submission->assignment) {
+        add_absolute_paths(&headers, &build->staged.flags->include_folders);
+        add_absolute_paths(&headers, &build->staged.flags->system_include_folders);
+    }
     if (build->mode != SANDBOX_OPEN) {
         toolchain_header_folders("CPATH", &headers);
         toolchain_environment(build->machine, environment);
@@ -108,50 +159,85 @@ static ToolResult run_tool(const Build *build, const Strings *argv) {
     return result;
 }
 
-// sm_75 is there because only ptxas enforces the limits of the card that the virtual GPU poses
-// as. A real GPU gets native code, since a driver older than the toolkit cannot load its PTX.
-static void add_architectures(Strings *argv, const Machine *machine, int only) {
-    int base = only ? only : VIRTUAL_ARCHITECTURE, real = machine->architecture;
-    strings_add(argv, "-gencode=arch=compute_%d,code=compute_%d", base, base);
-    strings_add(argv, "-gencode=arch=compute_%d,code=sm_%d", base, base);
-    if (!only && machine->on_gpu && machine->native && real != base)
-        strings_add(argv, "-gencode=arch=compute_%d,code=sm_%d", real < base ? real : base, real);
+// With its suffix, as in "90a", if the flags name it so.
+static char *architecture_name(const Build *build, int number) {
+    Architecture wanted = build->staged.flags->architecture;
+    return text_format("%d%s", number, number == wanted.number ? wanted.suffix : "");
 }
 
-static void add_nvcc(Strings *argv, const Build *build, CompileOptions options) {
+// sm_75 is there because only ptxas enforces the limits of the card that the virtual GPU poses
+// as. A real GPU gets native code, since a driver older than the toolkit cannot load its PTX. That
+// code uses the features of the flags' architecture, as far as the card has them.
+static void add_architectures(Strings *argv, const Build *build, int only) {
+    const Machine *machine = build->machine;
+    int base = only ? only : VIRTUAL_ARCHITECTURE, real = machine->architecture;
+    OWNED char *name = architecture_name(build, base);
+    strings_add(argv, "-gencode=arch=compute_%s,code=compute_%s", name, name);
+    strings_add(argv, "-gencode=arch=compute_%s,code=sm_%s", name, name);
+    if (only || !machine->on_gpu || !machine->native || real == base)
+        return;
+    int wanted = build->staged.flags->architecture.number;
+    int features = wanted > base ? wanted : base;
+    if (features >= real) {
+        OWNED char *real_name = architecture_name(build, real);
+        strings_add(argv, "-gencode=arch=compute_%s,code=sm_%s", real_name, real_name);
+    } else {
+        strings_add(argv, "-gencode=arch=compute_%d,code=sm_%d", features, real);
+    }
+}
+
+static void add_nvcc(Strings *argv, const Build *build) {
     if (build->mode == SANDBOX_OPEN)
         strings_add(argv, "%s", build->machine->nvcc);
     else // a wrapper may be out of reach
         strings_add(argv, "%s/bin/nvcc", build->machine->toolkit);
-    strings_add_all(argv, (const char *[]){"-Wno-deprecated-gpu-targets",
-                                           options.source ?: STAGED_SOURCE, NULL});
+    strings_add(argv, "-Wno-deprecated-gpu-targets");
+}
+
+static void add_source(Strings *argv, const Build *build, CompileOptions options) {
+    if (options.language != LANGUAGE_CUDA)
+        strings_add(argv, "--x=%s", options.language == LANGUAGE_C ? "c" : "c++");
+    strings_add(argv, "%s", options.source);
     if (options.lean)
         strings_add(argv, "-DWB_LEAN");
+    if (options.hides_main)
+        strings_add(argv, "-Dmain=main_is_provided");
     // Without omp.h, a program cannot tell that its pragmas are left to one thread.
     if (build->staged.uses_openmp)
         strings_add(argv, "-Xcompiler=-fopenmp");
+    add_words(argv, &build->staged.flags->compile);
+}
+
+char *tool_object_name(const char *source) {
+    return text_format("%.*s.o", (int)strcspn(source, "."), source);
 }
 
 ToolResult tool_compile(const Build *build, CompileOptions options) {
+    OWNED char *object = tool_object_name(options.source);
+    OWNED char *kept = text_format("%s-intermediates", object);
     OWNED_STRINGS argv = {0};
-    add_nvcc(&argv, build, options);
-    add_architectures(&argv, build->machine, options.architecture);
+    add_nvcc(&argv, build);
+    add_source(&argv, build, options);
+    add_architectures(&argv, build, options.architecture);
     strings_add_all(&argv, (const char *[]){"-g", "-Xfatbin", "-compress=false", "--keep",
-                                            "--keep-dir", INTERMEDIATES, "-c", "-o", OBJECT, NULL});
+                                            "--keep-dir", kept, "-c", "-o", object, NULL});
     strings_add(&argv, "-Xcompiler=@" STAGED_HOST_OPTIONS);
     // A string with a letter in Latin-1, GBK or the like is otherwise an error.
     strings_add(&argv, "-Xcudafe=--diag_suppress=bad_multibyte_char");
     // Only the virtual GPU reads lines, and with them CUDA 12.0's ptxas can crash for sm_90.
     if (!options.architecture)
-        strings_add(&argv, "-lineinfo");
-    if (options.relocatable)
+        strings_add(&argv, build->staged.flags->device_debug ? "-G" : "-lineinfo");
+    if (options.relocatable || build->relocatable)
         strings_add(&argv, "-rdc=true");
     Failure failure;
-    TEMPORARY char *intermediates = path_join(build->folder, INTERMEDIATES);
+    TEMPORARY char *intermediates = path_join(build->folder, kept);
     if (!folder_make(intermediates, &failure))
         return our_failure(failure.message, "");
     ToolResult result = run_tool(build, &argv);
     result.intermediates = intermediates_read(intermediates, result.status == STATUS_PASSED);
+    // nvcc's last line counts the errors, under the staged name.
+    OWNED char *staged_name = text_format(" in the compilation of \"%s\"", options.source);
+    drop_all(result.output, staged_name);
     return result;
 }
 
@@ -168,9 +254,11 @@ static char *next_prerequisite(char **rule) {
 }
 
 // With -MG the preprocessor goes on past a missing header, and lists it as the #include has it.
-void tool_list_missing_headers(const Build *build, Strings *names) {
+void tool_list_missing_headers(const Build *build, CompileOptions options, Strings *names) {
     OWNED_STRINGS argv = {0};
-    add_nvcc(&argv, build, (CompileOptions){.lean = true});
+    options.lean = true;
+    add_nvcc(&argv, build);
+    add_source(&argv, build, options);
     strings_add_all(&argv, (const char *[]){"-E", "-Xcompiler=-M,-MG", NULL});
     OWNED_TOOL_RESULT result = run_tool(build, &argv);
     if (result.status != STATUS_PASSED)
@@ -196,8 +284,78 @@ static bool add_toolkit_library(Strings *argv, const Machine *machine, const cha
         return false;
     OWNED char *folder = path_folder(library);
     strings_add(argv, "%s", library);
-    add_run_path(argv, folder);
+    if (!text_ends_with(library, ".a"))
+        add_run_path(argv, folder);
     return true;
+}
+
+static bool is_cuda_library(const char *name) {
+    static const char *const starts[] = {"cublas",   "cudnn",    "cufft",    "curand",
+                                         "cusolver", "cusparse", "cutensor", "nccl",
+                                         "npp",      "nvjpeg",   "nvrtc",    "nvToolsExt"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (text_starts_with(name, starts[i]))
+            return true;
+    return strcmp(name, "cuda") == 0;
+}
+
+// wb links these by itself, each in the form that the device needs.
+static bool is_always_linked(const char *library) {
+    static const char *const names[] = {"cudart", "cudart_static", "cudadevrt", "wb", "gputk"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(library, names[i]) == 0)
+            return true;
+    return false;
+}
+
+// NVIDIA's libraries need its driver, so the virtual GPU takes ours of that name or none. What is
+// then undefined names the library that wb lacks.
+static void add_named_library(Strings *argv, const Build *build, const char *name, bool for_gpu) {
+    OWNED char *pattern = text_format("lib%s.so*", name);
+    if (!is_cuda_library(name)) {
+        strings_add(argv, "-l%s", name);
+    } else if (for_gpu) {
+        if (!add_toolkit_library(argv, build->machine, pattern))
+            strings_add(argv, "-l%s", name);
+    } else if (strcmp(name, "cublas") != 0) {
+        OWNED char *folder = path_join(build->machine->tree, CLIENT_LIBRARIES);
+        OWNED_STRINGS ours = {0};
+        machine_add_matches(&ours, folder, pattern);
+        if (ours.count)
+            strings_add(argv, "%s", ours.items[ours.count - 1]);
+    }
+}
+
+static void add_users_libraries(Strings *argv, const Build *build, bool for_gpu) {
+    const Flags *flags = build->staged.flags;
+    OWNED_STRINGS folders = {0};
+    add_absolute_paths(argv, &flags->objects);
+    add_absolute_paths(&folders, &flags->library_folders);
+    FOR_EACH (folder, folders)
+        strings_add(argv, "-L%s", *folder);
+    FOR_EACH (name, flags->libraries)
+        if (!is_always_linked(*name))
+            add_named_library(argv, build, *name, for_gpu);
+    add_words(argv, &flags->link);
+}
+
+static bool is_shared_library(const char *path) {
+    return !text_ends_with(path, ".o") && !text_ends_with(path, ".a");
+}
+
+// The program finds its libraries where the linker did. Ours must come before these.
+static void add_users_run_paths(Strings *argv, const Build *build) {
+    OWNED_STRINGS folders = {0};
+    OWNED_STRINGS objects = {0};
+    add_absolute_paths(&folders, &build->staged.flags->library_folders);
+    add_absolute_paths(&objects, &build->staged.flags->objects);
+    FOR_EACH (folder, folders)
+        add_run_path(argv, *folder);
+    FOR_EACH (object, objects) {
+        OWNED char *folder = path_folder(*object);
+        if (is_shared_library(*object))
+            add_run_path(argv, folder);
+    }
 }
 
 // A library that is missing shows as undefined references, which are then told from the student's.
@@ -232,12 +390,39 @@ static void add_module_run_paths(Strings *argv) {
     strings_add(argv, "-Wl,--disable-new-dtags");
 }
 
-// Not through nvcc, which would add a device link and another compile.
-ToolResult tool_link(const Build *build, bool for_gpu, const char *name) {
+// Joins the device code of the objects, and leaves the code that registers it in one more.
+static ToolResult link_device_code(const Build *build, const Strings *objects) {
+    OWNED_STRINGS argv = {0};
+    add_nvcc(&argv, build);
+    add_architectures(&argv, build, 0);
+    strings_add_all(&argv, (const char *const *)objects->items);
+    OWNED_STRINGS users_objects = {0};
+    add_absolute_paths(&users_objects, &build->staged.flags->objects);
+    FOR_EACH (object, users_objects)
+        if (!is_shared_library(*object))
+            strings_add(&argv, "%s", *object);
+    strings_add_all(&argv, (const char *[]){"-dlink", "-o", DEVICE_LINK_OBJECT, NULL});
+    return run_tool(build, &argv);
+}
+
+// Not through nvcc, which would always add a device link and another compile.
+ToolResult tool_link(const Build *build, const Strings *objects, bool for_gpu, const char *name) {
     OWNED char *libraries = path_join(build->machine->tree, "lib");
     OWNED_STRINGS argv = {0};
-    strings_add_all(&argv, (const char *[]){build->machine->host_compiler, OBJECT, "-o", name, "-L",
-                                            libraries, "-Wl,--as-needed", "-l:libwb.a", NULL});
+    strings_add(&argv, "%s", build->machine->host_compiler);
+    strings_add_all(&argv, (const char *const *)objects->items);
+    if (build->relocatable) {
+        ToolResult device_link = link_device_code(build, objects);
+        if (device_link.status != STATUS_PASSED)
+            return device_link;
+        tool_result_free(&device_link);
+        strings_add(&argv, DEVICE_LINK_OBJECT);
+    }
+    strings_add_all(&argv, (const char *[]){"-o", name, "-L", libraries, "-Wl,--as-needed", NULL});
+    add_users_libraries(&argv, build, for_gpu);
+    strings_add(&argv, "-l:libwb.a");
+    if (build->relocatable)
+        add_toolkit_library(&argv, build->machine, "libcudadevrt.a");
     if (for_gpu)
         add_gpu_libraries(&argv, build);
     else
@@ -246,6 +431,7 @@ ToolResult tool_link(const Build *build, bool for_gpu, const char *name) {
     if (build->staged.uses_openmp)
         strings_add(&argv, "-fopenmp");
     add_run_path(&argv, libraries);
+    add_users_run_paths(&argv, build);
     if (build->mode != SANDBOX_OPEN)
         add_module_run_paths(&argv);
     return run_tool(build, &argv);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compile/intermediates.h"
+#include "compile/language.h"
 #include "compile/stage.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     SandboxMode mode;
     const char *folder;
     Staged staged;
+    bool relocatable; // -rdc=true
 } Build;
 
 typedef struct {
@@ -21,16 +23,25 @@ typedef struct {
 #define OWNED_TOOL_RESULT __attribute__((cleanup(tool_result_free))) ToolResult
 void tool_result_free(ToolResult *result);
 
+// What a tool's messages say is missing.
+Strings tool_undefined_symbols(const ToolResult *result);
+bool tool_wants_device_function(const ToolResult *result); // from another file
+bool tool_wants_device_variable(const ToolResult *result); // likewise; it is only a warning
+
 typedef struct {
-    const char *source; // NULL for the staged one
-    bool lean;          // wb.h leaves out the C++ headers
-    bool relocatable;   // -rdc=true
-    int architecture;   // 0 for the virtual GPU's, together with the real one's
+    const char *source; // a file in the folder
+    Language language;
+    bool lean;        // wb.h leaves out the C++ headers
+    bool hides_main;  // any main() in it gets another name
+    bool relocatable; // -rdc=true, even if the build is not
+    int architecture; // 0 for the virtual GPU's, together with the real one's
 } CompileOptions;
 
-// Makes the object file that the next link uses.
+// The name of the object file that tool_compile makes of a source. The caller frees it.
+char *tool_object_name(const char *source);
+// Several threads may call it at once, for different sources, where the build is not confined.
 ToolResult tool_compile(const Build *build, CompileOptions options);
-// Adds the headers that the staged source includes and the compiler cannot find.
-void tool_list_missing_headers(const Build *build, Strings *names);
+// Adds the headers that the source includes and the compiler cannot find.
+void tool_list_missing_headers(const Build *build, CompileOptions options, Strings *names);
 // Makes the executable `name` in the folder.
-ToolResult tool_link(const Build *build, bool for_gpu, const char *name);
+ToolResult tool_link(const Build *build, const Strings *objects, bool for_gpu, const char *name);

@@ -119,11 +119,6 @@ Record *test_program(const TestPlan *plan, const Program *program) {
     return record;
 }
 
-Record *test_submission(const TestPlan *plan, const Submission *submission) {
-    OWNED_PROGRAM program = compile(plan->machine, submission, plan->mode);
-    return test_program(plan, &program);
-}
-
 Record *test_refused(const TestPlan *plan, const char *file, Status status, const char *message) {
     Record *record = record_new(plan, file, status, message);
     score_record(plan->assignment, record);

@@ -27,9 +27,6 @@ typedef struct {
 
 // Always gives a record: a failure of ours has the status grader-error, and no score.
 // It works in a folder under $TMPDIR, which it removes.
-Record *test_submission(const TestPlan *plan, const Submission *submission);
-
-// The same, for a program that is compiled already.
 Record *test_program(const TestPlan *plan, const Program *program);
 
 // The record of a submission that could not be run at all. `machine_failed` is left false.

@@ -97,6 +97,41 @@ bool file_copy_executable(const char *from, const char *to, Failure *failure) {
                                             fail(failure, "cannot make %s executable: %m", to));
 }
 
+static bool copy_to_depth(const char *from, const char *to, const Strings *left_out, int depth,
+                          Failure *failure) {
+    OWNED char *real = realpath(from, NULL);
+    OWNED char *parent = path_folder(to);
+    OWNED_STRINGS names = {0};
+    if (real && left_out && strings_contain(left_out, real))
+        return true;
+    if (!folder_make(parent, failure))
+        return false;
+    if (!is_folder(from))
+        return access(from, X_OK) == 0 ? file_copy_executable(from, to, failure)
+                                       : file_copy(from, to, failure);
+    if (depth == 0)
+        return fail(failure, "%s is nested too deep", from);
+    bool copied = folder_list(from, &names, failure);
+    for (size_t i = 0; copied && i < names.count; i++) {
+        OWNED char *inner_from = path_join(from, names.items[i]);
+        OWNED char *inner_to = path_join(to, names.items[i]);
+        copied = copy_to_depth(inner_from, inner_to, left_out, depth - 1, failure);
+    }
+    return copied;
+}
+
+bool tree_copy(const char *from, const char *to, const Strings *left_out, Failure *failure) {
+    enum { DEEPEST_FOLDER = 20 };
+    return copy_to_depth(from, to, left_out, DEEPEST_FOLDER, failure);
+}
+
+bool file_check_source(const char *source, Failure *failure) {
+    if (access(source, R_OK) != 0)
+        return fail(failure, "cannot read %s: %m", source);
+    return is_file(source) || fail(failure, "%s is %s: name the source file", source,
+                                   is_folder(source) ? "a folder" : "not a plain file");
+}
+
 bool files_are_equal(const char *path, const char *other) {
     size_t size, other_size;
     OWNED char *bytes = file_read(path, SIZE_MAX - 1, &size, &(Failure){0});

@@ -20,6 +20,13 @@ bool file_write(const char *path, const void *bytes, size_t size, Failure *failu
 bool file_copy_executable(const char *from, const char *to, Failure *failure);
 bool file_copy(const char *from, const char *to, Failure *failure);
 
+// Copies a file, or a folder with all that it holds but for dot files, and makes the folders above.
+// What is executable stays so. The resolved paths in `left_out`, which may be NULL, are skipped.
+bool tree_copy(const char *from, const char *to, const Strings *left_out, Failure *failure);
+
+// It is a file that can be read, as a source that the user names must be.
+bool file_check_source(const char *source, Failure *failure);
+
 bool files_are_equal(const char *path, const char *other);
 
 // Makes the folder, and any that are missing above it.

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static char *folder;
@@ -40,4 +41,8 @@ bool janitor_start(Failure *failure) {
         wait_and_clean_up(alive[0]);
     close(alive[0]);
     return setenv("TMPDIR", folder, true) == 0;
+}
+
+bool janitor_admit_sandbox(Failure *failure) {
+    return chmod(folder, 0711) == 0 || fail(failure, "cannot set up %s: %m", folder);
 }

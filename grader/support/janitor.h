@@ -5,3 +5,5 @@
 
 // Points TMPDIR at a new folder, which goes when this process does. Call it before any thread.
 bool janitor_start(Failure *failure);
+// Lets a sandbox's user pass through that folder to its own, which is all that it can see there.
+bool janitor_admit_sandbox(Failure *failure);

@@ -2,6 +2,7 @@
 
 #include <locale.h>
 #include <pthread.h>
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,6 +75,15 @@ char *text_printable(const char *bytes, size_t size) {
     *end = '\0';
     uselocale(previous);
     return text;
+}
+
+bool text_matches(const char *text, const char *pattern) {
+    regex_t compiled;
+    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB) != 0)
+        return false;
+    bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
+    regfree(&compiled);
+    return found;
 }
 
 char *text_shell_word(const char *word) {

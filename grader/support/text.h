@@ -19,6 +19,8 @@ char *text_vformat(const char *format, va_list arguments) __attribute__((format(
 char *text_copy(const char *text);
 bool text_starts_with(const char *text, const char *start);
 bool text_ends_with(const char *text, const char *end);
+// Whether a line of the text has a match of this extended regular expression.
+bool text_matches(const char *text, const char *pattern);
 
 // A copy that is valid UTF-8, with no control characters but tabs and line feeds.
 char *text_printable(const char *bytes, size_t size);

@@ -1,8 +1,8 @@
 // Checks of an assignment's solutions, skeleton and mistakes.
 #include "record/fold.h"
 #include "support/files.h"
-#include "verify/edit.h"
 #include "verify/expectation.h"
+#include "verify/hand_in.h"
 #include "verify/verify.h"
 
 #include <string.h>
@@ -34,7 +34,10 @@ static bool check_applies(const Record *record, size_t rule, size_t check) {
 }
 
 bool verify_solution(const TestPlan *plan, const char *file, Failure *note) {
-    OWNED_RECORD *record = test_submission(plan, &(Submission){.file = file});
+    TestPlan confined = hand_in_confine(plan);
+    OWNED_RECORD *record = hand_in_test(&confined, file, note);
+    if (!record)
+        return false;
     if (record->status != STATUS_PASSED)
         return describe(record, "must pass", note);
     const Assignment *assignment = plan->assignment;
@@ -54,7 +57,9 @@ static bool while_passing(const CaseResult *result, void *context) {
 bool verify_skeleton(const TestPlan *plan, const char *file, Failure *note) {
     TestPlan short_plan = *plan;
     short_plan.on_case = while_passing;
-    OWNED_RECORD *record = test_submission(&short_plan, &(Submission){.file = file});
+    OWNED_RECORD *record = hand_in_test(&short_plan, file, note);
+    if (!record)
+        return false;
     Status status = record->status;
     if (status == STATUS_COMPILE_ERROR || status_is_ours(status))
         return describe(record, "must compile and run", note);
@@ -187,15 +192,9 @@ static bool check_variants(const TestPlan *plan, const char *file, const char *s
     Expectations expectations;
     if (!text || !expectations_read(text, &expectations, &arena, note))
         return false;
-    const bool is_edit = text_ends_with(file, ".edit");
-    if (is_edit && !solution)
-        return fail(note, "it changes the solution, and there is none");
-    OWNED char *original = is_edit ? file_read(solution, LARGEST_FILE, NULL, note) : NULL;
-    OWNED char *changed = original ? edit_apply(original, text, note) : NULL;
-    if (is_edit && !changed)
+    OWNED_PROGRAM program = {0};
+    if (!hand_in_compile(plan, file, solution, &program, note))
         return false;
-    Submission submission = {.file = is_edit ? solution : file, .text = changed};
-    OWNED_PROGRAM program = compile(plan->machine, &submission, plan->mode);
     if (!expectations.items[0].variant)
         return check(*plan, &program, &expectations.items[0], note);
 

@@ -67,6 +67,15 @@ class MockGpu(unittest.TestCase):
         [case] = json.loads(self.bench(work, "--json"))["programs"][0]["cases"]
         self.assertEqual([run["kernel_ms"] for run in case["runs"]], [0.02, 0.02])
 
+    def test_the_provided_harness_is_the_one_timed(self):
+        lab = shutil.copytree(ASSIGNMENT, self.folder / "lab")
+        keys = json.loads((lab / "assignment.json").read_text())
+        (lab / "assignment.json").write_text(json.dumps(keys | {"submit": ["work.cu"], "provided": ["main.cu"]}))
+        self.write_program("lab/main.cu", "void work(void *); work(device)")
+        self.write_program("mine/main.cu", HONEST)
+        (self.folder / "mine/work.cu").write_text("void work(void *device) { cudaMemsetAsync(device, 0, 16000); }")
+        self.assertIn("kernels 0.0160", " ".join(self.wb("bench", lab, "mine", "--repeats=1").split()))
+
     def test_no_time_without_honest_work(self):
         for work, words in {
             f'{HONEST}; replay("{self.folder}/saved", values, bytes)': "(wrong-answer). Repeat 2",

@@ -42,7 +42,7 @@ int main(int argc, char **argv) {
     OWNED_ROSTER roster = {0};
     OWNED_GRADEBOOK book = {.assignment = &(Assignment){.name = "lab", .max_score = 100}};
     require(folder_make(out, &failure));
-    require(roster_read(argv[1], out, &(Strings){0}, &roster, &failure));
+    require(roster_read(argv[1], out, &(Strings){0}, false, &roster, &failure));
     for (size_t i = 0; i < roster.count; i++)
         gradebook_add(&book, &roster.students[i], result_of(&roster.students[i], &book.arena),
                       true);

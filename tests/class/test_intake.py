@@ -37,7 +37,8 @@ class Intake(Classroom):
             "ida/main.cu": A, "ida/old/main.cu": A, "ida/build/CMakeFiles/id.cu": B,
             "jo/big.cu": " " * (5 << 20), "kim/.gitignore": "",
             "lee/wb.h": "#error not ours", "lee/src/a.cu": edit("<wb.h>", '"../wb.h"'),
-            "mo/main.cu": "void f(); int main() { f(); }", "mo/f.cu": "void f() {}",
+            "mo/main.cu": "void f(); int main() { f(); }",
+            "mo/f.cpp": "void f() {}", "mo/f_old.cpp": "void f() { return; }",
         })
         (self.submissions / "ned").mkdir()
         (self.submissions / "ned/mp1.cu").symlink_to("../lee/src/a.cu")
@@ -53,7 +54,7 @@ class Intake(Classroom):
         self.assert_review("gus", "unclear which file to grade: mp1.cu, two.cu")
         self.assert_review("jo", "big.cu is past the limit of 4 MB")
         self.assert_review("kim", "no CUDA source")
-        self.assert_review("mo", "another source file")
+        self.assert_review("mo", "define the same thing")
         self.assert_review("ned", "mp1.cu is a link")
         self.assert_review("pat", "not a plain file")
 

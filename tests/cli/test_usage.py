@@ -24,6 +24,7 @@ class Usage(WbCase):
 
     def test_mistakes_are_named(self):
         self.write("a.cu", "")
+        self.write("notes.txt", "")
         for arguments, words in [
             ("tset", "no command 'tset'. Did you mean 'test'?"),
             ("test vector-add", "FILE is missing"),
@@ -31,7 +32,16 @@ class Usage(WbCase):
             ("test vector-ad a.cu", "Did you mean 'vector-add'?"),
             ("test a.cu vector-add", "no assignment 'a.cu'"),
             ("test mp1 absent.cu", "cannot read absent.cu"),
-            ("test mp1 .", "is a folder"),
+            ("test mp1 a.cu .", "is a folder"),
+            ("test", "ASSIGNMENT is missing"),
+            ("run", "FILE is missing"),
+            ("run a.cu --fast", "unknown option '--fast'"),
+            ("run a.cu -march=native", "Put -Xcompiler before"),
+            ("run a.cu -I", "a value must follow '-I'"),
+            ("run a.cu -arch=fermi", "such as sm_80"),
+            ("run a.cu -rdc=yes", "true or false"),
+            ("run a.cu notes.txt", "after two dashes"),
+            ("build a.cu -c -o a.o", "wb exec -- nvcc"),
             ("test mp1 a.cu --jsn", "unknown option '--jsn'"),
             ("test mp1 a.cu --html --json", "a value must follow '--html'"),
             ("test mp1 a.cu --seed -1", "--seed takes"),
@@ -72,7 +82,7 @@ class Usage(WbCase):
         )
         self.assertEqual(
             {path.name for path in source.parent.iterdir()},
-            {"README.md", "vector-add-README.md", "vector-add.cu"},
+            {".wb.json", "README.md", "vector-add-README.md", "vector-add.cu"},
         )
 
     def test_new_never_hands_out_the_solution(self):

@@ -55,7 +55,7 @@ int main(int argc, char **argv) {
     if (!questions || !assignment_load(argv[1], &assignment, &failure) ||
         !machine_find(DEVICE_CPU, &machine, &failure))
         return report_failure(&failure);
-    OWNED_PROGRAM program = compile(&machine, &(Submission){.file = argv[2]}, SANDBOX_OPEN);
+    OWNED_PROGRAM program = compile(&machine, &SUBMISSION_OF(.path = argv[2]), SANDBOX_OPEN);
     const TestPlan plan = {.assignment = &assignment, .machine = &machine, .for_page = true};
     OWNED_JSON *answers = cJSON_CreateObject();
     const cJSON *question;

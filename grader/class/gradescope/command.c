@@ -60,7 +60,13 @@ int command_gradescope(int argc, char **argv) {
         {"--run", "DIR", "grade DIR/submission into DIR/results, as the zip does", &root},
         {0},
     };
-    options_parse(&(Usage){"gradescope ASSIGNMENT", ABOUT, options, 1, 1, &name, NULL}, argc, argv);
+    options_parse(&(Usage){.synopsis = "gradescope ASSIGNMENT",
+                           .about = ABOUT,
+                           .options = options,
+                           .least = 1,
+                           .most = 1,
+                           .operands = &name},
+                  argc, argv);
     Failure failure;
     OWNED_ASSIGNMENT assignment = {0};
     if (!assignment_load(name, &assignment, &failure))

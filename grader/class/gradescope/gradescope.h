@@ -9,9 +9,5 @@
 bool gradescope_write_zip(const Assignment *assignment, const char *wanted_file,
                           const char *include, const char *path, Failure *failure);
 
-// Makes `copy`, an assignment folder with only what grading needs, and checks that it works.
-bool gradescope_copy_assignment(const Assignment *assignment, const char *include, const char *copy,
-                                Failure *failure);
-
 // A record in Gradescope's form. NULL stands for a failure of the autograder itself.
 cJSON *gradescope_results(const Record *record);

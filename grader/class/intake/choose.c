@@ -1,11 +1,13 @@
 #include "class/intake/choose.h"
 
-#include "class/intake/outline.h"
+#include "assignment/project.h"
+#include "compile/outline.h"
 #include "support/arena.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_NAMED = 8 };
 
@@ -17,7 +19,11 @@ typedef struct {
 typedef bool Test(const Upload *upload, const void *context);
 
 bool is_skeleton(const Upload *upload, const Assignment *assignment) {
-    return assignment->skeleton && have_same_outline(upload->path, assignment->skeleton);
+    OWNED_STRINGS files = project_skeleton_files(assignment);
+    FOR_EACH (file, files)
+        if (have_same_outline(upload->path, *file))
+            return true;
+    return false;
 }
 
 static bool has_main(const Upload *upload, const void *context) {
@@ -128,4 +134,92 @@ const Upload *choose_program(const Stage *stage, const Assignment *assignment, c
         explain_several(&candidates, why_not);
     free(candidates.items);
     return chosen;
+}
+
+bool has_file_name(const Upload *upload, const char *name) {
+    OWNED char *from_notepad = text_format("%s.txt", path_name(name));
+    return strcasecmp(path_name(upload->name), path_name(name)) == 0 ||
+           strcasecmp(path_name(upload->name), from_notepad) == 0;
+}
+
+static bool lacks_main(const Upload *upload, const void *context) {
+    return !has_main(upload, context);
+}
+
+static bool is_cuda(const Upload *upload, const void *context) {
+    (void)context;
+    return upload->kind == UPLOAD_CUDA;
+}
+
+static bool is_under(const Upload *upload, const void *folder) {
+    return text_starts_with(upload->path, folder);
+}
+
+// --file names one file, and so the folder that the others are in.
+static void prefer_wanted_folder(Candidates *candidates, const Stage *stage, const char *wanted) {
+    const Upload *named = NULL;
+    FOR_EACH (upload, stage->files)
+        if (is_named(upload, wanted)) {
+            if (named)
+                return;
+            named = upload;
+        }
+    OWNED char *folder = named ? path_folder(named->path) : NULL;
+    OWNED char *inside = folder ? path_join(folder, "") : NULL;
+    if (inside)
+        prefer(candidates, is_under, inside);
+}
+
+// Whether the work may be under another name: nothing has the right one, or only the skeleton.
+static bool is_work_missing(const Candidates *named, const Assignment *assignment) {
+    for (size_t i = 0; i < named->count; i++)
+        if (!is_skeleton(named->items[i], assignment))
+            return false;
+    return true;
+}
+
+// Any code of the student's that could take the place of the one file to hand in.
+static void gather_stand_ins(const Stage *stage, const Assignment *assignment, const char *name,
+                             const char *wanted, Candidates *candidates) {
+    bool wants_header = upload_kind(name) == UPLOAD_HEADER;
+    candidates->count = 0;
+    FOR_EACH (upload, stage->files)
+        if (!project_provides(assignment, upload->name) &&
+            (has_file_name(upload, name) || (wanted && is_named(upload, wanted)) ||
+             (upload_is_code(upload) && (wants_header || upload->kind != UPLOAD_HEADER))))
+            candidates->items[candidates->count++] = upload;
+    if (wanted)
+        prefer(candidates, is_wanted, wanted);
+    prefer(candidates, assignment->provides_main ? lacks_main : has_main, NULL);
+    prefer(candidates, is_changed, assignment);
+    if (!wants_header)
+        prefer(candidates, is_cuda, NULL);
+}
+
+const Upload *choose_submitted_file(const Stage *stage, const Assignment *assignment,
+                                    const char *name, bool is_only_one, const char *wanted,
+                                    Failure *why_not) {
+    OWNED const Upload **room = allocated(calloc(stage->files.count + 1, sizeof(Upload *)));
+    Candidates candidates = {room, 0};
+    bool has_wanted = false;
+    FOR_EACH (upload, stage->files) {
+        has_wanted |= wanted && is_named(upload, wanted) && !project_provides(assignment, wanted);
+        if (has_file_name(upload, name))
+            candidates.items[candidates.count++] = upload;
+    }
+    if (is_only_one && (has_wanted || is_work_missing(&candidates, assignment)))
+        gather_stand_ins(stage, assignment, name, wanted, &candidates);
+    if (wanted)
+        prefer_wanted_folder(&candidates, stage, wanted);
+    prefer(&candidates, is_changed, assignment);
+    prefer(&candidates, is_in_assignments_folder, assignment);
+    if (candidates.count && all_alike(&candidates))
+        return candidates.items[0];
+    OWNED char *left_out = strings_join(&stage->left_out, "; ");
+    if (candidates.count)
+        explain_several(&candidates, why_not);
+    else
+        fail(why_not, "There is no %s, which the assignment asks for%s%s.", name,
+             *left_out ? ": " : "", left_out);
+    return NULL;
 }

@@ -1,9 +1,9 @@
 #include "class/intake/roster.h"
 
 #include "class/intake/layout.h"
-#include "class/intake/outline.h"
 #include "class/intake/unpack.h"
 #include "class/store/fingerprint.h"
+#include "compile/outline.h"
 #include "support/arena.h"
 
 #include <ctype.h>
@@ -243,7 +243,7 @@ static bool read_folder(const char *folder, const char *copies, const Strings *n
 }
 
 bool roster_read(const char *submissions, const char *workspace, const Strings *not_students,
-                 Roster *roster, Failure *failure) {
+                 bool headers_are_work, Roster *roster, Failure *failure) {
     OWNED char *path = realpath(submissions, NULL);
     if (!path)
         return fail(failure, "cannot read %s: %m", submissions);
@@ -253,7 +253,8 @@ bool roster_read(const char *submissions, const char *workspace, const Strings *
     if (is_folder(path) ? !read_folder(path, copies, not_students, roster, failure)
                         : !read_archive(submissions, copies, roster, failure))
         return false;
-    set_aside_loose_headers(roster);
+    if (!headers_are_work)
+        set_aside_loose_headers(roster);
     return roster->count > 0 || fail(failure, "there are no submissions in %s", submissions);
 }
 

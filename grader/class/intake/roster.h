@@ -22,9 +22,9 @@ typedef struct {
 
 // The files are copied or unpacked under `workspace`, so those that are fingerprinted are those
 // that are graded, whatever happens to the originals. The absolute paths in `not_students` are
-// left out.
+// left out. With `headers_are_work`, a loose header is a student's, as a loose source is.
 bool roster_read(const char *submissions, const char *workspace, const Strings *not_students,
-                 Roster *roster, Failure *failure);
+                 bool headers_are_work, Roster *roster, Failure *failure);
 void roster_free(Roster *roster);
 #define OWNED_ROSTER __attribute__((cleanup(roster_free))) Roster
 

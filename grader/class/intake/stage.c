@@ -7,14 +7,14 @@
 
 enum { LARGEST_UNPACKED_ARCHIVE = 512 << 20, MOST_NOTES = 10 };
 
-static void leave_out(Stage *stage, const char *name, const char *problem) {
+void stage_leave_out(Stage *stage, const char *name, const char *problem) {
     if (stage->left_out.count < MOST_NOTES)
         strings_add(&stage->left_out, "%s %s", name, problem);
 }
 
 static bool stage_file(Stage *stage, const Upload *upload, const char *name, Failure *failure) {
     if (upload->problem) {
-        leave_out(stage, name, upload->problem);
+        stage_leave_out(stage, name, upload->problem);
         return true;
     }
     OWNED char *path = text_format("%s/%s", stage->folder, name);
@@ -30,7 +30,7 @@ static bool stage_file(Stage *stage, const Upload *upload, const char *name, Fai
         uploads_add(&stage->files, &staged, name);
         return true;
     }
-    leave_out(stage, name, "has a name that no file can have");
+    stage_leave_out(stage, name, "has a name that no file can have");
     return errno == ENAMETOOLONG || errno == EEXIST || errno == EISDIR || errno == ENOTDIR;
 }
 
@@ -38,7 +38,7 @@ static bool stage_file(Stage *stage, const Upload *upload, const char *name, Fai
 static bool stage_archive(Stage *stage, const Upload *archive, Failure *failure) {
     OWNED_UPLOADS entries = {0};
     if (!unpack_list(archive->path, LARGEST_UNPACKED_ARCHIVE, &entries, failure)) {
-        leave_out(stage, archive->name, failure->message);
+        stage_leave_out(stage, archive->name, failure->message);
         return true;
     }
     for (size_t i = 0; i < entries.count; i++)
@@ -70,7 +70,7 @@ bool stage_make(const Uploads *files, const char *folder, Stage *stage, Failure 
         else if (++archives <= MOST_ARCHIVES)
             staged = stage_archive(stage, upload, failure);
         else
-            leave_out(stage, upload->name, "is past the limit of four archives");
+            stage_leave_out(stage, upload->name, "is past the limit of four archives");
     }
     return staged;
 }

@@ -11,5 +11,7 @@ typedef struct {
 
 // Fills a new folder. It fails only for reasons of our own, such as a full disk.
 bool stage_make(const Uploads *files, const char *folder, Stage *stage, Failure *failure);
+// Notes a file that could not be used.
+void stage_leave_out(Stage *stage, const char *name, const char *problem);
 void stage_free(Stage *stage);
 #define OWNED_STAGE __attribute__((cleanup(stage_free))) Stage

@@ -1,5 +1,7 @@
 #include "class/intake/uploads.h"
 
+#include "compile/language.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -18,20 +20,20 @@ static const struct {
     UploadKind kind;
     const char *extensions;
 } KINDS[] = {
-    {UPLOAD_CUDA, " cu "},
-    {UPLOAD_SOURCE, " c cc cpp cxx "},
-    {UPLOAD_HEADER, " cuh h hh hpp hxx inc inl "},
     {UPLOAD_ARCHIVE, " zip tar tgz gz bz2 xz "},
     {UPLOAD_IGNORED, " a doc docx exe html ipynb jpeg jpg json log md npy o out pbm pdf pgm png "
                      "ppm raw so "},
 };
 
 UploadKind upload_kind(const char *name) {
+    Language language = language_of(name);
+    if (language == LANGUAGE_CUDA)
+        return UPLOAD_CUDA;
+    if (language_is_code(name))
+        return language == LANGUAGE_HEADER ? UPLOAD_HEADER : UPLOAD_SOURCE;
     const char *dot = strrchr(path_name(name), '.');
     if (!dot)
         return UPLOAD_OTHER;
-    if (dot - name >= 3 && strcasecmp(dot - 3, ".cu.txt") == 0) // as Notepad saves it
-        return UPLOAD_CUDA;
     OWNED char *word = text_format(" %s ", dot + 1);
     for (size_t i = 0; i < COUNT_OF(KINDS); i++)
         if (strcasestr(KINDS[i].extensions, word))

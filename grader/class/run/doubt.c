@@ -1,7 +1,9 @@
 #include "class/run/doubt.h"
 
+#include "assignment/project.h"
 #include "class/intake/choose.h"
-#include "class/intake/outline.h"
+#include "compile/language.h"
+#include "compile/outline.h"
 
 #include <string.h>
 
@@ -10,6 +12,18 @@ static bool was_compiled(const Attempt *attempt, const Upload *upload) {
         if (strcmp(path_name(source->file), path_name(upload->name)) == 0)
             return upload == attempt->chosen || !defines_main(upload->path);
     return false;
+}
+
+// By its name, since a Canvas upload under its numbered name is of no kind.
+static bool is_unused_source(const Attempt *attempt, const Upload *upload) {
+    if (!language_is_source(language_of(upload->name)) ||
+        project_provides(attempt->assignment, upload->name) ||
+        is_skeleton(upload, attempt->assignment))
+        return false;
+    FOR_EACH (other, attempt->stage->files)
+        if (was_compiled(attempt, other) && files_are_equal(other->path, upload->path))
+            return false;
+    return true;
 }
 
 // One in quotes was on the student's own machine, where the program may well pass.
@@ -35,10 +49,10 @@ static char *doubt_about_compile(const Attempt *attempt) {
     if (!program->undefined_symbols.count)
         return NULL;
     FOR_EACH (upload, attempt->stage->files)
-        if ((upload->kind == UPLOAD_SOURCE || upload->kind == UPLOAD_CUDA) &&
-            upload != attempt->chosen && !was_compiled(attempt, upload))
-            return text_format("%s needs code from another source file, but wb compiles only one.",
-                               file);
+        if (is_unused_source(attempt, upload))
+            return text_format("%s needs code that may be in another source file, %s, which wb did "
+                               "not take as a part of the program.",
+                               file, upload->name);
     return *left_out ? text_format("%s needs code that it lacks: %s.", file, left_out) : NULL;
 }
 
@@ -51,7 +65,8 @@ static bool has_kernel(const Upload *upload) {
 // whole program under a name that the choice passed over.
 static bool may_be_the_work(const Attempt *attempt, const Upload *upload, bool chose_skeleton) {
     if (was_compiled(attempt, upload) || have_same_outline(upload->path, attempt->chosen->path) ||
-        is_skeleton(upload, attempt->assignment))
+        is_skeleton(upload, attempt->assignment) ||
+        project_provides(attempt->assignment, upload->name))
         return false;
     if (chose_skeleton)
         return has_kernel(upload) || (upload->kind != UPLOAD_OTHER && defines_main(upload->path));

@@ -1,6 +1,7 @@
 #include "class/run/examiner.h"
 
 #include "class/intake/choose.h"
+#include "class/intake/work.h"
 #include "class/run/doubt.h"
 #include "class/run/other_user.h"
 #include "judge/execute.h"
@@ -11,7 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const char PROBE[] = "#include <wb.h>\n"
@@ -40,11 +40,8 @@ bool examiner_choose_mode(Examiner *examiner, bool disposable, Failure *failure)
 }
 
 bool examiner_open_workspace(Examiner *examiner, Failure *failure) {
-    if (!janitor_start(failure) || !(examiner->workspace = folder_make_temporary(failure)))
-        return false;
-    // A sandbox's user passes through here to its own folder.
-    OWNED char *shared = path_folder(examiner->workspace);
-    return chmod(shared, 0711) == 0 || fail(failure, "cannot set up %s: %m", shared);
+    return janitor_start(failure) && janitor_admit_sandbox(failure) &&
+           (examiner->workspace = folder_make_temporary(failure));
 }
 
 // Workers ask side by side. The first generates, and the rest wait for it.
@@ -106,21 +103,23 @@ bool examiner_get_ready(Examiner *examiner, const char *const *secrets, Failure 
     if (!file_write(source, PROBE, strlen(PROBE), failure))
         return false;
     Program *probe = &examiner->probe;
-    *probe = compile(&examiner->machine, &(Submission){.file = source}, examiner->mode);
+    *probe = compile(&examiner->machine, &SUBMISSION_OF(.path = source), examiner->mode);
     if (probe->status != STATUS_PASSED)
         return fail(failure, "a right program does not compile in the sandbox: %s\n%s",
                     probe->message, probe->output);
+    examiner->precompiled = precompile(&examiner->machine, examiner->assignment, examiner->mode);
     return run_probe(examiner, false, failure);
 }
 
 static Record *test_staged(const Examiner *examiner, const Stage *stage) {
     Failure why_not;
-    const Upload *chosen =
-        choose_program(stage, examiner->assignment, examiner->wanted_file, &why_not);
+    OWNED_ARENA arena = {0};
+    Submission submission;
+    const Upload *chosen = work_from_stage(stage, examiner->assignment, examiner->wanted_file,
+                                           &arena, &submission, &why_not);
     if (!chosen)
         return test_refused(&examiner->plan, "", STATUS_GRADER_ERROR, why_not.message);
-    Submission submission = {
-        .file = chosen->path, .shown_name = chosen->name, .root = stage->folder};
+    submission.precompiled = &examiner->precompiled;
     OWNED_PROGRAM program = compile(&examiner->machine, &submission, examiner->mode);
     Record *record = test_program(&examiner->plan, &program);
     bool was_named = examiner->wanted_file && is_named(chosen, examiner->wanted_file);
@@ -148,5 +147,6 @@ Record *examiner_test(const Examiner *examiner, const Uploads *files, Failure *f
 void examiner_free(Examiner *examiner) {
     datasets_free(&examiner->datasets);
     program_free(&examiner->probe);
+    precompiled_free(&examiner->precompiled);
     free(examiner->workspace);
 }

@@ -14,6 +14,7 @@ typedef struct {
     Machine machine;
     TestPlan plan;
     Program probe;
+    Precompiled precompiled; // once for the class
 } Examiner;
 
 // Call these five, with the first two fields set.

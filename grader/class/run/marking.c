@@ -1,7 +1,7 @@
 #include "class/run/marking.h"
 
 #include "bench/leaderboard.h"
-#include "class/intake/choose.h"
+#include "class/intake/work.h"
 #include "class/run/gpu_queue.h"
 #include "class/run/pool.h"
 #include "class/run/progress.h"
@@ -165,8 +165,7 @@ bool marking_run(Marking *marking, int jobs, Failure *failure) {
     return done;
 }
 
-// `paths` keeps the entrant's strings.
-static bool enter(const Marking *marking, const Student *student, Strings *paths, Entrant *entrant,
+static bool enter(const Marking *marking, const Student *student, Arena *arena, Entrant *entrant,
                   Failure *failure) {
     const Examiner *examiner = marking->examiner;
     OWNED char *folder = text_format("%s/entrants/%s", examiner->workspace, student->key);
@@ -174,24 +173,21 @@ static bool enter(const Marking *marking, const Student *student, Strings *paths
     OWNED_STAGE stage = {0};
     if (!stage_make(&files, folder, &stage, failure))
         return false;
-    const Upload *program =
-        choose_program(&stage, examiner->assignment, examiner->wanted_file, failure);
-    if (!program)
+    *entrant = (Entrant){.id = student->id, .name = student->name};
+    if (!work_from_stage(&stage, examiner->assignment, examiner->wanted_file, arena,
+                         &entrant->submission, failure))
         return false;
-    strings_add_all(paths, (const char *[]){program->path, program->name, folder, NULL});
-    char **kept = paths->items + paths->count - 3;
-    *entrant = (Entrant){
-        student->id, student->name, {.file = kept[0], .shown_name = kept[1], .root = kept[2]}};
+    entrant->submission.precompiled = &examiner->precompiled;
     return true;
 }
 
 bool marking_rank(const Marking *marking, Failure *failure) {
     OWNED Entrant *entrants = allocated(calloc(marking->roster->count, sizeof(Entrant)));
-    OWNED_STRINGS paths = {0};
+    OWNED_ARENA arena = {0};
     size_t count = 0;
     FOR_EACH (entry, marking->entries)
         if (entry->result.status == STATUS_PASSED &&
-            !enter(marking, entry->student, &paths, &entrants[count++], failure))
+            !enter(marking, entry->student, &arena, &entrants[count++], failure))
             return false;
     return leaderboard_make(&marking->examiner->plan, entrants, count, marking->store->folder,
                             failure);

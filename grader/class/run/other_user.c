@@ -9,7 +9,8 @@
 #include <sys/stat.h>
 
 bool other_user_hide(const Assignment *assignment, const char *const *paths, Failure *failure) {
-    const char *answers[] = {assignment->datasets, assignment->solution, assignment->mistakes};
+    const char *answers[] = {assignment->datasets, assignment->solution, assignment->solutions,
+                             assignment->mistakes};
     for (size_t i = 0; i < COUNT_OF(answers); i++)
         if (answers[i] && !close_until_exit(answers[i], failure))
             return false;

@@ -1,6 +1,7 @@
 // FNV-1a. A student who forged a collision would only keep the grade of their own earlier file.
 #include "class/store/fingerprint.h"
 
+#include "assignment/project.h"
 #include "support/layout.h"
 
 #include <stdio.h>
@@ -54,7 +55,12 @@ uint64_t fingerprint_datasets(uint64_t fingerprint, const Datasets *datasets) {
 // The skeleton takes part in choosing the file to grade.
 uint64_t fingerprint_assignment(uint64_t fingerprint, const Assignment *assignment) {
     fingerprint = fingerprint_text(fingerprint, assignment->description);
-    return assignment->skeleton ? fingerprint_file(fingerprint, assignment->skeleton) : fingerprint;
+    OWNED_STRINGS skeleton = project_skeleton_files(assignment);
+    FOR_EACH (file, skeleton)
+        fingerprint = fingerprint_file(fingerprint, *file);
+    FOR_EACH (provided, assignment->provided)
+        fingerprint = fingerprint_file(fingerprint, provided->path);
+    return fingerprint;
 }
 
 uint64_t fingerprint_wb(uint64_t fingerprint) {

@@ -1,6 +1,6 @@
 #include "class/store/manifest.h"
 
-#include "class/built_in.h"
+#include "assignment/built_in.h"
 #include "class/gradebook/sheet.h"
 #include "class/store/fingerprint.h"
 #include "support/json.h"

@@ -1,4 +1,4 @@
-#include "class/intake/outline.h"
+#include "compile/outline.h"
 
 #include "support/files.h"
 
@@ -62,6 +62,18 @@ char *outline_read(const char *path) {
     }
     *end = '\0';
     return outline;
+}
+
+bool mentions_any_name(const char *path, const Strings *names) {
+    OWNED char *outline = outline_read(path);
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+        for (const char *at = outline; *name && (at = strstr(at, name)); at++)
+            if ((at == outline || !is_word_character(at[-1])) &&
+                !is_word_character(at[strlen(name)]))
+                return true;
+    }
+    return false;
 }
 
 bool defines_main(const char *path) {

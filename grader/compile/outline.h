@@ -2,10 +2,12 @@
 // or needless spaces, and so is the same however an editor saved it.
 #pragma once
 
-#include <stdbool.h>
+#include "support/text.h"
 
 // "" if the file cannot be read. The caller frees it.
 char *outline_read(const char *path);
 
+// Whether the file's code has one of these identifiers.
+bool mentions_any_name(const char *path, const Strings *names);
 bool defines_main(const char *path);
 bool have_same_outline(const char *path, const char *other);

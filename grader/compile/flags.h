@@ -1,0 +1,33 @@
+// nvcc's flags, from a command line or an assignment, sorted by the step that each is for.
+#pragma once
+
+#include "support/arena.h"
+#include "support/failure.h"
+
+typedef LIST_OF(const char *) Words;
+
+// Compute capability 9.0a is {90, "a"}.
+typedef struct {
+    int number; // 0 where no flag names one
+    char suffix[2];
+} Architecture;
+
+// Start with {0}. Paths are as the user wrote them.
+typedef struct {
+    Words compile;                // for nvcc, as they are
+    Words link;                   // for the host's linker, as they are
+    Words include_folders;        // -I
+    Words system_include_folders; // -isystem
+    Words forced_includes;        // -include
+    Words library_folders;        // -L
+    Words libraries;              // -l
+    Words objects;                // object files and libraries, named by their paths
+    Architecture architecture;    // the oldest that -arch and -gencode name
+    bool relocatable;             // -rdc=true
+    bool device_debug;            // -G
+    bool all_cuda;                // -x cu
+} Flags;
+
+// Reads the flag at words[0], which is followed by more words or NULL. Returns how many it took,
+// or 0 with the reason.
+int flags_read(Flags *flags, const char *const *words, Arena *arena, Failure *failure);

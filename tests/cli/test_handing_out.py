@@ -1,0 +1,93 @@
+"""wb pack, wb copy and WB_PATH. Nothing is compiled."""
+
+import json
+import os
+import subprocess
+import unittest
+import zipfile
+
+from small_lab import SOLUTION, write_lab
+from wb_case import WbCase, wb
+
+
+class HandingOut(WbCase):
+    def packed(self, *options, assignment="./lab"):
+        self.output = self.wb("pack", assignment, "--out", "out.zip", *options, status=0).stdout
+        with zipfile.ZipFile(self.folder / "out.zip") as archive:
+            return {name.split("/", 1)[1]: archive.read(name) for name in archive.namelist()}
+
+    def test_pack_holds_only_what_students_need(self):
+        write_lab(self, skeleton=".", solution="private/answer.cu")
+        for name in ["kernel.cu", "solution.cu~", "mistakes/a.cu", "private/answer.cu", "private/tool.py"]:
+            self.write(f"lab/{name}", name)
+        files = self.packed()
+        self.assertEqual(set(files), {".packed-by-wb", "assignment.json", "README.md", "generate",
+                                      "main.c", "include/solve.h", "skeleton/kernel.cu"})
+        self.assertNotIn(b"answer", files["assignment.json"])
+        self.assertEqual(set(self.packed("--include", "private")) - set(files), {"private/tool.py"})
+        self.assertIn("never handed out",
+                      self.wb("pack", "./lab", "--include", "private/answer.cu", status=2).stderr)
+
+        subprocess.run(["cmake", "-E", "tar", "xf", "../out.zip"], check=True,
+                       cwd=self.write("home/.keep", "").parent)
+        for command in ["new ./lab work", "datasets ./lab data"]:
+            self.assertEqual(wb(*command.split(), cwd=self.folder / "home").returncode, 0)
+        self.assertEqual((self.folder / "home/work/kernel.cu").read_text(), "kernel.cu")
+
+    def test_ready_datasets_stay_secret(self):
+        write_lab(self, generator=None, datasets="data")
+        for folder, value in [("lab/data", 77), ("public", 5)]:
+            self.write(f"{folder}/0/x.raw", f"1\n{value}\n")
+            self.write(f"{folder}/0/y.raw", f"1\n{2 * value}\n")
+        self.assertFalse([name for name in self.packed("--include", ".") if name.endswith(".raw")])
+        self.assertIn("--data", self.output)
+        files = self.packed("--data", "public")
+        self.assertEqual({name: text for name, text in files.items() if name.endswith(".raw")},
+                         {"datasets/0/x.raw": b"1\n5\n", "datasets/0/y.raw": b"1\n10\n"})
+
+    def test_pack_refuses_a_solved_skeleton_and_another_zip(self):
+        write_lab(self)
+        with zipfile.ZipFile(self.folder / "backup.zip", "w") as backup:
+            backup.writestr("lab/assignment.json", "{}")
+        self.assertIn("never overwritten", self.wb("pack", "./lab", "--out", "backup.zip", status=2).stderr)
+        self.write("lab/skeleton.cu", SOLUTION)
+        self.assertIn("never handed out", self.wb("pack", "./lab", status=2).stderr)
+        self.assertFalse((self.folder / "lab.zip").exists())
+
+    def test_a_copy_is_changed_and_found_by_its_name(self):
+        self.wb("copy", "mp1", "course/lab2", status=0)
+        self.assertIn("not empty", self.wb("copy", "matmul", "course/lab2", status=2).stderr)
+        path = self.folder / "course/lab2/assignment.json"
+        path.write_text(json.dumps({**json.loads(path.read_text()), "title": "Our own"}))
+        write_lab(self, "course/matmul", order=1)
+        self.write("course/notes/a.txt", "")
+        course = {"WB_PATH": f":{self.folder}/course"}
+
+        lines = self.wb("list", status=0, env=course).stdout.splitlines()
+        names = [line.split()[0] for line in lines]
+        self.assertEqual(names[:4], ["matmul", "lab2", "device-query", "vector-add"])
+        self.assertEqual((names.count("matmul"), lines[1].split()[1:]), (1, ["Our", "own"]))
+        self.wb("new", "matmul", status=0, env=course)
+        self.assertTrue((self.folder / "matmul/kernel.cu").exists())
+        self.assertEqual(json.loads((self.folder / "matmul/.wb.json").read_text())["assignment"], "matmul")
+
+        for name in ["lab2", "vector-add"]:
+            self.wb("datasets", name, f"{name}-data", status=0, env=course)
+        self.assertEqual(*((self.folder / name / "2/input0.raw").read_text()
+                           for name in ["lab2-data", "vector-add-data"]))
+        for assignment in ["course/lab2", "vector-add"]:
+            files = self.packed(assignment=assignment)
+            self.assertEqual(set(files), {".packed-by-wb", "assignment.json", "README.md", "skeleton.cu"})
+            self.assertEqual(json.loads(files["assignment.json"])["generator"], "wb:vector-add")
+
+    def test_faults_on_the_path_are_named(self):
+        self.write("course/broken/assignment.json", {"format": 1, "titel": "x"})
+        run = self.wb("list", status=2, env={"WB_PATH": "course"})
+        self.assertIn("broken/assignment.json", run.stderr)
+        self.assertIn("vector-add", run.stdout)
+        self.assertIn("WB_PATH: cannot read", self.wb("new", "mp1", status=2, env={"WB_PATH": "absent"}).stderr)
+        self.assertEqual(os.listdir(self.folder), ["course"])
+
+
+if __name__ == "__main__":
+    unittest.main()
