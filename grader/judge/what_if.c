@@ -145,11 +145,9 @@ static Effect effect_of_junk(const Baseline *baseline) {
     return effect == ANSWER_STAYS ? effect_of(baseline, "--junk", "0x7f") : effect;
 }
 
-// The virtual GPU cannot tell whether the value is used, and ends its advice by saying so.
 static const char *settled_cause(const char *cause, bool matters, Arena *arena) {
-    const char *guess = strstr(cause, " This is harmless if") ?: cause + strlen(cause);
-    return arena_text(arena, "%.*s With other junk in unwritten memory, the answer %s.",
-                      (int)(guess - cause), cause, matters ? "changes" : "stays the same");
+    return arena_text(arena, "%s With other junk in unwritten memory, the answer %s.", cause,
+                      matters ? "changes" : "stays the same");
 }
 
 void what_if_junk_differed(const Baseline *baseline, Checks *checks, Arena *arena) {

@@ -68,3 +68,29 @@ __global__ void shuffle_in_a_branch(float *data) {
 CASE(mask_names_lanes_that_never_come) {
     shuffle_in_a_branch<<<1, 32>>>(Array<float>(32));
 }
+
+// As cooperative groups' block.sync() is.
+__device__ void unaligned_barrier() {
+    __barrier_sync(0);
+}
+
+__global__ void specialised_warps(int *data, int rounds) {
+    __shared__ int items[32];
+    if (threadIdx.x < 32) {
+        for (int round = 0; round < rounds; round++) {
+            items[threadIdx.x] = threadIdx.x + round;
+            MISTAKE(__syncthreads(), unaligned_barrier()); // error: barrier
+            unaligned_barrier();
+        }
+    } else {
+        for (int round = 0; round < rounds; round++) {
+            MISTAKE(__syncthreads(), unaligned_barrier()); // error: barrier
+            data[threadIdx.x] += items[63 - threadIdx.x];
+            unaligned_barrier();
+        }
+    }
+}
+
+CASE(only_aligned_barriers_must_be_one_instruction) {
+    specialised_warps<<<1, 64>>>(Array<int>(64), 3);
+}

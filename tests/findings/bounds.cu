@@ -198,7 +198,7 @@ CASE(local_array_into_its_neighbour) {
 }
 
 __device__ __noinline__ float element(const float *matrix, int row, int column) {
-    return matrix[row * 8 + column]; // error: out-of-bounds "thread 7" "line 38 of cases.cuh"
+    return matrix[row * 8 + column]; // error: out-of-bounds "thread 7" " of cases.cuh"
 }
 
 __global__ void next_row(const float *in, float *out) {

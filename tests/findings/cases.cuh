@@ -1,6 +1,6 @@
 // A file of cases is compiled twice: with its mistakes, and with -DCORRECTED. A case is its kernels
 // and then its CASE, which the program's argument selects. A comment marks each line that must be
-// reported, with the severity, the kind and any words that the message must have.
+// reported, with the severity, the kind and any words that the message or cause must have.
 #pragma once
 
 #include <cstdio>
@@ -12,6 +12,7 @@
 #else
 #define MISTAKE(wrong, right) wrong
 #endif
+#define FORGOTTEN(statement) MISTAKE(, statement)
 
 struct Case {
     const char *name;
@@ -28,6 +29,9 @@ struct Case {
     void run_##name();                                                                             \
     const Case case_##name(#name, run_##name);                                                     \
     void run_##name()
+
+// One that has a test of its own.
+#define UNMARKED_CASE CASE
 
 // Device memory that is freed when the case ends. It holds 0, 1, 2 and so on, unless it is FRESH.
 enum Contents { COUNTING, FRESH };

@@ -1,8 +1,6 @@
 // Races in shared and global memory, and between streams. Both lines of each pair are marked.
 #include "cases.cuh"
 
-#define FORGOTTEN(statement) MISTAKE(, statement)
-
 __global__ void reverse(float *data) {
     __shared__ float tile[128];
     tile[threadIdx.x] = data[threadIdx.x]; // error: race

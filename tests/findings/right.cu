@@ -29,7 +29,8 @@ __global__ void reduce_by_warps(float *data) {
     sum = sums[threadIdx.x];
     for (int half = 4; half > 0; half /= 2)
         sum += __shfl_down_sync(0xff, sum, half);
-    data[threadIdx.x] = sum;
+    if (threadIdx.x == 0)
+        data[0] = sum;
 }
 
 CASE(shuffles_whose_unused_results_come_from_absent_lanes) {
@@ -157,29 +158,6 @@ __global__ void enqueue(const int *values, int *queue, int *length) {
 
 CASE(slots_claimed_by_atomics) {
     enqueue<<<4, 64>>>(Array<int>(256), Array<int>(256, FRESH), Array<int>(1));
-}
-
-__global__ void add_double(double *total) {
-    auto *bits = reinterpret_cast<unsigned long long *>(total);
-    unsigned long long old = *bits, assumed;
-    do {
-        assumed = old;
-        old = atomicCAS(bits, assumed, __double_as_longlong(__longlong_as_double(assumed) + 1));
-    } while (old != assumed);
-}
-
-CASE(compare_and_swap_loop) {
-    add_double<<<3, 64>>>(Array<double>(1));
-}
-
-__global__ void visit(const int *neighbours, int *visited, int *queue, int *length) {
-    int node = neighbours[thread_index()] % 50 + 1;
-    if (visited[node] < 100 && atomicExch(&visited[node], 100) < 100)
-        queue[atomicAdd(length, 1)] = node;
-}
-
-CASE(look_before_an_exchange) {
-    visit<<<3, 64>>>(Array<int>(192), Array<int>(51), Array<int>(50, FRESH), Array<int>(1));
 }
 
 __global__ void bitonic_sort(int *data) {

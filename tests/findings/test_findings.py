@@ -61,7 +61,7 @@ class Findings(unittest.TestCase):
         self.assertTrue(found, f"no {kind} {severity} at lines {list(case.marks)}:\n{run.stderr}")
         for _, _, quoted in case.marks.values():
             for words in re.findall(r'"([^"]+)"', quoted):
-                self.assertIn(words, found[0]["message"])
+                self.assertIn(words, found[0]["message"] + found[0]["cause"])
         self.assertEqual({f["kind"] for f in run.findings("error")} - {kind}, set(), run.stderr)
         if severity == "warning":
             self.assertEqual(run.findings("error"), [], run.stderr)
@@ -70,6 +70,16 @@ class Findings(unittest.TestCase):
         for finding in run.findings():
             self.assertNotRegex(finding["message"], r"0x[0-9a-f]{9}|_Z\w", "an address or a mangled name")
             self.assertTrue(finding["cause"])
+
+    def test_two_arrays_on_one_line_are_two_findings_however_often_they_are_allocated(self):
+        found = Case(HERE / "causes.cu", "two_arrays_overrun_on_one_line", {}).run().findings()
+        sizes = sorted((re.search(r"\((\d+) bytes", f["message"])[1], f["count"]) for f in found)
+        self.assertEqual(sizes, [("120", 6), ("124", 3)])
+
+    def test_errors_come_first_and_the_likeliest_root_cause_leads(self):
+        found = Case(HERE / "causes.cu", "root_cause_first", {}).run().findings()
+        order = [(f["severity"], f["kind"]) for f in found]
+        self.assertEqual(order, [("error", "out-of-bounds"), ("error", "race"), ("warning", "race")])
 
 
 def add_tests(case):

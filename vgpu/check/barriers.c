@@ -33,15 +33,30 @@ static void report_pair(const vgpu_warp *a, const vgpu_path *a_path, const vgpu_
         key.places[1].line);
 }
 
-// A barrier with a thread count is meant to be reached from different places.
+static void note_early_returns(const vgpu_block *block) {
+    vgpu_block_checks *own = block->checks;
+    own->has_passed_barrier = true;
+    for (uint32_t i = 0; i < block->warp_count && !own->some_returned_early; i++) {
+        const uint32_t returned = existing_lanes(block->warps[i]) & ~block->warps[i]->live;
+        own->some_returned_early = returned;
+        own->first_to_return = returned ? i * LANES + first_lane(returned) : 0;
+    }
+}
+
+// An aligned barrier, as __syncthreads() is, must be one instruction for the whole block. With a
+// thread count it is meant to be reached from different places, though by whole warps.
 void vgpu_check_barrier(const vgpu_block *block, uint32_t waiting) {
     const vgpu_warp *first = block->warps[first_lane(waiting)];
-    if (words_of(first, first->paths->at, BARRIER_THREADS)[first_lane(first->paths->lanes)])
-        return;
+    const bool has_count =
+        words_of(first, first->paths->at, BARRIER_THREADS)[first_lane(first->paths->lanes)];
+    if (!block->checks->has_passed_barrier)
+        note_early_returns(block);
     FOR_EACH_LANE (index, waiting) {
         const vgpu_warp *warp = block->warps[index];
+        first = has_count ? warp : first;
         for (const vgpu_path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
-            if (path->at != first->paths->at) {
+            if (path->at != first->paths->at &&
+                (path->at->is_aligned || first->paths->at->is_aligned)) {
                 report_pair(first, first->paths, warp, path);
                 return;
             }

@@ -1,10 +1,13 @@
 // Explains accesses that miss their array.
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "check/phrases.h"
+#include "check/pointers.h"
 #include "check/state.h"
 #include "exec/addresses.h"
 #include "exec/events.h"
+#include "exec/ops/special.h"
 
 enum { NULL_PAGES = 1 << 20 };
 
@@ -16,6 +19,11 @@ typedef enum {
     FREED,
     NULL_POINTER,
     HOST_POINTER,
+    HOST_REFERENCE,
+    HOST_MEMBER,
+    HOST_ROW,
+    HOST_OBJECT,
+    UNDEFINED_INDEX,
     WILD,
     MISALIGNED,
     STACK_OVERFLOW,
@@ -43,11 +51,33 @@ static const struct {
     [HOST_POINTER] = {"through a pointer that is not to device memory",
                       "A kernel cannot reach the host's memory. Pass the pointer from cudaMalloc, "
                       "not the one from malloc, wbImport or a host array."},
+    [HOST_REFERENCE] = {"through a parameter that is a reference to host memory",
+                        "A kernel's reference parameter is the address of the host's variable, "
+                        "which a kernel cannot reach. Take the parameter by value: drop the `&`."},
+    [HOST_MEMBER] = {"through a structure's member that points at host memory",
+                     "Copying a structure copies its pointers, not what they point at. Copy the "
+                     "array with cudaMalloc and cudaMemcpy, and put that pointer in the member "
+                     "before the structure goes to the device."},
+    [HOST_ROW] = {"through a row pointer that points at host memory",
+                  "Copying an array of row pointers copies the pointers, not the rows. Keep the "
+                  "matrix in one array, and index it as `row * width + column`."},
+    [HOST_OBJECT] = {"the table of virtual functions of an object that was made on the host",
+                     "A virtual call looks in a table that lies where the object was constructed, "
+                     "and copying the object does not move it. Construct the object in a kernel, "
+                     "or do without virtual functions."},
+    [UNDEFINED_INDEX] = {"far outside any array, with an undefined index",
+                         "The index comes from memory that nothing had written, or from a shuffle "
+                         "with an absent lane. Is a copy, a store or a __syncthreads() missing "
+                         "before it is read?"},
     [WILD] = {"far outside any array",
               "The index is far too large or negative. Was it set, and did it overflow?"},
     [MISALIGNED] = {NULL, "A value must start at a multiple of its size. Check pointer casts, such "
                           "as to float4, and how `extern __shared__` memory is divided."},
-    [STACK_OVERFLOW] = {"overflows its stack", "Does the recursion always reach its base case?"},
+    [STACK_OVERFLOW] =
+        {"overflows its stack",
+         "Does the recursion always reach its base case? A thread's stack is only "
+         "1024 bytes, unless cudaDeviceSetLimit(cudaLimitStackSize, bytes) raises it. "
+         "How many calls fit in it depends on the card."},
     [BAD_CALL] = {"calls through a pointer that is no device function's",
                   "Function pointers, and objects with virtual functions, must be made on the "
                   "device to be used there."},
@@ -55,19 +85,40 @@ static const struct {
                   "Free each pointer once, and memory from cudaMalloc only with cudaFree."},
 };
 
-static mistake classify(const vgpu_stray *stray) {
+static mistake classify_near_miss(const vgpu_stray *stray) {
     const vgpu_region *region = stray->region;
+    if (!region->bytes)
+        return FREED;
+    if (stray->address < region->address)
+        return BEFORE;
+    if (region->kind == REGION_SHARED)
+        return PAST_SHARED;
+    return region->kind == REGION_LOCAL || region->kind == REGION_CONSTANT ? PAST_FIXED
+                                                                           : PAST_GLOBAL;
+}
+
+static mistake classify_far_miss(const vgpu_stray *stray) {
+    static const mistake BY_ORIGIN[] = {[POINTER_ARGUMENT] = HOST_POINTER,
+                                        [POINTER_REFERENCE] = HOST_REFERENCE,
+                                        [POINTER_MEMBER] = HOST_MEMBER,
+                                        [POINTER_ROW] = HOST_ROW,
+                                        [POINTER_VIRTUAL_TABLE] = HOST_OBJECT};
+    if (stray->address + NULL_PAGES < 2UL * NULL_PAGES)
+        return NULL_POINTER;
+    if (vgpu_undefined_in(stray->warp, stray->instruction->operands[ADDRESS], stray->lane))
+        return UNDEFINED_INDEX;
+    if (stray->address >> 63)
+        return WILD;
+    return BY_ORIGIN[vgpu_trace_pointer(vgpu_source_of(
+        checks_of(stray->warp), stray->warp->block->launch->kernel, stray->instruction))];
+}
+
+static mistake classify(const vgpu_stray *stray) {
     switch (stray->kind) {
     case STRAY_OUTSIDE:
-        return !region->bytes                                                    ? FREED
-               : stray->address < region->address                                ? BEFORE
-               : region->kind == REGION_SHARED                                   ? PAST_SHARED
-               : region->kind == REGION_LOCAL || region->kind == REGION_CONSTANT ? PAST_FIXED
-                                                                                 : PAST_GLOBAL;
+        return classify_near_miss(stray);
     case STRAY_NOWHERE:
-        return stray->address + NULL_PAGES < 2UL * NULL_PAGES ? NULL_POINTER
-               : stray->address >> 63                         ? WILD
-                                                              : HOST_POINTER;
+        return classify_far_miss(stray);
     case STRAY_MISALIGNED:
         return MISALIGNED;
     case STRAY_STACK_OVERFLOW:
@@ -109,16 +160,78 @@ static vgpu_phrase deed_phrase(const vgpu_stray *stray, mistake kind) {
                           distance_phrase(stray, kind, size).text);
 }
 
+// The same in every launch, and for all that one line allocates under one name.
+static uint64_t declaration_of(const vgpu_region *region) {
+    uint64_t hash = (uint64_t)region->allocated_at.line * 0x9E3779B97F4A7C15;
+    for (const char *letter = region->name; letter && *letter; letter++)
+        hash = (hash ^ (uint8_t)*letter) * 0x100000001B3;
+    return hash;
+}
+
+// Tells apart the arrays that one line misses. Those with one declaration are numbered as the
+// launch's accesses first miss them, so the rows that a single access misses count as one.
+static uint64_t subject_of(const vgpu_stray *stray) {
+    if (stray->kind != STRAY_OUTSIDE || stray->region->kind == REGION_LOCAL)
+        return 0;
+    const vgpu_kernel *kernel = stray->warp->block->launch->kernel;
+    const vgpu_place place = kernel->places[stray->instruction - kernel->code];
+    const uint32_t launch = vgpu_current_operation(checks_of(stray->warp))->began;
+    vgpu_site_checks *sites = stray->warp->checks->sites;
+    vgpu_stray_array *own = &sites[stray->instruction->operands[SITE_NUMBER]].stray;
+    const vgpu_region *array = stray->region;
+    const vgpu_stray_array found = {launch, place.line, array->address, declaration_of(array), 0};
+    if (own->launch == launch && own->declaration == found.declaration)
+        return own->declaration + own->number;
+    *own = found;
+    for (uint32_t i = 0; i < kernel->site_count; i++) {
+        const vgpu_stray_array *other = &sites[i].stray;
+        if (other == own || other->launch != launch || other->line != own->line ||
+            other->declaration != own->declaration)
+            continue;
+        if (other->address == own->address) {
+            own->number = other->number;
+            break;
+        }
+        own->number = MAX(own->number, other->number + 1);
+    }
+    return own->declaration + own->number;
+}
+
 void vgpu_on_stray(const vgpu_stray *stray) {
     vgpu_checks *checks = checks_of(stray->warp);
+    // The load that it repeats has strayed already.
+    if (stray->instruction->accesses_memory && stray->instruction->site->is_echo)
+        return;
     const mistake kind = classify(stray);
+    const uint64_t subject = subject_of(stray);
     const vgpu_finding_key key = {
         kind == MISALIGNED ? FINDING_MISALIGNED : FINDING_OUT_OF_BOUNDS,
         SEVERITY_ERROR,
         MISTAKES[kind].cause,
         {vgpu_blamed_place(stray->warp, stray->lane, stray->instruction)}};
-    if (!vgpu_count_repeat(checks, &key, 1))
-        vgpu_add_finding(checks, &key, 1, "In %s, %s %s.", vgpu_current_operation(checks)->name,
-                         vgpu_lane_phrase(stray->warp, stray->lane).text,
-                         deed_phrase(stray, kind).text);
+    if (vgpu_count_repeat_about(checks, &key, subject))
+        return;
+    const vgpu_phrase message = vgpu_phrase_of(
+        "In %s, %s %s.", vgpu_current_operation(checks)->name,
+        vgpu_lane_phrase(stray->warp, stray->lane).text, deed_phrase(stray, kind).text);
+    vgpu_add_finding_about(checks, &key, subject, message.text);
+}
+
+void vgpu_on_misaligned_matrix(const vgpu_warp *warp, const vgpu_instruction *instruction,
+                               uint32_t lane, uint64_t address, uint64_t stride_bytes) {
+    static const char CAUSE[] =
+        "load_matrix_sync and store_matrix_sync need a pointer that is aligned to 32 bytes, and a "
+        "leading dimension that is a multiple of 16 bytes: of 8 halves, or 4 floats. Pad rows by "
+        "that.";
+    vgpu_checks *checks = checks_of(warp);
+    const vgpu_finding_key key = {
+        FINDING_MISALIGNED, SEVERITY_ERROR, CAUSE, {vgpu_blamed_place(warp, lane, instruction)}};
+    const vgpu_phrase fault =
+        stride_bytes % MATRIX_ALIGNMENT
+            ? vgpu_phrase_of("whose rows are %" PRIu64 " bytes apart", stride_bytes)
+            : vgpu_phrase_of("that starts %" PRIu64 " bytes past an aligned address",
+                             address % MATRIX_ALIGNMENT);
+    vgpu_add_finding(checks, &key, 1, "In %s, %s moves a WMMA fragment of a matrix %s.",
+                     vgpu_current_operation(checks)->name, vgpu_lane_phrase(warp, lane).text,
+                     fault.text);
 }

@@ -19,15 +19,17 @@ static bool same_lines(const vgpu_finding_key *a, const vgpu_finding_key *b) {
             (same_place(a->places[0], b->places[1]) && same_place(a->places[1], b->places[0])));
 }
 
-// Lines that race harmfully are not also called harmless.
+// Lines that do harm are not also called harmless.
 static bool outranks(const vgpu_finding_key *error, const vgpu_finding_key *warning) {
-    return error->kind == FINDING_RACE && error->severity < warning->severity &&
-           same_lines(error, warning);
+    return (error->kind == FINDING_RACE || error->kind == FINDING_UNINITIALIZED) &&
+           error->severity < warning->severity && same_lines(error, warning);
 }
 
 static bool covers(const vgpu_finding_key *known, const vgpu_finding_key *key) {
-    return outranks(known, key) || (known->cause == key->cause &&
-                                    known->severity == key->severity && same_lines(known, key));
+    const bool same_cause = known->cause == key->cause ||
+                            (key->kind == FINDING_RACE && key->severity == SEVERITY_ERROR);
+    return outranks(known, key) ||
+           (same_cause && known->severity == key->severity && same_lines(known, key));
 }
 
 // Keys with the same lines, in either order, share a bucket.
@@ -87,35 +89,79 @@ static void drop_outranked(vgpu_findings *all, const vgpu_finding_key *key) {
     }
 }
 
-bool vgpu_count_repeat(vgpu_checks *checks, const vgpu_finding_key *key, uint64_t count) {
-    vgpu_finding *found = *bucket_of(&checks->findings, key);
-    while (found && !covers(&found->key, key))
+static bool count_repeat(vgpu_findings *all, const vgpu_finding_key *key, uint64_t subject,
+                         uint64_t count) {
+    vgpu_finding *found = *bucket_of(all, key);
+    while (found && !(found->subject == subject && covers(&found->key, key)))
         found = found->next_in_bucket;
     if (found)
         found->count += count;
     return found;
 }
 
-void vgpu_add_finding(vgpu_checks *checks, const vgpu_finding_key *key, uint64_t count,
-                      const char *format, ...) {
+bool vgpu_count_repeat(vgpu_checks *checks, const vgpu_finding_key *key, uint64_t count) {
+    return count_repeat(&checks->findings, key, 0, count);
+}
+
+bool vgpu_count_repeat_about(vgpu_checks *checks, const vgpu_finding_key *key, uint64_t subject) {
+    return count_repeat(&checks->findings, key, subject, 1);
+}
+
+// A barrier that goes wrong makes races, a stray index lands on other threads' elements, and a
+// race reads what is not written yet.
+static bool is_likelier_root(const vgpu_finding *a, const vgpu_finding *b) {
+    static const int RANKS[FINDING_KINDS] = {
+        [FINDING_BARRIER] = 0, [FINDING_MISALIGNED] = 1,    [FINDING_OUT_OF_BOUNDS] = 1,
+        [FINDING_RACE] = 2,    [FINDING_UNINITIALIZED] = 3, [FINDING_API] = 4,
+        [FINDING_LEAK] = 5};
+    return a->operation && a->operation == b->operation && a->key.severity == b->key.severity &&
+           RANKS[a->key.kind] < RANKS[b->key.kind];
+}
+
+static void insert(vgpu_findings *all, vgpu_finding *finding) {
+    const bool is_error = finding->key.severity == SEVERITY_ERROR;
+    vgpu_finding *previous = is_error ? all->last_error : all->last;
+    while (previous && is_likelier_root(finding, previous))
+        previous = previous->previous;
+    if (is_error && previous == all->last_error)
+        all->last_error = finding;
+    finding->previous = previous;
+    finding->next = previous ? previous->next : all->first;
+    *(previous ? &previous->next : &all->first) = finding;
+    *(finding->next ? &finding->next->previous : &all->last) = finding;
+    put_in_bucket(all, finding);
+}
+
+// Takes over the message.
+static void add(vgpu_checks *checks, vgpu_finding contents) {
     vgpu_findings *all = &checks->findings;
-    if (vgpu_count_repeat(checks, key, count))
-        return;
-    drop_outranked(all, key);
+    drop_outranked(all, &contents.key);
     if (all->count++ == all->bucket_count)
         rehash(all, 2 * all->bucket_count);
-
     vgpu_finding *finding = vgpu_needed(malloc(sizeof *finding));
-    *finding = (vgpu_finding){.key = *key, .count = count, .previous = all->last};
-    va_list arguments;
-    va_start(arguments, format);
-    vgpu_needed(vasprintf(&finding->message, format, arguments) < 0 ? NULL : finding);
-    va_end(arguments);
-    *(all->last ? &all->last->next : &all->first) = finding;
-    all->last = finding;
-    put_in_bucket(all, finding);
+    *finding = contents;
+    finding->operation = checks->history.current ? vgpu_current_operation(checks)->began : 0;
+    insert(all, finding);
     if (all->listener)
         all->listener(all->listener_context, finding);
+}
+
+void vgpu_add_finding(vgpu_checks *checks, const vgpu_finding_key *key, uint64_t count,
+                      const char *format, ...) {
+    if (vgpu_count_repeat(checks, key, count))
+        return;
+    char *message;
+    va_list arguments;
+    va_start(arguments, format);
+    vgpu_needed(vasprintf(&message, format, arguments) < 0 ? NULL : message);
+    va_end(arguments);
+    add(checks, (vgpu_finding){.key = *key, .message = message, .count = count});
+}
+
+void vgpu_add_finding_about(vgpu_checks *checks, const vgpu_finding_key *key, uint64_t subject,
+                            const char *message) {
+    if (!vgpu_count_repeat_about(checks, key, subject))
+        add(checks, (vgpu_finding){*key, vgpu_needed(strdup(message)), 1, .subject = subject});
 }
 
 const vgpu_finding *vgpu_first_finding(const vgpu_checks *checks) {

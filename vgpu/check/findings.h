@@ -9,7 +9,8 @@
 #include "check/checks.h"
 #include "exec/memory.h"
 
-// Two sightings are one finding when all of this is equal; the order of the places is ignored.
+// Two sightings are one finding when all of this is equal. The order of the places is ignored, and
+// so is the cause of a race that is an error.
 typedef struct {
     vgpu_finding_kind kind;
     vgpu_severity severity;
@@ -21,13 +22,15 @@ typedef struct vgpu_finding {
     vgpu_finding_key key;
     char *message; // about the first sighting
     uint64_t count;
+    uint64_t subject;   // tells apart findings with one key
+    uint32_t operation; // in which it was found
     struct vgpu_finding *next, *previous, *next_in_bucket;
 } vgpu_finding;
 
 typedef void vgpu_finding_listener(void *context, const vgpu_finding *finding);
 
 typedef struct {
-    vgpu_finding *first, *last, **buckets;
+    vgpu_finding *first, *last_error, *last, **buckets;
     size_t count, bucket_count;
     vgpu_finding_listener *listener;
     void *listener_context;
@@ -43,7 +46,13 @@ bool vgpu_count_repeat(vgpu_checks *checks, const vgpu_finding_key *key, uint64_
 void vgpu_add_finding(vgpu_checks *checks, const vgpu_finding_key *key, uint64_t count,
                       const char *format, ...) __attribute__((format(printf, 4, 5)));
 
-// In the order found.
+// As those two, for one of several findings that have the same key.
+bool vgpu_count_repeat_about(vgpu_checks *checks, const vgpu_finding_key *key, uint64_t subject);
+void vgpu_add_finding_about(vgpu_checks *checks, const vgpu_finding_key *key, uint64_t subject,
+                            const char *message);
+
+// Errors come before warnings, and the likeliest root cause first: the earliest operation's, and
+// within one operation the kinds that bring on the others.
 const vgpu_finding *vgpu_first_finding(const vgpu_checks *checks);
 
 // Has `listener` called after each new finding.
@@ -52,7 +61,7 @@ void vgpu_on_finding(vgpu_checks *checks, vgpu_finding_listener *listener, void 
 const char *vgpu_finding_kind_name(vgpu_finding_kind kind);
 
 typedef struct {
-    char text[320];
+    char text[480];
 } vgpu_phrase;
 
 // Such as "`deviceInput` (400 bytes, allocated at line 31)".

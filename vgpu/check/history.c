@@ -6,11 +6,6 @@
 
 enum { MOST_OPERATIONS = 1 << 16, MOST_TURNS = 1 << 19 };
 
-typedef struct {
-    uint32_t start;
-    uint64_t block;
-} block_turn;
-
 typedef struct vgpu_open_operation {
     vgpu_operation_record record;
     vgpu_clock *clock;
@@ -44,7 +39,7 @@ static const void *record_at(const vgpu_ring *ring, uint32_t time) {
 
 void vgpu_create_history(vgpu_history *history) {
     history->operations = new_ring(sizeof(vgpu_operation_record), MOST_OPERATIONS);
-    history->block_turns = new_ring(sizeof(block_turn), MOST_TURNS);
+    history->block_turns = new_ring(sizeof(vgpu_block_turn), MOST_TURNS);
 }
 
 void vgpu_destroy_history(vgpu_history *history) {
@@ -89,16 +84,26 @@ void vgpu_resume_operation(vgpu_checks *checks, vgpu_operation_handle operation)
             history->settled = waited->seen[i] + 1;
 }
 
+static void end_block_turn(vgpu_history *history) {
+    if (!history->block_turns.count)
+        return;
+    vgpu_block_turn *latest = record_number(&history->block_turns, history->block_turns.count - 1);
+    if (latest->end == UINT32_MAX)
+        latest->end = history->now + 1;
+}
+
 void vgpu_pause_operation(vgpu_checks *checks) {
     vgpu_history *history = &checks->history;
     history->latest.seen[history->current->record.stream % VGPU_TIMELINES] = history->now;
     history->current = NULL;
+    end_block_turn(history);
 }
 
 void vgpu_end_operation(vgpu_checks *checks) {
     open_operation *operation = checks->history.current;
     vgpu_pause_operation(checks);
-    operation->clock->seen[operation->record.stream % VGPU_TIMELINES] = checks->history.now;
+    const uint32_t timeline = operation->record.stream % VGPU_TIMELINES;
+    operation->clock->seen[timeline] = checks->history.ended.seen[timeline] = checks->history.now;
     *operation->link = operation->next;
     if (operation->next)
         operation->next->link = operation->link;
@@ -117,19 +122,24 @@ void vgpu_record_launch(vgpu_history *history, const vgpu_launch *launch) {
         *current;
 }
 
-void vgpu_record_block_turn(vgpu_history *history, const vgpu_block *block) {
-    history->block_turn = vgpu_tick(history);
-    *(block_turn *)append(&history->block_turns) = (block_turn){history->now, block->index};
+uint32_t vgpu_record_block_turn(vgpu_history *history, uint64_t block, uint32_t born) {
+    end_block_turn(history);
+    const uint32_t now = history->block_turn = vgpu_tick(history);
+    *(vgpu_block_turn *)append(&history->block_turns) =
+        (vgpu_block_turn){now, UINT32_MAX, born ? born : now, block};
+    return born ? born : now;
 }
 
 const vgpu_operation_record *vgpu_operation_at(const vgpu_checks *checks, uint32_t time) {
     return record_at(&checks->history.operations, time);
 }
 
-bool vgpu_block_at(const vgpu_checks *checks, uint32_t time, uint64_t *block) {
-    const block_turn *found = record_at(&checks->history.block_turns, time);
-    *block = found ? found->block : 0;
-    return found;
+bool vgpu_block_turn_at(const vgpu_checks *checks, uint32_t time, vgpu_block_turn *turn) {
+    const vgpu_block_turn *found = record_at(&checks->history.block_turns, time);
+    if (!found || time >= found->end)
+        return false;
+    *turn = *found;
+    return true;
 }
 
 bool vgpu_waited_for(const vgpu_checks *checks, uint32_t time) {

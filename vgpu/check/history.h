@@ -16,6 +16,13 @@ typedef struct {
     vgpu_clock waited; // what it had waited for
 } vgpu_operation_record;
 
+// One turn of a block: from when it started or resumed until the next turn of anything.
+typedef struct {
+    uint32_t start, end;
+    uint32_t born; // the start of its first turn
+    uint64_t block;
+} vgpu_block_turn;
+
 // The latest `capacity` records, each of which begins with its start time.
 typedef struct {
     char *records;
@@ -29,6 +36,7 @@ typedef struct {
     uint32_t block_turn; // when the running block last started or resumed
     struct vgpu_open_operation *current, *open;
     vgpu_clock latest; // the end of each timeline's latest turn
+    vgpu_clock ended;  // the end of each timeline's latest operation
     vgpu_ring operations, block_turns;
 } vgpu_history;
 
@@ -43,13 +51,15 @@ static inline uint32_t vgpu_tick(vgpu_history *history) {
 }
 
 void vgpu_record_launch(vgpu_history *history, const vgpu_launch *launch);
-void vgpu_record_block_turn(vgpu_history *history, const vgpu_block *block);
+
+// `born` is 0 for a block's first turn. Returns what it is from then on.
+uint32_t vgpu_record_block_turn(vgpu_history *history, uint64_t block, uint32_t born);
 
 const vgpu_operation_record *vgpu_current_operation(const vgpu_checks *checks);
 
 // Only so many operations and blocks are remembered; these fail for older times.
 const vgpu_operation_record *vgpu_operation_at(const vgpu_checks *checks, uint32_t time);
-bool vgpu_block_at(const vgpu_checks *checks, uint32_t time, uint64_t *block);
+bool vgpu_block_turn_at(const vgpu_checks *checks, uint32_t time, vgpu_block_turn *turn);
 
 // Whether the current operation has waited for the one that was running at an earlier time.
 bool vgpu_waited_for(const vgpu_checks *checks, uint32_t time);

@@ -16,12 +16,16 @@ void vgpu_destroy_checks(vgpu_checks *checks) {
     vgpu_destroy_history(&checks->history);
     vgpu_destroy_findings(&checks->findings);
     vgpu_arena_free(&checks->counters.arena);
+    vgpu_arena_free(&checks->races.arena);
+    vgpu_arena_free(&checks->origins.arena);
+    vgpu_destroy_flows(&checks->flows);
     free(checks);
 }
 
 void vgpu_on_launch_created(vgpu_launch *launch) {
     launch->checks = vgpu_needed(
         calloc(1, sizeof *launch->checks + launch->kernel->site_count * sizeof(vgpu_site_checks)));
+    launch->checks->order = vgpu_study_ordering(launch->gpu->checks, launch->kernel);
 }
 
 void vgpu_on_launch_started(vgpu_launch *launch) {
@@ -44,20 +48,34 @@ void vgpu_on_warp_created(vgpu_warp *warp) {
 }
 
 void vgpu_on_warp_freed(vgpu_warp *warp) {
+    vgpu_forget_undefined(warp);
+    free(order_of(warp)->threads);
     free(warp->checks);
 }
 
-void vgpu_on_block_resumed(vgpu_block *block) {
-    vgpu_checks *checks = block->launch->gpu->checks;
-    vgpu_record_block_turn(&checks->history, block);
-    checks->races.deferred.block = block;
+void vgpu_on_block_created(vgpu_block *block) {
+    block->checks = vgpu_needed(calloc(1, sizeof *block->checks));
+}
+
+void vgpu_on_block_freed(vgpu_block *block) {
+    vgpu_forget_block_order(block);
+    free(block_order_of(block)->arrivals);
+    free(block->checks);
 }
 
 void vgpu_on_block_started(vgpu_block *block) {
-    vgpu_on_block_resumed(block);
-    vgpu_order_block_start(block);
+    vgpu_order_block_turn(block, true);
+    block->launch->gpu->checks->races.deferred.block = block;
+    block->checks->has_passed_barrier = block->checks->some_returned_early = false;
     for (uint32_t i = 0; i < block->shared_count; i++)
         vgpu_forget_writes(&block->shared[i]);
+    for (uint32_t i = 0; i < block->warp_count; i++)
+        vgpu_forget_undefined(block->warps[i]);
+}
+
+void vgpu_on_block_resumed(vgpu_block *block) {
+    vgpu_order_block_turn(block, false);
+    block->launch->gpu->checks->races.deferred.block = block;
 }
 
 void vgpu_on_block_paused(vgpu_block *block) {
@@ -71,9 +89,9 @@ void vgpu_on_patterns_expiring(vgpu_gpu *gpu) {
     record_deferred_reads(gpu->checks);
 }
 
-void vgpu_on_barrier(vgpu_block *block, uint32_t waiting, uint32_t arrived) {
+void vgpu_on_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool is_whole) {
     vgpu_check_barrier(block, waiting);
-    vgpu_order_barrier(block, waiting, arrived);
-    if (waiting == live_warps(block))
+    vgpu_order_barrier(block, id, waiting, is_whole);
+    if (is_whole)
         block->launch->gpu->checks->races.deferred.count = 0;
 }

@@ -44,12 +44,12 @@ typedef struct {
     vgpu_place place;
     const char *kernel;
     bool writes;
-    bool strong; // volatile or atomic
+    bool strong; // morally strong with the host: volatile, or an atomic of the system's scope
     uint32_t time;
 } vgpu_kernel_access;
 
 // Finds the first access by a kernel to these bytes that `host` has not waited for, and that
-// conflicts with the host's. A plain one is preferred to a strong one.
+// conflicts with the host's. A plain one is preferred; of strong ones, it is the latest.
 bool vgpu_find_unawaited_access(const vgpu_checks *checks, const vgpu_region *region,
                                 uint64_t offset, uint64_t size, bool host_writes,
                                 const vgpu_clock *host, vgpu_kernel_access *found);

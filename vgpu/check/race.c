@@ -1,214 +1,237 @@
 #include "check/race.h"
 
-#include "check/phrases.h"
 #include "check/state.h"
 
-static const char IN_BLOCK_CAUSE[] =
-    "Threads do not run in step. Put __syncthreads() between the two accesses (in a loop, one is "
-    "also needed before the data is overwritten). If several threads update one value, use an "
-    "atomic such as atomicAdd.";
-static const char BETWEEN_BLOCKS_CAUSE[] =
-    "Blocks run in any order, and __syncthreads() does not reach across them. Give each thread its "
-    "own element, use an atomic such as atomicAdd, write to a second array, or split the kernel in "
-    "two.";
-static const char SAME_VALUE_CAUSE[] =
-    "The result is the same either way, so this is harmless as long as the values agree. Usually "
-    "one thread should do the store.";
-static const char CAPPING_CAUSE[] =
-    "A plain store can undo other threads' atomic updates. That is harmless if it only caps a "
-    "counter that is already full, but atomicMin, or capping after a barrier, is surer.";
-static const char VOLATILE_CAUSE[] =
-    "This relies on a warp running in step, which GPUs since Volta do not promise. Put "
-    "__syncwarp() between reading and writing, or use __shfl_down_sync.";
+// Sites past this many share the last number, and are not checked.
+enum { LAST_LINE = (1 << (32 - WHO_LINE_SHIFT)) - 1 };
 
-typedef enum { HARMLESS, SAME_VALUE, CAPPING, IN_STEP, HARMFUL } verdict;
+const vgpu_line *vgpu_line_of(const vgpu_checks *checks, uint32_t who) {
+    return &checks->races.lines[(who >> WHO_LINE_SHIFT) - 1];
+}
 
-typedef struct {
-    const vgpu_access *access;
-    uint32_t lane, who;
-    uint64_t offset; // of the lane's first byte in this word
-    uint32_t word_in_lane;
-} touch;
+const vgpu_intent *vgpu_intent_of(vgpu_checks *checks, uint32_t who) {
+    vgpu_line *line = &checks->races.lines[(who >> WHO_LINE_SHIFT) - 1];
+    if (!line->has_intent)
+        line->intent =
+            vgpu_find_intent(vgpu_source_of(checks, line->kernel, line->instruction), line->site);
+    line->has_intent = true;
+    return &line->intent;
+}
 
-static bool same_line(const vgpu_line *a, const vgpu_line *b) {
-    return a->place.file == b->place.file && a->place.line == b->place.line && a->kind == b->kind &&
-           a->strength == b->strength && a->precedes_atomic == b->precedes_atomic &&
-           a->follows_atomic == b->follows_atomic && a->in_library == b->in_library;
+bool vgpu_awaits(vgpu_checks *checks, uint32_t who) {
+    const vgpu_site *site = vgpu_line_of(checks, who)->site;
+    if (site->strength == STRENGTH_WEAK || site->kind == ACCESS_STORE)
+        return false;
+    return vgpu_intent_of(checks, who)->polls || vgpu_intent_of(checks, who)->watches;
+}
+
+static vgpu_class class_of(vgpu_checks *checks, const vgpu_site *site, uint32_t who) {
+    if (site->kind == ACCESS_LOAD)
+        return site->strength == STRENGTH_ATOMIC || vgpu_awaits(checks, who) ? CLASS_POLLS
+                                                                             : CLASS_LOADS;
+    if (site->strength != STRENGTH_ATOMIC)
+        return CLASS_STORES;
+    return site->ordering.scope == SCOPE_BLOCK ? CLASS_BLOCK_ATOMICS : CLASS_ATOMICS;
 }
 
 void vgpu_number_line(const vgpu_access *access) {
-    vgpu_races *races = &checks_of(access->warp)->races;
-    const vgpu_site *site = access->site;
-    uint32_t lane = first_lane(pattern_lanes(access->pattern)), number = races->last_line;
-    vgpu_line line = {vgpu_place_of(access->warp, lane, access->instruction),
-                      site->kind,
-                      site->strength,
-                      site->precedes_atomic,
-                      site->follows_atomic,
-                      site->in_library};
-    while (number && !same_line(&races->lines[number], &line))
-        number--;
-    if (!number) {
-        number = races->last_line < MOST_LINES - 1 ? ++races->last_line : MOST_LINES - 1;
-        races->lines[number] = line;
-    }
-    site_checks_of(access)->who =
-        number << WHO_LINE_SHIFT | (site->strength > STRENGTH_VOLATILE) * WHO_ATOMIC;
+    vgpu_checks *checks = checks_of(access->warp);
+    vgpu_races *races = &checks->races;
+    const uint32_t lane = first_lane(pattern_lanes(access->pattern));
+    if (races->line_count < LAST_LINE)
+        *ARENA_PUSH(&races->arena, races->lines, races->line_count) = (vgpu_line){
+            vgpu_place_of(access->warp, lane, access->instruction),
+            access->warp->block->launch->kernel, access->instruction, .site = access->site};
+    vgpu_site_checks *site = site_checks_of(access);
+    site->who = races->line_count << WHO_LINE_SHIFT;
+    site->class = class_of(checks, access->site, site->who);
 }
 
-const vgpu_line *vgpu_line_of(const vgpu_checks *checks, uint32_t who) {
-    return &checks->races.lines[who >> WHO_LINE_SHIFT];
-}
+// One of a pair.
+typedef struct {
+    const vgpu_line *line;
+    const vgpu_site *site;
+    const vgpu_intent *intent;
+} side;
 
-vgpu_phrase vgpu_toucher_phrase(const vgpu_checks *checks, uint32_t time, uint32_t who,
-                                bool with_kernel) {
-    const vgpu_operation_record *launch = vgpu_operation_at(checks, time);
-    uint64_t block;
-    vgpu_phrase thread = {"a thread"};
-    if (vgpu_block_at(checks, time, &block))
-        thread = vgpu_thread_phrase(launch->grid, launch->block, block, who & WHO_THREAD);
-    return with_kernel ? vgpu_phrase_of("%s of %s, in another stream,", thread.text, launch->name)
-                       : thread;
-}
-
-// Compares what the lane stores in this word with what is there. With `after_lower_lanes`, that is
-// what a lower lane of the same instruction is about to put there.
-static bool keeps_value(const touch *t, bool after_lower_lanes) {
-    const vgpu_access *access = t->access;
+// Compares what the lane stores in this word with what is there, or with what a lower lane of the
+// same instruction is about to put there.
+static bool keeps_value(const vgpu_pair *pair) {
+    const vgpu_access *access = pair->access;
     const uint32_t *offsets = access->pattern->offsets;
-    const uint8_t *there = access->region->bytes + t->offset;
+    const uint64_t skipped = pair->offset - access->origin - offsets[pair->lane];
+    const uint8_t *there = access->region->bytes + pair->offset;
     uint8_t stored[16], earlier[16];
-    if (access->site->kind != ACCESS_STORE)
-        return false;
-    vgpu_stored_bytes(access, t->lane, stored);
-    for (uint32_t lane = t->lane; after_lower_lanes && access->pattern->overlaps && lane--;) {
-        if (pattern_lanes(access->pattern) >> lane & 1 && offsets[lane] == offsets[t->lane]) {
+    vgpu_stored_bytes(access, pair->lane, stored);
+    for (uint32_t lane = pair->lane; access->pattern->overlaps && lane--;) {
+        if (pattern_lanes(access->pattern) >> lane & 1 && offsets[lane] == offsets[pair->lane]) {
             vgpu_stored_bytes(access, lane, earlier);
-            there = earlier + 4UL * t->word_in_lane;
+            there = earlier + skipped;
             break;
         }
     }
-    return !memcmp(stored + 4UL * t->word_in_lane, there,
-                   access->site->size < 4 ? access->site->size : 4);
+    return !memcmp(stored + skipped, there, access->site->size < 4 ? access->site->size : 4);
 }
 
-// Reading a value before trying to replace it atomically is how atomicCAS is meant to be used.
-static bool looks_before_atomic(const vgpu_line *read, const vgpu_line *atomic) {
-    return read->kind == ACCESS_LOAD &&
-           (atomic->strength == STRENGTH_COMPARE_AND_SWAP ||
-            (read->precedes_atomic && atomic->strength >= STRENGTH_COMBINE));
-}
-
-static bool caps_counter(const vgpu_line *store, const vgpu_line *other) {
-    return store->follows_atomic && (other->follows_atomic || other->kind == ACCESS_ATOMIC);
-}
-
-static verdict judge(const touch *t, uint32_t earlier_who, vgpu_relation relation) {
-    vgpu_checks *checks = checks_of(t->access->warp);
-    const vgpu_line *earlier = vgpu_line_of(checks, earlier_who),
-                    *later = vgpu_line_of(checks, t->who);
-    bool both_strong = earlier->strength && later->strength;
-    if (looks_before_atomic(earlier, later) || looks_before_atomic(later, earlier))
-        return HARMLESS;
-    if (relation == SAME_WARP &&
-        (earlier->strength == STRENGTH_VOLATILE || later->strength == STRENGTH_VOLATILE)) {
-        bool is_flag = earlier->in_library || later->in_library ||
-                       (earlier_who | t->who) & WHO_ATOMIC ||
-                       (both_strong && t->access->region->kind != REGION_SHARED);
-        return is_flag ? HARMLESS : IN_STEP;
-    }
-    if (both_strong)
-        return HARMLESS;
-    if (caps_counter(earlier, later) || caps_counter(later, earlier))
-        return CAPPING;
-    if (later->kind == ACCESS_LOAD)
-        return earlier_who & WHO_SAME_VALUE && relation == SAME_WARP ? SAME_VALUE : HARMFUL;
-    bool same = earlier->kind != ACCESS_ATOMIC && keeps_value(t, earlier->kind == ACCESS_STORE);
-    return !same ? HARMFUL : later->in_library ? HARMLESS : SAME_VALUE;
-}
-
-// Two lines that race both within and between blocks are one mistake.
-static bool count_repeat(vgpu_checks *checks, vgpu_finding_key key) {
-    if (vgpu_count_repeat(checks, &key, 1))
-        return true;
-    if (key.cause != IN_BLOCK_CAUSE && key.cause != BETWEEN_BLOCKS_CAUSE)
+// The flow of data must show that the two are equal: they are literals, or one line's value that
+// does not depend on what tells the two threads apart. The run only confirms it.
+static bool store_one_value(const vgpu_pair *pair, side a, side b) {
+    static const uint8_t TELLS_APART[] = {
+        [SAME_WARP] = VARIES_BY_LANE,
+        [SAME_BLOCK] = VARIES_BY_LANE | VARIES_BY_WARP,
+        [OTHER_BLOCK] = VARIES_FULLY,
+    };
+    if (a.site->kind != ACCESS_STORE || b.site->kind != ACCESS_STORE)
         return false;
-    key.cause = key.cause == IN_BLOCK_CAUSE ? BETWEEN_BLOCKS_CAUSE : IN_BLOCK_CAUSE;
-    return vgpu_count_repeat(checks, &key, 1);
+    const bool one_line =
+        a.line->place.file == b.line->place.file && a.line->place.line == b.line->place.line;
+    const bool is_uniform =
+        pair->relation != OTHER_STREAM && one_line && !b.intent->updates &&
+        !((a.intent->variation | b.intent->variation) & TELLS_APART[pair->relation]);
+    return (is_uniform || (a.intent->is_literal && b.intent->is_literal)) && keeps_value(pair);
 }
 
-// Each pair of lines of an unrolled last warp would be a warning; a kernel's first stands for all.
-static vgpu_finding_key first_in_kernel(vgpu_checks *checks, const vgpu_finding_key *key) {
-    if (checks->races.in_step_kernel != vgpu_current_operation(checks)->name)
-        checks->races.first_in_step = *key;
-    checks->races.in_step_kernel = vgpu_current_operation(checks)->name;
-    return checks->races.first_in_step;
+static bool is_flag_pair(side reader, side writer) {
+    if (writer.site->kind == ACCESS_LOAD)
+        return false;
+    const bool signals = writer.site->strength == STRENGTH_ATOMIC || writer.intent->is_literal;
+    return reader.intent->polls || (reader.intent->watches && signals);
 }
 
-static void report(const touch *t, uint32_t time, uint32_t who, vgpu_relation relation,
-                   verdict outcome) {
-    vgpu_checks *checks = checks_of(t->access->warp);
-    const vgpu_access *access = t->access;
-    const vgpu_line *earlier = vgpu_line_of(checks, who);
-    const vgpu_finding_key key = {
-        FINDING_RACE,
-        outcome == HARMFUL ? SEVERITY_ERROR : SEVERITY_WARNING,
-        outcome == SAME_VALUE      ? SAME_VALUE_CAUSE
-        : outcome == CAPPING       ? CAPPING_CAUSE
-        : outcome == IN_STEP       ? VOLATILE_CAUSE
-        : relation == OTHER_STREAM ? VGPU_STREAM_RACE_CAUSE
-        : relation == OTHER_BLOCK  ? BETWEEN_BLOCKS_CAUSE
-                                   : IN_BLOCK_CAUSE,
-        {vgpu_blamed_place(access->warp, t->lane, access->instruction),
-         earlier->place.file ? earlier->place : vgpu_operation_at(checks, time)->place}};
-    if (count_repeat(checks, outcome == IN_STEP ? first_in_kernel(checks, &key) : key))
-        return;
-    const uint32_t size = access->site->size / access->site->elements;
-    vgpu_add_finding(
-        checks, &key, 1, "In %s, %s %s %s at line %d, and %s %s it at line %d. %s",
-        vgpu_current_operation(checks)->name, vgpu_lane_phrase(access->warp, t->lane).text,
-        vgpu_access_verb(access->site->kind),
-        vgpu_element_phrase(access->region, (int64_t)(t->offset / size * size), size).text,
-        key.places[0].line, vgpu_toucher_phrase(checks, time, who, relation == OTHER_STREAM).text,
-        vgpu_access_verb(earlier->kind), key.places[1].line,
-        outcome == SAME_VALUE ? "The value stays the same, but nothing orders the two."
-                              : "Nothing decides which comes first.");
-}
-
-static verdict judge_cell(const touch *t, int kind, verdict worst) {
-    const vgpu_access *access = t->access;
-    const vgpu_cells *cells = &access->region->shadow->cells[kind];
-    const uint32_t time = cells->times[t->offset / 4], who = cells->who[t->offset / 4];
-    if (!time || !((who & t->who) >> WHO_BYTES_SHIFT & 0xF) || who & t->who & WHO_ATOMIC)
-        return HARMLESS;
-    vgpu_relation relation = vgpu_relation_to(access->warp, t->lane, time, who & WHO_THREAD,
-                                              access->region->kind == REGION_SHARED);
-    verdict outcome = relation == ORDERED ? HARMLESS : judge(t, who, relation);
-    if (outcome > worst)
-        report(t, time, who, relation, outcome);
-    return outcome;
-}
-
-// Reads come first: lanes that all do `x++` store the same value, yet their reads make it harmful.
-static void judge_word(const touch *t) {
-    vgpu_cells *writer = &t->access->region->shadow->cells[WRITER];
-    if (t->access->site->kind == ACCESS_LOAD) {
-        judge_cell(t, WRITER, HARMLESS);
-        return;
+// A guard is sound only while the word moves one way, or if the atomic's result has the last word.
+static bool is_harmless_look(side look, side writer) {
+    const vgpu_atomic_operation guarded = look.intent->guarded;
+    const bool is_update = writer.site->kind == ACCESS_ATOMIC;
+    switch (look.intent->look) {
+    case LOOK_GUARDS:
+        if (guarded == ATOMIC_EXCHANGE || guarded == ATOMIC_COMPARE_AND_SWAP)
+            return writer.site->strength != STRENGTH_WEAK;
+        return is_update && writer.site->operation == guarded;
+    case LOOK_SEEDS:
+        return writer.site->strength == STRENGTH_ATOMIC;
+    case LOOK_ESCAPES:
+        return is_update && writer.site->operation == ATOMIC_COMPARE_AND_SWAP;
+    default:
+        return false;
     }
-    verdict first = judge_cell(t, READER, HARMLESS), second = judge_cell(t, OTHER_READER, first);
-    verdict with_writer = judge_cell(t, WRITER, first > second ? first : second);
-    writer->times[t->offset / 4] = checks_of(t->access->warp)->history.now;
-    writer->who[t->offset / 4] = t->who | (with_writer == SAME_VALUE ? WHO_SAME_VALUE : 0);
 }
 
-void vgpu_judge_lanes(const vgpu_access *access) {
+static bool is_cap(side store, side other) {
+    return store.intent->caps &&
+           (other.intent->caps ||
+            (other.site->kind == ACCESS_ATOMIC && other.site->operation == ATOMIC_ACCUMULATE));
+}
+
+// Lanes that update one word in one instruction lose updates even when they do run in step.
+static bool is_sound_in_step(const vgpu_pair *pair, side a, side b) {
+    if (pair->relation != SAME_WARP || a.site->strength == STRENGTH_ATOMIC ||
+        b.site->strength == STRENGTH_ATOMIC ||
+        (a.site->strength == STRENGTH_WEAK && b.site->strength == STRENGTH_WEAK))
+        return false;
+    return !(a.line == b.line && b.intent->updates && pair->access->pattern->overlaps);
+}
+
+// The table of docs/findings.md.
+static vgpu_verdict judge(const vgpu_pair *pair) {
+    vgpu_checks *checks = checks_of(pair->access->warp);
+    side a = {vgpu_line_of(checks, pair->earlier_who), NULL, NULL};
+    side b = {vgpu_line_of(checks, pair->who), NULL, NULL};
+    a.site = a.line->site;
+    b.site = b.line->site;
+    const bool in_one_block = pair->relation == SAME_WARP || pair->relation == SAME_BLOCK;
+    if (!in_one_block &&
+        (a.site->ordering.scope == SCOPE_BLOCK || b.site->ordering.scope == SCOPE_BLOCK))
+        return VERDICT_HARMFUL;
+    if (a.site->strength == STRENGTH_ATOMIC && b.site->strength == STRENGTH_ATOMIC)
+        return VERDICT_HARMLESS;
+
+    a.intent = vgpu_intent_of(checks, pair->earlier_who);
+    b.intent = vgpu_intent_of(checks, pair->who);
+    const bool both_strong = a.site->strength != STRENGTH_WEAK && b.site->strength != STRENGTH_WEAK;
+    if (both_strong && (is_flag_pair(a, b) || is_flag_pair(b, a)))
+        return VERDICT_HARMLESS;
+    if (is_harmless_look(a, b) || is_harmless_look(b, a))
+        return VERDICT_LOOK;
+    if (is_cap(a, b) || is_cap(b, a))
+        return VERDICT_CAP;
+    if (store_one_value(pair, a, b))
+        return VERDICT_ONE_VALUE;
+    return is_sound_in_step(pair, a, b) ? VERDICT_IN_STEP : VERDICT_HARMFUL;
+}
+
+// Fills in the pair's earlier half. Returns whether the cell holds an access that is not ordered.
+static bool find_unordered(vgpu_pair *pair, int cell) {
+    const vgpu_access *access = pair->access;
+    const vgpu_cells *cells = &access->region->shadow->cells[cell];
+    const uint32_t time = cells->times[pair->offset / 4], who = cells->who[pair->offset / 4];
+    if (!time)
+        return false;
+    pair->earlier_time = time;
+    pair->earlier_who = who;
+    pair->relation = vgpu_relation_to(access->warp, pair->lane, time, who & WHO_THREAD,
+                                      access->region->kind == REGION_SHARED);
+    return pair->relation != ORDERED;
+}
+
+// Reports the pair if it is worse than `worst`, which has been reported for this word.
+static vgpu_verdict judge_cell(vgpu_pair *pair, int cell, vgpu_verdict worst) {
+    const vgpu_access *access = pair->access;
+    vgpu_checks *checks = checks_of(access->warp);
+    if (!find_unordered(pair, cell) ||
+        !((pair->earlier_who & pair->who) >> WHO_BYTES_SHIFT & 0xF) ||
+        pair->earlier_who >> WHO_LINE_SHIFT == LAST_LINE ||
+        pair->who >> WHO_LINE_SHIFT == LAST_LINE)
+        return worst;
+    if (READING_CELLS >> cell & 1 && vgpu_read_has_finished(access->warp, pair->earlier_time))
+        return worst;
+    const uint64_t word = actor_of_word(access->region->address + pair->offset);
+    const bool is_strong_write =
+        WRITING_CELLS >> cell & 1 && vgpu_line_of(checks, pair->earlier_who)->site->strength;
+    if (is_strong_write && vgpu_knows(access->warp, pair->lane, word, pair->earlier_time))
+        return worst;
+    const vgpu_verdict verdict = judge(pair);
+    if (verdict == VERDICT_HARMLESS && is_strong_write && access->site->kind != ACCESS_STORE &&
+        !access->site->result_unused) {
+        vgpu_knowledge *known = &vgpu_order_of_thread(access->warp, pair->lane)->causality.known;
+        vgpu_vector_raise(&known->own, word, (vgpu_epoch){.time = pair->earlier_time + 1});
+        if (pair->earlier_time == checks->history.now)
+            vgpu_tick(&checks->history);
+    }
+    if (verdict <= worst)
+        return worst;
+    vgpu_report_race(pair, verdict);
+    return verdict;
+}
+
+static void record_store(vgpu_pair *pair) {
+    vgpu_shadow *shadow = pair->access->region->shadow;
+    const uint32_t now = checks_of(pair->access->warp)->history.now;
+    const uint64_t word = pair->offset / 4;
+    const int first = first_cell(CLASS_STORES), second = first + 1;
+    if (find_unordered(pair, first)) {
+        vgpu_allocate_cells(shadow, second);
+        shadow->cells[second].times[word] = pair->earlier_time;
+        shadow->cells[second].who[word] = pair->earlier_who;
+        shadow->latest[second] = now;
+    }
+    shadow->cells[first].times[word] = now;
+    shadow->cells[first].who[word] = pair->who;
+}
+
+// Reads have the lowest cells, and so are named first: lanes that all do `x++` race in their reads.
+void vgpu_judge_lanes(const vgpu_access *access, uint32_t cells) {
+    const vgpu_site_checks *site = site_checks_of(access);
     const uint32_t size = access->site->size;
     FOR_EACH_LANE (lane, pattern_lanes(access->pattern)) {
-        touch t = {access, lane, .offset = access->origin + access->pattern->offsets[lane]};
-        t.who = site_checks_of(access)->who | bytes_in_word(t.offset, size) << WHO_BYTES_SHIFT |
-                (access->warp->index * LANES + lane);
-        for (; 4 * t.word_in_lane < size; t.word_in_lane++, t.offset += 4)
-            judge_word(&t);
+        vgpu_pair pair = {access, lane, .offset = access->origin + access->pattern->offsets[lane]};
+        pair.who = site->who | bytes_in_word(pair.offset, size) << WHO_BYTES_SHIFT |
+                   (access->warp->index * LANES + lane);
+        for (uint32_t done = 0; done < size; done += 4, pair.offset += 4) {
+            vgpu_verdict worst = VERDICT_HARMLESS;
+            FOR_EACH_LANE (cell, cells)
+                worst = judge_cell(&pair, (int)cell, worst);
+            if (site->class == CLASS_STORES)
+                record_store(&pair);
+        }
     }
 }

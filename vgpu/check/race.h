@@ -1,16 +1,21 @@
-// Finds races. race_filter.h clears most accesses 16 words at a time; the rest are judged here.
+// Finds races: conflicting accesses that order.h leaves unordered. race_filter.h clears most
+// accesses 16 words at a time; the rest are judged here.
 #ifndef VGPU_CHECK_RACE_H
 #define VGPU_CHECK_RACE_H
 
 #include "check/findings.h"
+#include "check/intent.h"
 #include "check/order.h"
 #include "check/shadow.h"
 
 // One side of a race, as a cell remembers it.
 typedef struct {
     vgpu_place place;
-    uint8_t kind, strength;
-    bool precedes_atomic, follows_atomic, in_library;
+    const vgpu_kernel *kernel;
+    const vgpu_instruction *instruction;
+    const vgpu_site *site;
+    bool has_intent;
+    vgpu_intent intent;
 } vgpu_line;
 
 // Reads of shared memory are at first only listed. They matter only if the array is written before
@@ -29,23 +34,50 @@ typedef struct {
     vgpu_deferred_read reads[MOST_DEFERRED_READS];
 } vgpu_deferred_reads;
 
-enum { MOST_LINES = 1 << (32 - WHO_LINE_SHIFT) };
-
 // Starts as zeros.
 typedef struct {
     vgpu_deferred_reads deferred;
-    uint32_t last_line;
-    vgpu_line lines[MOST_LINES]; // from 1
-    const char *in_step_kernel;
+    vgpu_line *lines; // from 1
+    uint32_t line_count;
+    vgpu_arena arena;
+    const char *in_step_kernel; // the latest that relied on a warp running in step, and where
     vgpu_finding_key first_in_step;
 } vgpu_races;
 
-// Gives the access's site its `who`.
+// Gives the access's site its `who` and its class.
 void vgpu_number_line(const vgpu_access *access);
-const vgpu_line *vgpu_line_of(const vgpu_checks *checks, uint32_t who);
 
-// Checks each lane against the cells, and records a store or an atomic in them.
-void vgpu_judge_lanes(const vgpu_access *access);
+// Both are good until the next line is numbered.
+const vgpu_line *vgpu_line_of(const vgpu_checks *checks, uint32_t who);
+const vgpu_intent *vgpu_intent_of(vgpu_checks *checks, uint32_t who);
+
+// Whether it is a strong read of a flag.
+bool vgpu_awaits(vgpu_checks *checks, uint32_t who);
+
+// Checks each lane against these cells, and records a store in its own.
+void vgpu_judge_lanes(const vgpu_access *access, uint32_t cells);
+
+// How bad an unordered pair is, from best to worst. All between the two ends are warnings.
+typedef enum {
+    VERDICT_HARMLESS,
+    VERDICT_LOOK,
+    VERDICT_IN_STEP,
+    VERDICT_ONE_VALUE,
+    VERDICT_CAP,
+    VERDICT_HARMFUL,
+} vgpu_verdict;
+
+// One lane's access to one word, and an earlier access to it.
+typedef struct {
+    const vgpu_access *access;
+    uint32_t lane, who;
+    uint64_t offset; // of the lane's first byte in this word
+    uint32_t earlier_time, earlier_who;
+    vgpu_relation relation;
+} vgpu_pair;
+
+// race_report.c
+void vgpu_report_race(const vgpu_pair *pair, vgpu_verdict verdict);
 
 // "thread 3 of block 1 of scale", for a cell.
 vgpu_phrase vgpu_toucher_phrase(const vgpu_checks *checks, uint32_t time, uint32_t who,

@@ -1,28 +1,40 @@
-// The race checker's fast path: it proves, 16 words at a time, that nothing needs judging.
+// The race checker's fast path: it proves, 16 words at a time, that nothing needs judging, and
+// records the access. It may leave an ordered pair to be judged, but never clears an unordered one.
 #ifndef VGPU_CHECK_RACE_FILTER_H
 #define VGPU_CHECK_RACE_FILTER_H
 
 #include "check/state.h"
 #include "exec/addresses.h"
 
-// Accesses from `settled` on may race. Those from `launched` on are this kernel's too, and those
-// from `own` on this block's.
+// Accesses from `settled` on may race, and those from `own` on are this block's. Those from
+// `strangers_since` up to `own` are by blocks that nothing can order.
 typedef struct {
-    uint32_t settled, launched, own, block_synced, warp_synced;
+    const vgpu_warp *warp;
+    uint32_t settled, strangers_since, own, block_synced, warp_synced;
+    bool asks_spans;
     uint32_t who, time;
 } vgpu_view;
 
 HOT vgpu_view view_of(const vgpu_warp *warp, bool shared, uint32_t who, uint32_t time) {
     const vgpu_order *order = order_of(warp);
     const vgpu_history *history = &checks_of(warp)->history;
-    uint32_t settled = shared ? order->block_synced : order->device_synced;
-    return (vgpu_view){settled,
-                       settled > history->launched ? settled : history->launched,
-                       shared ? 0 : history->block_turn,
-                       order->block_synced,
-                       order->warp_synced,
-                       who,
-                       time};
+    return (vgpu_view){.warp = warp,
+                       .settled = shared ? order->block_synced : history->settled,
+                       .strangers_since = shared ? 0 : order->strangers_since,
+                       .own = shared ? 0 : history->block_turn,
+                       .block_synced = order->block_synced,
+                       .warp_synced = order->warp_synced,
+                       .asks_spans = !shared && order->asks_spans,
+                       .who = who,
+                       .time = time};
+}
+
+// The cells that hold any access that may race.
+HOT uint32_t recent_cells(const vgpu_view *view, const vgpu_shadow *shadow) {
+    uint32_t recent = 0;
+    for (int i = 0; i < CELLS; i += VECTOR_WORDS)
+        recent |= vector_at_least(vector_at(shadow->latest + i), view->settled) << i;
+    return recent;
 }
 
 HOT vgpu_vector who_touches(const vgpu_view *view, const vgpu_piece *piece, const uint8_t *lanes,
@@ -31,27 +43,51 @@ HOT vgpu_vector who_touches(const vgpu_view *view, const vgpu_piece *piece, cons
            vector_of_bytes(piece->lane_bytes + part) << WHO_BYTES_SHIFT;
 }
 
-// Of the words whose cells these are, those last touched by a thread that is not known to be
-// ordered before `who`.
+// Of some words last touched in earlier turns, those whose turn precedes the whole warp.
+HOT uint32_t in_ordered_spans(const vgpu_view *view, const uint32_t *times, uint32_t words) {
+    const vgpu_span *span = &order_of(view->warp)->span;
+    uint32_t ordered = 0;
+    while (words) {
+        const uint32_t time = times[first_lane(words)];
+        if (time < span->start || time >= span->end)
+            vgpu_find_span(view->warp, time);
+        const uint32_t inside = vector_at_least(vector_at(times), span->start) &
+                                ~vector_at_least(vector_at(times), span->end);
+        ordered |= span->is_ordered ? inside : 0;
+        words &= ~inside;
+    }
+    return ordered;
+}
+
+// Of these words, those last touched by a thread that is not known to be ordered before `who`.
 HOT uint32_t unordered(const vgpu_view *view, const vgpu_cells *cells, uint64_t word,
-                       vgpu_vector who) {
+                       vgpu_vector who, uint32_t words) {
     vgpu_vector times = vector_at(cells->times + word);
-    uint32_t recent = vector_at_least(times, view->settled);
-    uint32_t own = recent & vector_at_least(times, view->own);
+    uint32_t recent = words & vector_at_least(times, view->settled);
+    uint32_t own = recent & vector_at_least(times, view->own), earlier = recent & ~own;
+    if (RARELY(view->asks_spans))
+        earlier &= ~in_ordered_spans(view, cells->times + word, earlier);
     if (!own)
-        return recent;
+        return earlier;
     vgpu_vector difference = vector_at(cells->who + word) ^ who;
     uint32_t apart =
         vector_mask(difference & (WHO_THREAD & ~WHO_LANE)) |
         (vector_mask(difference & WHO_LANE) & vector_at_least(times, view->warp_synced));
-    return (recent & ~own) | (own & apart & vector_at_least(times, view->block_synced));
+    return earlier | (own & apart & vector_at_least(times, view->block_synced));
 }
 
-HOT void record(const vgpu_view *view, vgpu_cells *cells, uint64_t word, vgpu_vector who,
+// Makes the cell ready to record this access.
+HOT const vgpu_cells *open_cell(const vgpu_view *view, vgpu_shadow *shadow, int cell) {
+    if (RARELY(!shadow->cells[cell].times))
+        vgpu_allocate_cells(shadow, cell);
+    shadow->latest[cell] = view->time > shadow->latest[cell] ? view->time : shadow->latest[cell];
+    return &shadow->cells[cell];
+}
+
+HOT void record(const vgpu_view *view, const vgpu_cells *cells, uint64_t word, vgpu_vector who,
                 uint32_t mask) {
     vector_put(cells->times + word, (vgpu_vector){0} + view->time, mask);
     vector_put(cells->who + word, who, mask);
-    cells->latest = view->time > cells->latest ? view->time : cells->latest;
 }
 
 #define FOR_EACH_PART(piece, part, pattern)                                                        \
@@ -66,45 +102,50 @@ HOT uint32_t part_of(uint32_t words, int part) {
 // Of several lanes on one word, the first and the last stand for all.
 HOT bool may_race(const vgpu_view *view, const vgpu_cells *cells, uint64_t origin,
                   const vgpu_pattern *pattern) {
-    if (cells->latest < view->settled)
-        return false;
     uint32_t suspects = 0;
     FOR_EACH_PART (piece, part, pattern) {
         uint64_t word = origin / 4 + piece->word + part;
-        vgpu_vector who = who_touches(view, piece, piece->lanes, part);
-        uint32_t found = unordered(view, cells, word, who) & part_of(piece->words, part);
+        suspects |= unordered(view, cells, word, who_touches(view, piece, piece->lanes, part),
+                              part_of(piece->words, part));
         if (piece->crowded)
-            found |=
-                unordered(view, cells, word, who_touches(view, piece, piece->other_lanes, part)) &
-                part_of(piece->crowded, part);
-        if (found && view->who & WHO_ATOMIC)
-            found &= ~vector_mask(vector_at(cells->who + word) & WHO_ATOMIC);
-        suspects |= found;
+            suspects |=
+                unordered(view, cells, word, who_touches(view, piece, piece->other_lanes, part),
+                          part_of(piece->crowded, part));
     }
     return suspects;
 }
 
-// A read from an earlier block races with any write that this one would race with, so it is enough.
-HOT void record_reads(const vgpu_view *view, vgpu_shadow *shadow, uint64_t origin,
+// Those of `cells` that need judging.
+HOT uint32_t suspect_cells(const vgpu_access *access, const vgpu_view *view, uint32_t cells) {
+    uint32_t suspects = 0;
+    FOR_EACH_LANE (cell, cells)
+        if (may_race(view, &access->region->shadow->cells[cell], access->origin, access->pattern))
+            suspects |= 1U << cell;
+    return suspects;
+}
+
+// A stranger's read races with any write that this one would race with, so it is enough.
+HOT void record_reads(const vgpu_view *view, vgpu_shadow *shadow, vgpu_class class, uint64_t origin,
                       const vgpu_pattern *pattern) {
-    vgpu_cells *first = &shadow->cells[READER], *second = &shadow->cells[OTHER_READER];
+    const vgpu_cells *first = open_cell(view, shadow, first_cell(class));
     FOR_EACH_PART (piece, part, pattern) {
         uint64_t word = origin / 4 + piece->word + part;
         vgpu_vector times = vector_at(first->times + word);
         uint32_t enough =
-            vector_at_least(times, view->launched) & ~vector_at_least(times, view->own);
+            vector_at_least(times, view->strangers_since) & ~vector_at_least(times, view->own);
         uint32_t wanted = part_of(piece->words, part) & ~enough;
         if (!wanted)
             continue;
         vgpu_vector who = who_touches(view, piece, piece->lanes, part);
-        uint32_t taken = wanted & unordered(view, first, word, who);
+        uint32_t taken = unordered(view, first, word, who, wanted);
         uint32_t crowded = wanted & ~taken & part_of(piece->crowded, part);
         if (wanted & ~taken)
             record(view, first, word, who, wanted & ~taken);
-        if (taken | crowded)
-            record(view, second, word,
-                   vector_choose(taken, who, who_touches(view, piece, piece->other_lanes, part)),
-                   taken | crowded);
+        if (!(taken | crowded))
+            continue;
+        vgpu_vector last = who_touches(view, piece, piece->other_lanes, part);
+        record(view, open_cell(view, shadow, first_cell(class) + 1), word,
+               vector_choose(taken, who, last), taken | crowded);
     }
 }
 
@@ -116,114 +157,124 @@ HOT void record_deferred_reads(vgpu_checks *checks) {
         const vgpu_region *array = &block->shared[shared_array_at(read->address)];
         vgpu_view view =
             view_of(block->warps[(read->who & WHO_THREAD) / LANES], true, read->who, read->time);
-        record_reads(&view, array->shadow, read->address - (uint32_t)array->address, read->pattern);
+        record_reads(&view, array->shadow, CLASS_LOADS, read->address - (uint32_t)array->address,
+                     read->pattern);
     }
     deferred->count = 0;
 }
 
 HOT void defer_read(const vgpu_access *access, uint32_t who) {
-    vgpu_deferred_reads *deferred = &checks_of(access->warp)->races.deferred;
+    vgpu_checks *checks = checks_of(access->warp);
+    vgpu_deferred_reads *deferred = &checks->races.deferred;
+    const uint32_t now = checks->history.now;
     deferred->reads[deferred->count++] =
-        (vgpu_deferred_read){access->pattern, access->region->address + access->origin, who,
-                             checks_of(access->warp)->history.now};
-    access->region->shadow->latest_deferred_read = checks_of(access->warp)->history.now;
-}
-
-// Atomics never race with each other, so one must not displace the only trace of a plain store.
-HOT void keep_plain_stores(const vgpu_view *view, vgpu_shadow *shadow, uint64_t origin,
-                           const vgpu_pattern *pattern) {
-    const vgpu_cells *from = &shadow->cells[WRITER];
-    vgpu_cells *to = &shadow->cells[OTHER_READER];
-    if (shadow->latest_plain_store < view->settled)
-        return;
-    to->latest = view->time;
-    FOR_EACH_PART (piece, part, pattern) {
-        uint64_t word = origin / 4 + piece->word + part;
-        vgpu_vector times = vector_at(from->times + word), who = vector_at(from->who + word);
-        uint32_t plain = part_of(piece->words, part) & vector_at_least(times, view->settled) &
-                         ~vector_mask(who & WHO_ATOMIC);
-        vector_put(to->times + word, times, plain);
-        vector_put(to->who + word, who, plain);
-    }
-}
-
-HOT void check_write(const vgpu_access *access, const vgpu_view *view) {
-    vgpu_shadow *shadow = access->region->shadow;
-    const vgpu_pattern *pattern = access->pattern;
-    if (shadow->latest_deferred_read >= view->settled)
-        record_deferred_reads(checks_of(access->warp));
-    bool suspect = pattern->overlaps && !(view->who & WHO_ATOMIC);
-    for (int kind = 0; kind < CELL_KINDS && !suspect; kind++)
-        suspect = may_race(view, &shadow->cells[kind], access->origin, pattern);
-    if (view->who & WHO_ATOMIC)
-        keep_plain_stores(view, shadow, access->origin, pattern);
-    else
-        shadow->latest_plain_store = view->time;
-    if (RARELY(suspect)) {
-        shadow->cells[WRITER].latest = view->time;
-        vgpu_judge_lanes(access);
-        return;
-    }
-    FOR_EACH_PART (piece, part, pattern)
-        record(view, &shadow->cells[WRITER], access->origin / 4 + piece->word + part,
-               who_touches(view, piece, piece->lanes, part), part_of(piece->words, part));
-}
-
-HOT vgpu_view prepare(const vgpu_access *access, bool shared) {
-    if (RARELY(!site_checks_of(access)->who))
-        vgpu_number_line(access);
-    if (RARELY(!access->region->shadow->cells[0].times))
-        vgpu_allocate_cells(access->region);
-    return view_of(access->warp, shared, site_checks_of(access)->who | access->warp->index * LANES,
-                   checks_of(access->warp)->history.now);
+        (vgpu_deferred_read){access->pattern, access->region->address + access->origin, who, now};
+    access->region->shadow->latest_deferred_read = now;
 }
 
 // The whole check for a read of a shared array that nothing has written since the last barrier.
 HOT bool defer_quiet_read(const vgpu_access *access) {
     const uint32_t who = site_checks_of(access)->who;
-    if (access->region->shadow->cells[WRITER].latest >= order_of(access->warp)->block_synced ||
-        !who || checks_of(access->warp)->races.deferred.count == MOST_DEFERRED_READS)
+    if (access->region->shadow->latest_write >= order_of(access->warp)->block_synced || !who ||
+        checks_of(access->warp)->races.deferred.count == MOST_DEFERRED_READS)
         return false;
     defer_read(access, who | access->warp->index * LANES);
     return true;
 }
 
-// The whole check for an atomic on words that only atomics have touched lately.
-HOT bool record_quiet_atomic(const vgpu_access *access, bool shared) {
+HOT void check_read(const vgpu_access *access, const vgpu_view *view, vgpu_class class,
+                    bool shared) {
     vgpu_shadow *shadow = access->region->shadow;
-    vgpu_cells *cells = shadow->cells;
-    const vgpu_view view = prepare(access, shared);
-    if (access->site->kind != ACCESS_ATOMIC || access->site->size != 4 ||
-        shadow->latest_plain_store >= view.settled ||
-        shadow->latest_deferred_read >= view.settled || cells[READER].latest >= view.settled ||
-        shadow->transfers.latest >= view.settled)
-        return false;
-    uint32_t *times = cells[WRITER].times + access->origin / 4;
-    uint32_t *who = cells[WRITER].who + access->origin / 4;
-    FOR_EACH_LANE (lane, pattern_lanes(access->pattern)) {
-        uint32_t word = access->pattern->offsets[lane] / 4;
-        times[word] = view.time;
-        who[word] = view.who | 0xF << WHO_BYTES_SHIFT | lane;
+    if (shadow->latest_write >= view->settled) {
+        uint32_t suspects = suspect_cells(access, view, recent_cells(view, shadow) & WRITING_CELLS);
+        if (RARELY(suspects))
+            vgpu_judge_lanes(access, suspects);
     }
-    cells[WRITER].latest = view.time;
-    return true;
+    if (shared && class == CLASS_LOADS &&
+        checks_of(access->warp)->races.deferred.count < MOST_DEFERRED_READS)
+        defer_read(access, view->who);
+    else
+        record_reads(view, shadow, class, access->origin, access->pattern);
 }
 
-HOT void check_races(const vgpu_access *access, bool shared) {
+HOT void check_store(const vgpu_access *access, const vgpu_view *view) {
     vgpu_shadow *shadow = access->region->shadow;
-    const vgpu_view view = prepare(access, shared);
-    if (RARELY(shadow->transfers.latest >= view.settled))
-        vgpu_check_against_transfers(access);
-    if (access->site->kind != ACCESS_LOAD) {
-        check_write(access, &view);
+    const vgpu_pattern *pattern = access->pattern;
+    uint32_t suspects = suspect_cells(access, view, recent_cells(view, shadow));
+    const vgpu_cells *cells = open_cell(view, shadow, first_cell(CLASS_STORES));
+    if (RARELY(suspects || pattern->overlaps)) {
+        vgpu_judge_lanes(access, suspects | 1U << first_cell(CLASS_STORES));
         return;
     }
-    if (RARELY(may_race(&view, &shadow->cells[WRITER], access->origin, access->pattern)))
-        vgpu_judge_lanes(access);
-    if (shared && checks_of(access->warp)->races.deferred.count < MOST_DEFERRED_READS)
-        defer_read(access, view.who);
+    FOR_EACH_PART (piece, part, pattern)
+        record(view, cells, access->origin / 4 + piece->word + part,
+               who_touches(view, piece, piece->lanes, part), part_of(piece->words, part));
+}
+
+// Atomics are scattered, so this goes lane by lane and needs no pieces. One whose result is used
+// has observed all the earlier ones, and takes their place.
+HOT void record_atomics(const vgpu_access *access, const vgpu_view *view, vgpu_class class,
+                        uint32_t size) {
+    vgpu_shadow *shadow = access->region->shadow;
+    const bool observes = access->site->kind == ACCESS_ATOMIC && !access->site->result_unused;
+    const vgpu_cells first = *open_cell(view, shadow, first_cell(class));
+    const vgpu_cells second = observes ? shadow->cells[first_cell(class) + 1]
+                                       : *open_cell(view, shadow, first_cell(class) + 1);
+    FOR_EACH_LANE (lane, pattern_lanes(access->pattern)) {
+        const uint64_t offset = access->origin + access->pattern->offsets[lane];
+        const uint32_t who = view->who | bytes_in_word(offset, size) << WHO_BYTES_SHIFT | lane;
+        for (uint64_t word = offset / 4; word <= (offset + size - 1) / 4; word++) {
+            const uint32_t time = first.times[word];
+            const bool is_own = time >= view->own;
+            const bool replaces = observes | (time < view->settled) |
+                                  (is_own & (time < view->block_synced)) |
+                                  (is_own & !((first.who[word] ^ who) & WHO_THREAD));
+            (replaces ? first.times : second.times)[word] = view->time;
+            (replaces ? first.who : second.who)[word] = who;
+            if (observes && second.times)
+                second.times[word] = 0;
+        }
+    }
+}
+
+HOT void check_atomic(const vgpu_access *access, const vgpu_view *view, vgpu_class class) {
+    uint32_t cells = recent_cells(view, access->region->shadow) & cells_in_conflict(class);
+    // No scope is too narrow within one block.
+    const uint32_t same_kind = cells & CELLS_OF(class);
+    vgpu_view as_one_block = *view;
+    as_one_block.block_synced = UINT32_MAX;
+    if (cells && !access->pattern->piece_count)
+        WIDE(vgpu_cut_pattern)(access->pattern);
+    uint32_t suspects = suspect_cells(access, view, cells & ~same_kind) |
+                        suspect_cells(access, &as_one_block, same_kind);
+    if (RARELY(suspects))
+        vgpu_judge_lanes(access, suspects);
+    if (access->site->size == 4)
+        record_atomics(access, view, class, 4);
     else
-        record_reads(&view, shadow, access->origin, access->pattern);
+        record_atomics(access, view, class, access->site->size);
+}
+
+// The pattern must have been cut, unless the access is an atomic.
+HOT void check_races(const vgpu_access *access, bool shared) {
+    vgpu_shadow *shadow = access->region->shadow;
+    vgpu_checks *checks = checks_of(access->warp);
+    const vgpu_site_checks *site = site_checks_of(access);
+    const vgpu_view view =
+        view_of(access->warp, shared, site->who | access->warp->index * LANES, checks->history.now);
+    if (RARELY(shadow->transfers.latest >= view.settled))
+        vgpu_check_against_transfers(access);
+    if (access->site->kind == ACCESS_LOAD) {
+        check_read(access, &view, site->class, shared);
+        return;
+    }
+    if (shadow->latest_deferred_read >= view.settled)
+        record_deferred_reads(checks);
+    shadow->latest_write = view.time;
+    if (site->class == CLASS_STORES)
+        check_store(access, &view);
+    else
+        check_atomic(access, &view, shared ? CLASS_ATOMICS : site->class);
 }
 
 #endif

@@ -3,31 +3,32 @@
 
 #include <stdlib.h>
 
-// With room for a whole piece past the end. Being no power of two also keeps a word's cells from
-// competing for one set of the cache.
-static uint64_t cell_stride(const vgpu_region *region) {
-    return ((region->size / 4 + PIECE_WORDS - 1) / PIECE_WORDS + 1) * PIECE_WORDS;
-}
-
-static uint64_t cell_bytes(const vgpu_region *region) {
-    return cell_stride(region) * 2 * CELL_KINDS * sizeof(uint32_t);
-}
+#include "base/numbers.h"
+#include "check/flags.h"
 
 static uint64_t bitmap_bytes(const vgpu_region *region) {
     return (region->size / 64 + 3) * sizeof(uint64_t);
 }
 
-void vgpu_allocate_cells(const vgpu_region *region) {
-    uint32_t *words = vgpu_needed(vgpu_zeroed_bytes(cell_bytes(region)));
-    for (size_t kind = 0; kind < CELL_KINDS; kind++) {
-        region->shadow->cells[kind].times = words + 2 * kind * cell_stride(region);
-        region->shadow->cells[kind].who = words + (2 * kind + 1) * cell_stride(region);
-    }
+void vgpu_allocate_cells(vgpu_shadow *shadow, int cell) {
+    vgpu_cells *cells = &shadow->cells[cell];
+    if (cells->times)
+        return;
+    cells->times = vgpu_needed(vgpu_zeroed_bytes(2 * shadow->words * sizeof(uint32_t)));
+    cells->who = cells->times + shadow->words;
+}
+
+static void forget_origins(vgpu_shadow *shadow) {
+    vgpu_free_bytes(shadow->origins, shadow->words * sizeof *shadow->origins);
+    shadow->origins = NULL;
 }
 
 void vgpu_forget_writes(const vgpu_region *region) {
-    region->shadow->unwritten_bytes = region->size;
-    memset(region->shadow->written, 0, bitmap_bytes(region));
+    vgpu_shadow *shadow = region->shadow;
+    shadow->unwritten_bytes = region->size;
+    memset(shadow->written, 0, bitmap_bytes(region));
+    forget_origins(shadow);
+    vgpu_forget_flags(shadow);
 }
 
 // Variables start as zeros by the language's rules, and the host's own writes cannot be seen.
@@ -41,12 +42,12 @@ void vgpu_on_region_created(vgpu_gpu *gpu, vgpu_region *region) {
     if (region->kind == REGION_CONSTANT || region->kind == REGION_PARAMETERS)
         return;
     region->shadow = vgpu_needed(calloc(1, sizeof *region->shadow));
+    // Being no power of two keeps a word's cells from competing for one set of the cache.
+    region->shadow->words = vgpu_round_up(region->size / 4, PIECE_WORDS) + PIECE_WORDS;
     if (starts_unwritten(region)) {
         region->shadow->unwritten_bytes = region->size;
         region->shadow->written = vgpu_needed(vgpu_zeroed_bytes(bitmap_bytes(region)));
     }
-    if (region->kind == REGION_SHARED)
-        vgpu_allocate_cells(region);
 }
 
 void vgpu_on_region_released(vgpu_gpu *gpu, vgpu_region *region) {
@@ -54,7 +55,11 @@ void vgpu_on_region_released(vgpu_gpu *gpu, vgpu_region *region) {
     vgpu_shadow *shadow = region->shadow;
     if (!shadow)
         return;
-    vgpu_free_bytes(shadow->cells[0].times, cell_bytes(region));
+    for (int cell = 0; cell < CELLS; cell++)
+        vgpu_free_bytes(shadow->cells[cell].times, 2 * shadow->words * sizeof(uint32_t));
+    forget_origins(shadow);
+    vgpu_forget_flags(shadow);
+    vgpu_free_bytes(shadow->flag_of_word, shadow->words * sizeof(void *));
     vgpu_free_bytes(shadow->written, bitmap_bytes(region));
     vgpu_forget_transfers(&shadow->transfers);
     free(shadow);

@@ -38,28 +38,64 @@ static void report_against_transfer(vgpu_checks *checks, vgpu_place place, vgpu_
                      operation->place.line);
 }
 
+// A copy is no atomic, so an atomic update goes with one only if it is there to wait for it.
+static bool is_waiting(vgpu_checks *checks, uint32_t who) {
+    if (vgpu_line_of(checks, who)->site->kind == ACCESS_ATOMIC)
+        return vgpu_intent_of(checks, who)->spins;
+    return vgpu_awaits(checks, who);
+}
+
+// Skips those that the lane has learned of through flags.
+static const vgpu_transfer *racing_with_lane(const vgpu_access *access, uint32_t lane) {
+    const vgpu_checks *checks = checks_of(access->warp);
+    const uint64_t start = access->origin + access->pattern->offsets[lane];
+    const vgpu_transfer range = {start, start + access->site->size, checks->history.now,
+                                 access->site->kind != ACCESS_LOAD};
+    vgpu_clock waited = vgpu_current_operation(checks)->waited;
+    for (;;) {
+        const vgpu_transfer *found =
+            vgpu_unawaited_transfer(&access->region->shadow->transfers, range, &waited);
+        const vgpu_operation_record *other = found ? vgpu_operation_at(checks, found->time) : NULL;
+        if (!other)
+            return NULL;
+        const uint32_t timeline = other->stream % VGPU_TIMELINES;
+        if (!vgpu_knows(access->warp, lane, actor_of_timeline(timeline), found->time))
+            return found;
+        waited.seen[timeline] = found->time;
+    }
+}
+
+// A flag that a copy or fill sets brings all that came before it in its stream.
+static void acquire_from_transfer(const vgpu_access *access, uint32_t lane, uint32_t time) {
+    const vgpu_operation_record *transfer = vgpu_operation_at(checks_of(access->warp), time);
+    vgpu_clock waited = transfer->waited;
+    waited.seen[transfer->stream % VGPU_TIMELINES] = time;
+    vgpu_add_timelines(&vgpu_order_of_thread(access->warp, lane)->causality.known.own, &waited);
+}
+
 void vgpu_check_against_transfers(const vgpu_access *access) {
     vgpu_checks *checks = checks_of(access->warp);
     const vgpu_site *site = access->site;
-    // It may be polling a flag that a copy sets.
-    if (site->kind == ACCESS_LOAD && site->strength != STRENGTH_PLAIN)
-        return;
-    vgpu_transfer range = {access->origin, access->origin + access->pattern->span,
-                           checks->history.now, site->kind != ACCESS_LOAD};
-    if (!racing_transfer(checks, access->region->shadow, range))
+    const vgpu_transfer all = {access->origin, access->origin + access->pattern->span,
+                               checks->history.now, site->kind != ACCESS_LOAD};
+    if (!racing_transfer(checks, access->region->shadow, all))
         return;
     FOR_EACH_LANE (lane, pattern_lanes(access->pattern)) {
-        range.start = access->origin + access->pattern->offsets[lane];
-        range.end = range.start + site->size;
-        const vgpu_transfer *other = racing_transfer(checks, access->region->shadow, range);
+        const vgpu_transfer *other = racing_with_lane(access, lane);
         if (!other)
             continue;
+        if (is_waiting(checks, site_checks_of(access)->who)) {
+            if (other->writes)
+                acquire_from_transfer(access, lane, other->time);
+            continue;
+        }
         vgpu_place place = vgpu_blamed_place(access->warp, lane, access->instruction);
         vgpu_finding_key key = race_between(place, vgpu_operation_at(checks, other->time)->place);
         if (vgpu_count_repeat(checks, &key, 1))
             continue;
-        vgpu_phrase element =
-            vgpu_element_phrase(access->region, (int64_t)range.start, site->size / site->elements);
+        vgpu_phrase element = vgpu_element_phrase(
+            access->region, (int64_t)(access->origin + access->pattern->offsets[lane]),
+            site->size / site->elements);
         report_against_transfer(checks, place,
                                 vgpu_phrase_of("In %s, %s %s %s",
                                                vgpu_current_operation(checks)->name,
@@ -98,7 +134,9 @@ static vgpu_kernel_access access_in_cell(const vgpu_checks *checks, const vgpu_c
     const vgpu_operation_record *launch = vgpu_operation_at(checks, cells->times[word]);
     const vgpu_line *line = vgpu_line_of(checks, cells->who[word]);
     return (vgpu_kernel_access){line->place.file ? line->place : launch->place, launch->name,
-                                line->kind != ACCESS_LOAD, line->strength != STRENGTH_PLAIN,
+                                line->site->kind != ACCESS_LOAD,
+                                line->site->strength != STRENGTH_WEAK &&
+                                    line->site->ordering.scope == SCOPE_SYSTEM,
                                 cells->times[word]};
 }
 
@@ -111,13 +149,11 @@ static vgpu_phrase deed_of(const vgpu_checks *checks, const vgpu_region *region,
 static void check_against_cells(vgpu_checks *checks, const vgpu_region *region,
                                 const vgpu_cells *cells, vgpu_transfer range, const char *deed) {
     const vgpu_operation_record *current = vgpu_current_operation(checks);
-    if (cells->latest < checks->history.settled)
-        return;
     for (uint64_t word = range.start / 4;
          (word = next_unawaited(checks, cells, word, range, &current->waited)) != UINT64_MAX;
          word++) {
         const vgpu_kernel_access other = access_in_cell(checks, cells, word);
-        if (other.strong && !other.writes)
+        if (is_waiting(checks, cells->who[word]))
             continue;
         vgpu_finding_key key = race_between(current->place, other.place);
         vgpu_add_finding(
@@ -125,7 +161,8 @@ static void check_against_cells(vgpu_checks *checks, const vgpu_region *region,
             "%s at line %d, and %s %s it at line %d. Nothing decides which comes first.",
             deed_of(checks, region, MAX(4 * word, range.start), deed).text, key.places[0].line,
             vgpu_toucher_phrase(checks, other.time, cells->who[word], true).text,
-            vgpu_access_verb(vgpu_line_of(checks, cells->who[word])->kind), key.places[1].line);
+            vgpu_access_verb(vgpu_line_of(checks, cells->who[word])->site->kind),
+            key.places[1].line);
         return;
     }
 }
@@ -141,8 +178,9 @@ static void observe(vgpu_checks *checks, const vgpu_region *region, uint64_t off
     if (other)
         report_against_transfer(checks, current->place,
                                 deed_of(checks, region, MAX(offset, other->start), deed), other);
-    for (int kind = WRITER; kind < (writes ? CELL_KINDS : READER); kind++)
-        check_against_cells(checks, region, &shadow->cells[kind], range, deed);
+    FOR_EACH_LANE (cell, cells_in_conflict(writes ? CLASS_STORES : CLASS_LOADS))
+        if (shadow->latest[cell] >= checks->history.settled)
+            check_against_cells(checks, region, &shadow->cells[cell], range, deed);
     range.time = checks->history.now;
     vgpu_remember_transfer(&shadow->transfers, current->stream % VGPU_TIMELINES, range);
 }
@@ -175,12 +213,12 @@ bool vgpu_find_unawaited_access(const vgpu_checks *checks, const vgpu_region *re
         return false;
     const vgpu_transfer range = {offset, offset + MIN(size, region->size - offset), 0, host_writes};
     bool any = false;
-    for (int kind = WRITER; kind < (host_writes ? CELL_KINDS : READER); kind++) {
-        const vgpu_cells *cells = &region->shadow->cells[kind];
+    FOR_EACH_LANE (cell, cells_in_conflict(host_writes ? CLASS_STORES : CLASS_LOADS)) {
+        const vgpu_cells *cells = &region->shadow->cells[cell];
         for (uint64_t word = offset / 4;
              (word = next_unawaited(checks, cells, word, range, host)) != UINT64_MAX; word++) {
             const vgpu_kernel_access access = access_in_cell(checks, cells, word);
-            if (!any || !access.strong)
+            if (!any || !access.strong || access.time > found->time)
                 *found = access;
             if (!access.strong)
                 return true;

@@ -1,7 +1,8 @@
-// Finds reads of memory that nothing wrote.
+// Knows which bytes nothing has written, and finds reads of them. undefined.h follows the values.
 #ifndef VGPU_CHECK_UNWRITTEN_H
 #define VGPU_CHECK_UNWRITTEN_H
 
+#include "check/checks.h"
 #include "check/shadow.h"
 
 // Which of 64 bytes from this offset have been written.
@@ -17,9 +18,12 @@ HOT void mark_written(vgpu_shadow *shadow, uint64_t offset, uint64_t bytes) {
     words[1] |= bytes >> 1 >> (63 - offset % 64);
 }
 
-void vgpu_report_unwritten(const vgpu_access *access);
+void vgpu_read_unwritten(const vgpu_access *access);
 
-HOT void check_unwritten(const vgpu_access *access) {
+// For a traced warp's store or atomic, whose bytes have been marked as written.
+void vgpu_store_undefined(const vgpu_access *access);
+
+HOT void check_and_mark_bytes(const vgpu_access *access) {
     vgpu_shadow *shadow = access->region->shadow;
     const vgpu_piece *first = access->pattern->pieces, *end = first + access->pattern->piece_count;
     uint64_t missing = 0;
@@ -29,9 +33,15 @@ HOT void check_unwritten(const vgpu_access *access) {
          piece++)
         missing |= piece->bytes & ~written_at(shadow, access->origin + 4UL * piece->word);
     if (RARELY(missing))
-        vgpu_report_unwritten(access);
+        vgpu_read_unwritten(access);
     for (const vgpu_piece *piece = first; access->site->kind != ACCESS_LOAD && piece < end; piece++)
         mark_written(shadow, access->origin + 4UL * piece->word, piece->bytes);
+}
+
+HOT void check_unwritten(const vgpu_access *access) {
+    check_and_mark_bytes(access);
+    if (access->site->kind != ACCESS_LOAD && RARELY(access->warp->is_traced))
+        vgpu_store_undefined(access);
 }
 
 // For operations that are not kernels.

@@ -17,6 +17,12 @@ HOT vgpu_region *shared_array_near(const vgpu_warp *warp, uint64_t address) {
     return index < warp->block->shared_count ? &warp->block->shared[index] : NULL;
 }
 
+// The kind of access that has handlers of its own.
+HOT bool is_plain_word(const vgpu_site *site) {
+    return site->size == 4 && site->elements == 1 && site->strength == STRENGTH_WEAK &&
+           !site->is_hoisted && !site->is_echo;
+}
+
 HOT uint64_t read_element(const uint8_t *bytes, uint32_t size) {
     return size == 4   ? *(const uint32_t *)bytes
            : size == 8 ? *(const uint64_t *)bytes

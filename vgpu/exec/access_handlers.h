@@ -1,7 +1,7 @@
 // Loads, stores and atomics in the usual case: the whole warp inside one region.
 //
 // A call for every access would be too slow, so the observers compile this file:
-// they define the inline function vgpu_on_access(), which runs before memory changes, and include
+// they define the two inline functions below, and include
 // this once for each vector instruction set.
 #ifndef VGPU_EXEC_ACCESS_HANDLERS_H
 #define VGPU_EXEC_ACCESS_HANDLERS_H
@@ -9,7 +9,11 @@
 #include "exec/access.h"
 #include "exec/variants.h"
 
+// Before memory changes.
 HOT void vgpu_on_access(const vgpu_access *access);
+
+// After a volatile or atomic access. `changed` are the lanes of an atomic that changed memory.
+HOT void vgpu_on_strong_access(const vgpu_access *access, uint32_t changed);
 
 HOT vgpu_site_cache *cache_of(const vgpu_access *access) {
     return &access->warp->site_caches[access->instruction->operands[SITE_NUMBER]];
@@ -155,15 +159,15 @@ HOT void move_elements(const vgpu_access *access, uint32_t mask, uint32_t size) 
         load_elements(access, mask, size);
 }
 
-// Returns whether memory changed.
-HOT bool update_lanes(const vgpu_access *access, uint32_t mask, uint32_t size) {
+// Returns the lanes that changed memory.
+HOT uint32_t update_lanes(const vgpu_access *access, uint32_t mask, uint32_t size) {
     void *result = operand_of(access->warp, access->instruction, 0);
     const void *b = operand_of(access->warp, access->instruction, 1);
     const void *c = operand_of(access->warp, access->instruction, 2);
     vgpu_update *update = access->region->kind == REGION_SHARED ? access->site->update_shared
                                                                 : access->site->update_global;
     const bool on_host = access->region->address < DEVICE_WINDOW;
-    bool changed = false;
+    uint32_t changed = 0;
     FOR_EACH_LANE (lane, mask) {
         uint8_t *bytes = origin_of(access) + access->pattern->offsets[lane];
         uint64_t old = read_element(bytes, size);
@@ -172,7 +176,7 @@ HOT bool update_lanes(const vgpu_access *access, uint32_t mask, uint32_t size) {
             old = vgpu_update_host_memory(bytes, size, update, b_value, c_value);
         else
             write_element(bytes, size, update(old, b_value, c_value));
-        changed |= read_element(bytes, size) != old;
+        changed |= (uint32_t)(read_element(bytes, size) != old) << lane;
         set_lane(result, lane, size == 8, old);
     }
     return changed;
@@ -182,16 +186,18 @@ HOT void any_access(const vgpu_access *access, uint32_t mask) {
     const vgpu_site *site = access->site;
     uint32_t size = site->size / site->elements;
     if (site->kind == ACCESS_ATOMIC) {
-        bool changed = size == 4 ? update_lanes(access, mask, 4) : update_lanes(access, mask, size);
+        uint32_t changed =
+            size == 4 ? update_lanes(access, mask, 4) : update_lanes(access, mask, size);
         if (changed) {
             access->warp->block->launch->effects++;
             access->warp->polls += !site->result_unused;
         } else if (!site->result_unused) {
             count_poll(access);
         }
+        vgpu_on_strong_access(access, changed);
         return;
     }
-    if (site->kind == ACCESS_LOAD && site->strength != STRENGTH_PLAIN)
+    if (site->kind == ACCESS_LOAD && site->strength != STRENGTH_WEAK)
         count_poll(access);
     if (size == 4)
         move_elements(access, mask, 4);
@@ -201,6 +207,8 @@ HOT void any_access(const vgpu_access *access, uint32_t mask) {
         move_elements(access, mask, 2);
     else
         move_elements(access, mask, 1);
+    if (site->strength != STRENGTH_WEAK)
+        vgpu_on_strong_access(access, 0);
 }
 
 #define ACCESS_HANDLER(name, move, size, is_short, is_plain_shared_load)                           \
@@ -241,7 +249,7 @@ static void load_next_generic_word(vgpu_warp *warp, const vgpu_instruction *inst
 }
 
 vgpu_handler *WIDE(vgpu_access_handler)(const vgpu_site *site) {
-    if (site->size != 4 || site->elements != 1 || site->strength != STRENGTH_PLAIN)
+    if (!is_plain_word(site))
         return site->short_address ? access_shared : access_generic;
     if (site->has_leader)
         return site->short_address ? load_next_shared_word : load_next_generic_word;

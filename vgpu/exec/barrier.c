@@ -8,6 +8,7 @@ static uint32_t uniform_operand(const vgpu_warp *warp, const vgpu_path *path, in
 void vgpu_arrive(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lanes) {
     uint32_t id = words_of(warp, instruction, BARRIER_ID)[first_lane(lanes)] % BARRIERS;
     warp->block->arrivals[id] |= 1U << warp->index;
+    vgpu_on_arrival(warp, id);
 }
 
 // BARRIERS when it is not waiting as a whole at one.
@@ -59,7 +60,8 @@ static bool release(vgpu_block *block, uint32_t id, uint32_t waiting) {
                : waiting != live_warps(block))
         return false;
     block->launch->tallies[first->paths->at - block->launch->kernel->code].releases++;
-    vgpu_on_barrier(block, waiting, arrived);
+    vgpu_on_barrier(block, id, waiting,
+                    !arrived && (!needed || lane_count(waiting) == block->warp_count));
     if (first->paths->at->immediate != BARRIER_SYNC)
         reduce(block, waiting);
     block->arrivals[id] = 0;

@@ -45,6 +45,7 @@ static vgpu_warp *new_warp(vgpu_block *block, uint32_t index) {
 vgpu_block *vgpu_new_block(vgpu_launch *launch) {
     vgpu_block *block = vgpu_needed(calloc(1, sizeof *block));
     block->launch = launch;
+    vgpu_on_block_created(block);
     block->shared_count = launch->kernel->shared_array_count;
     block->shared = vgpu_needed(calloc(block->shared_count + 1, sizeof *block->shared));
     return block;
@@ -63,6 +64,7 @@ void vgpu_prepare_block(vgpu_block *block) {
 }
 
 void vgpu_free_block(vgpu_block *block) {
+    vgpu_on_block_freed(block);
     for (uint32_t i = 0; i < block->shared_count; i++)
         free_shared_array(block, &block->shared[i]);
     for (uint32_t i = 0; i < MOST_WARPS && block->warps[i]; i++) {
@@ -85,8 +87,7 @@ void vgpu_start_block(vgpu_block *block, uint64_t index) {
         memset(block->shared[i].bytes, launch->gpu->shared_junk, block->shared[i].size);
     for (uint32_t i = 0; i < block->warp_count; i++) {
         vgpu_warp *warp = block->warps[i];
-        uint32_t threads = launch->block_threads - i * LANES;
-        warp->live = threads < LANES ? (1U << threads) - 1 : ALL_LANES;
+        warp->live = existing_lanes(warp);
         warp->paths[0] = (vgpu_path){launch->kernel->code, warp->live, 0, PATH_READY};
         warp->path_count = 1;
         warp->polls = warp->outside_polls = warp->laps = 0;

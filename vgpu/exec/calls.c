@@ -6,7 +6,11 @@
 #include "exec/addresses.h"
 #include "exec/events.h"
 
-enum { MOST_DEPTH = 4096, MOST_STACK_BYTES = 1 << 20, FRAME_ALIGNMENT = 16 };
+// These are the interpreter's own bounds. A card's stack ends sooner.
+enum { MOST_DEPTH = UINT16_MAX, MOST_STACK_BYTES = 1 << 23, FRAME_ALIGNMENT = 16 };
+
+// The least that a call takes of a card's stack, besides its local variables.
+enum { RETURN_ADDRESS_BYTES = 8 };
 
 typedef struct vgpu_activation {
     struct vgpu_activation *outer;
@@ -14,6 +18,7 @@ typedef struct vgpu_activation {
     const vgpu_instruction *call;
     uint64_t caller_frame;
     uint32_t caller_top;
+    uint64_t card_bytes; // the least that this and the outer calls take of a card's stack
     bool recursive;
     uint64_t saved[];
 } vgpu_activation;
@@ -98,10 +103,15 @@ static void push_activation(vgpu_warp *warp, uint32_t lane, const vgpu_instructi
     const vgpu_activation *same = warp->calls[lane];
     while (same && same->callee != callee)
         same = same->outer;
+    // The driver makes room for all that a kernel calls, except through recursion.
+    const uint64_t card_bytes = (warp->calls[lane] ? warp->calls[lane]->card_bytes : 0) +
+                                callee->local_bytes + RETURN_ADDRESS_BYTES;
+    if (same && card_bytes > gpu_of(warp)->limits.stack_bytes)
+        fail(STRAY_STACK_OVERFLOW, warp, call, lane);
     vgpu_activation *activation = vgpu_needed(
         malloc(sizeof *activation + (same ? callee->slot_count : 0) * sizeof(uint64_t)));
-    *activation = (vgpu_activation){warp->calls[lane],     callee, call, warp->frame[lane],
-                                    warp->stack_top[lane], same};
+    *activation = (vgpu_activation){warp->calls[lane],     callee,     call, warp->frame[lane],
+                                    warp->stack_top[lane], card_bytes, same};
     if (same) {
         save_registers(warp, lane, activation);
         warp->call_count++;

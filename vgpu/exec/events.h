@@ -40,6 +40,8 @@ void vgpu_on_launch_created(vgpu_launch *launch);
 void vgpu_on_launch_started(vgpu_launch *launch);
 void vgpu_on_launch_ended(vgpu_launch *launch);
 void vgpu_on_launch_freed(vgpu_launch *launch);
+void vgpu_on_block_created(vgpu_block *block);
+void vgpu_on_block_freed(vgpu_block *block); // before its warps are
 void vgpu_on_warp_created(vgpu_warp *warp);
 void vgpu_on_warp_freed(vgpu_warp *warp);
 
@@ -50,13 +52,25 @@ void vgpu_on_block_paused(vgpu_block *block);
 
 // vgpu_on_access() is inlined: see access_handlers.h.
 void vgpu_on_stray(const vgpu_stray *stray);
+void vgpu_on_misaligned_matrix(const vgpu_warp *warp, const vgpu_instruction *instruction,
+                               uint32_t lane, uint64_t address, uint64_t stride_bytes);
 void vgpu_on_patterns_expiring(vgpu_gpu *gpu);
 
-// `waiting` and `arrived` are sets of warps; the paths of the waiting ones still stand at it.
-void vgpu_on_barrier(vgpu_block *block, uint32_t waiting, uint32_t arrived);
-void vgpu_on_deadlock(const vgpu_warp *warp); // one of those that wait
-void vgpu_on_warp_sync(vgpu_warp *warp, uint32_t lanes);
-void vgpu_on_fence(vgpu_warp *warp);
+// `waiting` is a set of warps, whose paths still stand at it. A whole barrier is for every thread
+// of the block, and one that has exited counts as having reached it.
+void vgpu_on_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool is_whole);
+void vgpu_on_arrival(vgpu_warp *warp, uint32_t id);         // at a bar.arrive
+void vgpu_on_deadlock(const vgpu_warp *warp);               // one of those that wait
+void vgpu_on_warp_barrier(vgpu_warp *warp, uint32_t lanes); // exited ones too, if they were named
+void vgpu_on_fence(vgpu_warp *warp, uint32_t lanes, vgpu_ordering ordering);
+
+// While `warp->is_traced`: before each instruction, with the lanes that have reached it.
+void vgpu_on_step(vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes);
+
+// After a shuffle of a traced warp, or one in which the `absent` lanes read a lane that took no
+// part.
+void vgpu_on_shuffle(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lanes,
+                     const uint8_t sources[LANES], uint32_t absent);
 
 // `lane` gave a mask that leaves itself out (`absent` is 0), or names lanes that will never come.
 void vgpu_on_bad_mask(const vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lane,

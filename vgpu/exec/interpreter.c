@@ -61,12 +61,13 @@ HOT bool gives_way(vgpu_warp *warp, const vgpu_instruction *branch, uint32_t lan
 
 HOT void run_path(vgpu_warp *warp, const vgpu_launch *launch, vgpu_path path, bool observed) {
     const vgpu_instruction *const code = launch->kernel->code;
-    const vgpu_instruction *meeting =
-        meeting_point(warp, path.depth, code + launch->kernel->length);
+    warp->limit = meeting_point(warp, path.depth, code + launch->kernel->length);
     const uint32_t lanes = path.lanes;
     const vgpu_instruction *at = path.at;
     vgpu_tally *tally = launch->tallies + (at - code);
-    while (at < meeting) {
+    while (at < warp->limit) {
+        if (observed && warp->is_traced)
+            vgpu_on_step(warp, at, lanes);
         uint32_t mask = lanes & (*(uint32_t *)register_at(warp, at->guard) ^ at->guard_flip);
         if (observed && mask && launch->gpu->hooks.before_instruction)
             launch->gpu->hooks.before_instruction(launch->gpu->hooks.context, warp, at, mask);
@@ -105,24 +106,23 @@ HOT void run_path(vgpu_warp *warp, const vgpu_launch *launch, vgpu_path path, bo
     vgpu_add_path(warp, (vgpu_path){at, lanes, path.depth, PATH_READY});
 }
 
-HOT void run_paths(vgpu_warp *warp, bool observed) {
-    const vgpu_launch *launch = warp->block->launch;
-    do {
-        for (vgpu_path path; take_path(warp, &path);)
-            run_path(warp, launch, path, observed);
-    } while (warp->path_count && !warp->preempted && vgpu_force_collective(warp));
-}
-
-// The loop is compiled twice, so that it makes no test for a hook that is not set.
-__attribute__((noinline)) static void run_observed_warp(vgpu_warp *warp) {
-    run_paths(warp, true);
+// The loop is compiled twice, so that it makes no test for observers that are seldom there.
+__attribute__((noinline)) static void run_observed_path(vgpu_warp *warp, const vgpu_launch *launch,
+                                                        vgpu_path path) {
+    run_path(warp, launch, path, true);
 }
 
 static void run_warp(vgpu_warp *warp) {
-    if (RARELY(gpu_of(warp)->hooks.before_instruction || gpu_of(warp)->watch))
-        run_observed_warp(warp);
-    else
-        run_paths(warp, false);
+    const vgpu_launch *launch = warp->block->launch;
+    const bool is_watched = launch->gpu->hooks.before_instruction || launch->gpu->watch;
+    do {
+        for (vgpu_path path; take_path(warp, &path);) {
+            if (RARELY(warp->is_traced || is_watched))
+                run_observed_path(warp, launch, path);
+            else
+                run_path(warp, launch, path, false);
+        }
+    } while (warp->path_count && !warp->preempted && vgpu_force_collective(warp));
 }
 
 const vgpu_variant WIDE(vgpu_variant) = {run_warp, WIDE(vgpu_common_operations),

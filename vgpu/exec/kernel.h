@@ -36,6 +36,15 @@ enum { BARRIER_RESULT, BARRIER_ID, BARRIER_THREADS, BARRIER_PREDICATE };
 // A collective's lanes are in operand MEMBERS. An access has its site's number there instead.
 enum { OPERANDS = 6, ADDRESS = 4, MEMBERS = 5, SITE_NUMBER = 5 };
 
+typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_SYSTEM } vgpu_scope;
+
+// The qualifiers of a strong access or a fence.
+typedef struct {
+    uint8_t scope;
+    bool acquires, releases;
+    bool is_stated; // it says .relaxed or more, as cuda::atomic does and atomicAdd does not
+} vgpu_ordering;
+
 typedef struct vgpu_instruction {
     vgpu_handler *run;
     uint32_t operands[OPERANDS]; // results first
@@ -50,6 +59,8 @@ typedef struct vgpu_instruction {
         uint32_t *targets;
         struct vgpu_site *site;
         const struct vgpu_call *call;
+        vgpu_ordering fence;
+        bool is_aligned; // of a barrier: all threads must wait at this very instruction
         const void *detail;
         vgpu_handler *inner;
     };
@@ -57,30 +68,34 @@ typedef struct vgpu_instruction {
 
 typedef enum { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC } vgpu_access_kind;
 
+// PTX calls the last two strong. Loads and stores that go past the first cache count as volatile,
+// since that is how older code reads and sets flags.
+typedef enum { STRENGTH_WEAK, STRENGTH_VOLATILE, STRENGTH_ATOMIC } vgpu_strength;
+
 typedef enum {
-    STRENGTH_PLAIN,
-    STRENGTH_VOLATILE,
-    STRENGTH_RELAXED,    // an atomic load or store
-    STRENGTH_ACCUMULATE, // atomicAdd, atomicSub, atomicInc, atomicDec, atomicXor
-    STRENGTH_COMBINE,    // atomicMin, atomicMax, atomicAnd, atomicOr
-    STRENGTH_EXCHANGE,
-    STRENGTH_COMPARE_AND_SWAP,
-} vgpu_strength;
+    ATOMIC_ACCUMULATE, // add, inc, dec and xor
+    ATOMIC_MIN,
+    ATOMIC_MAX,
+    ATOMIC_AND,
+    ATOMIC_OR,
+    ATOMIC_EXCHANGE,
+    ATOMIC_COMPARE_AND_SWAP,
+} vgpu_atomic_operation;
 
 typedef uint64_t vgpu_update(uint64_t old, uint64_t b, uint64_t c);
 
 // A load, store or atomic. Operands 0 to 3 hold its data, ADDRESS plus `immediate` its address.
 typedef struct vgpu_site {
     uint8_t kind, strength;
+    vgpu_ordering ordering;
     uint8_t size, elements; // size is of all the elements
     bool is_signed;
-    char type;            // a ptx_type's kind
-    bool short_address;   // 32 bits, in shared memory
-    bool releases;        // .release and the like
-    bool result_unused;   // of an atomic
-    bool in_library;      // written in a toolkit header
-    bool precedes_atomic; // a look before an atomicMax or atomicCAS, with no store between
-    bool follows_atomic;  // stores a fixed value in a counter just after looking at its count
+    char type;          // a ptx_type's kind
+    bool short_address; // 32 bits, in shared memory
+    uint8_t operation;  // of an atomic
+    bool result_unused; // likewise
+    bool is_hoisted;    // only some of the threads that load it want the value
+    bool is_echo;       // repeats a hoisted load for those that do; a card has no such request
     // An earlier load of the same straight run of code, from the same register: it saves finding
     // the pattern again. This is its site's number, if `has_leader`.
     uint32_t leader;
@@ -101,9 +116,11 @@ typedef struct vgpu_routine {
     const ptx_function *function; // NULL when this kernel cannot reach it
     uint32_t entry;
     uint32_t frame_bytes;
+    uint32_t local_bytes;   // the part of the frame that a card also keeps on its stack
     vgpu_extent *variables; // in the frame, by their index
     vgpu_slot *slots;       // its registers, which a recursive call must save
     uint32_t slot_count;
+    uint32_t *register_offsets; // by PTX register; 0 for one that shares its slot with others
 } vgpu_routine;
 
 typedef struct vgpu_call {
@@ -135,11 +152,19 @@ typedef struct {
     bool dynamic;
 } vgpu_shared_array;
 
+// The PTX instruction that a decoded one comes from. `routine` is NULL for one that it does not.
+typedef struct {
+    const vgpu_routine *routine;
+    uint32_t number;
+    bool is_echo; // it serves the echo of that load, somewhere else
+} vgpu_ptx_source;
+
 struct vgpu_kernel {
     vgpu_kernel_facts facts;
     vgpu_module *module;
     vgpu_instruction *code;
     vgpu_place *places; // of each instruction; unknown inside the toolkit's headers
+    vgpu_ptx_source *sources;
     uint32_t length;
     uint32_t warp_bytes;
     vgpu_routine *routines; // by function index

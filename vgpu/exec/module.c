@@ -85,6 +85,7 @@ void vgpu_free_modules(vgpu_gpu *gpu) {
             if (module->kernels[i]) {
                 free(module->kernels[i]->code);
                 free(module->kernels[i]->places);
+                free(module->kernels[i]->sources);
             }
         }
         vgpu_ptx_free(module->ptx);

@@ -40,6 +40,24 @@ const char *vgpu_demangle(ptx_module *module, const char *mangled) {
     return name;
 }
 
+char *vgpu_parameter_type(const char *mangled, uint32_t number) {
+    char *full = __cxa_demangle(mangled, NULL, NULL, NULL), *type = NULL;
+    const char *end = full ? full + strlen(full) : NULL;
+    if (full && end[-1] == ')') {
+        const char *start = group_start(full, end) + 1;
+        int depth = 0;
+        for (const char *at = start; at < end && !type; at++) {
+            depth += (*at == '(' || *at == '<') - (*at == ')' || *at == '>');
+            if (depth < 0 || (depth == 0 && *at == ',')) {
+                type = number-- == 0 ? vgpu_needed(strndup(start, at - start)) : NULL;
+                start = at + strlen(", ");
+            }
+        }
+    }
+    free(full);
+    return type;
+}
+
 static const char *path_of(const ptx_module *module, uint32_t number) {
     if (number - 1 < module->file_count && module->files[number - 1].number == number)
         return module->files[number - 1].path;

@@ -13,4 +13,7 @@ vgpu_place vgpu_own_place(const ptx_module *module, const ptx_location *location
 
 bool vgpu_in_library(const ptx_module *module, const ptx_location *location);
 
+// The type of a kernel's parameter, such as "Range const&"; NULL if its name does not say. Free it.
+char *vgpu_parameter_type(const char *mangled, uint32_t number);
+
 #endif

@@ -38,13 +38,30 @@ static uint32_t lanes_named(const vgpu_warp *warp, const vgpu_path *path) {
     return named & warp->live;
 }
 
+static uint32_t mask_of(const vgpu_warp *warp, uint32_t lane) {
+    const vgpu_path *path = warp->paths;
+    while (!(path->lanes >> lane & 1))
+        path++;
+    return words_of(warp, path->at, MEMBERS)[lane] & warp->live;
+}
+
+// Whether one of the path's lanes waits with the same mask as one of `present` that it names.
+static bool shares_mask(const vgpu_warp *warp, const vgpu_path *path, uint32_t present) {
+    FOR_EACH_LANE (lane, path->lanes) {
+        const uint32_t mask = words_of(warp, path->at, MEMBERS)[lane] & warp->live;
+        if (mask & present && mask_of(warp, first_lane(mask & present)) == mask)
+            return true;
+    }
+    return false;
+}
+
 // Lanes may meet at different instructions of one kind, such as a __syncwarp in each branch.
 static uint32_t gather_partners(const vgpu_warp *warp, const vgpu_path *first, uint32_t *named) {
     uint32_t present = first->lanes;
     *named = lanes_named(warp, first);
     for (const vgpu_path *path = warp->paths; path < warp->paths + warp->path_count;) {
         if (path->state == PATH_AT_COLLECTIVE && path->at->run == first->at->run &&
-            path->lanes & *named & ~present) {
+            path->lanes & *named & ~present && shares_mask(warp, path, present)) {
             present |= path->lanes;
             *named |= lanes_named(warp, path);
             path = warp->paths;
@@ -64,21 +81,11 @@ static void check_own_masks(const vgpu_warp *warp, const vgpu_path *path) {
         vgpu_on_bad_mask(warp, path->at, first_lane(left_out), 0);
 }
 
-// One instruction can be several meetings, each with its own mask.
-static void announce_meetings(vgpu_warp *warp, const vgpu_path *path) {
-    const uint32_t *members = words_of(warp, path->at, MEMBERS);
-    for (uint32_t left = path->lanes, group; left; left &= ~group) {
-        group = (members[first_lane(left)] & warp->together) | 1U << first_lane(left);
-        vgpu_on_warp_sync(warp, group);
-    }
-}
-
 static void run_collective(vgpu_warp *warp, uint32_t lanes) {
     warp->together = lanes;
     for (const vgpu_path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
         if (path->lanes & lanes) {
             check_own_masks(warp, path);
-            announce_meetings(warp, path);
             path->at->run(warp, path->at, path->lanes);
         }
     }

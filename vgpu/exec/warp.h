@@ -43,6 +43,8 @@ typedef struct vgpu_warp {
     bool preempted;         // it has had a long turn
     uint32_t laps;          // backward branches
     uint32_t path_count;
+    bool is_traced;
+    const vgpu_instruction *limit; // the running path stops on reaching this
     vgpu_path paths[LANES];
 
     uint8_t *stacks; // one for each lane
@@ -54,6 +56,7 @@ typedef struct vgpu_warp {
 
 typedef struct vgpu_block {
     vgpu_launch *launch;
+    struct vgpu_block_checks *checks; // the observers' own
     vgpu_region *shared;
     uint32_t shared_count;
     uint32_t warp_count;
@@ -112,6 +115,12 @@ HOT vgpu_gpu *gpu_of(const vgpu_warp *warp) {
     return warp->block->launch->gpu;
 }
 
+// From its next instruction on, until `is_traced` is cleared, vgpu_on_step sees all that it does.
+HOT void trace_warp(vgpu_warp *warp) {
+    warp->is_traced = true;
+    warp->limit = warp->block->launch->kernel->code;
+}
+
 HOT void *register_at(const vgpu_warp *warp, uint32_t offset) {
     return (char *)warp + offset;
 }
@@ -153,6 +162,12 @@ HOT void set_lane(void *lanes, uint32_t lane, bool is_64_bits, uint64_t value) {
 HOT uint64_t extend(uint64_t value, uint32_t bits, bool is_signed) {
     value <<= 64 - bits;
     return is_signed ? (uint64_t)((int64_t)value >> (64 - bits)) : value >> (64 - bits);
+}
+
+// Those that the block has, exited or not.
+HOT uint32_t existing_lanes(const vgpu_warp *warp) {
+    const uint32_t threads = warp->block->launch->block_threads - warp->index * LANES;
+    return threads < LANES ? (1U << threads) - 1 : ALL_LANES;
 }
 
 HOT uint32_t live_warps(const vgpu_block *block) {

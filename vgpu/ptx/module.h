@@ -111,4 +111,23 @@ void vgpu_ptx_free(ptx_module *module);
 // The type that a word such as "f32" names.
 ptx_type vgpu_ptx_type(const char *word, size_t length);
 
+// The place of a word among `words`, which spaces separate, or -1.
+int vgpu_ptx_position(const char *word, size_t length, const char *words);
+
+// Whether its opcode, or any of its modifiers, is among these words.
+bool vgpu_ptx_is(const ptx_instruction *instruction, const char *opcodes);
+bool vgpu_ptx_has(const ptx_instruction *instruction, const char *modifiers);
+
+// An operand that is left out is a sink.
+const ptx_operand *vgpu_ptx_operand(const ptx_instruction *instruction, uint32_t number);
+
+// A lone operand is a list of one.
+const ptx_operand *vgpu_ptx_items(const ptx_operand *operand, uint32_t *count);
+
+// Whether its first operand is set, not read.
+bool vgpu_ptx_has_result(const ptx_instruction *instruction);
+
+// The operand in brackets, or NULL.
+const ptx_operand *vgpu_ptx_address(const ptx_instruction *instruction);
+
 #endif

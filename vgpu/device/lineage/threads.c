@@ -127,7 +127,7 @@ void vgpu_lineage_instruction(void *context, const vgpu_warp *warp,
     if (site->kind != ACCESS_STORE)
         work->readers[warp->index] |= global;
     // A thread that polls a flag is waiting, not working.
-    if (site->kind == ACCESS_LOAD && site->strength == STRENGTH_PLAIN)
+    if (site->kind == ACCESS_LOAD && site->strength == STRENGTH_WEAK && !site->is_echo)
         add_to_lanes(work->load_bytes[warp->index], global, site->size);
 }
 

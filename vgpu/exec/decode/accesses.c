@@ -1,7 +1,6 @@
 // Loads, stores, atomics, fences and address spaces.
 #include "exec/access.h"
 #include "exec/decode/decoder.h"
-#include "exec/names.h"
 #include "exec/variants.h"
 
 int vgpu_take_space(vgpu_decoder *d) {
@@ -12,23 +11,48 @@ int vgpu_take_space(vgpu_decoder *d) {
     return vgpu_take_one_of(d, "global const shared local param");
 }
 
-static void take_ordering(vgpu_decoder *d, vgpu_site *site) {
-    int semantics = vgpu_take_one_of(d, "weak volatile relaxed acquire release acq_rel");
-    if (site->kind != ACCESS_ATOMIC && semantics > 0)
-        site->strength = semantics == 1 ? STRENGTH_VOLATILE : STRENGTH_RELAXED;
-    site->releases = semantics >= 4;
-    vgpu_take(d, "cta gpu sys");
+static vgpu_ordering take_ordering(vgpu_decoder *d) {
+    const bool both = vgpu_take(d, "acq_rel sc");
+    vgpu_ordering ordering = {.scope = SCOPE_DEVICE,
+                              .acquires = vgpu_take(d, "acquire") || both,
+                              .releases = vgpu_take(d, "release") || both};
+    ordering.is_stated = vgpu_take(d, "relaxed") || ordering.acquires || ordering.releases;
+    if (vgpu_take(d, "cta"))
+        ordering.scope = SCOPE_BLOCK;
+    else if (vgpu_take(d, "sys"))
+        ordering.scope = SCOPE_SYSTEM;
+    else
+        vgpu_take(d, "gpu gl");
+    return ordering;
+}
+
+// What a load or store says of itself, apart from its operands.
+static vgpu_site take_site(vgpu_decoder *d, vgpu_access_kind kind, ptx_type type) {
+    vgpu_site site = {.kind = kind,
+                      .ordering = take_ordering(d),
+                      .elements = 1,
+                      .is_signed = type.kind == 's',
+                      .type = type.kind};
+    if (vgpu_take(d, "v2"))
+        site.elements = 2;
+    else if (vgpu_take(d, "v4"))
+        site.elements = 4;
+    site.size = site.elements * type.bits / 8;
+    vgpu_take(d, "weak");
     vgpu_take(d, "nc");
     vgpu_take(d, "ca cs lu wb");
-    // These go past the first cache, which is how older code reads and sets flags.
-    if (vgpu_take(d, "cg cv wt"))
-        site->strength = STRENGTH_RELAXED;
+    if (site.ordering.is_stated) {
+        site.strength = STRENGTH_ATOMIC;
+    } else if (vgpu_take(d, "volatile cg cv wt")) {
+        site.strength = STRENGTH_VOLATILE;
+        site.ordering.scope = SCOPE_SYSTEM;
+    }
+    return site;
 }
 
 vgpu_instruction *vgpu_emit_access(vgpu_decoder *d, vgpu_site site, int space, uint32_t base,
                                    uint64_t offset) {
     site.short_address = space == PTX_SHARED;
-    site.in_library = vgpu_in_library(d->ptx, d->instruction->location);
     bool local = space == PTX_LOCAL || base == offsetof(vgpu_warp, frame);
     d->refused |= site.size > 16 || !site.size;
     vgpu_instruction *emitted =
@@ -66,26 +90,35 @@ static bool load_kernel_parameter(vgpu_decoder *d, const ptx_operand *address, p
     return true;
 }
 
+// ld results, [address]        st [address], values
 void vgpu_decode_load_or_store(vgpu_decoder *d) {
-    const bool stores = d->opcode[0] == 's';
+    const bool stores = vgpu_opcode_is(d, "st");
+    const ptx_operand *address = vgpu_operand(d, stores ? 0 : 1);
+    const ptx_operand *values = vgpu_operand(d, stores ? 1 : 0);
     const ptx_type type = vgpu_take_type(d);
     const int space = vgpu_take_space(d);
-    vgpu_site site = {.kind = stores ? ACCESS_STORE : ACCESS_LOAD,
-                      .elements = 1 << (vgpu_take_one_of(d, "v2 v4") + 1),
-                      .is_signed = type.kind == 's',
-                      .type = type.kind};
-    site.size = site.elements * type.bits / 8;
-    take_ordering(d, &site);
-    const ptx_operand *address = vgpu_operand(d, !stores);
+    vgpu_site site = take_site(d, stores ? ACCESS_STORE : ACCESS_LOAD, type);
+    site.is_hoisted = d->hints[d->source.number].is_hoisted;
     if (!stores && load_kernel_parameter(d, address, type, site.elements))
         return;
     uint32_t data[4] = {0};
     for (uint32_t i = 0; i < site.elements; i++) {
-        const ptx_operand *item = vgpu_item(vgpu_operand(d, stores), i);
+        const ptx_operand *item = vgpu_item(values, i);
         data[i] = stores ? vgpu_source(d, item, type) : vgpu_target(d, item, type);
     }
-
     emit_at_operand(d, site, space, address, data);
+}
+
+void vgpu_emit_echo(vgpu_decoder *d) {
+    const ptx_operand address = {.kind = PTX_VARIABLE,
+                                 .value = d->echo->address.offset,
+                                 .variable = (ptx_variable *)d->echo->address.variable};
+    const ptx_type type = vgpu_take_type(d);
+    vgpu_site site = take_site(d, ACCESS_LOAD, type);
+    site.is_echo = true;
+    const uint32_t sink = vgpu_temporary(d, 64);
+    emit_at_operand(d, site, address.variable->space, &address,
+                    (uint32_t[]){sink, sink, sink, sink});
 }
 
 static const vgpu_atomic *take_atomic(vgpu_decoder *d) {
@@ -100,30 +133,34 @@ static const vgpu_atomic *take_atomic(vgpu_decoder *d) {
     return vgpu_atomics;
 }
 
+static bool is_never_read(const vgpu_decoder *d, const ptx_operand *result) {
+    return result->kind != PTX_REGISTER ||
+           (d->registers[result->index].temporary && d->registers[result->index].uses_left == 1);
+}
+
+// atom result, [address], b (, c)?        red [address], b
 void vgpu_decode_atomic(vgpu_decoder *d) {
+    const bool has_result = vgpu_opcode_is(d, "atom"), swaps = vgpu_ptx_has(d->instruction, "cas");
     const vgpu_atomic *atomic = take_atomic(d);
     const ptx_type type = vgpu_take_type(d);
     const int space = vgpu_take_space(d);
-    const uint32_t address = d->opcode[0] == 'a';
-    const ptx_operand *result = address ? vgpu_operand(d, 0) : &(ptx_operand){.kind = PTX_SINK};
+    const uint32_t address = has_result ? 1 : 0;
+    const ptx_operand *result = has_result ? vgpu_operand(d, 0) : &(ptx_operand){.kind = PTX_SINK};
     vgpu_site site = {.kind = ACCESS_ATOMIC,
-                      .strength = atomic->strength,
+                      .strength = STRENGTH_ATOMIC,
+                      .ordering = take_ordering(d),
                       .size = type.bits / 8,
                       .elements = 1,
                       .type = type.kind,
+                      .result_unused = is_never_read(d, result),
+                      .operation = atomic->operation,
                       .update_global = atomic->update,
                       .update_shared =
                           atomic->update_shared ? atomic->update_shared : atomic->update};
-    site.result_unused =
-        result->kind != PTX_REGISTER ||
-        (d->registers[result->index].temporary && d->registers[result->index].uses_left == 1);
-    take_ordering(d, &site);
     vgpu_take(d, "noftz");
     uint32_t data[4] = {vgpu_target(d, result, type),
                         vgpu_source(d, vgpu_operand(d, address + 1), type)};
-    data[2] = atomic->strength == STRENGTH_COMPARE_AND_SWAP
-                  ? vgpu_source(d, vgpu_operand(d, address + 2), type)
-                  : data[1];
+    data[2] = swaps ? vgpu_source(d, vgpu_operand(d, address + 2), type) : data[1];
     emit_at_operand(d, site, space, vgpu_operand(d, address), data);
 }
 
@@ -150,8 +187,10 @@ void vgpu_decode_isspacep(vgpu_decoder *d) {
     emitted->immediate = vgpu_take_space(d);
 }
 
+// Unless it says which, a fence both acquires and releases.
 void vgpu_decode_fence(vgpu_decoder *d) {
-    vgpu_take(d, "sc acq_rel acquire release");
-    vgpu_need_one_of(d, "cta gl gpu sys");
-    vgpu_emit(d, vgpu_fence);
+    vgpu_ordering ordering = take_ordering(d);
+    if (!ordering.is_stated)
+        ordering.acquires = ordering.releases = true;
+    vgpu_emit(d, vgpu_fence)->fence = ordering;
 }

@@ -34,22 +34,26 @@ uint32_t vgpu_apply_sized(vgpu_decoder *d, const char *stem, uint32_t bits, uint
     return vgpu_apply(d, name, result, a, b, c);
 }
 
+static bool is_type(const char *word) {
+    return vgpu_ptx_type(word, strlen(word)).kind != 0;
+}
+
 // The row named by the opcode and the modifiers that are left: other words first, then types. With
-// `as_bits`, its first type is the b type of that size.
+// `as_bits`, its first type is the b type of that size, unless the row computes with floats.
 static const vgpu_operation *find_spelled(const vgpu_decoder *d, const char *opcode, bool as_bits) {
-    char name[NAME_ROOM], *end = stpcpy(name, opcode);
-    for (int types = 0; types < 2; types++) {
-        for (uint32_t i = 0; i < d->modifier_count; i++) {
-            const char *word = d->modifiers[i];
-            if (!word || (vgpu_ptx_type(word, strlen(word)).kind != 0) != types)
-                continue;
-            char *start = stpcpy(end, "_");
-            end = stpcpy(start, word);
-            if (types && as_bits &&
-                (*word != 'f' || !strcmp(opcode, "selp") || !strcmp(opcode, "slct")))
-                *start = 'b';
-            as_bits &= !types;
-        }
+    char name[NAME_ROOM];
+    size_t length = snprintf(name, sizeof name, "%s", opcode);
+    for (uint32_t i = 0; i < d->modifier_count && length < sizeof name; i++)
+        if (d->modifiers[i] && !is_type(d->modifiers[i]))
+            length += snprintf(name + length, sizeof name - length, "_%s", d->modifiers[i]);
+    for (uint32_t i = 0; i < d->modifier_count && length < sizeof name; i++) {
+        const char *type = d->modifiers[i];
+        if (!type || !is_type(type))
+            continue;
+        const bool only_moves = type[0] != 'f' || vgpu_opcode_is(d, "selp slct");
+        const int kind = as_bits && only_moves ? 'b' : type[0];
+        length += snprintf(name + length, sizeof name - length, "_%c%s", kind, type + 1);
+        as_bits = false;
     }
     return vgpu_find_operation(d, name);
 }
@@ -68,12 +72,12 @@ static bool is_single(ptx_type type) {
 }
 
 static uint8_t flops_of(const vgpu_operation *row) {
-    static const char *const COUNTED[] = {"add", "sub", "mul", "div", "rcp", "sqr",
-                                          "rsq", "sin", "cos", "lg2", "ex2", "tan"};
-    for (size_t i = 0; i < COUNT_OF(COUNTED); i++)
-        if (!strncmp(row->name, COUNTED[i], 3))
-            return row->types[0][0] == 'f';
-    return strncmp(row->name, "fma", 3) ? 0 : 2;
+    static const char COUNTED[] = "add sub mul div rcp sqrt rsqrt sin cos lg2 ex2 tanh";
+    const size_t opcode_length = strcspn(row->name, "_");
+    if (vgpu_ptx_position(row->name, opcode_length, "fma") >= 0)
+        return 2;
+    const bool is_counted = vgpu_ptx_position(row->name, opcode_length, COUNTED) >= 0;
+    return is_counted && type_in(row, 0).kind == 'f' ? 1 : 0;
 }
 
 static void emit_row(vgpu_decoder *d, const vgpu_operation *row, int rounding, bool flush,
@@ -102,11 +106,11 @@ static void emit_row(vgpu_decoder *d, const vgpu_operation *row, int rounding, b
 }
 
 void vgpu_decode_arithmetic(vgpu_decoder *d) {
-    const char *mnemonic = d->instruction->mnemonic;
-    bool single = strstr(mnemonic, ".f32");
+    bool single = vgpu_ptx_has(d->instruction, "f32");
     int rounding = vgpu_take_one_of(d, "rn rz rm rp");
-    bool flush = single && strstr(mnemonic, ".ftz"), saturate = single && vgpu_take(d, "sat");
-    const char *opcode = rounding >= 0 && !strcmp(d->opcode, "mad") ? "fma" : d->opcode;
+    bool flush = single && vgpu_ptx_has(d->instruction, "ftz");
+    bool saturate = single && vgpu_take(d, "sat");
+    const char *opcode = rounding >= 0 && vgpu_opcode_is(d, "mad") ? "fma" : d->opcode;
     const vgpu_operation *row = find_row(d, opcode);
     if (!row && flush && vgpu_take(d, "ftz"))
         row = find_row(d, opcode);
@@ -118,13 +122,13 @@ void vgpu_decode_arithmetic(vgpu_decoder *d) {
 
 // add.cc, addc, sub.cc, subc, mad.cc and madc.
 void vgpu_decode_carrying(vgpu_decoder *d) {
-    bool multiplies = d->opcode[0] == 'm';
+    bool multiplies = vgpu_opcode_is(d, "mad madc");
     ptx_type type = vgpu_take_type(d);
     uint32_t a = vgpu_source(d, vgpu_operand(d, 1), type);
     uint32_t b = vgpu_source(d, vgpu_operand(d, 2), type);
     if (multiplies) {
         char name[NAME_ROOM];
-        bool high = vgpu_need_one_of(d, "lo hi");
+        bool high = vgpu_need_one_of(d, "hi lo") == 0;
         snprintf(name, sizeof name, "mul_%s_%c%u", high ? "hi" : "lo", high ? type.kind : 'b',
                  type.bits);
         a = vgpu_apply(d, name, vgpu_temporary(d, type.bits), a, b, 0);
@@ -133,7 +137,12 @@ void vgpu_decode_carrying(vgpu_decoder *d) {
     uint32_t operands[] = {vgpu_target(d, vgpu_operand(d, 0), type), a, b};
     vgpu_instruction *emitted = vgpu_emit(d, vgpu_add_with_carry);
     memcpy(emitted->operands, operands, sizeof operands);
-    emitted->immediate =
-        (strlen(d->opcode) == 4 ? CARRY_IN : 0) | (vgpu_take(d, "cc") ? CARRY_OUT : 0) |
-        (d->opcode[0] == 's' ? CARRY_SUBTRACT : 0) | (type.bits == 64 ? CARRY_64_BITS : 0);
+    if (vgpu_opcode_is(d, "addc subc madc"))
+        emitted->immediate |= CARRY_IN;
+    if (vgpu_take(d, "cc"))
+        emitted->immediate |= CARRY_OUT;
+    if (vgpu_opcode_is(d, "sub subc"))
+        emitted->immediate |= CARRY_SUBTRACT;
+    if (type.bits == 64)
+        emitted->immediate |= CARRY_64_BITS;
 }

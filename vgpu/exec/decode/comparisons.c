@@ -3,9 +3,11 @@
 
 #include "exec/decode/decoder.h"
 
+// In the order that take_comparison names them. The last four are the unsigned spellings.
 static const char *const RELATIONS[] = {"eq",  "ne",  "lt",  "le",  "gt",  "ge",
                                         "equ", "neu", "ltu", "leu", "gtu", "geu",
                                         "num", "nan", "lt",  "le",  "gt",  "ge"};
+enum { RELATION_EQUAL, RELATION_UNEQUAL };
 static const char *const COMBINERS[] = {"and_pred", "or_pred", "xor_pred"};
 
 typedef struct {
@@ -37,7 +39,7 @@ static uint32_t compared_source(vgpu_decoder *d, comparison how, uint32_t number
 // `which` picks one of two packed halves.
 static uint32_t compare(vgpu_decoder *d, comparison how, uint32_t which, uint32_t result) {
     char name[32];
-    bool sign_matters = how.type.kind == 'f' || how.relation > 1;
+    bool sign_matters = how.type.kind == 'f' || how.relation > RELATION_UNEQUAL;
     snprintf(name, sizeof name, "setp_%s_%c%u", RELATIONS[how.relation],
              sign_matters ? how.type.kind : 'b', is_half(how.type) ? 32 : how.type.bits);
     uint32_t a = compared_source(d, how, 1, which), b = compared_source(d, how, 2, which);
@@ -76,7 +78,7 @@ void vgpu_decode_set(vgpu_decoder *d) {
     uint32_t bits = how.type.packed ? 16 : type.bits;
     uint64_t truth = type.kind == 'f' ? vgpu_encode_float(1, FLOAT_TYPE(bits), ROUND_NEAREST) : ~0U;
     uint32_t result = vgpu_target(d, vgpu_operand(d, 0), type), halves[2] = {result};
-    for (uint32_t which = 0; which <= how.type.packed; which++) {
+    for (uint32_t which = 0; which < (how.type.packed ? 2 : 1); which++) {
         uint32_t outcome = combine(d, how, compare(d, how, which, vgpu_temporary(d, 1)));
         halves[which] =
             vgpu_apply_sized(d, "selp", bits, how.type.packed ? vgpu_temporary(d, bits) : result,

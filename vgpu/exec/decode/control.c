@@ -30,7 +30,7 @@ void vgpu_decode_switch(vgpu_decoder *d) {
 }
 
 void vgpu_decode_leave(vgpu_decoder *d) {
-    bool returns = d->opcode[0] == 'r' && !d->routine->function->is_kernel;
+    bool returns = vgpu_opcode_is(d, "ret") && !d->routine->function->is_kernel;
     emit_control(d, returns ? CONTROL_RETURN : CONTROL_EXIT);
 }
 
@@ -42,9 +42,10 @@ static vgpu_extent extent_of(vgpu_decoder *d, const ptx_operand *operand) {
 }
 
 // call (result)?, callee (, (arguments))? (, prototype)?
-static vgpu_call *describe_call(vgpu_decoder *d, uint32_t callee) {
+static vgpu_call *describe_call(vgpu_decoder *d, bool has_result) {
+    const uint32_t callee = has_result ? 1 : 0;
     vgpu_call *call = vgpu_arena_take(d->arena, 1, sizeof *call);
-    if (callee)
+    if (has_result)
         call->result = extent_of(d, vgpu_item(vgpu_operand(d, 0), 0));
     const ptx_operand *list =
         callee + 1 < d->instruction->operand_count ? vgpu_operand(d, callee + 1) : NULL;
@@ -65,9 +66,10 @@ static void call_builtin(vgpu_decoder *d, const char *name, const vgpu_call *cal
 }
 
 void vgpu_decode_call(vgpu_decoder *d) {
-    uint32_t position = vgpu_operand(d, 0)->kind == PTX_LIST, pointer = 0;
-    const ptx_operand *callee = vgpu_operand(d, position);
-    vgpu_call *call = describe_call(d, position);
+    const bool has_result = vgpu_operand(d, 0)->kind == PTX_LIST;
+    const ptx_operand *callee = vgpu_operand(d, has_result ? 1 : 0);
+    vgpu_call *call = describe_call(d, has_result);
+    uint32_t pointer = 0;
     if (callee->kind != PTX_FUNCTION) {
         pointer = vgpu_source(d, callee, BITS_TYPE(64));
         for (uint32_t i = 0; i < d->ptx->function_count; i++)
@@ -98,6 +100,12 @@ static vgpu_instruction *emit_collective(vgpu_decoder *d, vgpu_handler *run,
     return emitted;
 }
 
+static vgpu_barrier_kind take_barrier_kind(vgpu_decoder *d) {
+    if (vgpu_take(d, "red"))
+        return BARRIER_COUNT + vgpu_need_one_of(d, "popc and or");
+    return BARRIER_SYNC + vgpu_need_one_of(d, "sync arrive");
+}
+
 // bar.sync id (, threads)?        bar.red result, id (, threads)?, predicate
 void vgpu_decode_barrier(vgpu_decoder *d) {
     if (vgpu_take(d, "warp")) {
@@ -105,21 +113,22 @@ void vgpu_decode_barrier(vgpu_decoder *d) {
         return;
     }
     vgpu_take(d, "cta");
-    vgpu_take(d, "aligned");
-    uint32_t kind = vgpu_need_one_of(d, "sync arrive red"), reduces = kind == BARRIER_COUNT;
-    uint32_t count = d->instruction->operand_count;
-    uint32_t operands[] = {0, vgpu_source(d, vgpu_operand(d, reduces), BITS_TYPE(32)),
-                           vgpu_constant(d, 0, 32), ALWAYS};
-    if (count == 2 + 2 * reduces)
-        operands[2] = vgpu_source(d, vgpu_operand(d, reduces + 1), BITS_TYPE(32));
-    if (reduces) {
-        kind += vgpu_need_one_of(d, "popc and or");
-        operands[0] = vgpu_target(d, vgpu_operand(d, 0), vgpu_take_type(d));
-        operands[3] = vgpu_source(d, vgpu_operand(d, count - 1), PREDICATE_TYPE);
+    const bool is_aligned = vgpu_take(d, "aligned") || vgpu_opcode_is(d, "bar");
+    const vgpu_barrier_kind kind = take_barrier_kind(d);
+    uint32_t operands[] = {
+        [BARRIER_THREADS] = vgpu_constant(d, 0, 32), [BARRIER_PREDICATE] = ALWAYS};
+    uint32_t next = 0, end = d->instruction->operand_count;
+    if (kind >= BARRIER_COUNT) {
+        operands[BARRIER_RESULT] = vgpu_target(d, vgpu_operand(d, next++), vgpu_take_type(d));
+        operands[BARRIER_PREDICATE] = vgpu_source(d, vgpu_operand(d, --end), PREDICATE_TYPE);
     }
+    operands[BARRIER_ID] = vgpu_source(d, vgpu_operand(d, next++), BITS_TYPE(32));
+    if (next < end)
+        operands[BARRIER_THREADS] = vgpu_source(d, vgpu_operand(d, next), BITS_TYPE(32));
     vgpu_instruction *emitted = emit_control(d, CONTROL_BARRIER);
     memcpy(emitted->operands, operands, sizeof operands);
     emitted->immediate = kind;
+    emitted->is_aligned = is_aligned;
 }
 
 // Lanes may meet at different instructions, so each puts its value where all can find it.
@@ -154,7 +163,8 @@ void vgpu_decode_vote(vgpu_decoder *d) {
 void vgpu_decode_match(vgpu_decoder *d) {
     offer(d, vgpu_take_type(d));
     uint32_t operands[4] = {result_item(d, 0), result_item(d, 1)};
-    emit_collective(d, vgpu_need_one_of(d, "any all") ? vgpu_match_all : vgpu_match_any, operands);
+    const bool is_any = vgpu_need_one_of(d, "any all") == 0;
+    emit_collective(d, is_any ? vgpu_match_any : vgpu_match_all, operands);
 }
 
 void vgpu_decode_active_mask(vgpu_decoder *d) {

@@ -58,9 +58,11 @@ uint32_t vgpu_emit_conversion(vgpu_decoder *d, vgpu_conversion how, uint32_t res
 void vgpu_decode_cvt(vgpu_decoder *d) {
     vgpu_conversion how = {.to = vgpu_take_type(d)};
     how.from = vgpu_take_type(d);
-    int rounding = vgpu_take_one_of(d, "rn rz rm rp rni rzi rmi rpi");
-    how.rounding = rounding < 0 ? ROUND_NEAREST : rounding % 4;
-    how.to_whole_number = rounding >= 4;
+    int rounding = vgpu_take_one_of(d, "rni rzi rmi rpi");
+    how.to_whole_number = rounding >= 0;
+    if (!how.to_whole_number)
+        rounding = vgpu_take_one_of(d, "rn rz rm rp");
+    how.rounding = rounding < 0 ? ROUND_NEAREST : rounding;
     how.saturate = vgpu_take(d, "sat");
     bool flush = vgpu_take(d, "ftz");
     how.flush_source = flush && how.from.bits == 32 && !(how.to.kind == 'f' && how.to.bits == 16);
@@ -98,15 +100,17 @@ void vgpu_decode_half(vgpu_decoder *d) {
     char name[NAME_ROOM];
     snprintf(name, sizeof name, approximate ? "%s_approx_f32" : "%s_f64", d->opcode);
     vgpu_take(d, "rn");
+    // One less than it has sources: 2 for fma, 1 for add, none for neg.
+    const uint32_t flops = approximate ? 1 : count - 2;
     uint32_t result = vgpu_target(d, vgpu_operand(d, 0), type), halves[2] = {result};
-    for (uint32_t which = 0; which <= type.packed; which++) {
+    for (uint32_t which = 0; which < (type.packed ? 2 : 1); which++) {
         uint32_t sources[4] = {0};
         for (uint32_t i = 1; i < count && i < COUNT_OF(sources); i++)
             sources[i] = vgpu_widen_half(d, vgpu_source(d, vgpu_operand(d, i), type), type, which,
                                          bits, flush);
         uint32_t exact =
             vgpu_apply(d, name, vgpu_temporary(d, bits), sources[1], sources[2], sources[3]);
-        d->kernel->code[d->kernel->length - 1].flops = approximate ? 1 : count - 2;
+        d->kernel->code[d->kernel->length - 1].flops = flops;
         halves[which] =
             vgpu_emit_conversion(d, narrowing, type.packed ? vgpu_temporary(d, 16) : result, exact);
     }

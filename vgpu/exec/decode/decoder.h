@@ -8,6 +8,7 @@
 
 #include "exec/ops/operation.h"
 #include "exec/ops/special.h"
+#include "ptx/flow.h"
 
 enum { MOST_MODIFIERS = 16, MOST_DEFERRED = 8, WIDTHS = 3 };
 
@@ -23,6 +24,28 @@ typedef struct {
     uint32_t *offsets;
     uint32_t count, room;
 } vgpu_slot_pool;
+
+typedef enum {
+    ECHO_REPEAT, // the load, in the threads that are marked and where all conditions hold
+    ECHO_MARK,   // these threads have the loaded value
+    ECHO_UNMARK, // they get another in its place
+} vgpu_echo_kind;
+
+// Something to do about a hoisted load, ahead of an instruction.
+typedef struct vgpu_echo {
+    vgpu_echo_kind kind;
+    uint32_t load, before; // instruction numbers
+    uint32_t marked;       // a predicate's slot
+    ptx_value address;
+    ptx_operand *conditions;
+    uint32_t condition_count;
+    const struct vgpu_echo *next;
+} vgpu_echo;
+
+typedef struct {
+    bool is_hoisted;
+    const vgpu_echo *echoes;
+} vgpu_hint;
 
 typedef struct {
     vgpu_kernel *kernel;
@@ -40,8 +63,11 @@ typedef struct {
     vgpu_routine *routine;
     vgpu_register *registers;
     vgpu_slot_pool free_slots[WIDTHS];
+    vgpu_hint *hints; // by instruction number
 
     const ptx_instruction *instruction;
+    vgpu_ptx_source source;
+    const vgpu_echo *echo; // if the instruction is being repeated as one
     const char *opcode;
     const char *modifiers[MOST_MODIFIERS]; // NULL once taken
     uint32_t modifier_count;
@@ -60,8 +86,13 @@ typedef struct {
 #define FLOAT_TYPE(bits) ((ptx_type){'f', bits, false})
 #define ALWAYS ((uint32_t)offsetof(vgpu_warp, always))
 
+// Functions that take a modifier remove it from the instruction, and `words` are separated by
+// spaces. Those that give a number for an operand give its slot: an offset into the warp.
+
 // instruction.c
 void vgpu_decode_instruction(vgpu_decoder *d, const ptx_instruction *instruction);
+void vgpu_decode_echo(vgpu_decoder *d, const vgpu_echo *echo);
+bool vgpu_opcode_is(const vgpu_decoder *d, const char *opcodes);
 vgpu_instruction *vgpu_emit(vgpu_decoder *d, vgpu_handler *run); // valid until the next one
 void vgpu_emit_unsupported(vgpu_decoder *d, const char *what, const char *name);
 bool vgpu_take(vgpu_decoder *d, const char *modifier);
@@ -76,9 +107,10 @@ void vgpu_study_registers(vgpu_decoder *d, const bool *is_target);
 uint32_t vgpu_register_slot(vgpu_decoder *d, const ptx_operand *operand);
 void vgpu_emit_move(vgpu_decoder *d, const ptx_operand *to, ptx_type type, uint32_t from);
 void vgpu_release_registers(vgpu_decoder *d);
+void vgpu_release_temporaries(vgpu_decoder *d);
+uint32_t vgpu_new_slot(vgpu_decoder *d, uint32_t bits);
 uint32_t vgpu_temporary(vgpu_decoder *d, uint32_t bits);
 uint32_t vgpu_preset_slot(vgpu_decoder *d, vgpu_preset preset);
-bool vgpu_is_preset(const vgpu_kernel *kernel, uint32_t offset);
 uint32_t vgpu_constant(vgpu_decoder *d, uint64_t value, uint32_t bits);
 
 // operands.c
@@ -118,12 +150,13 @@ void vgpu_decode_atomic(vgpu_decoder *d);
 void vgpu_decode_cvta(vgpu_decoder *d);
 void vgpu_decode_isspacep(vgpu_decoder *d);
 void vgpu_decode_fence(vgpu_decoder *d);
+void vgpu_emit_echo(vgpu_decoder *d);
 
 // locals.c
 void vgpu_tell_local_arrays_apart(vgpu_decoder *d);
 
-// neighbours.c
-void vgpu_relate_accesses(vgpu_decoder *d);
+// leaders.c
+void vgpu_find_leading_loads(vgpu_decoder *d);
 
 // control.c
 void vgpu_decode_branch(vgpu_decoder *d);
@@ -136,8 +169,8 @@ void vgpu_decode_vote(vgpu_decoder *d);
 void vgpu_decode_match(vgpu_decoder *d);
 void vgpu_decode_active_mask(vgpu_decoder *d);
 
-// speculation.c. It takes one basic block, after the registers have been studied.
-void vgpu_guard_speculated_loads(vgpu_decoder *d, ptx_instruction *code, uint32_t count);
+// speculation.c. Fills `hints`, after the registers have been studied.
+void vgpu_find_hoisted_loads(vgpu_decoder *d, const ptx_flow *flow);
 
 // matrices.c
 void vgpu_decode_wmma(vgpu_decoder *d);

@@ -14,8 +14,11 @@ vgpu_instruction *vgpu_emit(vgpu_decoder *d, vgpu_handler *run) {
         kernel->code = vgpu_needed(reallocarray(kernel->code, d->code_room, sizeof *kernel->code));
         kernel->places =
             vgpu_needed(reallocarray(kernel->places, d->code_room, sizeof *kernel->places));
+        kernel->sources =
+            vgpu_needed(reallocarray(kernel->sources, d->code_room, sizeof *kernel->sources));
     }
     kernel->places[kernel->length] = vgpu_own_place(d->ptx, d->instruction->location);
+    kernel->sources[kernel->length] = d->source;
     kernel->code[kernel->length] =
         (vgpu_instruction){.run = run, .guard = d->guard, .guard_flip = d->guard_flip};
     return &kernel->code[kernel->length++];
@@ -29,14 +32,11 @@ void vgpu_emit_unsupported(vgpu_decoder *d, const char *what, const char *name) 
 }
 
 static int position_among(const char *word, const char *words) {
-    size_t length = strlen(word);
-    for (int position = 0; *words; position++) {
-        size_t candidate = strcspn(words, " ");
-        if (candidate == length && !memcmp(word, words, length))
-            return position;
-        words += candidate + (words[candidate] == ' ');
-    }
-    return -1;
+    return vgpu_ptx_position(word, strlen(word), words);
+}
+
+bool vgpu_opcode_is(const vgpu_decoder *d, const char *opcodes) {
+    return position_among(d->opcode, opcodes) >= 0;
 }
 
 int vgpu_take_one_of(vgpu_decoder *d, const char *words) {
@@ -75,7 +75,7 @@ ptx_type vgpu_take_type(vgpu_decoder *d) {
 
 const ptx_operand *vgpu_operand(vgpu_decoder *d, uint32_t number) {
     d->refused |= number >= d->instruction->operand_count;
-    return number < d->instruction->operand_count ? &d->instruction->operands[number] : &SINK;
+    return vgpu_ptx_operand(d->instruction, number);
 }
 
 // A lone operand is a list of one. An item that is left out is a sink.
@@ -128,16 +128,15 @@ static const struct {
 };
 
 static void decode_by_family(vgpu_decoder *d) {
-    const char *mnemonic = d->instruction->mnemonic;
     for (size_t i = 0; i < COUNT_OF(FAMILIES); i++) {
-        if (position_among(d->opcode, FAMILIES[i].opcodes) >= 0) {
+        if (vgpu_opcode_is(d, FAMILIES[i].opcodes)) {
             FAMILIES[i].decode(d);
             return;
         }
     }
-    if (strstr(mnemonic, ".cc"))
+    if (vgpu_ptx_has(d->instruction, "cc"))
         vgpu_decode_carrying(d);
-    else if (strstr(mnemonic, ".f16"))
+    else if (vgpu_ptx_has(d->instruction, "f16 f16x2"))
         vgpu_decode_half(d);
     else
         vgpu_decode_arithmetic(d);
@@ -177,4 +176,29 @@ void vgpu_decode_instruction(vgpu_decoder *d, const ptx_instruction *instruction
         vgpu_emit_unsupported(d, family_name(d->opcode), instruction->mnemonic);
     }
     vgpu_release_registers(d);
+}
+
+void vgpu_decode_echo(vgpu_decoder *d, const vgpu_echo *echo) {
+    const uint32_t start = d->kernel->length;
+    d->instruction = &d->routine->function->instructions[echo->load];
+    d->source = (vgpu_ptx_source){d->routine, echo->load, .is_echo = true};
+    d->echo = echo;
+    d->guard = ALWAYS;
+    d->guard_flip = 0;
+    split_mnemonic(d);
+    if (echo->kind == ECHO_REPEAT) {
+        uint32_t wanted = echo->marked;
+        for (uint32_t i = 0; i < echo->condition_count; i++)
+            wanted = vgpu_apply(d, "and_pred", vgpu_temporary(d, 1), wanted,
+                                vgpu_source(d, &echo->conditions[i], PREDICATE_TYPE), 0);
+        d->guard = wanted;
+        vgpu_emit_echo(d);
+    } else {
+        vgpu_apply(d, "mov_pred", echo->marked, vgpu_constant(d, echo->kind == ECHO_MARK, 1), 0, 0);
+    }
+    // The load itself is then refused too.
+    if (d->refused)
+        d->kernel->length = start;
+    d->echo = NULL;
+    vgpu_release_temporaries(d);
 }

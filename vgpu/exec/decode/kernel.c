@@ -19,10 +19,15 @@ static void lay_out_frame(vgpu_decoder *d, vgpu_routine *routine) {
     const ptx_function *function = routine->function;
     const uint32_t first = function->is_kernel ? function->parameter_count : 0;
     routine->variables = vgpu_arena_take(d->arena, function->variable_count, sizeof(vgpu_extent));
-    for (int locals = 0; locals < 2; locals++)
-        for (uint32_t i = first; i < function->variable_count; i++)
-            if ((function->variables[i]->space == PTX_LOCAL) == locals)
-                routine->frame_bytes = place_variable(routine, i, routine->frame_bytes);
+    for (uint32_t i = first; i < function->variable_count; i++)
+        if (function->variables[i]->space != PTX_LOCAL)
+            routine->frame_bytes = place_variable(routine, i, routine->frame_bytes);
+    for (uint32_t i = first; i < function->variable_count; i++) {
+        if (function->variables[i]->space == PTX_LOCAL) {
+            routine->frame_bytes = place_variable(routine, i, routine->frame_bytes);
+            routine->local_bytes += function->variables[i]->size;
+        }
+    }
 }
 
 vgpu_routine *vgpu_reach(vgpu_decoder *d, const ptx_function *function) {
@@ -70,32 +75,42 @@ static void resolve_targets(vgpu_kernel *kernel, uint32_t entry, const uint32_t 
     }
 }
 
+static void decode_block(vgpu_decoder *d, const ptx_block *block) {
+    for (uint32_t i = block->start; i < block->end; i++) {
+        for (const vgpu_echo *echo = d->hints[i].echoes; echo; echo = echo->next)
+            vgpu_decode_echo(d, echo);
+        d->source = (vgpu_ptx_source){d->routine, i, .is_echo = false};
+        vgpu_decode_instruction(d, &d->routine->function->instructions[i]);
+    }
+    d->source.routine = NULL;
+}
+
 static void decode_routine(vgpu_decoder *d, vgpu_routine *routine) {
     static const ptx_instruction RETURN = {.mnemonic = "ret"};
     const ptx_function *function = routine->function;
-    const vgpu_layout layout = vgpu_lay_out(&d->scratch, function);
+    const ptx_flow flow = vgpu_ptx_flow(&d->scratch, function);
+    const ptx_list layout = vgpu_lay_out(&d->scratch, &flow.graph);
     uint32_t *positions =
         vgpu_arena_take(&d->scratch, function->instruction_count + 1, sizeof *positions);
     d->routine = routine;
     routine->entry = d->kernel->length;
-    vgpu_study_registers(d, layout.is_target);
-    for (const vgpu_basic_block *b = layout.blocks; b < layout.blocks + layout.count; b++)
-        vgpu_guard_speculated_loads(d, function->instructions + b->start, b->end - b->start);
-    vgpu_study_registers(d, layout.is_target);
+    vgpu_study_registers(d, flow.graph.is_target);
+    vgpu_find_hoisted_loads(d, &flow);
     if (function->error) {
         d->instruction = &RETURN;
         d->guard = ALWAYS;
         d->guard_flip = 0;
         vgpu_emit_unsupported(d, "PTX that cannot be read at its ", function->error);
     }
-    for (const vgpu_basic_block *b = layout.blocks; b < layout.blocks + layout.count; b++) {
-        positions[b->start] = d->kernel->length;
-        if (b->start == b->end)
+    for (uint32_t n = 0; n < layout.count; n++) {
+        const ptx_block *block = &flow.graph.blocks[layout.items[n]];
+        positions[block->start] = d->kernel->length;
+        if (block->start == block->end)
             vgpu_decode_instruction(d, &RETURN);
-        for (uint32_t i = b->start; i < b->end; i++)
-            vgpu_decode_instruction(d, &function->instructions[i]);
-        if (b->falls_through && (b + 1 == layout.blocks + layout.count || b[1].start != b->end))
-            decode_jump(d, b->end);
+        decode_block(d, block);
+        bool next_follows = n + 1 < layout.count && layout.items[n + 1] == layout.items[n] + 1;
+        if (block->falls_through && !next_follows)
+            decode_jump(d, block->end);
     }
     resolve_targets(d->kernel, routine->entry, positions);
 }
@@ -129,9 +144,7 @@ static void gather_facts(vgpu_kernel *kernel, const ptx_function *function) {
     kernel->facts.parameter_count = function->parameter_count;
     kernel->facts.in_library = is_library_kernel(ptx, function);
     kernel->facts.max_threads = function->max_threads;
-    for (uint32_t i = 0; i < function->variable_count; i++)
-        if (function->variables[i]->space == PTX_LOCAL)
-            kernel->facts.local_bytes += function->variables[i]->size;
+    kernel->facts.local_bytes = kernel->main->local_bytes;
     for (uint32_t i = 0; i < ptx->variable_count; i++)
         if (ptx->variables[i]->space == PTX_CONSTANT)
             kernel->facts.constant_bytes += ptx->variables[i]->size;
@@ -152,7 +165,7 @@ vgpu_kernel *vgpu_decode_kernel(vgpu_module *module, const ptx_function *functio
     vgpu_tell_local_arrays_apart(&d);
     for (uint32_t i = 0; i < d.reached_count; i++)
         decode_routine(&d, &kernel->routines[d.reached[i]->index]);
-    vgpu_relate_accesses(&d);
+    vgpu_find_leading_loads(&d);
     vgpu_arena_free(&d.scratch);
     gather_facts(kernel, function);
 

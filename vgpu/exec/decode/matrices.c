@@ -1,7 +1,7 @@
 // WMMA. A fragment moves as ordinary loads and stores, so that they are checked like any other.
 #include "exec/decode/decoder.h"
 
-typedef enum { MATRIX_A, MATRIX_B, MATRIX_C } matrix_role;
+typedef enum { MATRIX_A, MATRIX_B, MATRIX_C } matrix_role; // d is shaped as c is
 
 static int take_shape(vgpu_decoder *d) {
     vgpu_take(d, "sync");
@@ -54,23 +54,33 @@ static void move_element(vgpu_decoder *d, const transfer *t, uint32_t element) {
     if (t->stores)
         return;
     vgpu_apply(d, "shl_b32", t->value, t->value, position, 0);
-    vgpu_apply(d, element * bits % 32 ? "or_b32" : "mov_b32", word, t->value, word, 0);
+    if (element * bits % 32 == 0)
+        vgpu_apply(d, "mov_b32", word, t->value, 0, 0);
+    else
+        vgpu_apply(d, "or_b32", word, t->value, word, 0);
 }
 
+// wmma.load fragment, [address] (, stride)?        wmma.store [address], fragment (, stride)?
 static void decode_transfer(vgpu_decoder *d, bool stores) {
     int shape = take_shape(d), role = vgpu_need_one_of(d, "a b c d");
-    vgpu_fragment fragment = fragment_of(d, shape, role < MATRIX_C ? role : MATRIX_C,
-                                         vgpu_take_type(d), vgpu_operand(d, stores), !stores);
+    vgpu_fragment fragment =
+        fragment_of(d, shape, role < MATRIX_C ? role : MATRIX_C, vgpu_take_type(d),
+                    vgpu_operand(d, stores ? 1 : 0), !stores);
     transfer t = {.fragment = vgpu_arena_copy(d->arena, &fragment, 1, sizeof fragment),
                   .space = vgpu_take_space(d),
                   .stores = stores,
                   .layout = vgpu_need_one_of(d, "row col") ? COLUMN_MAJOR : 0,
                   .address = vgpu_temporary(d, 64),
                   .value = vgpu_temporary(d, 32)};
-    t.base = vgpu_address_base(d, vgpu_operand(d, !stores), 64, &t.offset);
+    t.base = vgpu_address_base(d, vgpu_operand(d, stores ? 0 : 1), 64, &t.offset);
     t.stride = d->instruction->operand_count > 2
                    ? vgpu_source(d, vgpu_operand(d, 2), BITS_TYPE(32))
                    : vgpu_constant(d, t.layout ? fragment.rows : fragment.columns, 32);
+    vgpu_instruction *check = vgpu_emit(d, vgpu_check_matrix_alignment);
+    check->operands[1] = t.base;
+    check->operands[2] = t.stride;
+    check->immediate = t.offset;
+    check->detail = t.fragment;
     for (uint32_t element = 0; element < fragment.elements && !d->refused; element++)
         move_element(d, &t, element);
 }
@@ -98,9 +108,12 @@ static void decode_product(vgpu_decoder *d) {
 }
 
 void vgpu_decode_wmma(vgpu_decoder *d) {
-    int action = vgpu_need_one_of(d, "load store mma");
-    if (action == 2)
+    if (vgpu_take(d, "mma"))
         decode_product(d);
+    else if (vgpu_take(d, "load"))
+        decode_transfer(d, false);
+    else if (vgpu_take(d, "store"))
+        decode_transfer(d, true);
     else
-        decode_transfer(d, action);
+        d->refused = true;
 }

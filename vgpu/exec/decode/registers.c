@@ -4,11 +4,14 @@
 
 enum { CACHE_LINE = 64 };
 
+// The words that a slot has for each lane. A predicate is one mask for all of them.
 static uint32_t width_of(uint32_t bits) {
-    return bits == 1 ? 0 : bits <= 32 ? 1 : 2;
+    if (bits == 1)
+        return 0;
+    return bits <= 32 ? 1 : 2;
 }
 
-static uint32_t new_slot(vgpu_decoder *d, uint32_t bits) {
+uint32_t vgpu_new_slot(vgpu_decoder *d, uint32_t bits) {
     uint32_t offset = d->kernel->warp_bytes;
     if (bits > 1) {
         d->kernel->warp_bytes += LANES * 4 * width_of(bits);
@@ -40,6 +43,8 @@ static void note_mention(vgpu_decoder *d, const ptx_operand *operand, uint32_t s
 void vgpu_study_registers(vgpu_decoder *d, const bool *is_target) {
     const ptx_function *function = d->routine->function;
     d->registers = vgpu_arena_take(&d->scratch, function->register_count, sizeof *d->registers);
+    d->routine->register_offsets =
+        vgpu_arena_take(d->arena, function->register_count, sizeof(uint32_t));
     memset(d->free_slots, 0, sizeof d->free_slots);
     for (uint32_t i = 0, stretch = 1; i < function->instruction_count; i++) {
         const ptx_instruction *instruction = d->instruction = &function->instructions[i];
@@ -47,7 +52,7 @@ void vgpu_study_registers(vgpu_decoder *d, const bool *is_target) {
         if (instruction->guard)
             note_mention(d, instruction->guard, stretch, false);
         for (uint32_t n = instruction->operand_count; n--;)
-            note_mention(d, &instruction->operands[n], stretch, !n);
+            note_mention(d, &instruction->operands[n], stretch, n == 0);
     }
 }
 
@@ -58,13 +63,15 @@ uint32_t vgpu_register_slot(vgpu_decoder *d, const ptx_operand *operand) {
         return named->offset;
     if (named->temporary && pool->count)
         return named->offset = pool->offsets[--pool->count];
-    named->offset = new_slot(d, operand->bits);
+    named->offset = vgpu_new_slot(d, operand->bits);
+    if (!named->temporary)
+        d->routine->register_offsets[operand->index] = named->offset;
     *ARENA_PUSH(d->arena, d->routine->slots, d->routine->slot_count) =
         (vgpu_slot){named->offset, operand->bits};
     return named->offset;
 }
 
-bool vgpu_is_preset(const vgpu_kernel *kernel, uint32_t offset) {
+static bool is_preset(const vgpu_kernel *kernel, uint32_t offset) {
     for (uint32_t i = 0; i < kernel->preset_count; i++)
         if (kernel->presets[i].slot.offset == offset)
             return true;
@@ -75,7 +82,7 @@ bool vgpu_is_preset(const vgpu_kernel *kernel, uint32_t offset) {
 void vgpu_emit_move(vgpu_decoder *d, const ptx_operand *to, ptx_type type, uint32_t from) {
     vgpu_register *named = to->kind == PTX_REGISTER ? &d->registers[to->index] : NULL;
     if (named && named->sets == 1 && !named->offset && width_of(to->bits) == width_of(type.bits) &&
-        vgpu_is_preset(d->kernel, from)) {
+        is_preset(d->kernel, from)) {
         named->offset = from;
         named->temporary = false;
         return;
@@ -104,6 +111,10 @@ void vgpu_release_registers(vgpu_decoder *d) {
         release(d, d->instruction->guard);
     for (uint32_t i = 0; i < d->instruction->operand_count; i++)
         release(d, &d->instruction->operands[i]);
+    vgpu_release_temporaries(d);
+}
+
+void vgpu_release_temporaries(vgpu_decoder *d) {
     for (int width = 0; width < WIDTHS; width++)
         d->temporaries[width].count = 0;
 }
@@ -111,7 +122,7 @@ void vgpu_release_registers(vgpu_decoder *d) {
 uint32_t vgpu_temporary(vgpu_decoder *d, uint32_t bits) {
     vgpu_slot_pool *pool = &d->temporaries[width_of(bits)];
     if (pool->count == pool->room)
-        *ARENA_PUSH(&d->scratch, pool->offsets, pool->room) = new_slot(d, bits);
+        *ARENA_PUSH(&d->scratch, pool->offsets, pool->room) = vgpu_new_slot(d, bits);
     return pool->offsets[pool->count++];
 }
 
@@ -122,7 +133,7 @@ uint32_t vgpu_preset_slot(vgpu_decoder *d, vgpu_preset preset) {
             p->is_signed == preset.is_signed &&
             width_of(p->slot.bits) == width_of(preset.slot.bits))
             return p->slot.offset;
-    preset.slot.offset = new_slot(d, preset.slot.bits);
+    preset.slot.offset = vgpu_new_slot(d, preset.slot.bits);
     *ARENA_PUSH(d->arena, kernel->presets, kernel->preset_count) = preset;
     return preset.slot.offset;
 }

@@ -1,3 +1,4 @@
+#include "exec/events.h"
 #include "exec/ops/special.h"
 
 enum { RESULT, RESULT_PREDICATE, LANE, CLAMP };
@@ -27,15 +28,24 @@ uint32_t vgpu_shuffled_lane(const vgpu_warp *warp, const vgpu_instruction *shuff
 void vgpu_shuffle(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
     const int32_t *b = operand_of(warp, instruction, LANE);
     const int32_t *clamp = operand_of(warp, instruction, CLAMP);
-    uint32_t *results = words_of(warp, instruction, RESULT), in_range = 0;
+    uint32_t *results = words_of(warp, instruction, RESULT), in_range = 0, absent = 0;
+    uint8_t sources[LANES];
+    const uint32_t junk = gpu_of(warp)->global_junk * 0x01010101U;
     FOR_EACH_LANE (lane, mask) {
         int32_t source =
             shuffle_source(instruction->immediate, (int32_t)lane, b[lane] & 31, clamp[lane]);
         uint32_t from = source < 0 ? lane : (uint32_t)source;
         in_range |= (uint32_t)(source >= 0) << lane;
-        results[lane] = warp->together >> from & 1 ? warp->offered[from] : 0;
+        results[lane] = warp->together >> from & 1 ? warp->offered[from] : junk;
+        sources[lane] = from;
+        // A lane that is missing from its own mask has been reported for that.
+        const uint32_t group = partners(warp, instruction, lane);
+        if (group >> lane & 1 && !(group >> from & 1))
+            absent |= 1U << lane;
     }
     put_predicate(words_of(warp, instruction, RESULT_PREDICATE), in_range, mask);
+    if (absent || warp->is_traced)
+        vgpu_on_shuffle(warp, instruction, mask, sources, absent);
 }
 
 static uint32_t lanes_offering(const vgpu_warp *warp, uint64_t value) {
@@ -73,7 +83,12 @@ void vgpu_match_all(vgpu_warp *warp, const vgpu_instruction *instruction, uint32
     }
 }
 
-// Having met is all that it does.
+// One instruction can be several barriers, each with its own mask.
 void vgpu_sync_warp(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
-    (void)warp, (void)instruction, (void)mask;
+    const uint32_t *members = words_of(warp, instruction, MEMBERS);
+    for (uint32_t left = mask, group; left; left &= ~group) {
+        const uint32_t lane = first_lane(left);
+        group = (members[lane] & (warp->together | ~warp->live)) | 1U << lane;
+        vgpu_on_warp_barrier(warp, group);
+    }
 }

@@ -1,3 +1,4 @@
+#include "exec/events.h"
 #include "exec/ops/handlers.h"
 #include "exec/ops/special.h"
 
@@ -13,6 +14,18 @@ void vgpu_matrix_offset(vgpu_warp *warp, const vgpu_instruction *instruction, ui
             instruction->immediate & COLUMN_MAJOR ? column * stride + row : row * stride + column;
         double_words_of(warp, instruction, 0)[lane] = index * fragment->type.bits / 8;
     }
+}
+
+void vgpu_check_matrix_alignment(vgpu_warp *warp, const vgpu_instruction *instruction,
+                                 uint32_t mask) {
+    const vgpu_fragment *fragment = instruction->detail;
+    const u32 lane = first_lane(mask);
+    const u64 address = double_words_of(warp, instruction, 1)[lane] + instruction->immediate;
+    const u64 stride = (u64)words_of(warp, instruction, 2)[lane] * fragment->type.bits / 8;
+    if (address % MATRIX_ALIGNMENT == 0 && stride % MATRIX_ALIGNMENT == 0)
+        return;
+    vgpu_on_misaligned_matrix(warp, instruction, lane, address, stride);
+    vgpu_stop(warp, VGPU_MISALIGNED_ADDRESS);
 }
 
 static u8 *element_bytes(const vgpu_warp *warp, const vgpu_fragment *fragment, u32 number) {

@@ -40,7 +40,7 @@ vgpu_handler vgpu_sync_warp;
 typedef struct {
     const char *name;
     const char *types;
-    vgpu_strength strength;
+    vgpu_atomic_operation operation;
     vgpu_update *update;
     vgpu_update *update_shared; // where that differs
 } vgpu_atomic;
@@ -57,9 +57,11 @@ typedef struct {
     vgpu_fragment d, a, b, c;
     bool saturate;
 } vgpu_matrix_product;
-enum { COLUMN_MAJOR = 1 << 8 };
+enum { COLUMN_MAJOR = 1 << 8, MATRIX_ALIGNMENT = 16 };
 // From a stride, the byte offset of element `immediate` (with COLUMN_MAJOR) of fragment `detail`.
 vgpu_handler vgpu_matrix_offset;
+// Stops the launch unless the address and the stride in operands 1 and 2 suit fragment `detail`.
+vgpu_handler vgpu_check_matrix_alignment;
 vgpu_handler vgpu_multiply_matrices;
 
 // builtins.c and printf.c: the functions that the driver supplies. NULL for any other name.

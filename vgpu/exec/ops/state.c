@@ -66,9 +66,8 @@ void vgpu_test_space(vgpu_warp *warp, const vgpu_instruction *instruction, uint3
 
 // A loop around a fence reads even plain memory afresh, so it may be a spin.
 void vgpu_fence(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
-    (void)instruction, (void)mask;
     warp->outside_polls++;
-    vgpu_on_fence(warp);
+    vgpu_on_fence(warp, mask, instruction->fence);
 }
 
 void vgpu_sleep(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
