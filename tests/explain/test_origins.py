@@ -22,6 +22,8 @@ QUESTIONS = {
     "secret": {"variant": "plain", "secret": True},
     "secret on the way": {"variant": "host spoils", "secret": True},
     "stray store": {"variant": "overrun", "trace": ""},
+    "not selected": {"variant": "not selected", "trace": ""},
+    "selected": {"variant": "selected", "trace": ""},
     "traced": {"variant": "plain", "trace": ""},
     "chosen": {"variant": "plain", "block": "3", "thread": "2"},
     "no such thread": {"variant": "plain", "thread": "16"},
@@ -98,6 +100,13 @@ class Origins(unittest.TestCase):
 
     def test_follows_data_and_not_whatever_was_loaded(self):
         self.assertEqual(cells(self.origin("distracted")), [(2, 3)])
+
+    def test_follows_only_the_side_that_is_selected(self):
+        self.assertEqual([read["array"] for read in self.origin("not selected")["reads"]], ["in"])
+        self.assertEqual(cells(self.origin("selected")), [(0, 0), (2, 3)])
+        for name in "not selected", "selected":
+            steps = [(s["action"], s.get("array")) for s in self.case(name)["trace"]["steps"]]
+            self.assertEqual(steps.count(("load", "extra")), 1, name)
 
     def test_follows_shuffles_local_arrays_and_calls(self):
         self.assertEqual(cells(self.origin("shuffled")), [(0, 7), (2, 3)])

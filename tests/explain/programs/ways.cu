@@ -131,6 +131,18 @@ __global__ void together(const float *in, float *spare, float *out) {
     out[i] = spare[i] + spare[i == BAD ? 60 : i];
 }
 
+// nvcc has every thread load `extra`, and selects. Until it is set, it holds junk.
+__global__ void selective(const float *in, float *out, int chosen) {
+    __shared__ float extra;
+    if (threadIdx.x == chosen)
+        extra = in[0];
+    __syncthreads();
+    float value = in[threadIdx.x] * (threadIdx.x == BAD ? 3 : 2);
+    if (threadIdx.x == chosen)
+        value += extra;
+    out[threadIdx.x] = value;
+}
+
 // So many stores that the history keeps only one of each warp's.
 __global__ void scribble(volatile float *spare) {
     for (int k = 0; k < 2048; k++)
@@ -235,6 +247,8 @@ int main(int argc, char **argv) {
         tensor<<<1, 32>>>(in, out);
     } else if (way == "by fours") {
         by_fours<<<1, count / 4>>>((float4 *)in, (float4 *)out);
+    } else if (way == "not selected" || way == "selected") {
+        selective<<<1, count>>>(in, out, way == "selected" ? BAD : count);
     } else if (way == "heap") {
         on_heap<<<1, count>>>(in, out);
     } else if (way == "together") {

@@ -14,6 +14,7 @@ enum { EVENTS_FOR_ANY_BLOCK = 1 << 20 };
 enum { EVENTS_FOR_EVERY_STORE = 3 << 19 };
 // Provenances in local memory are kept by the word, and only so deep into a thread's stack.
 enum { STACK_WORDS = 1024 };
+enum { IF_TRUE = 1, IF_FALSE, CONDITION }; // a selection's operands
 // Marks where a call's result will be, until the function has returned.
 #define RESULT_OF_CALL UINT32_MAX
 
@@ -138,13 +139,28 @@ static vgpu_provenance *provenances_of(const step *now, int operand) {
     return provenances_at(now, now->at->operands[operand]);
 }
 
+static bool is_selection(const step *now) {
+    const vgpu_kernel *kernel = now->warp->block->launch->kernel;
+    const vgpu_ptx_source *source = &kernel->sources[now->at - kernel->code];
+    if (!now->at->operands[CONDITION] || !source->routine || source->is_echo)
+        return false;
+    const char *mnemonic = source->routine->function->instructions[source->number].mnemonic;
+    return strncmp(mnemonic, "selp.", strlen("selp.")) == 0;
+}
+
+// nvcc often computes both sides of an `if` and selects one. The other feeds nothing.
 static void follow_arithmetic(const step *now) {
     if (!now->at->operands[0])
         return;
+    const bool selects = is_selection(now);
     FOR_EACH_LANE (lane, now->mask) {
+        int unused = 0;
+        if (selects)
+            unused = predicate_of(now->warp, now->at, CONDITION) >> lane & 1 ? IF_FALSE : IF_TRUE;
         vgpu_provenance joined = 0;
         for (int operand = 1; operand <= 4; operand++)
-            joined = vgpu_join(now->watch, joined, provenances_of(now, operand)[lane]);
+            if (operand != unused)
+                joined = vgpu_join(now->watch, joined, provenances_of(now, operand)[lane]);
         provenances_of(now, 0)[lane] = joined;
     }
 }
@@ -308,6 +324,8 @@ void vgpu_run_watched(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask
     if (!at->accesses_memory) {
         if (now.provenances)
             follow_arithmetic(&now);
+    } else if (at->site->is_echo) {
+        // Only the checkers need it: the load that it repeats is in the history already.
     } else if (at->site->kind == ACCESS_ATOMIC) {
         run_atomic(&now);
         return;
