@@ -84,7 +84,8 @@ static void warn_of_changed_copies(const Operands *operands) {
     FOR_EACH (provided, operands->assignment.provided) {
         OWNED char *copy = path_join(folder, provided->name);
         if (language_is_code(copy) && is_file(copy) && !have_same_outline(copy, provided->path))
-            fprintf(stderr, "wb: your changes to %s are not used: the assignment provides it\n",
+            fprintf(stderr,
+                    "wb: your %s differs from the provided one, which is used in its place\n",
                     provided->name);
     }
 }

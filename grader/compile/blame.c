@@ -164,8 +164,8 @@ bool blame_compiler(const Build *build, const Unit *failed, Program *program) {
         return false;
     if (!result->intermediates.preprocessed)
         tool_list_missing_headers(build, failed->options, &program->missing_headers);
-    strings_free(&program->undefined_symbols);
-    program->undefined_symbols = tool_undefined_symbols(result);
+    if (!program->undefined_symbols.count) // or else a link has named them
+        program->undefined_symbols = tool_undefined_symbols(result);
     bool runs_on_gpu = false;
     if (blame_missing_header(build, program) || blame_dynamic_parallelism(build, failed, program) ||
         blame_architecture(build, failed, program, &runs_on_gpu))
@@ -182,7 +182,7 @@ bool blame_compiler(const Build *build, const Unit *failed, Program *program) {
 }
 
 // A student's own function shows with its parameters, as `cudaHelper(int)', and so never matches.
-static bool blame_missing_library(Program *program) {
+static bool blame_missing_library(Program *program, bool flag_would_help) {
     const Strings *undefined = &program->undefined_symbols;
     for (size_t i = 0; i < COUNT_OF(OTHER_MODELS); i++)
         if (find_match(undefined, OTHER_MODELS[i].function))
@@ -190,9 +190,9 @@ static bool blame_missing_library(Program *program) {
     const char *function =
         find_match(undefined, "^(_*cuda|cu[A-Z]|" CUDA_LIBRARIES ")[A-Za-z0-9_]*$");
     if (function)
-        conclude(
-            program, STATUS_UNSUPPORTED,
-            text_format("It calls %s, from a CUDA library that wb does not support.", function));
+        conclude(program, STATUS_UNSUPPORTED,
+                 text_format("It calls %s, from a CUDA library that %s.", function,
+                             flag_would_help ? "you must name with -l" : "wb does not support"));
     return function;
 }
 
@@ -214,7 +214,9 @@ void blame_linker(const Build *build, const Units *units, bool for_gpu, const To
         return;
     strings_free(&program->undefined_symbols);
     program->undefined_symbols = tool_undefined_symbols(failed);
-    if (blame_missing_library(program) || blame_choice_of_spares(units, failed, program))
+    bool flag_would_help = for_gpu && !build->staged.submission->assignment;
+    if (blame_missing_library(program, flag_would_help) ||
+        blame_choice_of_spares(units, failed, program))
         return;
     // What is missing may well be in a file that did not compile.
     const Unit *broken = units_first_failure(units, true);

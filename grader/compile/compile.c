@@ -54,28 +54,35 @@ static ToolResult link_units(const Build *build, const Units *units, bool for_gp
     return tool_link(build, &objects, for_gpu, executable_name(for_gpu));
 }
 
-static bool stage_spares(Build *build, const ToolResult *link) {
-    OWNED_STRINGS undefined = tool_undefined_symbols(link);
-    return link->status == STATUS_COMPILE_ERROR && undefined.count > 0 &&
-           spares_stage_likeliest(&build->staged, &undefined);
+// Compiles spares and links again for as long as something is missing. Returns false if a spare
+// ended the build.
+static bool link_with_spares(Build *build, Units *units, bool for_gpu, ToolResult *link,
+                             Program *program) {
+    while (link->status == STATUS_COMPILE_ERROR && program->status == STATUS_PASSED) {
+        size_t first = build->staged.files.count;
+        strings_free(&program->undefined_symbols);
+        program->undefined_symbols = tool_undefined_symbols(link);
+        if (!program->undefined_symbols.count ||
+            !spares_stage_likeliest(&build->staged, &program->undefined_symbols))
+            break;
+        if (!copy_new_files(build, program))
+            return false;
+        units_add(build, first, true, units);
+        if (!make_objects(build, units, program))
+            return false;
+        tool_result_free(link);
+        *link = link_units(build, units, for_gpu);
+    }
+    return true;
 }
 
 static char *make_executable(Build *build, Units *units, bool for_gpu, Program *program) {
-    OWNED_TOOL_RESULT result = link_units(build, units, for_gpu);
-    for (size_t first = build->staged.files.count;
-         program->status == STATUS_PASSED && stage_spares(build, &result);
-         first = build->staged.files.count) {
-        if (!copy_new_files(build, program))
-            return NULL;
-        units_add(build, first, true, units);
-        if (!make_objects(build, units, program))
-            return NULL;
-        tool_result_free(&result);
-        result = link_units(build, units, for_gpu);
-    }
-    if (result.status == STATUS_PASSED)
+    OWNED_TOOL_RESULT link = link_units(build, units, for_gpu);
+    if (!link_with_spares(build, units, for_gpu, &link, program))
+        return NULL;
+    if (link.status == STATUS_PASSED)
         return path_join(build->folder, executable_name(for_gpu));
-    blame_linker(build, units, for_gpu, &result, program);
+    blame_linker(build, units, for_gpu, &link, program);
     return NULL;
 }
 
@@ -158,14 +165,14 @@ static char *keep_instructors_objects(Build *build, const Sources *sources) {
 
 Precompiled precompile(const Machine *machine, const Assignment *assignment, SandboxMode mode) {
     Precompiled precompiled = {0};
-    if (!assignment->provided.count)
-        return precompiled;
     // Empty files stand in for the student's, to show which provided ones include them.
     OWNED_ARENA arena = {0};
     Submission submission = {.assignment = assignment, .root = ""};
     FOR_EACH (name, assignment->submit)
         *LIST_ADD(&arena, submission.files) = (SourceFile){
             .path = arena_text(&arena, "submitted/%s", *name), .text = "", .role = *name};
+    if (!assignment->provided.count || !submission.files.items)
+        return precompiled;
     Build build;
     OWNED_PROGRAM program;
     if (begin(machine, &submission, mode, &build, &program))

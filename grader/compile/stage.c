@@ -119,9 +119,17 @@ static bool write_copy(Staged *staged, size_t number, char *text, Failure *failu
     FILE *out = allocated(open_memstream(&copy, &size));
     if (staged->files.items[number].is_source)
         includes_write_forced(staged, number, out);
+    // A main() that the student left in from their own trials gives way to the provided one.
+    const Assignment *assignment = staged->submission->assignment;
+    bool hides_main =
+        assignment && assignment->provides_main && !staged->files.items[number].provided;
+    if (hides_main)
+        fputs("#pragma push_macro(\"main\")\n#define main main_is_provided\n", out);
     fprintf(out, "#line 1 \"%s\"\n", staged->files.items[number].original.shown_name);
     for (const char *line; (line = strsep(&text, "\n"));)
         includes_write_line(staged, number, line, out);
+    if (hides_main)
+        fputs("\n#pragma pop_macro(\"main\")\n", out);
     fclose(out);
     const StagedFile *file = &staged->files.items[number];
     return staged->adapts_imports ? write_adapted(staged, file, copy, failure)

@@ -200,8 +200,6 @@ static void add_source(Strings *argv, const Build *build, CompileOptions options
     strings_add(argv, "%s", options.source);
     if (options.lean)
         strings_add(argv, "-DWB_LEAN");
-    if (options.hides_main)
-        strings_add(argv, "-Dmain=main_is_provided");
     // Without omp.h, a program cannot tell that its pragmas are left to one thread.
     if (build->staged.uses_openmp)
         strings_add(argv, "-Xcompiler=-fopenmp");

@@ -32,7 +32,6 @@ typedef struct {
     const char *source; // a file in the folder
     Language language;
     bool lean;        // wb.h leaves out the C++ headers
-    bool hides_main;  // any main() in it gets another name
     bool relocatable; // -rdc=true, even if the build is not
     int architecture; // 0 for the virtual GPU's, together with the real one's
 } CompileOptions;

@@ -39,7 +39,6 @@ static bool *find_included(const Staged *staged) {
 
 void units_add(Build *build, size_t first, bool are_spares, Units *units) {
     Staged *staged = &build->staged;
-    const Assignment *assignment = staged->submission->assignment;
     OWNED bool *included = find_included(staged);
     for (size_t i = first; i < staged->files.count; i++) {
         const StagedFile *file = &staged->files.items[i];
@@ -51,8 +50,7 @@ void units_add(Build *build, size_t first, bool are_spares, Units *units) {
             .is_spare = are_spares,
             .options = {.source = file->copy,
                         .language = language,
-                        .lean = language == LANGUAGE_CUDA,
-                        .hides_main = !file->provided && assignment && assignment->provides_main},
+                        .lean = language == LANGUAGE_CUDA},
         };
     }
 }

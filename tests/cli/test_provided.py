@@ -78,10 +78,10 @@ class Provided(WbCase):
         self.assertEqual({str(path.relative_to(work)) for path in work.rglob("*") if path.is_file()},
                          {".wb.json", "README.md", "main.cu", "include/solve.h", "src/twice.cuh", "launch.cu"})
         self.write_all("work", {"src/twice.cuh": kernel, "main.cu": OWN_HARNESS,
-                                "launch.cu": launch.replace("1, length", "1, length + 1")})
+                                "launch.cu": launch.replace("1, length", "1, length + 1") + "int main() { return 3; }"})
         self.assertIn("nothing was written", self.wb("new", "./lab", "work", status=2).stderr)
         run = wb("test", "--json", "--device=cpu", cwd=work)
-        self.assertIn("your changes to main.cu are not used", run.stderr)
+        self.assertIn("your main.cu differs from the provided one", run.stderr)
         case = json.loads(run.stdout)["cases"][0]
         self.assertEqual((case["status"], case["findings"][0]["locations"][0]["file"]), ("defect", "src/twice.cuh"))
 
@@ -114,9 +114,11 @@ class Provided(WbCase):
             "kernel.cu": "__device__ float times(float);\n" + SOLUTION.replace("*= FACTOR", "= times(x[threadIdx.x])"),
             "util/times.cu": "__device__ float times(float x) { return FACTOR * x; }"})
         self.write_all("class/bob", {**whole, "kernel.c": "void solve(float *x, int n) { typo }"})
+        # What is missing may be in the file that could not be read.
+        self.write_all("class/cat", {**whole, "kernel.cu": NOT_TEXT})
         grades = self.grade()
-        self.assertEqual({id: (s["status"], s["score"]) for id, s in grades.items()},
-                         {"ann": ("passed", 100), "bob": ("compile-error", 0)})
+        self.assertEqual({id: s["score"] for id, s in grades.items()}, {"ann": 100, "bob": 0, "cat": None})
+        self.assertIn("another source file, kernel.cu", grades["cat"]["review"])
         self.assertIn("typo", (self.folder / "out" / grades["bob"]["feedback"]).read_text())
 
     def test_several_files_or_their_folder_on_the_command_line(self):
