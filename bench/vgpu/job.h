@@ -23,7 +23,8 @@ static inline double cpu_seconds(void) {
 
 double run_loop(const job *j);
 double run_virtual_gpu(const job *j);
-double run_pocl(const job *j); // 0 where PoCL is not installed
+double device_peak_megabytes(void); // the device process's, once it has been used
+double run_pocl(const job *j);      // 0 where PoCL is not installed
 
 #ifdef __cplusplus
 }

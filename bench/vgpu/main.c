@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -62,19 +61,12 @@ static double checked_time(double (*run)(const job *), const job *j, const void 
     return seconds;
 }
 
-static double peak_megabytes(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return (double)usage.ru_maxrss / 1024;
-}
-
 static void measure(const char *kernel, int n, int dimensions, int order) {
     job j = make_job(kernel, n, dimensions);
     double loop = run_loop(&j);
     void *expected = memcpy(malloc(j.bytes[2]), j.data[2], j.bytes[2]);
-    double host_memory = peak_megabytes();
     double ours = checked_time(run_virtual_gpu, &j, expected), pocl = INFINITY;
-    double memory = peak_megabytes() - host_memory;
+    double memory = device_peak_megabytes();
     double device = (double)(j.bytes[0] + j.bytes[1] + j.bytes[2]) / MEGABYTE;
     // In turns, so that a slow spell of the machine falls on all three.
     for (int i = 0; i < TRIES; i++) {

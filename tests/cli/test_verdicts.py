@@ -223,6 +223,7 @@ class Scores(WbCase):
         make_assignment(self.folder / "lab", ["spin"], length=50000, time_limit=0.25)
         output = self.wb("test", "lab", PROGRAM, "--device", "cpu", status=1).stdout
         self.assertIn("did not end within 1.25 s: the kernel spin was still running", output)
+        self.assertNotIn("never", output)
         self.assertRegex(output, f"behaviours.cu:({line_of('spinning')}|{line_of('spinning') + 1})")
         self.assertNotIn("\033", output)
 

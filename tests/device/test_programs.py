@@ -151,7 +151,8 @@ class Processes(unittest.TestCase):
                 run = programs.run(sys.executable, "-c", f"import ctypes; ctypes.CDLL('{library}').run()")
                 (finding,) = run.findings()
                 self.assertEqual(lines_of(finding), [marks(source, "at")["library"]])
-                self.assertIn("`values` (124 bytes, allocated at line 8)", finding["message"])
+                self.assertIn("`values` (124 bytes, allocated at line 15)", finding["message"])
+                self.assertEqual(run.stdout, "cudaErrorCudartUnloading\n")
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ static vgpu_range reserve_window(void) {
 }
 
 static void connect_to_device(void) {
-    if (vgpu_link.connected)
+    if (vgpu_link.connected || vgpu_link.closed)
         return;
     channel.socket = vgpu_reach_device_process(&vgpu_link.file);
     vgpu_link.page_size = sysconf(_SC_PAGESIZE);
@@ -111,6 +111,8 @@ vgpu_command vgpu_stream_command(vgpu_command_kind kind, cudaStream_t stream) {
 }
 
 void vgpu_post(const vgpu_command *command, const void *payload) {
+    if (vgpu_link.closed)
+        return;
     connect_to_device();
     vgpu_collect(VGPU_MOST_POSTED - 1);
     vgpu_channel_write(&channel, command, sizeof *command);
@@ -205,6 +207,8 @@ static void close_connection(void) {
 
 void vgpu_disconnect(void) {
     close_connection();
+    vgpu_link.closed = true;
+    vgpu_link.latest.status = vgpu_link.latest.fault = cudaErrorCudartUnloading;
     vgpu_await_own_device_process();
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     bool connected;
     bool inherited_by_fork; // the parent was connected
+    bool closed;            // the process is ending, and every command fails
     vgpu_profile profile;
     vgpu_shared_file file;
     vgpu_shared_area *area;
@@ -52,7 +53,7 @@ vgpu_reply vgpu_exchange(const vgpu_command *command, const void *payload);
 // Sends the command until it is no longer pending. A failure becomes the thread's last error.
 vgpu_reply vgpu_ask(const vgpu_command *command, const void *payload);
 
-// Ends the connection, and waits for a device process of the program's own to exit.
+// Ends the connection for good, and waits for a device process of the program's own to exit.
 void vgpu_disconnect(void);
 
 // In the child of a fork, which must leave the parent's device alone.

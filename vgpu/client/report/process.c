@@ -74,10 +74,9 @@ void vgpu_stop_deadlocked(void) {
     vgpu_exchange(&(vgpu_command){.kind = COMMAND_ENDING, .ending.kind = ENDING_DEADLOCK}, NULL);
 }
 
-// It keeps the lock, so that no other thread can call a device that has gone.
 static void finish(int status, void *unused) {
     (void)unused;
-    vgpu_enter("exit", NULL);
+    CALL_NAMED("exit");
     if (!vgpu_link.connected && !vgpu_owes_report())
         return;
     vgpu_close_device(status == 0);

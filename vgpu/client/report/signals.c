@@ -103,7 +103,7 @@ static bool is_stop_signal(int number) {
 static void end_by_signal(int number, uintptr_t address) {
     sigaction(number, &earlier[number], NULL);
     alarm(HANDLER_SECONDS);
-    if (vgpu_link.connected || !vgpu_link.inherited_by_fork) {
+    if (vgpu_link.connected || !(vgpu_link.inherited_by_fork || vgpu_link.closed)) {
         vgpu_begin_to_end();
         if (is_stop_signal(number))
             report_stop();
