@@ -105,8 +105,14 @@ static void a_bad_body_spoils_only_its_own_function(void **state) {
 
 static void bad_modules_are_refused_at_their_line(void **state) {
     (void)state;
-    const char *texts[] = {"\nnonsense", "\n.global .b8 a[2] = {1, 2, 3};", "\n.entry k() { {",
-                           "\n.global .b64 a[4000000000][4000000000];", "\n.local .b8 a;"};
+    const char *texts[] = {"\nnonsense",
+                           "\n.global .b8 a[2] = {1, 2, 3};",
+                           "\n.entry k() { {",
+                           "\n.global .b64 a[4000000000][4000000000];",
+                           "\n.local .b8 a;",
+                           "\n.shared .b8 a[4294967300];",
+                           "\n.entry k(.param .b8 a[4294967300]) { ret; }",
+                           "\n.entry k(.param .b8 a[4000000], .param .b8 b[4000000]) { ret; }"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         ptx_module *module = parse(texts[i]);
         assert_non_null(module->error);

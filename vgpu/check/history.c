@@ -13,7 +13,11 @@ typedef struct vgpu_open_operation {
 } open_operation;
 
 static vgpu_ring new_ring(size_t size, size_t capacity) {
-    return (vgpu_ring){vgpu_needed(calloc(capacity, size)), size, capacity, 0};
+    return (vgpu_ring){vgpu_needed(vgpu_zeroed_bytes(capacity * size)), size, capacity, 0};
+}
+
+static void free_ring(vgpu_ring *ring) {
+    vgpu_free_bytes(ring->records, ring->capacity * ring->size);
 }
 
 static void *record_number(const vgpu_ring *ring, size_t number) {
@@ -48,8 +52,8 @@ void vgpu_destroy_history(vgpu_history *history) {
         free(history->open);
         history->open = next;
     }
-    free(history->operations.records);
-    free(history->block_turns.records);
+    free_ring(&history->operations);
+    free_ring(&history->block_turns);
 }
 
 void vgpu_clock_join(vgpu_clock *into, const vgpu_clock *from) {

@@ -31,7 +31,7 @@ void vgpu_free_bytes(void *bytes, uint64_t size) {
 }
 
 void vgpu_create_address_space(vgpu_gpu *gpu) {
-    gpu->memory.granules = vgpu_needed(calloc(GRANULES, sizeof(vgpu_region *)));
+    gpu->memory.granules = vgpu_needed(vgpu_zeroed_bytes(GRANULES * sizeof(vgpu_region *)));
 }
 
 static void release_visited(vgpu_region *region, void *gpu) {
@@ -41,7 +41,7 @@ static void release_visited(vgpu_region *region, void *gpu) {
 void vgpu_destroy_address_space(vgpu_gpu *gpu) {
     vgpu_each_region(gpu, release_visited, gpu);
     vgpu_arena_free(&gpu->memory.records);
-    free(gpu->memory.granules);
+    vgpu_free_bytes(gpu->memory.granules, GRANULES * sizeof(vgpu_region *));
 }
 
 // Addresses are reused only after all have been tried, so that a freed one stays recognisable.

@@ -20,14 +20,14 @@ uint64_t vgpu_constant_value(const vgpu_module *module, const ptx_operand *opera
     return vgpu_encode_float(vgpu_decode_float(operand->value, written), type, ROUND_NEAREST);
 }
 
-void vgpu_reset_module(vgpu_module *module) {
+// The variables hold zeros.
+static void initialise_variables(vgpu_module *module) {
     for (uint32_t i = 0; i < module->ptx->variable_count; i++) {
         const ptx_variable *variable = module->ptx->variables[i];
         const vgpu_region *region = module->variables[i];
         size_t size = variable->type.bits / 8;
         if (!region)
             continue;
-        memset(region->bytes, 0, region->size);
         for (uint32_t element = 0; element < variable->initializer_count; element++) {
             const ptx_initializer *initial = &variable->initializers[element];
             uint64_t value =
@@ -35,6 +35,13 @@ void vgpu_reset_module(vgpu_module *module) {
             memcpy(region->bytes + element * size, &value, size);
         }
     }
+}
+
+void vgpu_reset_module(vgpu_module *module) {
+    for (uint32_t i = 0; i < module->ptx->variable_count; i++)
+        if (module->variables[i])
+            memset(module->variables[i]->bytes, 0, module->variables[i]->size);
+    initialise_variables(module);
 }
 
 static vgpu_region *allocate_variable(vgpu_gpu *gpu, const ptx_variable *variable) {
@@ -73,7 +80,7 @@ vgpu_module *vgpu_load_module(vgpu_gpu *gpu, const char *text, size_t length) {
         }
         module->variables[i]->name = name;
     }
-    vgpu_reset_module(module);
+    initialise_variables(module);
     return module;
 }
 

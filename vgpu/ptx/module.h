@@ -85,6 +85,7 @@ typedef struct ptx_function {
     uint32_t register_count;
     ptx_variable **variables; // results, then parameters, then the body's own
     uint32_t result_count, parameter_count, variable_count;
+    uint64_t variable_bytes; // with room to align each
     ptx_instruction *instructions;
     uint32_t instruction_count;
 } ptx_function;

@@ -2,7 +2,10 @@
 #include "ptx/parser.h"
 
 enum { MOST_REGISTERS = 1 << 22, MOST_ALIGNMENT = 1 << 16 };
-static const uint64_t MOST_BYTES = 1ULL << 40;
+
+// Each is more than any card has. A function's own variables count together.
+enum { MOST_SHARED_BYTES = 1 << 20, MOST_FRAME_BYTES = 1 << 22 };
+static const uint64_t MOST_GLOBAL_BYTES = 1ULL << 40;
 
 static const char *const SPACES[] = {[PTX_GLOBAL] = ".global",
                                      [PTX_CONSTANT] = ".const",
@@ -121,13 +124,22 @@ static ptx_variable *add_variable(ptx_parser *p, ptx_token name, ptx_variable qu
 
 // shape := ([ N? ])* (= initializer)?
 static void parse_shape(ptx_parser *p, ptx_variable *variable) {
+    const bool in_frame = variable->space == PTX_LOCAL || variable->space == PTX_PARAMETER;
+    const uint64_t most_bytes = in_frame                        ? MOST_FRAME_BYTES
+                                : variable->space == PTX_SHARED ? MOST_SHARED_BYTES
+                                                                : MOST_GLOBAL_BYTES;
     while (accept(p, "[")) {
-        uint64_t most = variable->size ? MOST_BYTES / variable->size : MOST_BYTES;
+        uint64_t most = variable->size ? most_bytes / variable->size : most_bytes;
         variable->size *= at(p, "]") ? 0 : vgpu_ptx_parse_count(p, most);
         expect(p, "]");
     }
-    if (accept(p, "="))
+    if (!in_frame && variable->space != PTX_SHARED && accept(p, "="))
         parse_initializer(p, variable);
+    if (in_frame && p->function) {
+        p->function->variable_bytes += variable->size + variable->alignment;
+        if (p->function->variable_bytes > MOST_FRAME_BYTES)
+            vgpu_ptx_fail(p, "less local memory");
+    }
 }
 
 // declarator := name shape

@@ -20,11 +20,13 @@ void vgpu_set_call_result(vgpu_warp *warp, const vgpu_instruction *call, uint32_
         write_element(vgpu_frame_bytes(warp, lane) + result.offset, result.size, value);
 }
 
-const char *vgpu_device_string(const vgpu_warp *warp, uint32_t lane, uint64_t address) {
-    const uint8_t *start = vgpu_bytes_at(warp, lane, address, 1), *end = start;
-    while (end && *end)
-        end = vgpu_bytes_at(warp, lane, ++address, 1);
-    return end ? (const char *)start : "(null)";
+char *vgpu_device_string(const vgpu_warp *warp, uint32_t lane, uint64_t address) {
+    size_t length = 0;
+    const uint8_t *last;
+    while ((last = vgpu_bytes_at(warp, lane, address + length, 1)) && *last)
+        length++;
+    const uint8_t *start = vgpu_bytes_at(warp, lane, address, length + 1);
+    return vgpu_needed(start ? strndup((const char *)start, length) : strdup("(null)"));
 }
 
 static void device_malloc(vgpu_warp *warp, const vgpu_instruction *call, uint32_t mask) {
@@ -63,14 +65,20 @@ static void fail_assertion(vgpu_warp *warp, const vgpu_instruction *call, uint32
     FILE *stream = vgpu_needed(open_memstream(&text, &length));
     FOR_EACH_LANE (lane, mask) {
         uint32_t thread = warp->index * LANES + lane;
+        char *file =
+            vgpu_device_string(warp, lane, vgpu_call_argument(warp, call, lane, FILE_NAME));
+        char *function =
+            vgpu_device_string(warp, lane, vgpu_call_argument(warp, call, lane, FUNCTION));
+        char *condition =
+            vgpu_device_string(warp, lane, vgpu_call_argument(warp, call, lane, CONDITION));
         fprintf(stream, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
-                vgpu_device_string(warp, lane, vgpu_call_argument(warp, call, lane, FILE_NAME)),
-                (uint32_t)vgpu_call_argument(warp, call, lane, LINE),
-                vgpu_device_string(warp, lane, vgpu_call_argument(warp, call, lane, FUNCTION)),
+                file, (uint32_t)vgpu_call_argument(warp, call, lane, LINE), function,
                 coordinate(block, grid, 0), coordinate(block, grid, 1), coordinate(block, grid, 2),
                 coordinate(thread, shape, 0), coordinate(thread, shape, 1),
-                coordinate(thread, shape, 2),
-                vgpu_device_string(warp, lane, vgpu_call_argument(warp, call, lane, CONDITION)));
+                coordinate(thread, shape, 2), condition);
+        free(file);
+        free(function);
+        free(condition);
     }
     fclose(stream);
     gpu_of(warp)->hooks.print(gpu_of(warp)->hooks.context, true, text, length);

@@ -40,22 +40,39 @@ static uint64_t take_argument(argument_list *arguments, uint32_t size) {
 // `specification` ends with its letter, and has no stars.
 static void print_value(FILE *buffer, const char *specification, argument_list *arguments) {
     char letter = specification[strlen(specification) - 1];
-    if (strchr("eEfFgGaA", letter))
+    if (strchr("eEfFgGaA", letter)) {
         fprintf(buffer, specification, f64_of_bits(take_argument(arguments, 8)));
-    else if (letter == 's')
-        fprintf(buffer, specification,
-                vgpu_device_string(arguments->warp, arguments->lane, take_argument(arguments, 8)));
-    else if (letter == 'p' || strpbrk(specification, "lzjt"))
+    } else if (letter == 's') {
+        char *text =
+            vgpu_device_string(arguments->warp, arguments->lane, take_argument(arguments, 8));
+        fprintf(buffer, specification, text);
+        free(text);
+    } else if (letter == 'p' || strpbrk(specification, "lzjt")) {
         fprintf(buffer, specification, take_argument(arguments, 8));
-    else
+    } else {
         fprintf(buffer, specification, (uint32_t)take_argument(arguments, 4));
+    }
+}
+
+static size_t past_number(const char *format, size_t at) {
+    return format[at] == '*' ? at + 1 : at + strspn(format + at, "0123456789");
+}
+
+// Up to its letter: %, flags, a width, a precision and a size. The C library is given nothing else,
+// since it may take what it does not understand for another conversion.
+static size_t specification_length(const char *format) {
+    size_t at = past_number(format, 1 + strspn(format + 1, "#0- +"));
+    if (format[at] == '.')
+        at = past_number(format, at + 1);
+    if (format[at] && strchr("hlzjt", format[at]))
+        at += strchr("hl", format[at]) && format[at + 1] == format[at] ? 2 : 1;
+    return at;
 }
 
 // Returns the rest of the format. What is no conversion is printed as it stands.
 static const char *print_conversion(FILE *buffer, const char *format, argument_list *arguments) {
-    size_t length = 1 + strspn(format + 1, "#0- +.*123456789");
-    length += strspn(format + length, "hlzjt");
-    char letter = format[length];
+    const size_t length = specification_length(format);
+    const char letter = format[length];
     if (length > LONGEST_SPECIFICATION || !letter || !strchr("cdiouxXpeEfFgGaAs", letter)) {
         fputc('%', buffer);
         return format + 1 + (format[1] == '%');
@@ -64,7 +81,7 @@ static const char *print_conversion(FILE *buffer, const char *format, argument_l
     for (size_t i = 0; i <= length; i++) {
         if (format[i] == '*')
             end += sprintf(end, "%d", (int)take_argument(arguments, 4));
-        else if (format[i] != 'l' || !strchr("cs", letter))
+        else if (!strchr("hlzjt", format[i]) || !strchr("cseEfFgGaA", letter))
             *end++ = format[i];
     }
     *end = 0;
@@ -79,8 +96,8 @@ void vgpu_device_printf(vgpu_warp *warp, const vgpu_instruction *call, uint32_t 
     FILE *buffer = gpu->output.stream;
     warp->block->launch->effects++;
     FOR_EACH_LANE (lane, mask) {
-        const char *format =
-            vgpu_device_string(warp, lane, vgpu_call_argument(warp, call, lane, 0));
+        char *whole = vgpu_device_string(warp, lane, vgpu_call_argument(warp, call, lane, 0));
+        const char *format = whole;
         argument_list arguments = {warp, lane, vgpu_call_argument(warp, call, lane, 1), 0};
         while (*format) {
             if (*format == '%')
@@ -88,6 +105,7 @@ void vgpu_device_printf(vgpu_warp *warp, const vgpu_instruction *call, uint32_t 
             else
                 fputc(*format++, buffer);
         }
+        free(whole);
         vgpu_set_call_result(warp, call, lane, arguments.taken);
     }
     if (ftell(buffer) > MOST_BUFFERED)

@@ -71,6 +71,8 @@ uint64_t vgpu_call_argument(const vgpu_warp *warp, const vgpu_instruction *call,
                             uint32_t number);
 void vgpu_set_call_result(vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
                           uint64_t value);
-const char *vgpu_device_string(const vgpu_warp *warp, uint32_t lane, uint64_t address);
+
+// A copy, for the caller to free: the host could change a string in pinned memory while it is used.
+char *vgpu_device_string(const vgpu_warp *warp, uint32_t lane, uint64_t address);
 
 #endif
