@@ -52,10 +52,17 @@ char *advice_for_linker(const Build *build, const Strings *undefined_symbols) {
 }
 
 char *advice_for_warnings(const Build *build, const Units *units) {
-    FOR_EACH (unit, *units)
-        if (unit->done && units->count > 1 && !build->relocatable &&
-            tool_wants_device_variable(&unit->result))
-            return text_copy("Each file has its own copy of an extern device variable. To share "
-                             "it, add -rdc=true to the command.\n");
+    if (units->count == 1 || build->relocatable)
+        return text_copy("");
+    FOR_EACH (unit, *units) {
+        if (!unit->done)
+            continue;
+        OWNED_STRINGS variables = tool_wanted_device_variables(&unit->result);
+        if (variables.count)
+            return text_format(
+                "Each file has its own copy of `%.200s`. To share it, add -rdc=true to "
+                "the command.\n",
+                variables.items[0]);
+    }
     return text_copy("");
 }

@@ -22,6 +22,23 @@ static char *plain_name(const char *symbol) {
     return allocated(strndup(start, (size_t)(end - start)));
 }
 
+static Strings plain_names(const Strings *symbols) {
+    Strings names = {0};
+    FOR_EACH (symbol, *symbols) {
+        OWNED char *name = plain_name(*symbol);
+        strings_add(&names, "%s", name);
+    }
+    return names;
+}
+
+bool spares_mention(const Submission *submission, const Strings *symbols) {
+    OWNED_STRINGS names = plain_names(symbols);
+    FOR_EACH (spare, submission->spares)
+        if (mentions_any_name(spare->path, &names))
+            return true;
+    return false;
+}
+
 static bool is_staged(const Staged *staged, const char *path) {
     FOR_EACH (file, staged->files)
         if (strcmp(file->original.path, path) == 0)
@@ -43,11 +60,7 @@ static int likelihood(const Staged *staged, const SourceFile *spare, const Strin
 
 bool spares_stage_likeliest(Staged *staged, const Strings *undefined_symbols) {
     const SourceFiles *spares = &staged->submission->spares;
-    OWNED_STRINGS names = {0};
-    FOR_EACH (symbol, *undefined_symbols) {
-        OWNED char *name = plain_name(*symbol);
-        strings_add(&names, "%s", name);
-    }
+    OWNED_STRINGS names = plain_names(undefined_symbols);
     OWNED int *likelihoods = allocated(calloc(spares->count + 1, sizeof *likelihoods));
     int highest = 0;
     for (size_t i = 0; i < spares->count; i++) {

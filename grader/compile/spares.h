@@ -4,5 +4,8 @@
 
 #include "compile/stage.h"
 
+// Whether the code of any spare has one of the symbols' names.
+bool spares_mention(const Submission *submission, const Strings *symbols);
+
 // Stages the spares that most likely define one of the symbols. Returns false if none is left.
 bool spares_stage_likeliest(Staged *staged, const Strings *undefined_symbols);

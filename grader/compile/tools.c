@@ -28,11 +28,11 @@ void tool_result_free(ToolResult *result) {
     *result = (ToolResult){0};
 }
 
-// Adds each name that stands between `before` and the next quote in a tool's messages.
-static void add_quoted_names(const char *output, const char *before, Strings *names) {
+// Adds each name that stands between `before` and one of the `ends` in a tool's messages.
+static void add_names(const char *output, const char *before, const char *ends, Strings *names) {
     for (const char *at = output; (at = strstr(at, before));) {
         at += strlen(before);
-        OWNED char *name = allocated(strndup(at, strcspn(at, "'\n")));
+        OWNED char *name = allocated(strndup(at, strcspn(at, ends)));
         if (names->count < MOST_UNDEFINED_SYMBOLS && !strings_contain(names, name))
             strings_add(names, "%s", name);
     }
@@ -45,7 +45,7 @@ Strings tool_undefined_symbols(const ToolResult *result) {
                                            "undefined reference to '"};
     Strings symbols = {0};
     for (size_t i = 0; i < COUNT_OF(wordings); i++)
-        add_quoted_names(result->output, wordings[i], &symbols);
+        add_names(result->output, wordings[i], "'\n", &symbols);
     return symbols;
 }
 
@@ -55,8 +55,10 @@ bool tool_wants_device_function(const ToolResult *result) {
            !text_matches(result->output, "Unresolved extern function '_*cuda");
 }
 
-bool tool_wants_device_variable(const ToolResult *result) {
-    return strstr(result->output, "is treated as a static definition");
+Strings tool_wanted_device_variables(const ToolResult *result) {
+    Strings names = {0};
+    add_names(result->output, "extern declaration of the entity ", " \n", &names);
+    return names;
 }
 
 static void drop_all(char *output, const char *unwanted) {

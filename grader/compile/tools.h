@@ -26,7 +26,8 @@ void tool_result_free(ToolResult *result);
 // What a tool's messages say is missing.
 Strings tool_undefined_symbols(const ToolResult *result);
 bool tool_wants_device_function(const ToolResult *result); // from another file
-bool tool_wants_device_variable(const ToolResult *result); // likewise; it is only a warning
+// The extern device variables, which without -rdc=true draw only a warning.
+Strings tool_wanted_device_variables(const ToolResult *result);
 
 typedef struct {
     const char *source; // a file in the folder

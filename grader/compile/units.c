@@ -1,5 +1,6 @@
 #include "compile/units.h"
 
+#include "compile/spares.h"
 #include "support/files.h"
 #include "support/parallel.h"
 
@@ -166,7 +167,8 @@ static bool needs_device_link(const Build *build, const Units *units) {
         if (tool_wants_device_function(&unit->result) &&
             units->count + submission->spares.count > 1)
             return true;
-        if (tool_wants_device_variable(&unit->result) && units->count > 1)
+        OWNED_STRINGS variables = tool_wanted_device_variables(&unit->result);
+        if (variables.count && (units->count > 1 || spares_mention(submission, &variables)))
             return true;
     }
     return false;

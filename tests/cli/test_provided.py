@@ -128,6 +128,15 @@ class Provided(WbCase):
             record = self.record("./lab", *operands, status=1)
             self.assertEqual((record["status"], record["file"]), ("wrong-answer", "work/main.c"))
 
+    def test_a_device_variable_in_a_file_of_its_own(self):
+        """Without -rdc=true it would link, and be 0."""
+        write_lab(self, submit=None, provided=None)
+        self.write_all("work", {
+            "solve.h": HEADER,
+            "factor.cu": "__constant__ float factor = 2;",
+            "main.cu": MAIN + "extern __constant__ float factor;\n" + SOLUTION.replace("FACTOR", "factor")})
+        self.assertEqual(self.record("./lab", "work", status=0)["score"], 100)
+
     def test_gradescope_takes_the_provided_files_along(self):
         write_lab(self)
         self.wb("gradescope", "./lab", "--out", "auto.zip", status=0)
