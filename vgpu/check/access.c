@@ -5,29 +5,49 @@
 #include "check/unwritten.h"
 #include "exec/access_handlers.h"
 
-HOT void observe(const vgpu_access *access, bool shared) {
+HOT void observe(const vgpu_access *access, vgpu_access_kind kind, bool shared, bool asks_spans) {
     const vgpu_site *site = access->site;
     if (RARELY(!site_checks_of(access)->who))
         vgpu_number_line(access);
-    const bool needs_pieces =
-        site->kind != ACCESS_ATOMIC || access->region->shadow->unwritten_bytes;
-    if (RARELY(!access->pattern->piece_count) && needs_pieces)
+    const bool needs_pieces = kind != ACCESS_ATOMIC || access->region->shadow->unwritten_bytes;
+    if (needs_pieces && RARELY(!access->pattern->piece_count))
         WIDE(vgpu_cut_pattern)(access->pattern);
-    if (!RARELY(site->is_hoisted))
-        check_races(access, shared);
-    if (RARELY(site->is_echo))
+    if (kind != ACCESS_LOAD || !RARELY(site->is_hoisted))
+        check_races(access, kind, shared, asks_spans);
+    if (kind == ACCESS_LOAD && RARELY(site->is_echo))
         return;
     check_unwritten(access);
     count_traffic(access, shared ? TRAFFIC_SHARED : TRAFFIC_GLOBAL);
 }
 
-__attribute__((noinline)) static void observe_any(const vgpu_access *access) {
-    if (access->region->kind == REGION_SHARED)
-        observe(access, true);
-    else if (access->region->shadow)
-        observe(access, false);
-    else if (access->region->kind == REGION_CONSTANT)
-        count_traffic(access, TRAFFIC_CONSTANT);
+// Each common case is a function of its own, so that its values stay in registers.
+#define OBSERVER(name, kind, shared, asks_spans)                                                   \
+    __attribute__((noinline)) static void name(const vgpu_access *access) {                        \
+        observe(access, kind, shared, asks_spans);                                                 \
+    }
+
+OBSERVER(observe_shared_load, ACCESS_LOAD, true, false)
+OBSERVER(observe_shared_store, ACCESS_STORE, true, false)
+OBSERVER(observe_shared_atomic, ACCESS_ATOMIC, true, false)
+OBSERVER(observe_global_load, ACCESS_LOAD, false, false)
+OBSERVER(observe_global_store, ACCESS_STORE, false, false)
+OBSERVER(observe_global_atomic, ACCESS_ATOMIC, false, false)
+OBSERVER(observe_global_by_spans, access->site->kind, false, true)
+
+HOT void observe_any(const vgpu_access *access) {
+    static void (*const OBSERVERS[][2])(const vgpu_access *) = {
+        [ACCESS_LOAD] = {observe_global_load, observe_shared_load},
+        [ACCESS_STORE] = {observe_global_store, observe_shared_store},
+        [ACCESS_ATOMIC] = {observe_global_atomic, observe_shared_atomic}};
+    const bool shared = access->region->kind == REGION_SHARED;
+    if (RARELY(!access->region->shadow)) {
+        if (access->region->kind == REGION_CONSTANT)
+            count_traffic(access, TRAFFIC_CONSTANT);
+    } else if (RARELY(order_of(access->warp)->asks_spans) && !shared) {
+        observe_global_by_spans(access);
+    } else {
+        OBSERVERS[access->site->kind][shared](access);
+    }
 }
 
 // Inlined for the sake of the commonest case in tiled kernels: a read of shared memory that has

@@ -15,7 +15,8 @@ typedef struct {
     uint32_t who, time;
 } vgpu_view;
 
-HOT vgpu_view view_of(const vgpu_warp *warp, bool shared, uint32_t who, uint32_t time) {
+HOT vgpu_view view_of(const vgpu_warp *warp, bool shared, bool asks_spans, uint32_t who,
+                      uint32_t time) {
     const vgpu_order *order = order_of(warp);
     const vgpu_history *history = &checks_of(warp)->history;
     return (vgpu_view){.warp = warp,
@@ -24,16 +25,16 @@ HOT vgpu_view view_of(const vgpu_warp *warp, bool shared, uint32_t who, uint32_t
                        .own = shared ? 0 : history->block_turn,
                        .block_synced = order->block_synced,
                        .warp_synced = order->warp_synced,
-                       .asks_spans = !shared && order->asks_spans,
+                       .asks_spans = asks_spans,
                        .who = who,
                        .time = time};
 }
 
-// The cells that hold any access that may race.
-HOT uint32_t recent_cells(const vgpu_view *view, const vgpu_shadow *shadow) {
+// Those of `cells` that hold any access that may race.
+HOT uint32_t recent_cells(const vgpu_view *view, const vgpu_shadow *shadow, uint32_t cells) {
     uint32_t recent = 0;
-    for (int i = 0; i < CELLS; i += VECTOR_WORDS)
-        recent |= vector_at_least(vector_at(shadow->latest + i), view->settled) << i;
+    FOR_EACH_LANE (cell, cells & shadow->used_cells)
+        recent |= (uint32_t)(shadow->latest[cell] >= view->settled) << cell;
     return recent;
 }
 
@@ -60,16 +61,16 @@ HOT uint32_t in_ordered_spans(const vgpu_view *view, const uint32_t *times, uint
 }
 
 // Of these words, those last touched by a thread that is not known to be ordered before `who`.
-HOT uint32_t unordered(const vgpu_view *view, const vgpu_cells *cells, uint64_t word,
-                       vgpu_vector who, uint32_t words) {
-    vgpu_vector times = vector_at(cells->times + word);
+HOT uint32_t unordered(const vgpu_view *view, vgpu_cells cells, uint64_t word, vgpu_vector who,
+                       uint32_t words) {
+    vgpu_vector times = vector_at(cells.times + word);
     uint32_t recent = words & vector_at_least(times, view->settled);
     uint32_t own = recent & vector_at_least(times, view->own), earlier = recent & ~own;
-    if (RARELY(view->asks_spans))
-        earlier &= ~in_ordered_spans(view, cells->times + word, earlier);
+    if (view->asks_spans)
+        earlier &= ~in_ordered_spans(view, cells.times + word, earlier);
     if (!own)
         return earlier;
-    vgpu_vector difference = vector_at(cells->who + word) ^ who;
+    vgpu_vector difference = vector_at(cells.who + word) ^ who;
     uint32_t apart =
         vector_mask(difference & (WHO_THREAD & ~WHO_LANE)) |
         (vector_mask(difference & WHO_LANE) & vector_at_least(times, view->warp_synced));
@@ -77,17 +78,17 @@ HOT uint32_t unordered(const vgpu_view *view, const vgpu_cells *cells, uint64_t 
 }
 
 // Makes the cell ready to record this access.
-HOT const vgpu_cells *open_cell(const vgpu_view *view, vgpu_shadow *shadow, int cell) {
+HOT vgpu_cells open_cell(const vgpu_view *view, vgpu_shadow *shadow, int cell) {
     if (RARELY(!shadow->cells[cell].times))
         vgpu_allocate_cells(shadow, cell);
     shadow->latest[cell] = view->time > shadow->latest[cell] ? view->time : shadow->latest[cell];
-    return &shadow->cells[cell];
+    return shadow->cells[cell];
 }
 
-HOT void record(const vgpu_view *view, const vgpu_cells *cells, uint64_t word, vgpu_vector who,
+HOT void record(const vgpu_view *view, vgpu_cells cells, uint64_t word, vgpu_vector who,
                 uint32_t mask) {
-    vector_put(cells->times + word, (vgpu_vector){0} + view->time, mask);
-    vector_put(cells->who + word, who, mask);
+    vector_put(cells.times + word, (vgpu_vector){0} + view->time, mask);
+    vector_put(cells.who + word, who, mask);
 }
 
 #define FOR_EACH_PART(piece, part, pattern)                                                        \
@@ -100,7 +101,7 @@ HOT uint32_t part_of(uint32_t words, int part) {
 }
 
 // Of several lanes on one word, the first and the last stand for all.
-HOT bool may_race(const vgpu_view *view, const vgpu_cells *cells, uint64_t origin,
+HOT bool may_race(const vgpu_view *view, vgpu_cells cells, uint64_t origin,
                   const vgpu_pattern *pattern) {
     uint32_t suspects = 0;
     FOR_EACH_PART (piece, part, pattern) {
@@ -119,7 +120,7 @@ HOT bool may_race(const vgpu_view *view, const vgpu_cells *cells, uint64_t origi
 HOT uint32_t suspect_cells(const vgpu_access *access, const vgpu_view *view, uint32_t cells) {
     uint32_t suspects = 0;
     FOR_EACH_LANE (cell, cells)
-        if (may_race(view, &access->region->shadow->cells[cell], access->origin, access->pattern))
+        if (may_race(view, access->region->shadow->cells[cell], access->origin, access->pattern))
             suspects |= 1U << cell;
     return suspects;
 }
@@ -127,10 +128,10 @@ HOT uint32_t suspect_cells(const vgpu_access *access, const vgpu_view *view, uin
 // A stranger's read races with any write that this one would race with, so it is enough.
 HOT void record_reads(const vgpu_view *view, vgpu_shadow *shadow, vgpu_class class, uint64_t origin,
                       const vgpu_pattern *pattern) {
-    const vgpu_cells *first = open_cell(view, shadow, first_cell(class));
+    const vgpu_cells first = open_cell(view, shadow, first_cell(class));
     FOR_EACH_PART (piece, part, pattern) {
         uint64_t word = origin / 4 + piece->word + part;
-        vgpu_vector times = vector_at(first->times + word);
+        vgpu_vector times = vector_at(first.times + word);
         uint32_t enough =
             vector_at_least(times, view->strangers_since) & ~vector_at_least(times, view->own);
         uint32_t wanted = part_of(piece->words, part) & ~enough;
@@ -155,8 +156,8 @@ HOT void record_deferred_reads(vgpu_checks *checks) {
         const vgpu_deferred_read *read = &deferred->reads[i];
         const vgpu_block *block = deferred->block;
         const vgpu_region *array = &block->shared[shared_array_at(read->address)];
-        vgpu_view view =
-            view_of(block->warps[(read->who & WHO_THREAD) / LANES], true, read->who, read->time);
+        vgpu_view view = view_of(block->warps[(read->who & WHO_THREAD) / LANES], true, false,
+                                 read->who, read->time);
         record_reads(&view, array->shadow, CLASS_LOADS, read->address - (uint32_t)array->address,
                      read->pattern);
     }
@@ -186,7 +187,7 @@ HOT void check_read(const vgpu_access *access, const vgpu_view *view, vgpu_class
                     bool shared) {
     vgpu_shadow *shadow = access->region->shadow;
     if (shadow->latest_write >= view->settled) {
-        uint32_t suspects = suspect_cells(access, view, recent_cells(view, shadow) & WRITING_CELLS);
+        uint32_t suspects = suspect_cells(access, view, recent_cells(view, shadow, WRITING_CELLS));
         if (RARELY(suspects))
             vgpu_judge_lanes(access, suspects);
     }
@@ -200,8 +201,9 @@ HOT void check_read(const vgpu_access *access, const vgpu_view *view, vgpu_class
 HOT void check_store(const vgpu_access *access, const vgpu_view *view) {
     vgpu_shadow *shadow = access->region->shadow;
     const vgpu_pattern *pattern = access->pattern;
-    uint32_t suspects = suspect_cells(access, view, recent_cells(view, shadow));
-    const vgpu_cells *cells = open_cell(view, shadow, first_cell(CLASS_STORES));
+    uint32_t suspects =
+        suspect_cells(access, view, recent_cells(view, shadow, cells_in_conflict(CLASS_STORES)));
+    const vgpu_cells cells = open_cell(view, shadow, first_cell(CLASS_STORES));
     if (RARELY(suspects || pattern->overlaps)) {
         vgpu_judge_lanes(access, suspects | 1U << first_cell(CLASS_STORES));
         return;
@@ -211,34 +213,66 @@ HOT void check_store(const vgpu_access *access, const vgpu_view *view) {
                who_touches(view, piece, piece->lanes, part), part_of(piece->words, part));
 }
 
+HOT void put_lanes(vgpu_cells cells, uint64_t word, const uint32_t offsets[LANES], uint32_t time,
+                   const uint32_t who[LANES], uint32_t lanes) {
+    FOR_EACH_LANE (lane, lanes) {
+        cells.times[word + offsets[lane] / 4] = time;
+        cells.who[word + offsets[lane] / 4] = who[lane];
+    }
+}
+
+// Of the lanes of an atomic, those whose word's first cell holds nothing that may still race.
+HOT uint32_t lanes_with_room(const vgpu_view *view, vgpu_cells first, uint64_t word,
+                             const vgpu_pattern *pattern, const uint32_t offsets[LANES]) {
+    uint32_t times[LANES], room = 0;
+    gather_words(times, (const uint8_t *)(first.times + word), offsets, (pattern->span + 3) & ~3U);
+    for (int i = 0; i < LANES; i += VECTOR_WORDS) {
+        const vgpu_vector some = vector_at(times + i);
+        const uint32_t stale =
+            ~vector_at_least(some, view->settled) |
+            (vector_at_least(some, view->own) & ~vector_at_least(some, view->block_synced));
+        room |= part_of(stale, 0) << i;
+    }
+    return room & pattern_lanes(pattern);
+}
+
 // Atomics are scattered, so this goes lane by lane and needs no pieces. One whose result is used
-// has observed all the earlier ones, and takes their place.
-HOT void record_atomics(const vgpu_access *access, const vgpu_view *view, vgpu_class class,
-                        uint32_t size) {
+// has observed all the earlier ones, and takes their place. Of lanes that share a word the lowest
+// may get the first cell, and the highest the second.
+HOT void record_atomics(const vgpu_access *access, const vgpu_view *view, vgpu_class class) {
     vgpu_shadow *shadow = access->region->shadow;
+    const vgpu_pattern *pattern = access->pattern;
+    const uint32_t size = access->site->size, lanes = pattern_lanes(pattern);
     const bool observes = access->site->kind == ACCESS_ATOMIC && !access->site->result_unused;
-    const vgpu_cells first = *open_cell(view, shadow, first_cell(class));
+    const vgpu_cells first = open_cell(view, shadow, first_cell(class));
     const vgpu_cells second = observes ? shadow->cells[first_cell(class) + 1]
-                                       : *open_cell(view, shadow, first_cell(class) + 1);
-    FOR_EACH_LANE (lane, pattern_lanes(access->pattern)) {
-        const uint64_t offset = access->origin + access->pattern->offsets[lane];
-        const uint32_t who = view->who | bytes_in_word(offset, size) << WHO_BYTES_SHIFT | lane;
-        for (uint64_t word = offset / 4; word <= (offset + size - 1) / 4; word++) {
-            const uint32_t time = first.times[word];
-            const bool is_own = time >= view->own;
-            const bool replaces = observes | (time < view->settled) |
-                                  (is_own & (time < view->block_synced)) |
-                                  (is_own & !((first.who[word] ^ who) & WHO_THREAD));
-            (replaces ? first.times : second.times)[word] = view->time;
-            (replaces ? first.who : second.who)[word] = who;
-            if (observes && second.times)
-                second.times[word] = 0;
+                                       : open_cell(view, shadow, first_cell(class) + 1);
+    uint32_t offsets[LANES], who[LANES];
+    FOR_ALL_LANES (lane) {
+        offsets[lane] = pattern->offsets[lane] & ~3U;
+        who[lane] =
+            view->who | bytes_in_word(pattern->offsets[lane], size) << WHO_BYTES_SHIFT | lane;
+    }
+    for (uint64_t word = access->origin / 4; 4 * word < access->origin + size; word++) {
+        if (observes) {
+            put_lanes(first, word, offsets, view->time, who, lanes);
+            if (second.times)
+                put_lanes(second, word, offsets, 0, who, lanes);
+            continue;
         }
+        const uint32_t room = lanes_with_room(view, first, word, pattern, offsets);
+        uint32_t placed = 0;
+        FOR_EACH_LANE (lane, room) {
+            const uint32_t time = first.times[word + offsets[lane] / 4];
+            placed |= (uint32_t)(time != view->time) << lane;
+            put_lanes(first, word, offsets, view->time, who, placed & 1U << lane);
+        }
+        put_lanes(second, word, offsets, view->time, who, lanes & ~placed);
     }
 }
 
 HOT void check_atomic(const vgpu_access *access, const vgpu_view *view, vgpu_class class) {
-    uint32_t cells = recent_cells(view, access->region->shadow) & cells_in_conflict(class);
+    uint32_t cells = recent_cells(view, access->region->shadow, cells_in_conflict(class));
     // No scope is too narrow within one block.
     const uint32_t same_kind = cells & CELLS_OF(class);
     vgpu_view as_one_block = *view;
@@ -249,29 +283,27 @@ HOT void check_atomic(const vgpu_access *access, const vgpu_view *view, vgpu_cla
                         suspect_cells(access, &as_one_block, same_kind);
     if (RARELY(suspects))
         vgpu_judge_lanes(access, suspects);
-    if (access->site->size == 4)
-        record_atomics(access, view, class, 4);
-    else
-        record_atomics(access, view, class, access->site->size);
+    record_atomics(access, view, class);
 }
 
 // The pattern must have been cut, unless the access is an atomic.
-HOT void check_races(const vgpu_access *access, bool shared) {
+HOT void check_races(const vgpu_access *access, vgpu_access_kind kind, bool shared,
+                     bool asks_spans) {
     vgpu_shadow *shadow = access->region->shadow;
     vgpu_checks *checks = checks_of(access->warp);
     const vgpu_site_checks *site = site_checks_of(access);
-    const vgpu_view view =
-        view_of(access->warp, shared, site->who | access->warp->index * LANES, checks->history.now);
+    const vgpu_view view = view_of(access->warp, shared, asks_spans,
+                                   site->who | access->warp->index * LANES, checks->history.now);
     if (RARELY(shadow->transfers.latest >= view.settled))
         vgpu_check_against_transfers(access);
-    if (access->site->kind == ACCESS_LOAD) {
+    if (kind == ACCESS_LOAD) {
         check_read(access, &view, site->class, shared);
         return;
     }
     if (shadow->latest_deferred_read >= view.settled)
         record_deferred_reads(checks);
     shadow->latest_write = view.time;
-    if (site->class == CLASS_STORES)
+    if (kind == ACCESS_STORE && site->class == CLASS_STORES)
         check_store(access, &view);
     else
         check_atomic(access, &view, shared ? CLASS_ATOMICS : site->class);

@@ -15,6 +15,7 @@ void vgpu_allocate_cells(vgpu_shadow *shadow, int cell) {
     if (cells->times)
         return;
     cells->times = vgpu_needed(vgpu_zeroed_bytes(2 * shadow->words * sizeof(uint32_t)));
+    shadow->used_cells |= 1U << cell;
     cells->who = cells->times + shadow->words;
 }
 

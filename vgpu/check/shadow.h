@@ -21,7 +21,7 @@ typedef enum {
 // Each class has two cells for each word. An access takes the place of one that precedes it, since
 // whatever races with that one races with it too. Two that are not ordered are both kept, so that
 // whichever thread comes next, one of them is another thread's. A third replaces the second.
-enum { CELLS = 2 * CLASSES, CELL_ROOM = 16 };
+enum { CELLS = 2 * CLASSES };
 
 static inline int first_cell(vgpu_class class) {
     return 2 * (int)class;
@@ -48,7 +48,8 @@ typedef struct {
 typedef struct vgpu_shadow {
     uint64_t unwritten_bytes;
     uint32_t latest_write, latest_deferred_read;
-    uint32_t latest[CELL_ROOM]; // of each cell's times
+    uint32_t used_cells;
+    uint32_t latest[CELLS]; // of each cell's times
     vgpu_cells cells[CELLS];
     uint64_t words;    // with room for a whole piece past the end
     uint64_t *written; // a bit for each byte; meaningless once all are written
