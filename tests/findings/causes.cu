@@ -101,9 +101,12 @@ __global__ void recurse(int *data, int depth) {
 
 CASE(recursion_past_the_stack_limit) {
     MISTAKE(, cudaDeviceSetLimit(cudaLimitStackSize, 16384));
-    recurse<<<1, 32>>>(Array<int>(33), 5);
-    cudaDeviceSynchronize();
-    recurse<<<1, 32>>>(Array<int>(33), 50);
+    recurse<<<1, 32>>>(Array<int>(33), 12);
+}
+
+// An H100 fails from depth 12.
+CASE(recursion_just_within_the_stack_limit) {
+    recurse<<<1, 32>>>(Array<int>(33), 11);
 }
 
 using Fragment = nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float>;
@@ -151,4 +154,26 @@ __global__ void several_mistakes(const float *in, float *out, int *flag) {
 // test_findings.py checks the order of its findings.
 UNMARKED_CASE(root_cause_first) {
     several_mistakes<<<1, 64>>>(Array<float>(64), Array<float>(64), Array<int>(1));
+}
+
+__global__ void copy_shared_tile(float *out, int stride) {
+    using namespace nvcuda::wmma;
+    __shared__ __align__(32) half tile[16 * 24];
+    for (int i = threadIdx.x; i < 16 * 24; i += 32)
+        tile[i] = __int2half_rn(1);
+    __syncwarp();
+    fragment<matrix_a, 16, 16, 16, half, row_major> a;
+    load_matrix_sync(a, tile, stride);
+    out[threadIdx.x] = __half2float(a.x[0]);
+}
+
+// test_findings.py checks what it prints, which is what an H100 does.
+UNMARKED_CASE(errors_that_the_host_sees) {
+    Array<float> in(512), out(256);
+    copy_tile<<<1, 32>>>(in, out, 17);
+    puts(cudaGetErrorName(cudaDeviceSynchronize()));
+    copy_shared_tile<<<1, 32>>>(out, 24);
+    puts(cudaGetErrorName(cudaDeviceSynchronize()));
+    copy_shared_tile<<<1, 32>>>(out, 17);
+    puts(cudaGetErrorName(cudaDeviceSynchronize()));
 }

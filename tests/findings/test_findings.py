@@ -76,6 +76,11 @@ class Findings(unittest.TestCase):
         sizes = sorted((re.search(r"\((\d+) bytes", f["message"])[1], f["count"]) for f in found)
         self.assertEqual(sizes, [("120", 6), ("124", 3)])
 
+    def test_a_misaligned_matrix_faults_where_it_does_on_a_card(self):
+        run = Case(HERE / "causes.cu", "errors_that_the_host_sees", {}).run()
+        self.assertEqual(run.stdout.split(), ["cudaSuccess", "cudaSuccess", "cudaErrorMisalignedAddress"])
+        self.assertEqual([f["kind"] for f in run.findings("error")], ["misaligned", "misaligned"])
+
     def test_errors_come_first_and_the_likeliest_root_cause_leads(self):
         found = Case(HERE / "causes.cu", "root_cause_first", {}).run().findings()
         order = [(f["severity"], f["kind"]) for f in found]

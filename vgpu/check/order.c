@@ -109,6 +109,7 @@ void vgpu_order_block_turn(vgpu_block *block, bool is_first) {
         order->strangers_since = stands_alone ? history->launched : now;
         order->asks_spans = !is_first || history->settled < history->launched;
         order->span = (vgpu_span){0};
+        order->known_access.time = 0;
     }
 }
 
@@ -218,13 +219,18 @@ void vgpu_on_warp_barrier(vgpu_warp *warp, uint32_t lanes) {
         return;
     }
     uint32_t common[LANES] = {0};
-    FOR_EACH_LANE (lane, lanes) {
+    bool same_as_before = true;
+    FOR_EACH_LANE (lane, lanes)
+        same_as_before &= order->met_with[lane] == lanes;
+    FOR_EACH_LANE (lane, same_as_before ? 1U << first_lane(lanes) : lanes)
         FOR_ALL_LANES (other)
             common[other] = MAX(common[other], order->lanes[lane][other]);
-        common[lane] = now;
-    }
     FOR_EACH_LANE (lane, lanes)
+        common[lane] = now;
+    FOR_EACH_LANE (lane, lanes) {
         memcpy(order->lanes[lane], common, sizeof common);
+        order->met_with[lane] = lanes;
+    }
     order->lanes_met = now;
 }
 
@@ -380,12 +386,21 @@ vgpu_relation vgpu_relation_to(const vgpu_warp *warp, uint32_t lane, uint32_t ti
         return ORDERED;
     if (in_shared_memory || time >= checks->history.block_turn)
         return relation_in_block(warp, lane, time, thread);
+    vgpu_order *order = order_of(warp);
+    if (time == order->known_access.time && thread / LANES == order->known_access.warp)
+        return ORDERED;
     vgpu_block_turn turn;
     const vgpu_operation_record *earlier = vgpu_operation_at(checks, time);
     if (!earlier || !vgpu_block_turn_at(checks, time, &turn))
         return ORDERED;
     if (turn.born == block_order_of(warp->block)->born)
         return relation_in_block(warp, lane, time, thread);
+    if (covers(&block_order_of(warp->block)->causality.known,
+               actor_in_block(turn.born, ACTOR_WARPS + thread / LANES), time)) {
+        order->known_access.time = time;
+        order->known_access.warp = thread / LANES;
+        return ORDERED;
+    }
     if (knows_thread(warp, lane, turn.born, thread, time))
         return ORDERED;
     if (earlier->began == vgpu_current_operation(checks)->began)

@@ -72,13 +72,18 @@ typedef struct {
     uint32_t lanes_met; // the latest barrier of only some lanes
     // From this time to the block's turn, accesses are by other blocks that nothing can order.
     uint32_t strangers_since;
-    bool asks_spans;                   // some earlier turns may be ordered before this one
-    vgpu_span span;                    // the latest that was asked for
+    bool asks_spans; // some earlier turns may be ordered before this one
+    struct {
+        uint32_t time, warp;
+    } known_access; // the latest found to precede the whole block; its neighbours are asked for
+                    // next
+    vgpu_span span; // the latest that was asked for
     uint32_t with_clocks, unshared;    // lanes of `threads` that hold any; that hold some alone
     vgpu_thread_order *threads;        // NULL until one is needed
     vgpu_vector_clock *finished_reads; // flags.h
     uint32_t warps[MOST_WARPS];
     uint32_t lanes[LANES][LANES];
+    uint32_t met_with[LANES]; // at each lane's latest such barrier; their rows of `lanes` are equal
 } vgpu_order;
 
 // What the warps that have reached a barrier with a thread count bring to it.

@@ -9,8 +9,8 @@
 // These are the interpreter's own bounds. A card's stack ends sooner.
 enum { MOST_DEPTH = UINT16_MAX, MOST_STACK_BYTES = 1 << 23, FRAME_ALIGNMENT = 16 };
 
-// The least that a call takes of a card's stack, besides its local variables.
-enum { RETURN_ADDRESS_BYTES = 8 };
+// The least that a call takes of a card's stack besides its local variables, as measured on an H100.
+enum { CALL_BYTES = 16 };
 
 typedef struct vgpu_activation {
     struct vgpu_activation *outer;
@@ -103,9 +103,10 @@ static void push_activation(vgpu_warp *warp, uint32_t lane, const vgpu_instructi
     const vgpu_activation *same = warp->calls[lane];
     while (same && same->callee != callee)
         same = same->outer;
-    // The driver makes room for all that a kernel calls, except through recursion.
-    const uint64_t card_bytes = (warp->calls[lane] ? warp->calls[lane]->card_bytes : 0) +
-                                callee->local_bytes + RETURN_ADDRESS_BYTES;
+    // The driver makes room for all that a kernel needs, unless it recurses.
+    const uint64_t outer_bytes = warp->calls[lane] ? warp->calls[lane]->card_bytes
+                                                   : warp->block->launch->kernel->main->local_bytes;
+    const uint64_t card_bytes = outer_bytes + callee->local_bytes + CALL_BYTES;
     if (same && card_bytes > gpu_of(warp)->limits.stack_bytes)
         fail(STRAY_STACK_OVERFLOW, warp, call, lane);
     vgpu_activation *activation = vgpu_needed(

@@ -96,8 +96,11 @@ static uint64_t digest_state(const vgpu_launch *launch) {
 vgpu_outcome vgpu_run_grid(vgpu_launch *launch) {
     const uint32_t room = most_resident_blocks(launch);
     while (launch->blocks_started < launch->grid_blocks || launch->running) {
+        const uint64_t effects = launch->effects;
         if (run_round(launch, room))
             continue;
+        if (launch->effects != effects)
+            return VGPU_POLLING;
         // A round that leaves everything as it was would do so for ever.
         uint64_t state = digest_state(launch);
         if (!run_round(launch, room))

@@ -1,3 +1,4 @@
+#include "exec/addresses.h"
 #include "exec/events.h"
 #include "exec/ops/handlers.h"
 #include "exec/ops/special.h"
@@ -25,7 +26,10 @@ void vgpu_check_matrix_alignment(vgpu_warp *warp, const vgpu_instruction *instru
     if (address % MATRIX_ALIGNMENT == 0 && stride % MATRIX_ALIGNMENT == 0)
         return;
     vgpu_on_misaligned_matrix(warp, instruction, lane, address, stride);
-    vgpu_stop(warp, VGPU_MISALIGNED_ADDRESS);
+    // In global memory a card gets by, as long as it can move two elements at once.
+    const bool is_shared = in_window(address, SHARED_WINDOW) || in_window(address, 0);
+    if (is_shared || address % (2 * fragment->type.bits / 8))
+        vgpu_stop(warp, VGPU_MISALIGNED_ADDRESS);
 }
 
 static u8 *element_bytes(const vgpu_warp *warp, const vgpu_fragment *fragment, u32 number) {

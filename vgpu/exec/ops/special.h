@@ -60,7 +60,7 @@ typedef struct {
 enum { COLUMN_MAJOR = 1 << 8, MATRIX_ALIGNMENT = 16 };
 // From a stride, the byte offset of element `immediate` (with COLUMN_MAJOR) of fragment `detail`.
 vgpu_handler vgpu_matrix_offset;
-// Stops the launch unless the address and the stride in operands 1 and 2 suit fragment `detail`.
+// Checks that the address and the stride in operands 1 and 2 suit fragment `detail`.
 vgpu_handler vgpu_check_matrix_alignment;
 vgpu_handler vgpu_multiply_matrices;
 
