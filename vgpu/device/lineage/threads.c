@@ -60,47 +60,63 @@ static void count_shared(vgpu_node *launch, const vgpu_site *site, uint32_t lane
         launch->method.shared_store_bytes += (uint64_t)lanes * site->size;
 }
 
-static void follow_bytes(vgpu_device *device, vgpu_node *launch, const vgpu_site *site,
-                         const vgpu_region *region, uint64_t address, vgpu_stamp *stamps) {
-    if (site->kind != ACCESS_STORE) {
-        bool kernel_made = vgpu_note_read(device->lineage, launch, stamps, site->size);
-        launch->method.reloads += kernel_made && site->kind == ACCESS_LOAD;
+// Neighbouring lanes mostly read what one operation wrote, which needs noting only once. `noted` is
+// the stamp of the latest such bytes, or 0.
+HOT void follow_read(vgpu_lineage *lineage, vgpu_node *launch, const vgpu_site *site,
+                     const vgpu_stamp *stamps, uint32_t size, vgpu_stamp *noted) {
+    vgpu_stamp differences = 0;
+    for (uint32_t i = 0; i < size; i++)
+        differences |= stamps[i] ^ *noted;
+    bool kernel_made = vgpu_is_kernel_made(*noted);
+    if (RARELY(differences)) {
+        kernel_made = vgpu_note_read(lineage, launch, stamps, size);
+        *noted = stamps[0];
     }
-    if (site->kind == ACCESS_LOAD)
-        return;
-    for (uint32_t i = 0; i < site->size; i++)
-        stamps[i] = vgpu_stamp_of(launch, true);
+    launch->method.reloads += kernel_made && site->kind == ACCESS_LOAD;
+}
+
+HOT void follow_write(vgpu_device *device, vgpu_node *launch, const vgpu_region *region,
+                      vgpu_range bytes, vgpu_stamp *stamps) {
+    const vgpu_stamp stamp = vgpu_stamp_of(launch, true);
+    for (uint32_t i = 0; i < bytes.size; i++)
+        stamps[i] = stamp;
     if (vgpu_is_host_visible(region))
-        vgpu_note_host_write(device, launch, region, (vgpu_range){address, site->size});
+        vgpu_note_host_write(device, launch, region, bytes);
 }
 
 // Returns the lanes that reached global memory. The checkers deal with stray addresses.
-static uint32_t follow_access(vgpu_device *device, vgpu_node *launch, const vgpu_warp *warp,
-                              const vgpu_instruction *instruction, uint32_t mask) {
+HOT uint32_t follow_access(vgpu_device *device, vgpu_node *launch, const vgpu_warp *warp,
+                           const vgpu_instruction *instruction, uint32_t mask, uint32_t size) {
     const vgpu_site *site = instruction->site;
     const uint64_t first = address_of(warp, instruction, first_lane(mask), false);
     const vgpu_region *region = NULL;
-    vgpu_stamp *stamps = NULL;
+    uint64_t start = 0, places = 0; // where in that region an access of this size may begin
+    vgpu_stamp *stamps = NULL, noted = 0;
     uint32_t global = 0;
     bool is_broadcast = true;
     FOR_EACH_LANE (lane, mask) {
         const uint64_t address = address_of(warp, instruction, lane, false);
         is_broadcast &= address == first;
-        if (!region || !vgpu_region_holds(region, address, site->size)) {
+        if (RARELY(address - start >= places)) {
             count_shared(launch, site, in_window(address, SHARED_WINDOW));
             region = vgpu_region_near(device->gpu, address);
-            if (!region || !vgpu_region_holds(region, address, site->size) ||
-                region->kind == REGION_PARAMETERS) {
-                region = NULL;
+            places = 0;
+            if (!region || !vgpu_region_holds(region, address, size) ||
+                region->kind == REGION_PARAMETERS)
                 continue;
-            }
-            stamps = vgpu_stamps_at(device->lineage, region, region->address);
+            start = region->address;
+            places = region->size - size + 1;
+            stamps = vgpu_stamps_at(device->lineage, region, start);
         }
-        follow_bytes(device, launch, site, region, address, stamps + (address - region->address));
+        vgpu_stamp *own = stamps + (address - start);
+        if (site->kind != ACCESS_STORE)
+            follow_read(device->lineage, launch, site, own, size, &noted);
+        if (site->kind != ACCESS_LOAD)
+            follow_write(device, launch, region, (vgpu_range){address, size}, own);
         global |= region->kind == REGION_CONSTANT ? 0 : 1U << lane;
     }
     if (is_broadcast && site->kind == ACCESS_LOAD)
-        launch->method.broadcast_load_bytes += (uint64_t)lane_count(global) * site->size;
+        launch->method.broadcast_load_bytes += (uint64_t)lane_count(global) * size;
     return global;
 }
 
@@ -123,7 +139,10 @@ void vgpu_lineage_instruction(void *context, const vgpu_warp *warp,
         count_shared(launch, site, lane_count(mask));
         return;
     }
-    uint32_t global = follow_access(device, launch, warp, instruction, mask);
+    // The commonest size gets a copy of its own, with the loops over bytes unrolled.
+    const uint32_t global =
+        site->size == 4 ? follow_access(device, launch, warp, instruction, mask, 4)
+                        : follow_access(device, launch, warp, instruction, mask, site->size);
     if (site->kind != ACCESS_STORE)
         work->readers[warp->index] |= global;
     // A thread that polls a flag is waiting, not working.
