@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #define ANSWER "wb-answer.npy"
 #define JOURNAL "wb-journal"
@@ -81,7 +82,6 @@ static void collect(const TestPlan *plan, const SandboxJob *job, const SandboxRe
     OWNED char *answer = path_join(job->folder, ANSWER);
     OWNED char *journal = path_join(job->folder, JOURNAL);
     execution->exit_code = run->code;
-    execution->seconds = run->cpu_seconds;
     execution->hindrance = run->hindrance;
     execution->hindrance_cause = arena_text(arena, "%s", run->hindrance_cause);
     execution->output = join_output(run, plan->whole_output, arena);
@@ -97,6 +97,12 @@ static void collect(const TestPlan *plan, const SandboxJob *job, const SandboxRe
     execution->status = ending.status;
     execution->message = ending.message;
     execution->machine_failed = ending.machine_failed;
+}
+
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *launch) {
@@ -130,8 +136,10 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
         .gpu = launch->on_gpu,
         .companion = (const char *const *)companion.items,
     };
+    const double started = seconds_now();
     SandboxResult run =
         launch->on_gpu && plan->run_on_gpu ? plan->run_on_gpu(&job) : sandbox_run(&job);
+    execution.seconds = seconds_now() - started;
     collect(plan, &job, &run, launch, &execution);
     sandbox_result_free(&run);
     return execution;

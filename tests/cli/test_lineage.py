@@ -7,6 +7,7 @@ from wb_case import WbCase
 
 PROGRAM = pathlib.Path(__file__).parent / "programs/lineage.cu"
 PLAIN, REPEATED, ON_HOST, WRONG, JUNK_USED, JUNK_UNUSED, ATOMIC_UNUSED, COUNTED = range(1, 9)
+SLOW_HOST = 9
 
 STORES = [{"measure": "global_stores", "at_least": "answer.count"}]
 RULES = [
@@ -75,7 +76,7 @@ class Lineage(WbCase):
     def test_but_not_if_the_host_makes_the_largest_too(self):
         check = {"measure": "global_stores", "at_least": 1, "when": "answer.count > 100"}
         rules = [{"name": "Required", "required": True, "checks": [check]}]
-        record = self.judge([(ON_HOST, 2), (ON_HOST, 128)], rules=rules)
+        record = self.judge([(ON_HOST, 2), (SLOW_HOST, 128)], rules=rules)
         self.assertEqual(record["score"], 0)
         self.assertIn("neither this answer nor that of dataset 1", record["cases"][0]["message"])
         self.assertIn("does not depend on what any kernel wrote", record["cases"][1]["message"])

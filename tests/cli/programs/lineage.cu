@@ -1,7 +1,18 @@
 // Doubles its input, in the way that the first value chooses (test_lineage.py).
+#include <unistd.h>
 #include <wb.h>
 
-enum { PLAIN = 1, REPEATED, ON_HOST, WRONG, JUNK_USED, JUNK_UNUSED, ATOMIC_UNUSED, COUNTED };
+enum {
+    PLAIN = 1,
+    REPEATED,
+    ON_HOST,
+    WRONG,
+    JUNK_USED,
+    JUNK_UNUSED,
+    ATOMIC_UNUSED,
+    COUNTED,
+    SLOW_HOST
+};
 enum { THREADS = 64 };
 
 __global__ void scale(const float *in, float *out, int length, float factor) {
@@ -50,9 +61,12 @@ int main(int argc, char **argv) {
         bump<<<1, 1>>>(junk);
     if (way == COUNTED)
         counted<<<length / THREADS, THREADS>>>(out, in + 1);
-    if (way != ON_HOST)
-        cudaMemcpy(host, out, bytes, cudaMemcpyDeviceToHost);
-    for (int i = 0; way == ON_HOST && i < length; i++)
+    const bool onHost = way == ON_HOST || way == SLOW_HOST;
+    float unused[1];
+    cudaMemcpy(onHost ? unused : host, out, onHost ? sizeof(float) : bytes, cudaMemcpyDeviceToHost);
+    if (way == SLOW_HOST)
+        sleep(3); // longer than a rerun would get, were that a multiple of the CPU time
+    for (int i = 0; onHost && i < length; i++)
         host[i] *= 2;
     wbSolution(args, host, length);
     cudaFree(in);
