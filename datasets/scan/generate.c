@@ -1,8 +1,6 @@
 #include "support/dataset.h"
 #include "support/random.h"
 
-enum { LONGEST = 2048 * 2048 }; // that the handout allows
-
 static void add_dataset(int length, int lowest) {
     begin_dataset("length %d", length);
     float *input = random_quarters(length, lowest, 4), *output = new_floats(length);
@@ -11,9 +9,8 @@ static void add_dataset(int length, int lowest) {
         sum += input[i];
         output[i] = sum;
     }
-    // Text would take longer to write and read than the scan takes.
-    save_floats(length == LONGEST ? "input.npy" : "input.raw", input, length);
-    save_floats(length == LONGEST ? "output.npy" : "output.raw", output, length);
+    save_floats("input.raw", input, length);
+    save_floats("output.raw", output, length);
 }
 
 void generate_datasets(void) {
@@ -22,9 +19,9 @@ void generate_datasets(void) {
         add_dataset(lengths[i], 0);
     add_dataset(8192, -3);
     add_dataset(40009, -3);
-    add_dataset(LONGEST, -4); // centred on 0, which keeps every sum exact
+    add_dataset(512 * 512, -3); // the most that the handout allows
 }
 
 void generate_large_dataset(void) {
-    add_dataset(LONGEST, -4);
+    add_dataset(2048 * 2048, -4); // centred on 0, which keeps every sum exact
 }

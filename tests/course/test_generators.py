@@ -1,6 +1,5 @@
 """What the datasets must hold for every seed, if they are to catch mistakes."""
 
-import array
 import collections
 import json
 import os
@@ -14,13 +13,11 @@ SEEDS = [0, 1, 2, 3, 12345, 2**64 - 1]
 
 
 def numbers(path):
-    if path.suffix == ".npy":  # floats, after a header that ends with a line feed
-        return array.array("f", path.read_bytes()[10:].split(b"\n", 1)[1])
     return [float(word) for word in path.read_text().split("\n", 1)[1].split()]
 
 
 def values(path):
-    if path.suffix in (".raw", ".dat", ".npy"):
+    if path.suffix in (".raw", ".dat"):
         return numbers(path)
     return path.read_bytes().split(b"\n", 4)[4]  # after the magic, comment, size and maximum
 
@@ -60,7 +57,7 @@ class Generators(unittest.TestCase):
             with self.subTest(name):
                 labels = {tuple(description(d)["label"] for d in datasets) for datasets in runs}
                 self.assertEqual(len(labels), 1)
-                answers = {tuple(answer(datasets[-1])[:100000]) for datasets in runs}
+                answers = {tuple(answer(datasets[-1])) for datasets in runs}
                 self.assertEqual(len(answers), len(SEEDS))
 
     def test_no_answer_is_all_zeros(self):
@@ -72,23 +69,14 @@ class Generators(unittest.TestCase):
         for datasets in self.each_seed("scan") + self.each_seed("reduction"):
             for dataset in datasets:
                 terms = numbers(next(dataset.glob("input*")))
-                self.assertTrue(all(term != 0 and (4 * term).is_integer() for term in set(terms)))
+                self.assertTrue(all(term != 0 and (4 * term).is_integer() for term in terms))
+                self.assertLess(sum(map(abs, terms)), 2**22)
                 self.assertEqual(answer(dataset)[-1], sum(terms))
-                if dataset.joinpath("input.npy").exists():
-                    # Too long for any order, but a scan adds up only runs of neighbours.
-                    sums = answer(dataset)
-                    self.assertLess(max(sums) - min(sums), 2**21)
-                else:
-                    self.assertLess(sum(map(abs, terms)), 2**22)
 
     def test_the_longest_lists_are_those_that_the_handouts_promise(self):
-        for name, words, length in [
-            ("scan", "2,048 x 2,048", 2048 * 2048),
-            ("reduction", "300,000", 300000),
-        ]:
-            self.assertIn(words, (ASSIGNMENTS / name / "README.md").read_text())
-            longest = self.each_seed(name)[0][-1]
-            self.assertEqual(len(numbers(next(longest.glob("input*")))), length)
+        for name in ["scan", "reduction"]:
+            length = len(numbers(next(self.each_seed(name)[0][-1].glob("input*"))))
+            self.assertIn(f"from 1 to {length:,} elements", (ASSIGNMENTS / name / "README.md").read_text())
 
     def test_histogram_has_counts_below_the_cap_and_beyond_a_byte(self):
         for datasets in self.each_seed("histogram"):
