@@ -39,13 +39,15 @@ static const char *explain_omissions(Kernels all, Kernels source, Kernels counte
     return NULL;
 }
 
-static Verdict judge_derivation(const Baseline *baseline, Kernels source, Arena *arena) {
+static Verdict judge_derivation(const Baseline *baseline, Kernels source, bool is_wrong,
+                                Arena *arena) {
     const Assignment *assignment = baseline->trial->plan->assignment;
     Checks all = baseline->run->checks;
     all.kernels = all.lineage.all_kernels;
     Checks counted = all;
     counted.kernels = assignment->counts_libraries ? source : without_libraries(source, arena);
-    RuleResults rules = rules_judge(assignment, &counted, &all, &baseline->trial->sizes, arena);
+    Evidence evidence = {&counted, &all, &baseline->trial->sizes, is_wrong};
+    RuleResults rules = rules_judge(assignment, &evidence, arena);
     const char *why = explain_omissions(all.kernels, source, counted.kernels, arena);
     FOR_EACH (rule, rules)
         if (why && rule->outcome == OUTCOME_UNMET)
@@ -53,18 +55,19 @@ static Verdict judge_derivation(const Baseline *baseline, Kernels source, Arena 
     return (Verdict){counted.kernels, rules};
 }
 
-static Verdict judge_run(const Baseline *baseline, Arena *arena) {
+static Verdict judge_run(const Baseline *baseline, bool is_wrong, Arena *arena) {
     // A right answer from a real GPU may go with a run that crashed here.
     if (!baseline->trial->plan->assignment->wants_answer || !baseline->run->answer ||
         baseline->run->status != STATUS_PASSED)
-        return judge_derivation(baseline, baseline->run->checks.lineage.all_kernels, arena);
+        return judge_derivation(baseline, baseline->run->checks.lineage.all_kernels, is_wrong,
+                                arena);
     Derivations derivations = what_if_results_differed(baseline, arena);
     FOR_EACH (source, derivations) {
-        Verdict verdict = judge_derivation(baseline, *source, arena);
+        Verdict verdict = judge_derivation(baseline, *source, is_wrong, arena);
         if (!rules_first_unmet(verdict.rules))
             return verdict;
     }
-    return judge_derivation(baseline, derivations.items[0], arena);
+    return judge_derivation(baseline, derivations.items[0], is_wrong, arena);
 }
 
 static void try_largest(const Trial *smaller, LargestCase *largest) {
@@ -77,7 +80,7 @@ static void try_largest(const Trial *smaller, LargestCase *largest) {
     Baseline baseline;
     if (!baseline_of(&trial, &run, &baseline))
         return;
-    Verdict verdict = judge_run(&baseline, &largest->arena);
+    Verdict verdict = judge_run(&baseline, !baseline.is_right, &largest->arena);
     largest->by_kernels = verdict.kernels.count > 0;
     largest->rules = verdict.rules;
 }
@@ -142,7 +145,7 @@ void method_judge(const Baseline *baseline, LargestCase *largest, CaseResult *re
     result->counted = is_right;
     if (assignment->rules.count == 0 || !(is_right || any_rule_outlives_wrong_answers(assignment)))
         return;
-    Verdict verdict = judge_run(baseline, arena);
+    Verdict verdict = judge_run(baseline, !is_right, arena);
     if (!is_right)
         keep_rules_for_wrong_answer(assignment, &verdict);
     else if (verdict.kernels.count == 0 && assignment->wants_answer)

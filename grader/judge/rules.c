@@ -4,11 +4,16 @@
 
 #include <math.h>
 
+// A slip often leaves some of the work undone, as a grid that is too small does. So under a wrong
+// answer, a required rule asks for only this share of its lower bounds.
+static const double SHARE_DESPITE_SLIP = 0.25;
+
 // What the names in an expression refer to.
 typedef struct {
     const Checks *checks;
     const Sizes *sizes;
     const Kernel *kernel; // NULL for all of them together
+    double least_share;   // of each lower bound, that must be reached
 } Scope;
 
 // The schema has checked the names, so only a number that this dataset lacks is unknown.
@@ -36,6 +41,7 @@ static void judge_in_scope(const RuleCheck *check, const Scope *scope, CheckResu
     if (!evaluate(check->measure, scope, &measured) || !evaluate(check->at_least, scope, &least) ||
         !evaluate(check->at_most, scope, &most))
         return;
+    least *= scope->least_share;
     bool too_few = measured < least;
     bool too_many = measured > most;
     bool show_least = too_few || (!too_many && check->at_least);
@@ -73,13 +79,15 @@ static const CheckResult *first_with(const RuleResult *rule, Outcome outcome) {
     return NULL;
 }
 
-static RuleResult judge_rule(const Rule *rule, const Checks *counted, const Checks *all,
-                             const Sizes *sizes, Arena *arena) {
+static RuleResult judge_rule(const Rule *rule, const Evidence *evidence, Arena *arena) {
     RuleResult result = {.name = arena_text(arena, "%s", rule->name),
                          .required = rule->required,
                          .outcome = OUTCOME_UNJUDGED};
     FOR_EACH (check, rule->checks) {
-        Scope scope = {.checks = check->all_launches ? all : counted, .sizes = sizes};
+        Scope scope = {.checks = check->all_launches ? evidence->all : evidence->counted,
+                       .sizes = evidence->sizes,
+                       .least_share =
+                           rule->required && evidence->answer_is_wrong ? SHARE_DESPITE_SLIP : 1};
         *LIST_ADD(arena, result.checks) = judge_check(check, scope, arena);
     }
     const CheckResult *decisive =
@@ -91,11 +99,10 @@ static RuleResult judge_rule(const Rule *rule, const Checks *counted, const Chec
     return result;
 }
 
-RuleResults rules_judge(const Assignment *assignment, const Checks *counted, const Checks *all,
-                        const Sizes *sizes, Arena *arena) {
+RuleResults rules_judge(const Assignment *assignment, const Evidence *evidence, Arena *arena) {
     RuleResults results = {0};
     FOR_EACH (rule, assignment->rules)
-        *LIST_ADD(arena, results) = judge_rule(rule, counted, all, sizes, arena);
+        *LIST_ADD(arena, results) = judge_rule(rule, evidence, arena);
     return results;
 }
 

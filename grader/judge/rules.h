@@ -4,10 +4,16 @@
 #include "assignment/sizes.h"
 #include "record/record.h"
 
-// One result for each rule, in order, for the run on one dataset. `counted` has the launches that
-// count towards its answer, and `all` every one.
-RuleResults rules_judge(const Assignment *assignment, const Checks *counted, const Checks *all,
-                        const Sizes *sizes, Arena *arena);
+// What one run on one dataset gives the rules to go by.
+typedef struct {
+    const Checks *counted; // with the launches that count towards its answer
+    const Checks *all;     // with every launch
+    const Sizes *sizes;
+    bool answer_is_wrong;
+} Evidence;
+
+// One result for each rule, in order.
+RuleResults rules_judge(const Assignment *assignment, const Evidence *evidence, Arena *arena);
 
 const RuleResult *rules_first_unmet(RuleResults rules); // or NULL
 bool rules_required_hold(RuleResults rules);

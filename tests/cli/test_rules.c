@@ -33,7 +33,9 @@ static void assert_judged(Checks run, const char *checks, const char *wanted) {
     OWNED_ASSIGNMENT assignment;
     assert_true(assignment_from_json(json, "/lab", &assignment, &(Failure){0}));
     Sizes sizes = {.has_answer = true, .answer = {.count = 50}};
-    RuleResult rule = rules_judge(&assignment, &run, &run, &sizes, &assignment.arena).items[0];
+    RuleResult rule =
+        rules_judge(&assignment, &(Evidence){&run, &run, &sizes, false}, &assignment.arena)
+            .items[0];
     OWNED char *outcome = text_format("%s %s", OUTCOME_NAMES[rule.outcome], rule.message ?: "");
     assert_string_equal(outcome, wanted);
 }
