@@ -56,10 +56,12 @@ class Projects(ExecCase):
         run = self.exec("make check COUNT=40", status=1)
         self.assertEqual(errors(run.report), {("out-of-bounds", *self.planted("scale.cu"))})
         self.assertEqual((run.report["status"], run.report["exit_code"]), ("defect", 0))
+        self.assertRegex(run.stderr, r"In scale_kernel, .* allocated at line \d+ of main.cpp\)")
 
         # g++ compiled this file, with no -g.
         run = self.exec("make check COUNT=96", status=1)
         self.assertIn(("api", *self.planted("main.cpp")), errors(run.report))
+        self.assertRegex(run.stderr, r"cudaMemcpy failed .* allocated at line \d+\)")
 
     def test_cmake_with_separate_compilation(self):
         self.take("cmake")

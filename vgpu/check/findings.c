@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "check/phrases.h"
 #include "check/state.h"
 
 enum { FIRST_BUCKETS = 64 };
@@ -132,9 +133,21 @@ static void insert(vgpu_findings *all, vgpu_finding *finding) {
     put_in_bucket(all, finding);
 }
 
+// "allocated at line 9 of a.cu" needs the file's name only in a finding about another file.
+static void drop_own_file_name(char *message, vgpu_place place) {
+    if (!place.file)
+        return;
+    const vgpu_phrase name = vgpu_phrase_of(" of %.60s", basename(place.file));
+    const size_t length = strlen(name.text);
+    for (char *found = message; (found = strstr(found, name.text)); found++)
+        if (found[length] == ',' || found[length] == ')')
+            memmove(found, found + length, strlen(found + length) + 1);
+}
+
 // Takes over the message.
 static void add(vgpu_checks *checks, vgpu_finding contents) {
     vgpu_findings *all = &checks->findings;
+    drop_own_file_name(contents.message, contents.key.places[0]);
     drop_outranked(all, &contents.key);
     if (all->count++ == all->bucket_count)
         rehash(all, 2 * all->bucket_count);

@@ -33,12 +33,11 @@ vgpu_phrase vgpu_lane_phrase(const vgpu_warp *warp, uint32_t lane) {
                               warp->index * LANES + lane);
 }
 
-// A line of a header needs the header's name; any other is in the program's one source file.
+// A finding in that same file drops the name again.
 static vgpu_phrase line_phrase(vgpu_place place) {
-    const char *name = place.file ? basename(place.file) : "", *extension = strrchr(name, '.');
-    if (extension && strchr(extension, 'h'))
-        return vgpu_phrase_of("line %d of %s", place.line, name);
-    return vgpu_phrase_of("line %d", place.line);
+    if (!place.file)
+        return vgpu_phrase_of("line %d", place.line);
+    return vgpu_phrase_of("line %d of %.60s", place.line, basename(place.file));
 }
 
 vgpu_phrase vgpu_region_phrase(const vgpu_region *region) {
