@@ -9,8 +9,8 @@ _wb() {
         choices="--help $(awk '/^  --/ { print $1 }' <<<"$help")"
     elif [[ $previous == --* ]]; then
         choices=$(awk -v option="$previous" '$1 == option && gsub(/\|/, " ", $2) { print $2 }' <<<"$help")
-    elif ((COMP_CWORD == 2)) && [[ $help =~ ^Usage:\ wb\ [a-z]+\ ASSIGNMENT ]]; then
-        choices=$("$wb" list | awk '/^ *[a-z]/ { print $1 }')
+    elif ((COMP_CWORD == 2)) && [[ $help =~ ^Usage:\ wb\ [a-z]+\ \[?ASSIGNMENT ]]; then
+        choices=$("$wb" list 2>/dev/null | awk '/^ *[a-z]/ { print $1 }')
     fi
     # With no match, bash goes on to file names.
     mapfile -t COMPREPLY < <(compgen -W "${choices-}" -- "$word")
