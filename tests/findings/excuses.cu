@@ -86,6 +86,27 @@ CASE(look_that_an_exchange_confirms) {
     visit<<<3, 64>>>(Array<int>(192), Array<int>(51), Array<int>(50, FRESH), Array<int>(1));
 }
 
+__global__ void pop(int *top, const int *stack, int *out) {
+    if (MISTAKE(*top > -40, true)) {         // warning: race
+        const int place = atomicSub(top, 1); // warning: race
+        if (place > -40)
+            out[thread_index()] = stack[-place];
+    }
+}
+
+CASE(look_that_a_count_confirms) {
+    pop<<<2, 64>>>(Array<int>(1), Array<int>(40), Array<int>(128));
+}
+
+__global__ void push_if_room(int *count, int *queue) {
+    if (MISTAKE(*count < 40, true))               // error: race
+        queue[atomicAdd(count, 1)] = threadIdx.x; // error: race
+}
+
+CASE(look_that_alone_bounds_a_count) {
+    push_if_room<<<2, 64>>>(Array<int>(1), Array<int>(128));
+}
+
 __global__ void elect(int *state) {
     if (MISTAKE(state[0], atomicExch(&state[0], 1)) == 0) { // error: race "two steps"
         MISTAKE(atomicExch(&state[0], blockIdx.x + 1), );   // error: race

@@ -220,6 +220,27 @@ CASE(overwriting_what_another_block_may_not_have_read) {
     compact_in_place<<<4, 64>>>(Array<int>(320), Array<int>(4));
 }
 
+// Each block reads the last element of the one before it, which may be storing that very element.
+__global__ void keep_in_place(int *data, volatile int *flags, int *out, int shift) {
+    __shared__ int tile[65];
+    tile[threadIdx.x + 1] = data[thread_index() + 1];
+    if (threadIdx.x == 0)
+        tile[0] = data[thread_index()]; // error: race
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        flags[blockIdx.x] = -1;
+        while (blockIdx.x > 0 && flags[blockIdx.x - 1] != -1) {
+        }
+    }
+    __syncthreads();
+    data[thread_index() + 1] = tile[threadIdx.x + 1 - shift]; // error: race
+    out[thread_index()] = tile[threadIdx.x];
+}
+
+CASE(element_that_does_not_keep_its_place) {
+    keep_in_place<<<3, 64>>>(Array<int>(193), Array<int>(3), Array<int>(192), MISTAKE(1, 0));
+}
+
 // Each side resets the flag that it has just seen set.
 __global__ void ping_pong(volatile int *turn, int rounds) {
     for (int round = 0; round < rounds; round++) {
@@ -231,6 +252,49 @@ __global__ void ping_pong(volatile int *turn, int rounds) {
 
 CASE(stores_to_a_flag_that_was_not_awaited) {
     ping_pong<<<2, 1>>>(Array<int>(1), 5);
+}
+
+__global__ void take_turns(int *tickets, volatile int *turn, int *total) {
+    const int ticket = atomicAdd(tickets, 1);
+    while (*turn != ticket) {
+    }
+    __threadfence();
+    *total += 1;
+    __threadfence();
+    *turn += 1;
+}
+
+CASE(turn_passed_on_by_adding_to_it) {
+    take_turns<<<4, 1>>>(Array<int>(1), Array<int>(1), Array<int>(1));
+}
+
+__global__ void count_and_wait(volatile int *arrived) {
+    MISTAKE(*arrived += 1, atomicAdd((int *)arrived, 1)); // error: race
+    while (*arrived < gridDim.x) {
+    }
+}
+
+CASE(adding_to_a_flag_before_waiting_for_it) {
+    count_and_wait<<<4, 1>>>(Array<int>(1));
+}
+
+// Peterson's lock, in which both threads store to `turn` at once.
+__global__ void two_thread_lock(volatile int *wants, volatile int *turn, int *total) {
+    const int other = 1 - blockIdx.x;
+    wants[blockIdx.x] = -1;
+    __threadfence();
+    *turn = other;
+    __threadfence();
+    while (wants[other] == -1 && *turn == other) {
+    }
+    __threadfence();
+    *total += 1;
+    __threadfence();
+    wants[blockIdx.x] = 0;
+}
+
+CASE(flag_that_two_threads_set) {
+    two_thread_lock<<<2, 1>>>(Array<int>(2), Array<int>(1), Array<int>(1));
 }
 
 // A producing warp only arrives, so what it does afterwards is not covered.

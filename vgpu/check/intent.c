@@ -125,6 +125,30 @@ static bool spins(ptx_slice *slice, uint32_t read) {
     return found;
 }
 
+// Marks the volatile reads that spin on an access's address, in loops that the access is outside
+// of. Returns whether there are any.
+static bool find_spins_on_word(const ptx_flow *flow, uint32_t access, bool *spinning) {
+    bool found = false;
+    for (uint32_t i = 0; i < flow->function->instruction_count; i++) {
+        if (i == access || !vgpu_ptx_same_address(flow, access, i) || !flow->results[i].count ||
+            !vgpu_ptx_has(instruction_at(flow, i), "volatile"))
+            continue;
+        ptx_slice slice = slice_from(flow, i);
+        spinning[i] = !slice.controls[access] && spins(&slice, i);
+        found |= spinning[i];
+        vgpu_arena_free(&slice.arena);
+    }
+    return found;
+}
+
+// Whether a read comes only after a wait for the same word, as in passing a turn on with `+= 1`.
+static bool follows_spin(ptx_slice *slice, uint32_t read) {
+    const ptx_flow *flow = slice->flow;
+    bool *spinning =
+        vgpu_arena_take(&slice->arena, flow->function->instruction_count, sizeof(bool));
+    return find_spins_on_word(flow, read, spinning) && !can_reach(flow, 0, read, spinning);
+}
+
 static vgpu_atomic_operation operation_of(const ptx_instruction *atomic) {
     static const char *const NAMES[] = {
         [ATOMIC_MIN] = "min", [ATOMIC_MAX] = "max",       [ATOMIC_AND] = "and",
@@ -137,6 +161,15 @@ static vgpu_atomic_operation operation_of(const ptx_instruction *atomic) {
 
 static bool is_result_used(const ptx_flow *flow, uint32_t i) {
     return flow->results[i].count && flow->uses[flow->results[i].items[0]].count;
+}
+
+static bool is_result_tested(const ptx_flow *flow, uint32_t atomic) {
+    ptx_slice slice = slice_from(flow, atomic);
+    bool found = false;
+    for (uint32_t i = 0; i < flow->function->instruction_count; i++)
+        found |= slice.inputs[i] && vgpu_ptx_is(instruction_at(flow, i), "setp set");
+    vgpu_arena_free(&slice.arena);
+    return found;
 }
 
 // A look is harmless when an atomic on its address has the last word: all else that the look
@@ -152,25 +185,28 @@ static void classify_look(const ptx_slice *look, uint32_t read, vgpu_intent *int
             vgpu_ptx_spread(&confirmed, i, BY_DATA);
         }
     }
-    bool guards = atomics.count, seeds = false, retries = false;
+    bool guards = atomics.count, seeds = false, retries = false, counts = false;
     FOR_EACH_ITEM (i, atomics) {
         const ptx_instruction *atomic = instruction_at(flow, i);
         const vgpu_atomic_operation operation = operation_of(atomic);
-        const bool replaces = operation == ATOMIC_EXCHANGE || operation == ATOMIC_COMPARE_AND_SWAP;
-        guards &= operation != ATOMIC_ACCUMULATE && !(look->inputs[i] & BY_DATA) &&
-                  (!replaces || is_result_used(flow, i));
+        const bool is_idempotent = operation >= ATOMIC_MIN && operation <= ATOMIC_OR;
+        counts |= operation == ATOMIC_ACCUMULATE;
+        guards &= !(look->inputs[i] & BY_DATA) && (is_idempotent || is_result_tested(flow, i));
         if (operation == ATOMIC_COMPARE_AND_SWAP) {
             seeds |= vgpu_ptx_marks(look, vgpu_ptx_operand(atomic, 2)) & BY_DATA;
             retries |= confirmed.controls[i];
         }
         intent->guarded = operation;
     }
+    // A count must be tested again, not just used: the look may have let too many through.
+    const uint8_t enough = counts ? BY_CONTROL : BY_CONTROL | BY_DATA;
     bool decides_more = false;
-    for (uint32_t i = 0; i < flow->function->instruction_count; i++)
-        decides_more |= holds(look, i) && !holds(&confirmed, i) &&
-                        vgpu_ptx_has_effect(instruction_at(flow, i)) &&
-                        !(vgpu_ptx_is(instruction_at(flow, i), "atom red") &&
-                          vgpu_ptx_same_address(flow, read, i));
+    for (uint32_t i = 0; i < flow->function->instruction_count; i++) {
+        const ptx_instruction *instruction = instruction_at(flow, i);
+        if (holds(look, i) && vgpu_ptx_has_effect(instruction) &&
+            !(vgpu_ptx_is(instruction, "atom red") && vgpu_ptx_same_address(flow, read, i)))
+            decides_more |= !((confirmed.inputs[i] | confirmed.controls[i]) & enough);
+    }
     if (!decides_more && seeds && retries)
         intent->look = LOOK_SEEDS;
     else if (!decides_more && guards)
@@ -212,7 +248,8 @@ static void study_load(vgpu_flow_point source, const vgpu_site *site, vgpu_inten
         intent->look = LOOK_ESCAPES;
     if (site->strength != STRENGTH_WEAK) {
         intent->spins = spins(&slice, source.number);
-        intent->polls = site->strength == STRENGTH_ATOMIC || intent->spins || escapes;
+        intent->polls = site->strength == STRENGTH_ATOMIC || intent->spins || escapes ||
+                        follows_spin(&slice, source.number);
         intent->watches = !is_stored && !intent->tests_then_sets;
     }
     vgpu_arena_free(&slice.arena);
@@ -271,13 +308,37 @@ static bool caps_count_of(vgpu_flow_point store, uint32_t atomic) {
     return caps;
 }
 
-static void study_store(vgpu_flow_point source, vgpu_intent *intent) {
+// Whether every value that can be in the operand was loaded, and has only been moved since.
+static bool is_copied(const ptx_flow *flow, const ptx_operand *operand) {
+    vgpu_arena scratch = {0};
+    bool *seen = vgpu_arena_take(&scratch, flow->function->register_count, sizeof *seen);
+    bool is_copy = operand->kind == PTX_REGISTER;
+    ptx_list inputs = {0};
+    if (is_copy)
+        *ARENA_PUSH(&scratch, inputs.items, inputs.count) = operand->index;
+    FOR_EACH_ITEM (r, inputs) {
+        FOR_EACH_ITEM (i, flow->sets[r]) {
+            const ptx_instruction *set = instruction_at(flow, i);
+            const ptx_operand *from = vgpu_ptx_operand(set, 1);
+            is_copy &= vgpu_ptx_is(set, "ld mov");
+            if (!vgpu_ptx_is(set, "mov") || from->kind != PTX_REGISTER || seen[from->index])
+                continue;
+            seen[from->index] = true;
+            *ARENA_PUSH(&scratch, inputs.items, inputs.count) = from->index;
+        }
+    }
+    vgpu_arena_free(&scratch);
+    return is_copy;
+}
+
+static void study_store(vgpu_flow_point source, const vgpu_site *site, vgpu_intent *intent) {
     const ptx_flow *flow = source.flow;
     const ptx_operand *stored = vgpu_ptx_operand(source.instruction, 1);
     uint32_t count;
     const ptx_operand *items = vgpu_ptx_items(stored, &count);
     intent->variation = vgpu_variation_of(source.function, stored);
     intent->is_literal = true;
+    intent->copies = is_copied(flow, stored);
     for (uint32_t i = 0; i < count; i++)
         intent->is_literal &= !vgpu_ptx_value(flow, &items[i]).base;
     for (uint32_t i = 0; i < flow->function->instruction_count; i++) {
@@ -292,6 +353,11 @@ static void study_store(vgpu_flow_point source, vgpu_intent *intent) {
             vgpu_arena_free(&slice.arena);
         }
     }
+    if (site->strength != STRENGTH_WEAK && !intent->updates) {
+        bool *spinning = vgpu_needed(calloc(flow->function->instruction_count, sizeof *spinning));
+        intent->sets_flag = find_spins_on_word(flow, source.number, spinning);
+        free(spinning);
+    }
 }
 
 vgpu_intent vgpu_find_intent(vgpu_flow_point source, const vgpu_site *site) {
@@ -299,7 +365,7 @@ vgpu_intent vgpu_find_intent(vgpu_flow_point source, const vgpu_site *site) {
     if (site->kind == ACCESS_LOAD)
         study_load(source, site, &intent);
     else if (site->kind == ACCESS_STORE)
-        study_store(source, &intent);
+        study_store(source, site, &intent);
     else
         study_atomic(source, site, &intent);
     return intent;

@@ -18,7 +18,7 @@ typedef enum {
 typedef struct {
     // Of a read.
     bool spins;   // it is repeated until its value changes
-    bool polls;   // it spins, or is an atomic way to read a flag
+    bool polls;   // it spins, rereads a word that it has waited for, or reads a flag atomically
     bool watches; // it only decides where the thread goes, and not whether to set that same word
     bool tests_then_sets;
     bool accumulates; // its value is added to, and stored back
@@ -28,7 +28,9 @@ typedef struct {
     // Of a store.
     uint8_t variation;
     bool is_literal;
-    bool updates; // its value comes from a load of the same address
+    bool copies;    // its value was loaded, and not computed
+    bool sets_flag; // its own function spins on that word
+    bool updates;   // its value comes from a load of the same address
     bool caps; // it sets a counter to the bound that its atomicAdd was just found to have reached
 } vgpu_intent;
 

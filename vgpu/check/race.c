@@ -1,6 +1,6 @@
 #include "check/race.h"
 
-#include "check/state.h"
+#include "check/race_filter.h"
 
 // Sites past this many share the last number, and are not checked.
 enum { LAST_LINE = (1 << (32 - WHO_LINE_SHIFT)) - 1 };
@@ -148,7 +148,8 @@ static vgpu_verdict judge(const vgpu_pair *pair) {
     a.intent = vgpu_intent_of(checks, pair->earlier_who);
     b.intent = vgpu_intent_of(checks, pair->who);
     const bool both_strong = a.site->strength != STRENGTH_WEAK && b.site->strength != STRENGTH_WEAK;
-    if (both_strong && (is_flag_pair(a, b) || is_flag_pair(b, a)))
+    if (both_strong &&
+        (is_flag_pair(a, b) || is_flag_pair(b, a) || (a.intent->sets_flag && b.intent->sets_flag)))
         return VERDICT_HARMLESS;
     if (is_harmless_look(a, b) || is_harmless_look(b, a))
         return VERDICT_LOOK;
@@ -218,6 +219,24 @@ static void record_store(vgpu_pair *pair) {
     shadow->cells[first].who[word] = pair->who;
 }
 
+// A single-pass compaction in place stores each element that keeps its position back where its
+// block read it, while the next block may be reading it as its predecessor. That is as good as no
+// store.
+static bool puts_back(const vgpu_pair *pair) {
+    const vgpu_access *access = pair->access;
+    if (!may_put_back(access) || !vgpu_intent_of(checks_of(access->warp), pair->who)->copies ||
+        !keeps_value(pair))
+        return false;
+    vgpu_pair read = *pair;
+    FOR_EACH_LANE (cell, CELLS_OF(CLASS_LOADS) & access->region->shadow->used_cells) {
+        read.earlier_time = 0;
+        if (!find_unordered(&read, (int)cell) &&
+            read.earlier_time >= block_order_of(access->warp->block)->born)
+            return true;
+    }
+    return false;
+}
+
 // Reads have the lowest cells, and so are named first: lanes that all do `x++` race in their reads.
 void vgpu_judge_lanes(const vgpu_access *access, uint32_t cells) {
     const vgpu_site_checks *site = site_checks_of(access);
@@ -227,6 +246,8 @@ void vgpu_judge_lanes(const vgpu_access *access, uint32_t cells) {
         pair.who = site->who | bytes_in_word(pair.offset, size) << WHO_BYTES_SHIFT |
                    (access->warp->index * LANES + lane);
         for (uint32_t done = 0; done < size; done += 4, pair.offset += 4) {
+            if (site->class == CLASS_STORES && puts_back(&pair))
+                continue;
             vgpu_verdict worst = VERDICT_HARMLESS;
             FOR_EACH_LANE (cell, cells)
                 worst = judge_cell(&pair, (int)cell, worst);

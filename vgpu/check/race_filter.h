@@ -198,13 +198,21 @@ HOT void check_read(const vgpu_access *access, const vgpu_view *view, vgpu_class
         record_reads(view, shadow, class, access->origin, access->pattern);
 }
 
+// Whether a kernel that looks back is storing to global memory that it also reads (race.c).
+HOT bool may_put_back(const vgpu_access *access) {
+    return access->region->shadow->latest[first_cell(CLASS_LOADS)] >=
+               checks_of(access->warp)->history.launched &&
+           access->region->kind != REGION_SHARED &&
+           access->warp->block->launch->checks->order.looks_back;
+}
+
 HOT void check_store(const vgpu_access *access, const vgpu_view *view) {
     vgpu_shadow *shadow = access->region->shadow;
     const vgpu_pattern *pattern = access->pattern;
     uint32_t suspects =
         suspect_cells(access, view, recent_cells(view, shadow, cells_in_conflict(CLASS_STORES)));
     const vgpu_cells cells = open_cell(view, shadow, first_cell(CLASS_STORES));
-    if (RARELY(suspects || pattern->overlaps)) {
+    if (RARELY(suspects || pattern->overlaps || may_put_back(access))) {
         vgpu_judge_lanes(access, suspects | 1U << first_cell(CLASS_STORES));
         return;
     }

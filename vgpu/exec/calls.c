@@ -9,7 +9,8 @@
 // These are the interpreter's own bounds. A card's stack ends sooner.
 enum { MOST_DEPTH = UINT16_MAX, MOST_STACK_BYTES = 1 << 23, FRAME_ALIGNMENT = 16 };
 
-// The least that a call takes of a card's stack besides its local variables, as measured on an H100.
+// The least that a call takes of a card's stack besides its local variables, as measured on an
+// H100.
 enum { CALL_BYTES = 16 };
 
 typedef struct vgpu_activation {
@@ -30,7 +31,8 @@ uint8_t *vgpu_frame_bytes(const vgpu_warp *warp, uint32_t lane) {
 static void reserve_stacks(vgpu_warp *warp, uint32_t bytes) {
     if (bytes <= warp->stack_bytes)
         return;
-    bytes = bytes > 2 * warp->stack_bytes ? bytes : 2 * warp->stack_bytes;
+    bytes = vgpu_round_up(bytes > 2 * warp->stack_bytes ? bytes : 2 * warp->stack_bytes,
+                          FRAME_ALIGNMENT);
     uint8_t *stacks = vgpu_needed(calloc(LANES, bytes));
     for (size_t lane = 0; lane < LANES && warp->stacks; lane++)
         memcpy(stacks + lane * bytes, warp->stacks + lane * warp->stack_bytes, warp->stack_bytes);
