@@ -9,7 +9,10 @@ typedef struct {
     LargestCase *largest;
     Arena *arena;
     CaseResult result;
+    Precedent precedent;
 } Case;
+
+static void run_largest(const TestPlan *plan, const Program *program, LargestCase *largest);
 
 static __attribute__((format(printf, 3, 4))) void set_status(Case *current, Status status,
                                                              const char *format, ...) {
@@ -138,8 +141,13 @@ static void judge_method(Case *current, const Execution *checked) {
                                                   : result->answer.compared;
     if (has_answer && plan->assignment->wants_answer)
         what_if_junk_differed(&baseline, &result->checks, current->arena);
+    const Precedent *largest = NULL;
+    if (result->status == STATUS_PASSED && method_needs_precedent(&current->trial)) {
+        run_largest(plan, current->trial.program, current->largest);
+        largest = &current->largest->precedent;
+    }
     if (has_answer || result->status == STATUS_PASSED)
-        method_judge(&baseline, current->largest, result, current->arena);
+        current->precedent = method_judge(&baseline, largest, result, current->arena);
     if (result->status != STATUS_PASSED)
         return;
     const RuleResult *unmet = rules_first_unmet(result->rules);
@@ -184,7 +192,7 @@ CaseResult case_skipped(const Dataset *dataset, Arena *arena) {
     };
 }
 
-CaseResult case_test(const TestPlan *plan, const Program *program, const Dataset *dataset,
+static Case run_case(const TestPlan *plan, const Program *program, const Dataset *dataset,
                      LargestCase *largest, Arena *arena) {
     Case current = {.trial = {.plan = plan, .program = program, .dataset = dataset},
                     .largest = largest,
@@ -194,5 +202,24 @@ CaseResult case_test(const TestPlan *plan, const Program *program, const Dataset
     OWNED char *name = text_shell_word(dataset->name);
     if (plan->repeat)
         current.result.repeat = arena_text(arena, "%s --case %s", plan->repeat, name);
-    return current.result;
+    return current;
+}
+
+static void run_largest(const TestPlan *plan, const Program *program, LargestCase *largest) {
+    pthread_mutex_lock(&largest->lock);
+    if (!largest->has_run) {
+        Case ran = run_case(plan, program, plan->datasets->largest, largest, &largest->arena);
+        largest->result = ran.result;
+        largest->precedent = ran.precedent;
+        largest->has_run = true;
+    }
+    pthread_mutex_unlock(&largest->lock);
+}
+
+CaseResult case_test(const TestPlan *plan, const Program *program, const Dataset *dataset,
+                     LargestCase *largest, Arena *arena) {
+    if (dataset != plan->datasets->largest)
+        return run_case(plan, program, dataset, largest, arena).result;
+    run_largest(plan, program, largest);
+    return largest->result;
 }

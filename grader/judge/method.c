@@ -70,19 +70,44 @@ static Verdict judge_run(const Baseline *baseline, bool is_wrong, Arena *arena) 
     return judge_derivation(baseline, derivations.items[0], is_wrong, arena);
 }
 
-static void try_largest(const Trial *smaller, LargestCase *largest) {
-    const TestPlan *plan = smaller->plan;
-    Trial trial = {.plan = plan, .program = smaller->program, .dataset = plan->datasets->largest};
-    if (!trial_open(&trial, &(Failure){0}))
-        return;
-    OWNED_EXECUTION run = trial_run(&trial, false, method_device_options(plan->assignment));
-    arena_adopt(&largest->arena, &run.arena);
-    Baseline baseline;
-    if (!baseline_of(&trial, &run, &baseline))
-        return;
-    Verdict verdict = judge_run(&baseline, !baseline.is_right, &largest->arena);
-    largest->by_kernels = verdict.kernels.count > 0;
-    largest->rules = verdict.rules;
+static Precedent precedent_of(const Verdict *verdict, Arena *arena) {
+    Outcome *outcomes = arena_allocate(arena, verdict->rules.count * sizeof *outcomes);
+    for (size_t i = 0; i < verdict->rules.count; i++)
+        outcomes[i] = verdict->rules.items[i].outcome;
+    return (Precedent){verdict->kernels.count > 0, verdict->rules.count, outcomes};
+}
+
+static bool fell_short(const Precedent *precedent, size_t rule) {
+    return rule >= precedent->rule_count || precedent->outcomes[rule] == OUTCOME_UNMET;
+}
+
+// A sound program may leave a small job to the host, so long as its kernels do the largest.
+static bool excuses_the_host(const Assignment *assignment, const Precedent *largest) {
+    if (!largest || !largest->by_kernels)
+        return false;
+    for (size_t i = 0; i < assignment->rules.count; i++)
+        if (assignment->rules.items[i].required && fell_short(largest, i))
+            return false;
+    return true;
+}
+
+bool method_needs_precedent(const Trial *trial) {
+    const Assignment *assignment = trial->plan->assignment;
+    const Dataset *largest = trial->plan->datasets->largest;
+    return assignment->rules.count > 0 && assignment->wants_answer && largest &&
+           largest->input_bytes > trial->dataset->input_bytes;
+}
+
+// With one read-back, the answer is either that one's or the host's. If the first meets every rule
+// and the second would be excused, no rerun is needed to tell which it is.
+static Verdict judge_excusable_run(const Baseline *baseline, Arena *arena) {
+    const Lineage *lineage = &baseline->run->checks.lineage;
+    if (lineage->read_backs[0] == 1 && lineage->read_backs[1] == 0) {
+        Verdict verdict = judge_derivation(baseline, lineage->answer_kernels, false, arena);
+        if (!rules_first_unmet(verdict.rules))
+            return verdict;
+    }
+    return judge_run(baseline, false, arena);
 }
 
 static void leave_unjudged(RuleResult *rule) {
@@ -92,32 +117,20 @@ static void leave_unjudged(RuleResult *rule) {
         *check = (CheckResult){.what = check->what};
 }
 
-// A sound program may leave a small job to the host. So such an answer stands or falls with the
-// largest: it is excused if kernels made that one, and shares any required rule that that one
-// broke.
-static void follow_largest(const Trial *trial, LargestCase *largest, RuleResults rules,
+// For an answer that the host made. It is excused, or else shares any required rule that the
+// largest broke.
+static void follow_largest(const Trial *trial, const Precedent *largest, RuleResults rules,
                            Arena *arena) {
-    const Dataset *dataset = trial->plan->datasets->largest;
-    if (!dataset || dataset->input_bytes <= trial->dataset->input_bytes)
-        return;
-    pthread_mutex_lock(&largest->lock);
-    if (!largest->known)
-        try_largest(trial, largest);
-    largest->known = true;
-    pthread_mutex_unlock(&largest->lock);
-
-    const bool is_excused = largest->by_kernels && rules_required_hold(largest->rules);
+    const bool is_excused = excuses_the_host(trial->plan->assignment, largest);
     for (size_t i = 0; i < rules.count; i++) {
         RuleResult *rule = &rules.items[i];
-        const bool fell_short =
-            i >= largest->rules.count || largest->rules.items[i].outcome == OUTCOME_UNMET;
         if (is_excused) {
             leave_unjudged(rule);
-        } else if (rule->required && fell_short && rule->outcome == OUTCOME_UNJUDGED) {
+        } else if (rule->required && fell_short(largest, i) && rule->outcome == OUTCOME_UNJUDGED) {
             rule->outcome = OUTCOME_UNMET;
             rule->message = arena_text(
                 arena, "the program's kernels made neither this answer nor that of dataset %s",
-                dataset->name);
+                trial->plan->datasets->largest->name);
         }
     }
 }
@@ -138,19 +151,25 @@ static void keep_rules_for_wrong_answer(const Assignment *assignment, const Verd
             leave_unjudged(&verdict->rules.items[i]);
 }
 
-void method_judge(const Baseline *baseline, LargestCase *largest, CaseResult *result,
-                  Arena *arena) {
-    const Assignment *assignment = baseline->trial->plan->assignment;
+Precedent method_judge(const Baseline *baseline, const Precedent *largest, CaseResult *result,
+                       Arena *arena) {
+    const Trial *trial = baseline->trial;
+    const Assignment *assignment = trial->plan->assignment;
     const bool is_right = status_has_right_answer(result->status);
+    const bool is_largest = trial->dataset == trial->plan->datasets->largest;
     result->counted = is_right;
-    if (assignment->rules.count == 0 || !(is_right || any_rule_outlives_wrong_answers(assignment)))
-        return;
-    Verdict verdict = judge_run(baseline, !is_right, arena);
+    if (assignment->rules.count == 0 ||
+        !(is_right || is_largest || any_rule_outlives_wrong_answers(assignment)))
+        return (Precedent){0};
+    Verdict verdict = excuses_the_host(assignment, largest) ? judge_excusable_run(baseline, arena)
+                                                            : judge_run(baseline, !is_right, arena);
+    const Precedent precedent = precedent_of(&verdict, arena);
     if (!is_right)
         keep_rules_for_wrong_answer(assignment, &verdict);
-    else if (verdict.kernels.count == 0 && assignment->wants_answer)
-        follow_largest(baseline->trial, largest, verdict.rules, arena);
+    else if (verdict.kernels.count == 0 && largest)
+        follow_largest(trial, largest, verdict.rules, arena);
     result->rules = verdict.rules;
     result->answer_kernels = verdict.kernels;
     result->counted = is_right && rules_required_hold(verdict.rules);
+    return precedent;
 }

@@ -3,20 +3,20 @@
 
 #include "judge/what_if.h"
 
-#include <pthread.h>
-
-// How the program fares on the largest dataset. It is worked out once, and only if the host made
-// the answer to a smaller one. Start with {.lock = PTHREAD_MUTEX_INITIALIZER}, and free the arena.
+// How the program fared on one dataset, for smaller ones to go by. All zeros if it gave no answer.
 typedef struct {
-    pthread_mutex_t lock;
-    Arena arena;
-    bool known;
-    bool by_kernels;   // launches that count made its answer
-    RuleResults rules; // none if it gave no answer
-} LargestCase;
+    bool by_kernels; // launches that count made the answer
+    size_t rule_count;
+    const Outcome *outcomes; // of each rule, even under a wrong answer
+} Precedent;
 
 // What a run on the virtual GPU needs for method_judge, or NULL.
 const char *const *method_device_options(const Assignment *assignment);
 
-// Sets the result's `rules`, `answer_kernels` and `counted`. Its answer has been judged.
-void method_judge(const Baseline *baseline, LargestCase *largest, CaseResult *result, Arena *arena);
+// Whether a right answer to this dataset is judged with the largest dataset's precedent.
+bool method_needs_precedent(const Trial *trial);
+
+// Sets the result's `rules`, `answer_kernels` and `counted`. Its answer has been judged. `largest`
+// is NULL unless it is needed. The precedent that it returns is complete for the largest dataset.
+Precedent method_judge(const Baseline *baseline, const Precedent *largest, CaseResult *result,
+                       Arena *arena);

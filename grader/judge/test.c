@@ -71,7 +71,7 @@ static void add_cases(const TestPlan *plan, const Program *program, Record *reco
     if (plan->machine->on_gpu && threads > MOST_JOBS_ON_GPU)
         threads = MOST_JOBS_ON_GPU;
     parallel_run(&(ParallelLoop){count, threads, run_case, keep_case, &loop});
-    arena_free(&loop.largest.arena);
+    arena_adopt(&record->arena, &loop.largest.arena);
     for (size_t i = 0; i < count; i++) {
         CaseResult *result = LIST_ADD(&record->arena, record->cases);
         if (i < loop.kept) {
