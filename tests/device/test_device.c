@@ -93,6 +93,29 @@ static void a_damaged_command_gets_an_error(void **state) {
     cJSON_Delete(report);
 }
 
+static void a_kernel_without_a_loop_can_be_interrupted(void **state) {
+    (void)state;
+    static const char PTX[] = ".version 8.0\n.target sm_75\n.address_size 64\n"
+                              ".func twice(.param .u32 depth) {\n"
+                              "  .reg .pred %p; .reg .b32 %r; .param .u32 less;\n"
+                              "  ld.param.u32 %r, [depth]; setp.eq.u32 %p, %r, 0; @%p ret;\n"
+                              "  sub.u32 %r, %r, 1; st.param.u32 [less], %r;\n"
+                              "  call twice, (less); call twice, (less); ret;\n}\n"
+                              ".entry recurse() {\n"
+                              "  .param .u32 depth; st.param.u32 [depth], 60;\n"
+                              "  call twice, (depth); ret;\n}\n";
+    test_client client;
+    client_open(&client);
+    uint32_t kernel =
+        client_find_kernel(&client, client_load(&client, PTX, strlen(PTX)), "recurse");
+    client_send(&client,
+                (vgpu_command){COMMAND_LAUNCH, .launch = {kernel, false, {1, 1, 1}, {1, 1, 1}}},
+                "");
+    cJSON *report = client_close(&client);
+    assert_non_null(cJSON_GetObjectItem(report, "endless"));
+    cJSON_Delete(report);
+}
+
 static void randomise(uint8_t *bytes, size_t size) {
     for (size_t at = 0; at < size; at++)
         bytes[at] = (uint8_t)lrand48();
@@ -125,6 +148,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_devices_share_nothing),
         cmocka_unit_test(a_damaged_command_gets_an_error),
+        cmocka_unit_test(a_kernel_without_a_loop_can_be_interrupted),
         cmocka_unit_test(no_run_of_commands_does_harm),
         cmocka_unit_test(no_ptx_does_harm),
     };

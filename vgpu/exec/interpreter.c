@@ -90,6 +90,10 @@ HOT void run_path(vgpu_warp *warp, const vgpu_launch *launch, vgpu_path path, bo
         if (mask != lanes)
             vgpu_add_path(warp, (vgpu_path){at + 1, lanes & ~mask, path.depth, PATH_READY});
         if (at->control != CONTROL_BRANCH) {
+            // Recursion and jump tables can also go on for ever.
+            if ((at->control == CONTROL_CALL || at->control == CONTROL_SWITCH) &&
+                RARELY(++warp->laps % LAPS_PER_CHECK == 0))
+                check_long_loop(warp, at, mask);
             vgpu_follow_control(warp, (vgpu_path){at, mask, path.depth, PATH_READY});
             return;
         }
