@@ -93,7 +93,8 @@ static void print_outcome(const Request *request, RunRecord *record) {
         terminal_counters(stderr, &record->checks, NULL);
     if (*record->message)
         fprintf(stderr, "\nwb: %s\n", record->message);
-    if (record->exited && record->exit_code == EXIT_TROUBLE && !request->arguments[0])
+    if (record->status == STATUS_CRASHED && record->exited && record->exit_code == EXIT_TROUBLE &&
+        !request->arguments[0])
         fputs("If it needs arguments, they go after two dashes: wb run FILE -- ARGUMENTS\n",
               stderr);
     terminal_source_line(stderr, checks_last_place(&record->checks));
