@@ -1,6 +1,7 @@
 #include "check/history.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "check/state.h"
 
@@ -57,8 +58,10 @@ void vgpu_destroy_history(vgpu_history *history) {
 }
 
 void vgpu_clock_join(vgpu_clock *into, const vgpu_clock *from) {
-    for (int i = 0; i < VGPU_TIMELINES; i++)
-        into->seen[i] = into->seen[i] > from->seen[i] ? into->seen[i] : from->seen[i];
+    for (int i = 0; i < VGPU_TIMELINES; i++) {
+        into->seen[i] = MAX(into->seen[i], from->seen[i]);
+        into->chosen[i] = MAX(into->chosen[i], from->chosen[i]);
+    }
 }
 
 vgpu_operation_handle vgpu_begin_operation(vgpu_checks *checks, const char *name, vgpu_place place,
@@ -108,6 +111,7 @@ void vgpu_end_operation(vgpu_checks *checks) {
     vgpu_pause_operation(checks);
     const uint32_t timeline = operation->record.stream % VGPU_TIMELINES;
     operation->clock->seen[timeline] = checks->history.ended.seen[timeline] = checks->history.now;
+    operation->clock->chosen[timeline] = checks->history.now;
     *operation->link = operation->next;
     if (operation->next)
         operation->next->link = operation->link;
@@ -157,7 +161,8 @@ void vgpu_acquire_from_kernel(vgpu_checks *checks, uint32_t time, vgpu_clock *ho
     const vgpu_operation_record *launch = vgpu_operation_at(checks, time);
     if (!launch)
         return;
-    uint32_t *seen = &host->seen[launch->stream % VGPU_TIMELINES];
+    const uint32_t timeline = launch->stream % VGPU_TIMELINES;
     vgpu_clock_join(host, &launch->waited);
-    *seen = *seen > time ? *seen : time;
+    host->seen[timeline] = MAX(host->seen[timeline], time);
+    host->chosen[timeline] = MAX(host->chosen[timeline], time);
 }

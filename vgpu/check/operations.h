@@ -11,6 +11,7 @@ enum { VGPU_TIMELINES = 64 };
 // How much of each stream's work a stream, an event or the host has waited for. Starts as zeros.
 typedef struct {
     uint32_t seen[VGPU_TIMELINES];
+    uint32_t chosen[VGPU_TIMELINES]; // without the waits that libwb's timers add
 } vgpu_clock;
 
 void vgpu_clock_join(vgpu_clock *into, const vgpu_clock *from);

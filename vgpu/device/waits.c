@@ -1,5 +1,7 @@
 #include "device/waits.h"
 
+#include <string.h>
+
 #include "device/commands.h"
 #include "device/events.h"
 
@@ -7,6 +9,7 @@
 typedef struct {
     vgpu_stream *stream;
     vgpu_point *point;
+    bool is_for_timer;
 } target;
 
 void vgpu_host_reaches(vgpu_device *device, const vgpu_clock *clock) {
@@ -98,6 +101,8 @@ static cudaError_t reach(vgpu_device *device, target waited) {
             return VGPU_PENDING;
     }
     vgpu_clock clock = clock_of(queue, waited);
+    if (waited.is_for_timer)
+        memset(clock.chosen, 0, sizeof clock.chosen);
     vgpu_host_reaches(device, &clock);
     vgpu_flush_device_output(device->gpu);
     if (waited.point)
@@ -116,7 +121,7 @@ cudaError_t vgpu_wait_for_device(vgpu_device *device) {
 }
 
 cudaError_t vgpu_wait_for_stream(vgpu_device *device, vgpu_stream *stream) {
-    return wait_for(device, (target){stream, &stream->end});
+    return wait_for(device, (target){.stream = stream, .point = &stream->end});
 }
 
 static bool host_has_waited(const vgpu_queue *queue, target waited) {
@@ -141,7 +146,7 @@ cudaError_t vgpu_query_point(vgpu_device *device, vgpu_point *point) {
 }
 
 cudaError_t vgpu_do_wait(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
-    target waited = {0};
+    target waited = {.is_for_timer = command->wait.is_for_timer};
     if (command->wait.target == WAIT_STREAM) {
         TRY(vgpu_find_stream(device, command, &waited.stream));
         waited.point = &waited.stream->end;
@@ -152,5 +157,5 @@ cudaError_t vgpu_do_wait(vgpu_device *device, const vgpu_command *command, NO_PA
     }
     if (command->wait.is_query && waited.point)
         return query(device, waited);
-    return command->wait.ignores_fault ? reach(device, waited) : wait_for(device, waited);
+    return waited.is_for_timer ? reach(device, waited) : wait_for(device, waited);
 }

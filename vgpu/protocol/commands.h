@@ -246,7 +246,7 @@ typedef struct {
         } events;
         struct {
             uint32_t target, is_query;
-            uint32_t ignores_fault; // for timers, which must leave the error state alone
+            uint32_t is_for_timer; // of libwb, which must leave the error state alone
             uint64_t event;
         } wait;
         vgpu_host_function function;

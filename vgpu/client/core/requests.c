@@ -87,6 +87,6 @@ void wb_device_wait(void) {
     if (!vgpu_link.connected || vgpu_in_host_function())
         return;
     vgpu_command command = wait_command(WAIT_DEVICE, NULL);
-    command.wait.ignores_fault = true;
+    command.wait.is_for_timer = true;
     vgpu_ask(&command, NULL);
 }

@@ -37,8 +37,9 @@ typedef struct {
     uint32_t count;
 } timeline;
 
+// By the order that the program chose: timing its steps costs it no overlap.
 static bool happens_before(const vgpu_node *earlier, const vgpu_node *later) {
-    return earlier->finished_at <= later->waited.seen[earlier->stream % VGPU_TIMELINES];
+    return earlier->finished_at <= later->waited.chosen[earlier->stream % VGPU_TIMELINES];
 }
 
 // The bytes of the copies that come before the launch or, with `or_beside`, do not come after it.
