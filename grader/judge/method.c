@@ -158,12 +158,14 @@ Precedent method_judge(const Baseline *baseline, const Precedent *largest, CaseR
     const bool is_right = status_has_right_answer(result->status);
     const bool is_largest = trial->dataset == trial->plan->datasets->largest;
     result->counted = is_right;
-    if (assignment->rules.count == 0 ||
-        !(is_right || is_largest || any_rule_outlives_wrong_answers(assignment)))
+    const bool earns_marks = is_right || any_rule_outlives_wrong_answers(assignment);
+    if (assignment->rules.count == 0 || !(earns_marks || is_largest))
         return (Precedent){0};
     Verdict verdict = excuses_the_host(assignment, largest) ? judge_excusable_run(baseline, arena)
                                                             : judge_run(baseline, !is_right, arena);
     const Precedent precedent = precedent_of(&verdict, arena);
+    if (!earns_marks)
+        return precedent;
     if (!is_right)
         keep_rules_for_wrong_answer(assignment, &verdict);
     else if (verdict.kernels.count == 0 && largest)
