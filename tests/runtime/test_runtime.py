@@ -55,6 +55,9 @@ MISTAKES = {
     "host_vector": ("out-of-bounds", "error", "x points to ordinary host memory"),
 }
 
+# Cases that end as `unsupported`, and so have no finding.
+UNSUPPORTED = {"general_products"}
+
 # The C library's functions that libcudart stands in front of.
 REPLACED = {"malloc", "calloc", "realloc", "free", "read", "write", "pread", "pwrite", "fread", "fwrite", "writev"}
 
@@ -95,7 +98,8 @@ class Findings(unittest.TestCase):
                 self.assertEqual((twin.status, twin.findings(), twin.stderr), (0, [], ""))
 
     def test_each_mistake_is_found_at_its_line_and_its_twin_is_silent(self):
-        self.assertEqual(set(MISTAKES), set(re.findall(r"CASE\((\w+)\)", (HERE / "mistakes.cu").read_text())))
+        cases = re.findall(r"CASE\((\w+)\)", (HERE / "mistakes.cu").read_text())
+        self.assertEqual(set(MISTAKES) | UNSUPPORTED, set(cases))
         self.check_every_mistake(built("mistakes"))
 
     def test_lines_survive_inlining(self):
