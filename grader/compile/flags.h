@@ -1,10 +1,9 @@
 // nvcc's flags, from a command line or an assignment, sorted by the step that each is for.
 #pragma once
 
+#include "compile/words.h"
 #include "support/arena.h"
 #include "support/failure.h"
-
-typedef LIST_OF(const char *) Words;
 
 // Compute capability 9.0a is {90, "a"}.
 typedef struct {
