@@ -46,6 +46,8 @@ vgpu_handler vgpu_access_in_parts;
 
 vgpu_handler vgpu_access_local;
 
+vgpu_update vgpu_atomic_add; // of integers
+
 // An atomic on memory that the host's own atomics may be updating. Returns the old value.
 uint64_t vgpu_update_host_memory(uint8_t *bytes, uint32_t size, vgpu_update *update, uint64_t b,
                                  uint64_t c);

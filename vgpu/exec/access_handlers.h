@@ -29,7 +29,7 @@ HOT bool distances_from_first(uint32_t distances[LANES], const void *addresses, 
         distances[lane] = (uint32_t)distance;
         beyond[lane] = is_short ? 0 : (distance + PATTERN_REACH) >> 32;
     }
-    return is_short || !(lanes_not_zero(beyond) & mask);
+    return is_short || !any_not_zero(beyond, mask);
 }
 
 HOT const vgpu_pattern *pattern_of(const vgpu_warp *warp, vgpu_site_cache *cache,
@@ -37,7 +37,7 @@ HOT const vgpu_pattern *pattern_of(const vgpu_warp *warp, vgpu_site_cache *cache
     uint32_t mask = (uint32_t)key, differences[LANES];
     FOR_ALL_LANES (lane)
         differences[lane] = distances[lane] ^ cache->pattern->from_first[lane];
-    if (__builtin_expect(cache->pattern->key == key && !(lanes_not_zero(differences) & mask), 1))
+    if (__builtin_expect(cache->pattern->key == key && !any_not_zero(differences, mask), 1))
         return cache->pattern;
     uint32_t active[LANES];
     FOR_ALL_LANES (lane)
@@ -159,6 +159,20 @@ HOT void move_elements(const vgpu_access *access, uint32_t mask, uint32_t size) 
         load_elements(access, mask, size);
 }
 
+// The commonest atomic by far, without a call for each lane.
+HOT uint32_t add_to_words(const vgpu_access *access, uint32_t mask) {
+    uint32_t *result = words_of(access->warp, access->instruction, 0);
+    const uint32_t *addends = words_of(access->warp, access->instruction, 1);
+    const uint32_t changed = lanes_not_zero(addends) & mask, *offsets = access->pattern->offsets;
+    uint8_t *origin = origin_of(access);
+    FOR_EACH_LANE (lane, mask) {
+        uint32_t *word = (uint32_t *)(origin + offsets[lane]), old = *word;
+        *word = old + addends[lane];
+        result[lane] = old;
+    }
+    return changed;
+}
+
 // Returns the lanes that changed memory.
 HOT uint32_t update_lanes(const vgpu_access *access, uint32_t mask, uint32_t size) {
     void *result = operand_of(access->warp, access->instruction, 0);
@@ -167,6 +181,8 @@ HOT uint32_t update_lanes(const vgpu_access *access, uint32_t mask, uint32_t siz
     vgpu_update *update = access->region->kind == REGION_SHARED ? access->site->update_shared
                                                                 : access->site->update_global;
     const bool on_host = access->region->address < DEVICE_WINDOW;
+    if (update == vgpu_atomic_add && size == 4 && !on_host)
+        return add_to_words(access, mask);
     uint32_t changed = 0;
     FOR_EACH_LANE (lane, mask) {
         uint8_t *bytes = origin_of(access) + access->pattern->offsets[lane];

@@ -59,7 +59,7 @@ void vgpu_prepare_block(vgpu_block *block) {
         if (!block->warps[i])
             block->warps[i] = new_warp(block, i);
         vgpu_reset_stacks(block->warps[i], block->launch->kernel->main);
-        vgpu_fill_presets(block->warps[i], true);
+        vgpu_fill_launch_presets(block->warps[i]);
     }
 }
 
@@ -92,8 +92,8 @@ void vgpu_start_block(vgpu_block *block, uint64_t index) {
         warp->path_count = 1;
         warp->polls = warp->outside_polls = warp->laps = 0;
         warp->preempted = false;
-        vgpu_fill_presets(warp, false);
     }
+    vgpu_fill_block_presets(block);
     vgpu_on_block_started(block);
     if (launch->gpu->watch)
         vgpu_on_watched_block_started(block);

@@ -85,6 +85,8 @@ HOT vgpu_vector vector_choose(uint32_t mask, vgpu_vector chosen, vgpu_vector oth
 HOT uint32_t vector_at_least(vgpu_vector words, uint32_t bound) {
 #if defined(__AVX512F__)
     return _mm512_cmpge_epu32_mask((__m512i)words, _mm512_set1_epi32((int)bound));
+#elif defined(__AVX2__)
+    return _mm256_movemask_ps((__m256)(words >= bound));
 #else
     return vector_mask((vgpu_vector)(words >= bound));
 #endif
@@ -109,6 +111,16 @@ HOT uint32_t lanes_not_zero(const uint32_t words[LANES]) {
     for (int i = 0; i < LANES; i += VECTOR_WORDS)
         mask |= vector_mask(vector_at(words + i)) << i;
     return mask;
+}
+
+// A whole warp, the usual case, takes one test in place of one for each vector.
+HOT bool any_not_zero(const uint32_t words[LANES], uint32_t mask) {
+    if (mask != ALL_LANES)
+        return lanes_not_zero(words) & mask;
+    vgpu_vector any = {0};
+    for (int i = 0; i < LANES; i += VECTOR_WORDS)
+        any |= vector_at(words + i);
+    return vector_mask(any);
 }
 
 HOT void put_words(void *to, const void *from, uint32_t mask) {

@@ -102,6 +102,18 @@ static uint64_t preset_value(const vgpu_warp *warp, const vgpu_preset *preset) {
     return coordinate(block->index, block->launch->request.grid, preset->value - BLOCK_INDEX);
 }
 
+static void broadcast(vgpu_warp *warp, const vgpu_preset *preset, uint64_t value) {
+    uint32_t *lanes = register_at(warp, preset->slot.offset);
+    if (preset->slot.bits == 1)
+        *lanes = value ? ALL_LANES : 0;
+    else if (preset->slot.bits == 64)
+        FOR_ALL_LANES (lane)
+            set_lane(lanes, lane, true, value);
+    else
+        FOR_ALL_LANES (lane)
+            set_lane(lanes, lane, false, value);
+}
+
 static void fill(vgpu_warp *warp, const vgpu_preset *preset) {
     uint32_t *lanes = register_at(warp, preset->slot.offset);
     if (preset->kind == PRESET_SPECIAL && preset->value < MULTIPROCESSOR) {
@@ -109,20 +121,29 @@ static void fill(vgpu_warp *warp, const vgpu_preset *preset) {
             lanes[lane] = special_value(warp, preset->value, lane);
         return;
     }
-    uint64_t value = preset_value(warp, preset);
-    if (preset->slot.bits == 1)
-        *lanes = value ? ALL_LANES : 0;
-    else
-        FOR_ALL_LANES (lane)
-            set_lane(lanes, lane, preset->slot.bits == 64, value);
+    broadcast(warp, preset, preset_value(warp, preset));
 }
 
-void vgpu_fill_presets(vgpu_warp *warp, bool first_block) {
+static bool differs_between_blocks(const vgpu_preset *preset) {
+    return preset->kind == PRESET_SPECIAL && preset->value >= MULTIPROCESSOR;
+}
+
+void vgpu_fill_launch_presets(vgpu_warp *warp) {
     const vgpu_kernel *kernel = warp->block->launch->kernel;
+    for (uint32_t i = 0; i < kernel->preset_count; i++)
+        if (!differs_between_blocks(&kernel->presets[i]))
+            fill(warp, &kernel->presets[i]);
+}
+
+// Each value takes a division, so it is worked out once for all warps.
+void vgpu_fill_block_presets(vgpu_block *block) {
+    const vgpu_kernel *kernel = block->launch->kernel;
     for (uint32_t i = 0; i < kernel->preset_count; i++) {
         const vgpu_preset *preset = &kernel->presets[i];
-        bool per_block = preset->kind == PRESET_SPECIAL && preset->value >= MULTIPROCESSOR;
-        if (per_block != first_block)
-            fill(warp, preset);
+        if (!differs_between_blocks(preset))
+            continue;
+        const uint64_t value = preset_value(block->warps[0], preset);
+        for (uint32_t warp = 0; warp < block->warp_count; warp++)
+            broadcast(block->warps[warp], preset, value);
     }
 }

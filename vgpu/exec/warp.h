@@ -222,6 +222,7 @@ vgpu_place vgpu_place_of(const vgpu_warp *warp, uint32_t lane, const vgpu_instru
 
 // presets.c
 int vgpu_special_register(const char *name); // -1 when there is none
-void vgpu_fill_presets(vgpu_warp *warp, bool first_block);
+void vgpu_fill_launch_presets(vgpu_warp *warp);
+void vgpu_fill_block_presets(vgpu_block *block);
 
 #endif

@@ -18,13 +18,17 @@ static f32 flushed(u64 bits) {
     return flush_denormal(f32_of_bits(bits));
 }
 
+uint64_t vgpu_atomic_add(uint64_t old, uint64_t b, uint64_t c) {
+    (void)c;
+    return old + b;
+}
+
 #define UPDATE(name, expression)                                                                   \
     static u64 name(u64 old, u64 b, u64 c) {                                                       \
         (void)old, (void)c;                                                                        \
         return expression;                                                                         \
     }
 
-UPDATE(add, old + b)
 UPDATE(add_f32, bits_of_f32(single(f32_of_bits(old) + f32_of_bits(b))))
 UPDATE(add_f32_flushing, bits_of_f32(single(flush_denormal(flushed(old) + flushed(b)))))
 UPDATE(add_f64, double_sum(old, b))
@@ -48,7 +52,7 @@ UPDATE(exchange, b)
 UPDATE(compare_and_swap, old == b ? c : old)
 
 const vgpu_atomic vgpu_atomics[] = {
-    {"add", "u32 s32 u64 s64", ATOMIC_ACCUMULATE, add, NULL},
+    {"add", "u32 s32 u64 s64", ATOMIC_ACCUMULATE, vgpu_atomic_add, NULL},
     {"add", "f32", ATOMIC_ACCUMULATE, add_f32_flushing, add_f32},
     {"add", "f64", ATOMIC_ACCUMULATE, add_f64_keeping_nans, add_f64},
     {"add", "f16", ATOMIC_ACCUMULATE, add_f16, NULL},
