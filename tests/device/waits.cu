@@ -198,7 +198,10 @@ CASE(pageable) {
     Memory m;
     std::vector<int> values(fixed ? 1 << 14 : (1 << 14) + 1);
     cudaMemcpy(m.device, values.data(), 4 * values.size(), cudaMemcpyDefault); // and: pageable
+    void *spare; // an allocation is no wait, as a card shows
+    cudaMalloc(&spare, 16);
     peek<<<1, 1, 0, m.stream>>>(m.device + values.size() - 1, m.managed);
+    cudaFree(spare);
 }
 
 CASE(free_async) {
