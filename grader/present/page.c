@@ -156,8 +156,3 @@ char *page_html(const Record *record) {
     fclose(out);
     return allocated(text);
 }
-
-bool page_write(const Record *record, const char *path, Failure *failure) {
-    OWNED char *text = page_html(record);
-    return file_write(path, text, strlen(text), failure);
-}

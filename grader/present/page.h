@@ -6,5 +6,3 @@
 
 // The source and pictures appear if the record was made `for_page`. The caller frees the text.
 char *page_html(const Record *record);
-// The same, into a file of wb's own choosing.
-bool page_write(const Record *record, const char *path, Failure *failure);

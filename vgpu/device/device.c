@@ -125,7 +125,3 @@ void vgpu_execute(vgpu_device *device, const vgpu_command *command, const void *
 size_t vgpu_count_findings(const vgpu_device *device) {
     return device->finding_count;
 }
-
-bool vgpu_has_stopped(const vgpu_device *device) {
-    return device->stopped;
-}

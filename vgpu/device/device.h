@@ -43,7 +43,6 @@ void vgpu_execute(vgpu_device *device, const vgpu_command *command, const void *
 void vgpu_finish_device(vgpu_device *device);
 
 size_t vgpu_count_findings(const vgpu_device *device);
-bool vgpu_has_stopped(const vgpu_device *device);
 
 // docs/virtual-gpu.md describes it.
 cJSON *vgpu_device_report(const vgpu_device *device);
