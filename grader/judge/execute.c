@@ -1,11 +1,11 @@
 #include "judge/execute.h"
 
 #include "judge/virtual_gpu.h"
+#include "support/clock.h"
 #include "support/files.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #define ANSWER "wb-answer.npy"
 #define JOURNAL "wb-journal"
@@ -99,12 +99,6 @@ static void collect(const TestPlan *plan, const SandboxJob *job, const SandboxRe
     execution->machine_failed = ending.machine_failed;
 }
 
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *launch) {
     Failure failure;
     char *folder = folder_make_temporary(&failure);
@@ -136,10 +130,10 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
         .gpu = launch->on_gpu,
         .companion = (const char *const *)companion.items,
     };
-    const double started = seconds_now();
+    const double started = monotonic_seconds();
     SandboxResult run =
         launch->on_gpu && plan->run_on_gpu ? plan->run_on_gpu(&job) : sandbox_run(&job);
-    execution.seconds = seconds_now() - started;
+    execution.seconds = monotonic_seconds() - started;
     collect(plan, &job, &run, launch, &execution);
     sandbox_result_free(&run);
     return execution;

@@ -1,6 +1,8 @@
 // The process that watches one job, and outlives a killed caller long enough to end it.
 #include "internal.h"
 
+#include "support/clock.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -14,7 +16,6 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 static const double TICK_SECONDS = 0.025;
@@ -156,16 +157,10 @@ static void reap(SandboxRun *run) {
         sandbox_kill_children(run->companion.pid);
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 // Answers the program's calls for a tick. Returns false if a signal cuts that short.
 static bool wait_a_tick(Watch *watch) {
-    double deadline = now() + TICK_SECONDS;
-    for (double left; (left = deadline - now()) > 0;) {
+    double deadline = monotonic_seconds() + TICK_SECONDS;
+    for (double left; (left = deadline - monotonic_seconds()) > 0;) {
         struct pollfd events[] = {{watch->signals, POLLIN, 0}, {watch->listener, POLLIN, 0}};
         if (ppoll(events, 2, &(struct timespec){0, (long)(left * 1e9)}, NULL) <= 0)
             break;
@@ -191,8 +186,9 @@ static void tick(Watch *watch) {
 // On a busy machine a report takes longer to write, so the grace too is in charged time.
 static void wait_for_end(Watch *watch, const SandboxChild *child, double grace) {
     double deadline = sandbox_meter_seconds(&watch->meter) + grace;
-    double last_moment = now() + LONGEST_GRACE_FACTOR * grace;
-    while (child->running && sandbox_meter_seconds(&watch->meter) < deadline && now() < last_moment)
+    double last_moment = monotonic_seconds() + LONGEST_GRACE_FACTOR * grace;
+    while (child->running && sandbox_meter_seconds(&watch->meter) < deadline &&
+           monotonic_seconds() < last_moment)
         tick(watch);
 }
 

@@ -1,25 +1,19 @@
 #include "class/run/progress.h"
 
 #include "present/console.h"
+#include "support/clock.h"
 #include "support/text.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { SECONDS_BETWEEN_LOG_LINES = 10 };
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 static char *time_left(const Progress *progress) {
     if (!progress->done || progress->done == progress->total)
         return text_copy("");
-    double each = (now() - progress->started) / (double)progress->done;
+    double each = (monotonic_seconds() - progress->started) / (double)progress->done;
     double left = ceil(each * (double)(progress->total - progress->done));
     return left < 100 ? text_format(", about %.0f s left", left)
                       : text_format(", about %.0f min left", left / 60);
@@ -32,11 +26,11 @@ static void show(Progress *progress) {
         console_progress("%s", line);
     else
         fprintf(stderr, "%s\n", line);
-    progress->shown = now();
+    progress->shown = monotonic_seconds();
 }
 
 Progress progress_start(size_t total) {
-    Progress progress = {.total = total, .started = now()};
+    Progress progress = {.total = total, .started = monotonic_seconds()};
     if (isatty(STDERR_FILENO))
         show(&progress);
     return progress;
@@ -44,7 +38,8 @@ Progress progress_start(size_t total) {
 
 void progress_step(Progress *progress) {
     progress->done++;
-    if (isatty(STDERR_FILENO) || now() - progress->shown >= SECONDS_BETWEEN_LOG_LINES ||
+    if (isatty(STDERR_FILENO) ||
+        monotonic_seconds() - progress->shown >= SECONDS_BETWEEN_LOG_LINES ||
         progress->done == progress->total)
         show(progress);
 }
