@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 typedef struct {
-    const char *report, *device;
+    const char *report, *device, *architecture;
     char **command;
 } Request;
 
@@ -39,6 +39,7 @@ static Request parse(int argc, char **argv) {
         .options = (const Option[]){{"--report", "FILE", "write the findings and counters as JSON",
                                      &request.report},
                                     DEVICE_OPTION(&request.device),
+                                    ARCHITECTURE_OPTION(&request.architecture, "the project's"),
                                     {0}},
         .rest = &request.command};
     options_parse(&usage, argc, argv);
@@ -142,6 +143,12 @@ static char *make_folder(Failure *failure) {
     return folder;
 }
 
+// Both the adapter of nvcc and the programs go by the variable.
+static void choose_profile(const Machine *machine, Architecture named) {
+    OWNED char *name = text_format("sm_%d", vgpu_capability(machine_profile(machine, named)));
+    setenv(VGPU_ARCHITECTURE_VARIABLE, name, true);
+}
+
 int command_exec(int argc, char **argv) {
     const Request request = parse(argc, argv);
     Failure failure;
@@ -156,6 +163,8 @@ int command_exec(int argc, char **argv) {
                 machine.device_name);
     else if (!folder || !exec_prepare(&machine, folder, &failure))
         return report_failure(&failure);
+    if (request.architecture && !machine.on_gpu)
+        choose_profile(&machine, option_architecture(request.architecture));
     SandboxResult run = {0};
     if (!run_command(request.command, &run, &failure))
         return report_failure(&failure);

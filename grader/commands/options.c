@@ -149,6 +149,13 @@ DeviceChoice option_device(const char *value) {
     option_refuse("--device", "auto, cpu or gpu", value);
 }
 
+Architecture option_architecture(const char *value) {
+    Architecture named = {0};
+    if (value && !architecture_read(value, &named))
+        option_refuse("-arch", "an architecture such as sm_80", value);
+    return named;
+}
+
 static bool parse_whole_number(const char *text, uint64_t *number) {
     char *end;
     errno = 0;

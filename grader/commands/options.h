@@ -43,6 +43,9 @@ void options_parse(const Usage *usage, int argc, char **argv);
 #define DEVICE_OPTION(value)                                                                       \
     { "--device", "auto|cpu|gpu", "a real GPU or the virtual one (auto prefers real)", value }
 
+#define ARCHITECTURE_OPTION(value, whose)                                                          \
+    { "-arch", "sm_NN", "the GPU to compile for and pose as, in place of " whose, value }
+
 #define SEED_OPTION(value)                                                                         \
     { "--seed", "N", "other random data; the same number gives the same data", value }
 #define COUNTERS_OPTION(value)                                                                     \
@@ -50,6 +53,7 @@ void options_parse(const Usage *usage, int argc, char **argv);
 
 // Each reads an option's value, gives the default for NULL, and exits with 2 on a bad one.
 DeviceChoice option_device(const char *value);
+Architecture option_architecture(const char *value);
 uint64_t option_seed(const char *value);
 // The default is the number of cores that this process may use.
 int option_jobs(const char *value);

@@ -15,7 +15,7 @@
 #include <string.h>
 
 typedef struct {
-    const char *json, *html, *only, *seed, *data, *device, *counters, *jobs;
+    const char *json, *html, *only, *seed, *data, *device, *architecture, *counters, *jobs;
     Inquiry inquiry;
 } Request;
 
@@ -58,6 +58,7 @@ static Request parse(int argc, char **argv, CommandLine *line) {
                     SEED_OPTION(&request.seed),
                     {"--data", "DIR", "use the numbered dataset folders in DIR", &request.data},
                     DEVICE_OPTION(&request.device),
+                    ARCHITECTURE_OPTION(&request.architecture, "the assignment's"),
                     {"--jobs", "N", "datasets to run at once (default: one for each core)",
                      &request.jobs},
                     {0}},
@@ -88,6 +89,7 @@ static char *repeat_command(const Request *request, const Operands *operands) {
     add_option(&words, "--seed", request->seed);
     add_option(&words, "--data", request->data);
     add_option(&words, "--device", request->device);
+    add_option(&words, "-arch", request->architecture);
     return strings_join(&words, " ");
 }
 
@@ -198,8 +200,12 @@ static bool begin(Session *session, Names words) {
     Failure *failure = &session->failure;
     if (request->seed && request->data)
         return fail(failure, "--seed makes datasets, so it does not go with --data");
-    return operands_open(words, &session->operands, failure) &&
-           (!request->html || output_check(request->html, &OUTPUT_PAGE, failure)) &&
+    if (!operands_open(words, &session->operands, failure))
+        return false;
+    if (request->architecture)
+        session->operands.assignment.flags.architecture =
+            option_architecture(request->architecture);
+    return (!request->html || output_check(request->html, &OUTPUT_PAGE, failure)) &&
            janitor_start(failure) &&
            machine_find(option_device(request->device), &session->machine, failure) &&
            (session->generated = folder_make_temporary(failure));

@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The newest architecture that every supported nvcc knows.
-enum { NEWER_ARCHITECTURE = 90 };
-
 #define CUDA_LIBRARIES                                                                             \
     "cublas|cufft|curand|cusparse|cusolver|cudnn|cutensor|nccl|nvrtc|nvtx|nvjpeg|nvml|npp"
 
@@ -130,22 +127,26 @@ static bool may_need_newer_gpu(const Build *build, const Unit *failed) {
 static bool blame_architecture(const Build *build, const Unit *failed, Program *program,
                                bool *runs_on_gpu) {
     const Machine *machine = build->machine;
-    int wanted = build->staged.flags->architecture.number;
-    bool on_newer =
-        machine->on_gpu && machine->native && machine->architecture > VIRTUAL_ARCHITECTURE;
+    const vgpu_profile *profile = build->profile, *newest = &VGPU_PROFILES[VGPU_PROFILE_COUNT - 1];
+    const int ours = vgpu_capability(profile), named = build->staged.flags->architecture.number;
+    bool on_newer = machine->on_gpu && machine->native && machine->architecture > ours;
     CompileOptions newer = failed->options;
     newer.lean = false;
-    newer.architecture = wanted > VIRTUAL_ARCHITECTURE ? wanted : NEWER_ARCHITECTURE;
+    newer.architecture = named > ours ? named : vgpu_capability(newest);
     if (on_newer)
         newer.architecture = machine->architecture;
-    bool compiles_newer = may_need_newer_gpu(build, failed) && compiles(build, newer);
+    bool compiles_newer =
+        newer.architecture > ours && may_need_newer_gpu(build, failed) && compiles(build, newer);
     *runs_on_gpu = compiles_newer && on_newer;
     if (!compiles_newer &&
         !text_matches(failed->result.output, "^ptxas.*(requires|not supported on) \\.target"))
         return false;
+    OWNED char *choice = text_format(" With -arch=sm_%d it is %d.%d.", vgpu_capability(newest),
+                                     newest->major, newest->minor);
     conclude(program, STATUS_UNSUPPORTED,
-             text_copy("It compiles only for a GPU newer than compute capability 7.5, which is "
-                       "what the virtual GPU is."));
+             text_format("It compiles only for a GPU newer than compute capability %d.%d, which is "
+                         "what the virtual GPU is.%s",
+                         profile->major, profile->minor, profile == newest ? "" : choice));
     return true;
 }
 

@@ -116,6 +116,7 @@ static bool begin(const Machine *machine, const Submission *submission, SandboxM
         return false;
     }
     build->relocatable = build->staged.flags->relocatable;
+    program->profile = build->profile = machine_profile(machine, build->staged.flags->architecture);
     return copy_new_files(build, program);
 }
 

@@ -51,10 +51,11 @@ typedef struct {
     bool compiled;   // nvcc took them, so any failure is the linker's
     // After a compile-error: the headers that are nowhere, and the functions that nothing defines.
     Strings missing_headers, undefined_symbols;
-    char *file;        // the submission's shown name
-    char *folder;      // holds the executables, until program_free
-    char *virtual_exe; // NULL unless the status is passed
-    char *gpu_exe;     // only if the machine is on_gpu; an unsupported program may have one
+    char *file;                  // the submission's shown name
+    char *folder;                // holds the executables, until program_free
+    const vgpu_profile *profile; // that the virtual GPU must have
+    char *virtual_exe;           // NULL unless the status is passed
+    char *gpu_exe; // only if the machine is on_gpu; an unsupported program may have one
 } Program;
 
 Program compile(const Machine *machine, const Submission *submission, SandboxMode mode);

@@ -2,7 +2,6 @@
 
 #include "support/text.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,8 +46,7 @@ static const FlagGroup GROUPS[] = {
      "--Wdefault-stream-launch -Wmissing-launch-bounds --Wmissing-launch-bounds "
      "-Wext-lambda-captures-this --Wext-lambda-captures-this -Wno-deprecated-declarations "
      "--Wno-deprecated-declarations -err-no --display-error-number "},
-    {FLAG_DROPPED, true,
-     " -code --gpu-code -cudart --cudart -cudadevrt --cudadevrt -t --threads --machine "},
+    {FLAG_DROPPED, true, " -cudart --cudart -cudadevrt --cudadevrt -t --threads --machine "},
     {FLAG_DROPPED, false,
      " -g --debug -lineinfo --generate-line-info -m64 --m64 -link --link -run --run -src-in-ptx "
      "--source-in-ptx -Wno-deprecated-gpu-targets --Wno-deprecated-gpu-targets "
@@ -64,7 +62,8 @@ static const FlagGroup GROUPS[] = {
     {FLAG_FORCED_INCLUDE, true, " -include --pre-include "},
     {FLAG_LIBRARY_FOLDER, true, " -L --library-path "},
     {FLAG_LIBRARY, true, " -l --library "},
-    {FLAG_ARCHITECTURE, true, " -arch --gpu-architecture -gencode --generate-code "},
+    {FLAG_ARCHITECTURE, true,
+     " -arch --gpu-architecture -code --gpu-code -gencode --generate-code "},
     {FLAG_RELOCATABLE, true, " -rdc --relocatable-device-code "},
     {FLAG_DEVICE_DEBUG, false, " -G --device-debug "},
     {FLAG_LANGUAGE, true, " -x --x "},
@@ -110,23 +109,6 @@ static void add_linker_options(Flags *flags, const char *value, Arena *arena) {
     }
 }
 
-// A program that is built for several architectures must work on the oldest.
-static bool read_architecture(Flags *flags, const char *value) {
-    if (!strcmp(value, "native") || !strcmp(value, "all") || !strcmp(value, "all-major"))
-        return true;
-    const char *name = strstr(value, "arch=") ? strstr(value, "arch=") + strlen("arch=") : value;
-    if (!text_starts_with(name, "sm_") && !text_starts_with(name, "compute_"))
-        return false;
-    char *end;
-    long number = strtol(strchr(name, '_') + 1, &end, 10);
-    Architecture named = {(int)number, {islower((unsigned char)*end) ? *end++ : '\0'}};
-    if (number < 10 || number > 999 || (*end && *end != ','))
-        return false;
-    if (!flags->architecture.number || named.number < flags->architecture.number)
-        flags->architecture = named;
-    return true;
-}
-
 // `value` is NULL for a flag that takes none.
 static bool use_flag(Flags *flags, FlagUse use, const char *name, const char *value, Arena *arena,
                      Failure *failure) {
@@ -168,7 +150,7 @@ static bool use_flag(Flags *flags, FlagUse use, const char *name, const char *va
         add_parts(&flags->libraries, value, ",", arena);
         break;
     case FLAG_ARCHITECTURE:
-        return read_architecture(flags, value) ||
+        return architecture_read(value, &flags->architecture) ||
                fail(failure, "%s needs an architecture such as sm_80, not '%s'", name, value);
     case FLAG_RELOCATABLE:
         flags->relocatable = strcmp(value, "true") == 0;

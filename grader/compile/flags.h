@@ -1,15 +1,10 @@
 // nvcc's flags, from a command line or an assignment, sorted by the step that each is for.
 #pragma once
 
+#include "compile/architecture.h"
 #include "compile/words.h"
 #include "support/arena.h"
 #include "support/failure.h"
-
-// Compute capability 9.0a is {90, "a"}.
-typedef struct {
-    int number; // 0 where no flag names one
-    char suffix[2];
-} Architecture;
 
 // Start with {0}. Paths are as the user wrote them.
 typedef struct {
@@ -21,7 +16,7 @@ typedef struct {
     Words library_folders;        // -L
     Words libraries;              // -l
     Words objects;                // object files and libraries, named by their paths
-    Architecture architecture;    // the oldest that -arch and -gencode name
+    Architecture architecture;    // the newest that -arch, -code and -gencode name
     bool relocatable;             // -rdc=true
     bool device_debug;            // -G
     bool all_cuda;                // -x cu

@@ -132,7 +132,7 @@ bool machine_use_gpu(Machine *machine, Failure *failure) {
     if (driver_major < machine->version / 100)
         return fail(failure, "the driver of the %s is for CUDA %d, too old for this nvcc", name,
                     driver_major);
-    if (!native && architecture < VIRTUAL_ARCHITECTURE)
+    if (!native && architecture < vgpu_capability(&VGPU_PROFILES[0]))
         return fail(failure, "the %s is too old for this nvcc", name);
     machine->on_gpu = true;
     machine->gpu_count = count;
@@ -150,6 +150,10 @@ bool machine_find(DeviceChoice choice, Machine *machine, Failure *failure) {
         return false;
     return choice == DEVICE_CPU || machine_use_gpu(machine, failure) || choice == DEVICE_AUTO ||
            fail_within(failure, "no GPU can be used (--device cpu takes the virtual one)");
+}
+
+const vgpu_profile *machine_profile(const Machine *machine, Architecture named) {
+    return vgpu_nearest_profile(named.number ?: machine->architecture);
 }
 
 void machine_add_matches(Strings *paths, const char *folder, const char *pattern) {

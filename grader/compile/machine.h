@@ -1,6 +1,8 @@
 // The compiler and the device that programs are built with and run on.
 #pragma once
 
+#include "compile/architecture.h"
+#include "protocol/profile.h"
 #include "support/failure.h"
 #include "support/text.h"
 
@@ -10,7 +12,6 @@
 // In wb's tree.
 #define DEVICE_PROGRAM "libexec/wb/device"
 #define CLIENT_LIBRARIES "lib/wb"
-enum { VIRTUAL_ARCHITECTURE = 75 };
 
 typedef enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU } DeviceChoice;
 
@@ -34,6 +35,9 @@ bool machine_find(DeviceChoice choice, Machine *machine, Failure *failure);
 
 // Switches the machine to its real GPU, or says why that cannot be used.
 bool machine_use_gpu(Machine *machine, Failure *failure);
+
+// The card that the virtual GPU poses as: the nearest to the one named, or else to the real GPU.
+const vgpu_profile *machine_profile(const Machine *machine, Architecture named);
 
 // The toolkit's file that matches a pattern such as "libcublas.so*", or NULL.
 char *machine_library(const Machine *machine, const char *pattern);

@@ -147,27 +147,21 @@ static ToolResult run_tool(const Build *build, const Strings *argv) {
     return result;
 }
 
-// With its suffix, as in "90a", if the flags name it so.
-static char *architecture_name(const Build *build, int number) {
-    Architecture wanted = build->staged.flags->architecture;
-    return text_format("%d%s", number, number == wanted.number ? wanted.suffix : "");
-}
-
-// sm_75 is there because only ptxas enforces the limits of the card that the virtual GPU poses
-// as. A real GPU gets native code, since a driver older than the toolkit cannot load its PTX. That
-// code uses the features of the flags' architecture, as far as the card has them.
+// The virtual GPU runs PTX, but only ptxas counts registers and enforces the limits of the card
+// that it poses as. A real GPU gets native code, since a driver older than the toolkit cannot load
+// its PTX. That code uses the features of the flags' architecture, as far as the card has them.
 static void add_architectures(Strings *argv, const Build *build, int only) {
     const Machine *machine = build->machine;
-    int base = only ? only : VIRTUAL_ARCHITECTURE, real = machine->architecture;
-    OWNED char *name = architecture_name(build, base);
+    const Architecture named = build->staged.flags->architecture;
+    int base = only ?: vgpu_capability(build->profile), real = machine->architecture;
+    OWNED char *name = architecture_name(base, named);
     strings_add(argv, "-gencode=arch=compute_%s,code=compute_%s", name, name);
     strings_add(argv, "-gencode=arch=compute_%s,code=sm_%s", name, name);
     if (only || !machine->on_gpu || !machine->native || real == base)
         return;
-    int wanted = build->staged.flags->architecture.number;
-    int features = wanted > base ? wanted : base;
+    int features = named.number > base ? named.number : base;
     if (features >= real) {
-        OWNED char *real_name = architecture_name(build, real);
+        OWNED char *real_name = architecture_name(real, named);
         strings_add(argv, "-gencode=arch=compute_%s,code=sm_%s", real_name, real_name);
     } else {
         strings_add(argv, "-gencode=arch=compute_%d,code=sm_%d", features, real);

@@ -7,6 +7,7 @@
 
 typedef struct {
     const Machine *machine;
+    const vgpu_profile *profile; // of the virtual GPU
     SandboxMode mode;
     const char *folder;
     Staged staged;

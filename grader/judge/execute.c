@@ -116,7 +116,9 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
     OWNED_STRINGS companion = {0};
     add_environment(plan, folder, &environment);
     if (!launch->on_gpu) {
-        virtual_gpu_prepare(plan->machine, &companion, &environment);
+        const Architecture named = plan->assignment->flags.architecture;
+        virtual_gpu_prepare(plan->machine, machine_profile(plan->machine, named), &companion,
+                            &environment);
         strings_add_all(&companion, launch->device_options);
     }
     machine_readable(plan->machine, &readable);

@@ -6,7 +6,8 @@
 #include "sandbox/sandbox.h"
 
 // Gives the job's `companion`, and adds to its environment what makes the program use it.
-void virtual_gpu_prepare(const Machine *machine, Strings *companion, Strings *environment);
+void virtual_gpu_prepare(const Machine *machine, const vgpu_profile *profile, Strings *companion,
+                         Strings *environment);
 
 // Places in the `sources`, which may be NULL, get their lines' text.
 DeviceReport virtual_gpu_report(const SandboxResult *run, const Sources *sources, Arena *arena);

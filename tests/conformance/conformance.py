@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Checks the virtual GPU against output recorded on a real GPU, or records that output again.
 
-A program is AREA/NAME.cu, and its output is AREA/NAME.expected. Two comments steer it:
+A program is AREA/NAME.cu, and its output is AREA/NAME.expected. Comments steer it:
+    // arch: 80          the PTX is for compute_80, and the virtual GPU has that profile
     // cases: a b c      it runs once for each word, which it gets as its argument
     // may find: api     the kinds of error that it provokes on purpose
 Programs that print digests print every value instead when given --verbose.
@@ -11,7 +12,6 @@ import argparse
 import difflib
 import lzma
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -27,12 +27,8 @@ def name_of(source):
     return f"{source.parent.name}/{source.stem}"
 
 
-def directive(source, key):
-    return " ".join(re.findall(rf"^// {key}: (.*)", source.read_text(), re.MULTILINE)).split()
-
-
 def run_cases(source, program):
-    cases = directive(source, "cases")
+    cases = programs.directive(source, "cases")
     if not cases:
         return [("", programs.run(program))]
     return [(f"== {case}\n", programs.run(program, case)) for case in cases]
@@ -69,7 +65,7 @@ def check(source, options):
     faults = list(difflib.unified_diff(expected, actual, "recorded", "virtual GPU", n=0, lineterm=""))
     if faults:
         faults += [run.stderr for _, run in runs if run.status]
-    allowed = directive(source, "may find")
+    allowed = programs.directive(source, "may find")
     errors = [finding for _, run in runs for finding in run.findings("error")]
     return faults + [f"false alarm: {f['message']} {f['locations']}" for f in errors if f["kind"] not in allowed]
 

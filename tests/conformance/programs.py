@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TIME_LIMIT_SECONDS = 300
+DEFAULT_ARCHITECTURE = "75"
 
 
 @dataclass
@@ -50,10 +51,19 @@ def uses_cublas(source: Path):
     return "#include <cublas" in with_headers(source)
 
 
-def compiler(options):
+def directive(source: Path, key):
+    """The words of the comments `// KEY: ...`."""
+    return " ".join(re.findall(rf"^// {key}: (.*)", source.read_text(), re.MULTILINE)).split()
+
+
+def architecture(source: Path):
+    return "compute_" + (directive(source, "arch") or [DEFAULT_ARCHITECTURE])[0]
+
+
+def compiler(source: Path, options):
     # Every device gets the same PTX, so that a difference is the device's own.
     detail = "-G" if options.debug else "-lineinfo"
-    return [options.nvcc, "-std=c++17", "-arch=compute_75", "-g", detail]
+    return [options.nvcc, "-std=c++17", f"-arch={architecture(source)}", "-g", detail]
 
 
 @functools.cache
@@ -70,7 +80,7 @@ def client_libraries(options):
 
 def build_virtual(source: Path, options, flags=()):
     """Compiles the source unless that was done before, and links it with the virtual GPU."""
-    command = [*compiler(options), "-code=compute_75", *flags]
+    command = [*compiler(source, options), f"-code={architecture(source)}", *flags]
     recipe = call(options.nvcc, "--version") + " ".join(command[1:]) + with_headers(source)
     name = f"{source.stem}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
     folder = options.build.resolve() / "tests" / "programs"
@@ -88,8 +98,8 @@ def build_virtual(source: Path, options, flags=()):
 def build_real(source: Path, options, folder: Path):
     capability = call("nvidia-smi", "--id=0", "--query-gpu=compute_cap", "--format=csv,noheader")
     program = folder / f"{source.parent.name}-{source.stem}"
-    code = f"-code=sm_{capability.strip().replace('.', '')},compute_75"
-    call(*compiler(options), code, source, "-o", program, *(["-lcublas"] if uses_cublas(source) else []))
+    code = f"-code=sm_{capability.strip().replace('.', '')},{architecture(source)}"
+    call(*compiler(source, options), code, source, "-o", program, *(["-lcublas"] if uses_cublas(source) else []))
     return program
 
 

@@ -52,7 +52,7 @@ static bool carry_on(void *context, const vgpu_launch *launch, double seconds) {
 }
 
 void client_open(test_client *client) {
-    vgpu_profile profile = VGPU_DEFAULT_PROFILE;
+    vgpu_profile profile = *vgpu_nearest_profile(0);
     profile.memory_bytes = 1 << 20;
     profile.multiprocessors = 1;
     *client = (test_client){.file = memfd_create("test", MFD_ALLOW_SEALING), .patience = 20};
@@ -61,7 +61,7 @@ void client_open(test_client *client) {
         abort();
     client->area =
         vgpu_map_shared(file, (vgpu_range){0, sizeof *client->area}, NULL, PROT_READ | PROT_WRITE);
-    client->device = vgpu_create_device(&profile, &(vgpu_options){0}, file,
+    client->device = vgpu_create_device(&(vgpu_options){.profile = &profile}, file,
                                         (vgpu_port){client, receive, carry_on});
     vgpu_range window = {1ULL << 40, 16 << 20};
     client_send(client, (vgpu_command){COMMAND_HELLO, .hello = {VGPU_PROTOCOL_VERSION, 13, window}},

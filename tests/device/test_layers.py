@@ -29,7 +29,7 @@ class Layers(unittest.TestCase):
     def test_the_devices_side_has_no_mutable_statics(self):
         table = subprocess.run(["objdump", "-t", *libraries], capture_output=True, text=True, check=True).stdout
         objects = re.findall(r"^\w+ .{6}[O ] (\.[\w.]+|\*COM\*)\t\w+ +(\w.*)$", table, re.MULTILINE)
-        self.assertIn("VGPU_DEFAULT_PROFILE", [name for _, name in objects])
+        self.assertIn("VGPU_PROFILES", [name for _, name in objects])
         writable = re.compile(r"\.t?bss|\.tdata|\.data(?!\.rel\.ro)|\*COM")
         self.assertEqual([name for section, name in objects if writable.match(section)], [])
 

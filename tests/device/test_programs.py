@@ -146,7 +146,7 @@ class Processes(unittest.TestCase):
             with self.subTest(mode), tempfile.TemporaryDirectory() as folder:
                 compiled, library = Path(folder) / "library.o", Path(folder) / "library.so"
                 flags = ["-Xfatbin=-compress-all", "-Xcompiler=-fPIC", *([f"--compress-mode={mode}"] if mode else [])]
-                programs.call(*programs.compiler(options), *flags, "-c", source, "-o", compiled)
+                programs.call(*programs.compiler(source, options), *flags, "-c", source, "-o", compiled)
                 programs.call("c++", "-shared", compiled, "-o", library, *programs.client_libraries(options))
                 run = programs.run(sys.executable, "-c", f"import ctypes; ctypes.CDLL('{library}').run()")
                 (finding,) = run.findings()

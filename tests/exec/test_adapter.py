@@ -12,6 +12,7 @@ LAUNCH = """
 __global__ void kernel() { %s }
 int main() { kernel<<<1, 1>>>(); return cudaDeviceSynchronize(); }
 """
+DEFAULT = "75"
 REBUILD = "Build it afresh inside `wb exec`"
 
 
@@ -19,29 +20,33 @@ class Arguments(ExecCase):
     def plan(self, flags, setting=""):
         return self.exec(f"{setting} nvcc --dryrun -c a.cu {flags}").stderr
 
-    def assert_for_the_virtual_gpu(self, plan):
-        self.assertEqual(set(re.findall(r"(?:compute|sm|lto)_(\d+)", plan)), {"75"}, plan)
+    def assert_for_the_virtual_gpu(self, plan, target):
+        self.assertEqual(set(re.findall(r"(?:compute|sm|lto)_(\d+)", plan)), {target}, plan)
         self.assertIn("kind=ptx", plan.replace("profile=compute", "kind=ptx"))
         self.assertNotIn("warning", plan)
 
     def test_every_way_to_name_a_target(self):
         self.write("inner.txt", "-gencode 'arch=compute_30,code=sm_30'")
         self.write("outer.txt", '-DKEPT="a b"\r\n--options-file inner.txt\r\n')
-        for flags in (
-            "",
-            "-arch sm_20",
-            "-arch=all",
-            "--gpu-architecture=compute_50 --gpu-code sm_50,sm_52",
-            "--generate-code=arch=compute_90,code=[sm_90]",
-            "-dlto -rdc=true -gencode arch=compute_80,code=lto_80",
-            "-G",
-            "-optf outer.txt",
+        for flags, target in (
+            ("", DEFAULT),
+            ("-arch sm_20", "75"),
+            ("-arch=all", DEFAULT),
+            ("--gpu-architecture=compute_50 --gpu-code sm_50,sm_52", "75"),
+            ("-arch=compute_80 -code=sm_80,sm_87", "86"),
+            ("--generate-code=arch=compute_89,code=[sm_89] -gencode arch=compute_70,code=sm_70", "89"),
+            ("-arch=sm_90a", "90"),
+            ("-arch=sm_120", "90"),
+            ("-dlto -rdc=true -gencode arch=compute_80,code=lto_80", "80"),
+            ("-G", DEFAULT),
+            ("-optf outer.txt", "75"),
         ):
             with self.subTest(flags):
-                self.assert_for_the_virtual_gpu(self.plan(flags))
+                self.assert_for_the_virtual_gpu(self.plan(flags), target)
+        self.assertIn("compute_90a", self.plan("-arch=sm_90a"))
         self.assertIn("KEPT=a b", self.plan("-optf outer.txt"))
         plan = self.plan("", "NVCC_APPEND_FLAGS='-arch=sm_35 -DKEPT'")
-        self.assert_for_the_virtual_gpu(plan)
+        self.assert_for_the_virtual_gpu(plan, "75")
         self.assertIn("KEPT", plan)
 
     def test_another_tools_option_is_kept(self):
@@ -104,12 +109,13 @@ class Arguments(ExecCase):
 class Binaries(ExecCase):
     def test_code_for_a_newer_card_builds_and_is_unsupported(self):
         self.write("a.cu", LAUNCH % 'asm("cp.async.wait_all;");')
-        self.assertIn("compiles for sm_80", self.exec("nvcc -arch=sm_80 a.cu").stderr)
-        self.assertIn("newer than compute", self.exec("./a.out", status=2).report["message"])
+        on_an_older = ("exec", "--device=cpu", "-arch=sm_75", "--")
+        self.assertIn("compiles for sm_80", self.wb(*on_an_older, "nvcc", "-arch=sm_80", "a.cu", status=0).stderr)
+        self.assertIn("newer than compute", self.wb(*on_an_older, "./a.out", status=2).stderr)
 
     def test_an_error_is_shown_once(self):
         self.write("a.cu", "#error mistaken\n")
-        run = self.exec("nvcc -arch=sm_80 -c a.cu", status=1)
+        run = self.exec("WB_VGPU_ARCH=sm_75 nvcc -arch=sm_80 -c a.cu", status=1)
         self.assertEqual(run.stderr.count("error: #error mistaken"), 1)
 
     def test_built_outside(self):

@@ -12,6 +12,8 @@ cudaError_t vgpu_do_hello(vgpu_device *device, const vgpu_command *command, cons
     WELL_FORMED(command->hello.version == VGPU_PROTOCOL_VERSION);
     WELL_FORMED(vgpu_set_window(&device->host_memory, command->hello.window));
     device->greeted = true;
+    vgpu_adopt_profile(device,
+                       device->options.profile ?: vgpu_nearest_profile(command->hello.capability));
     device->toolkit_major = (int)command->hello.toolkit_major;
     // The NULs after it end a name, a text and the list, wherever it was cut.
     device->sources = vgpu_needed(calloc(command->payload_size + SOURCE_LIST_ENDING, 1));

@@ -20,7 +20,7 @@ vgpu_command_handler vgpu_do_hello, vgpu_do_text, vgpu_do_finding;
 vgpu_command_handler vgpu_do_ending, vgpu_do_close;
 // settings.c
 vgpu_command_handler vgpu_do_get_limit, vgpu_do_set_limit, vgpu_do_reset;
-void vgpu_reset_limits(vgpu_device *device);
+void vgpu_adopt_profile(vgpu_device *device, const vgpu_profile *profile);
 // allocations.c
 vgpu_command_handler vgpu_do_allocate, vgpu_do_free, vgpu_do_describe, vgpu_do_memory_info;
 // copies.c

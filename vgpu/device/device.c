@@ -49,30 +49,25 @@ static const struct {
     [COMMAND_BLAS] = {vgpu_do_blas},
 };
 
-vgpu_device *vgpu_create_device(const vgpu_profile *profile, const vgpu_options *options,
-                                vgpu_shared_file file, vgpu_port port) {
+vgpu_device *vgpu_create_device(const vgpu_options *options, vgpu_shared_file file,
+                                vgpu_port port) {
     vgpu_device *device = vgpu_needed(calloc(1, sizeof *device));
-    device->profile = *profile;
     device->options = *options;
     device->port = port;
     device->checks = vgpu_create_checks();
     vgpu_on_finding(device->checks, vgpu_announce_finding, device);
-    vgpu_limits limits = {.multiprocessors = profile->multiprocessors,
-                          .threads_per_multiprocessor = profile->threads_per_multiprocessor,
-                          .blocks_per_multiprocessor = profile->blocks_per_multiprocessor};
     vgpu_hooks hooks = {.context = device,
                         .host_region_near = vgpu_host_region_near,
                         .allocate_managed = vgpu_allocate_managed_variable,
                         .before_host_access = vgpu_before_kernel_host_access,
                         .print = vgpu_send_output,
                         .carry_on = vgpu_launch_may_carry_on};
-    device->gpu = vgpu_create_gpu(limits, hooks, device->checks);
+    device->gpu = vgpu_create_gpu((vgpu_limits){0}, hooks, device->checks);
     if (options->has_junk)
         device->gpu->global_junk = device->gpu->shared_junk = options->junk;
     vgpu_open_lineage(device);
     if (options->watch)
         device->gpu->watch = vgpu_create_watch(options->watch);
-    vgpu_reset_limits(device);
     vgpu_open_host_memory(&device->host_memory, file);
     vgpu_open_queue(&device->queue);
     return device;

@@ -25,15 +25,12 @@ typedef struct {
     bool (*carry_on)(void *context, const vgpu_launch *launch, double seconds);
 } vgpu_port;
 
-extern const vgpu_profile VGPU_DEFAULT_PROFILE;
-
 // Makes an empty memfd into the file that devices share with their clients. Sets errno if it
 // cannot.
 bool vgpu_prepare_shared_file(int descriptor);
 
 // The file's part must be unused. The caller keeps the descriptor open.
-vgpu_device *vgpu_create_device(const vgpu_profile *profile, const vgpu_options *options,
-                                vgpu_shared_file file, vgpu_port port);
+vgpu_device *vgpu_create_device(const vgpu_options *options, vgpu_shared_file file, vgpu_port port);
 void vgpu_destroy_device(vgpu_device *device);
 
 // The command and its payload must be copies that the client cannot change.

@@ -9,7 +9,7 @@
 enum { USUAL_REGISTERS = 32, MOST_REGISTERS = 255 };
 
 // Each quarter of a multiprocessor has its own registers, and hands them to warps in batches.
-enum { QUARTERS = 4, REGISTER_BATCH = 256, SHARED_BATCH = 256 };
+enum { QUARTERS = 4, REGISTER_BATCH = 256 };
 
 cudaError_t vgpu_do_load_module(vgpu_device *device, const vgpu_command *command,
                                 const void *payload) {
@@ -105,8 +105,9 @@ int vgpu_resident_blocks(const vgpu_profile *profile, const vgpu_function *funct
                          uint64_t dynamic_shared_bytes) {
     if (dynamic_shared_bytes > (uint64_t)function->max_dynamic_shared_bytes)
         return 0;
-    uint64_t shared =
-        vgpu_round_up(function->facts->shared_bytes + dynamic_shared_bytes, SHARED_BATCH);
+    uint64_t shared = vgpu_round_up(function->facts->shared_bytes + dynamic_shared_bytes +
+                                        profile->reserved_shared_bytes,
+                                    profile->shared_batch_bytes);
     int by_shared = (int)(profile->shared_bytes_per_multiprocessor / MAX(shared, 1));
     int by_threads = (int)(vgpu_threads_with_registers(profile, function) /
                            vgpu_round_up(threads, VGPU_WARP_THREADS));

@@ -6,11 +6,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "protocol/profile.h"
+
 // Read-backs are grouped by their line and kernel (device/lineage/lineage.h). Groups past this many
 // join the last.
 enum { VGPU_READ_BACK_GROUPS = 16 };
 
 typedef struct {
+    const vgpu_profile *profile; // NULL leaves the choice to the program
+
     bool has_junk;
     uint8_t junk; // fills device and shared memory that nothing has written
 

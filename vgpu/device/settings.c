@@ -10,7 +10,7 @@ static void apply_limits(vgpu_device *device) {
     device->gpu->limits.stack_bytes = device->limits[cudaLimitStackSize];
 }
 
-void vgpu_reset_limits(vgpu_device *device) {
+static void reset_limits(vgpu_device *device) {
     memset(device->limits, 0, sizeof device->limits);
     device->limits[cudaLimitStackSize] = device->profile.stack_bytes;
     device->limits[cudaLimitMallocHeapSize] = device->profile.heap_bytes;
@@ -18,6 +18,15 @@ void vgpu_reset_limits(vgpu_device *device) {
     device->limits[cudaLimitDevRuntimePendingLaunchCount] = 2048;
     device->limits[cudaLimitMaxL2FetchGranularity] = 64;
     apply_limits(device);
+}
+
+void vgpu_adopt_profile(vgpu_device *device, const vgpu_profile *profile) {
+    device->profile = *profile;
+    vgpu_limits *limits = &device->gpu->limits;
+    limits->multiprocessors = profile->multiprocessors;
+    limits->threads_per_multiprocessor = profile->threads_per_multiprocessor;
+    limits->blocks_per_multiprocessor = profile->blocks_per_multiprocessor;
+    reset_limits(device);
 }
 
 static cudaError_t check_limit(vgpu_device *device, uint32_t limit) {
@@ -59,6 +68,6 @@ cudaError_t vgpu_do_reset(vgpu_device *device, const vgpu_command *command, NO_P
     vgpu_free_everything(device);
     vgpu_close_all_handles(device);
     vgpu_reset_modules(device);
-    vgpu_reset_limits(device);
+    reset_limits(device);
     return cudaSuccess;
 }

@@ -197,7 +197,8 @@ typedef struct {
         uint64_t number;
         struct {
             uint32_t version, toolkit_major;
-            vgpu_range window; // addresses that the client keeps for pinned and managed memory
+            vgpu_range window;  // addresses that the client keeps for pinned and managed memory
+            int32_t capability; // that the program would like, or 0; see vgpu_options
         } hello;
         struct {
             uint32_t kind, severity, cause;

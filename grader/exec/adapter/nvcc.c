@@ -1,5 +1,5 @@
-// nvcc compiles for the virtual GPU alone, with source lines, whatever targets the project lists.
-// Many lists have no PTX, or name a card that this nvcc has dropped.
+// nvcc compiles with source lines, for the one profile that is nearest to the project's newest
+// target. Many lists of targets have no PTX, or name a card that this nvcc has dropped.
 #include "compile/machine.h"
 #include "exec/adapter/adapter.h"
 
@@ -25,7 +25,7 @@ static const char *const RUN_FLAGS[] = {"-run", "--run", NULL};
 
 typedef struct {
     Strings kept;
-    char newest[8]; // the newest target that the project names, such as "86" or "90a"
+    Architecture newest; // of the targets that the project names
     bool debugs, runs, verbose;
 } Request;
 
@@ -38,20 +38,13 @@ static bool is_one_of(const char *word, const char *const *options) {
     return false;
 }
 
-static long number_of(const char *target) {
-    return strtol(target, NULL, 10);
+static int virtual_capability(const Request *request) {
+    const int chosen = vgpu_parse_architecture(getenv(VGPU_ARCHITECTURE_VARIABLE) ?: "");
+    return vgpu_capability(vgpu_nearest_profile(chosen ?: request->newest.number));
 }
 
 static bool names_newer_card(const Request *request) {
-    return number_of(request->newest) > VIRTUAL_ARCHITECTURE;
-}
-
-// In a value such as "arch=compute_80,code=[sm_80,sm_86]", each target follows an underscore.
-static void note_targets(Request *request, const char *value) {
-    while ((value = strchr(value, '_')))
-        if (number_of(++value) > number_of(request->newest))
-            snprintf(request->newest, sizeof request->newest, "%.*s",
-                     (int)strspn(value, "0123456789af"), value);
+    return request->newest.number > virtual_capability(request);
 }
 
 static bool take_words(Request *request, char *const *words, int depth);
@@ -88,7 +81,7 @@ static bool take_words(Request *request, char *const *words, int depth) {
         request->verbose |= is_one_of(word, VERBOSE_FLAGS);
         request->runs |= is_one_of(word, RUN_FLAGS);
         if (is_one_of(word, TARGET_OPTIONS) && has_value) {
-            note_targets(request, equals ? equals + 1 : *++words);
+            architecture_read(equals ? equals + 1 : *++words, &request->newest);
             dropped = true;
         } else if (is_one_of(word, LINK_TIME_FLAGS)) {
             dropped = true;
@@ -113,8 +106,9 @@ static void take_variable(Request *request, const char *name) {
 
 // -arch=sm_N makes both PTX and machine code, and only the latter has ptxas enforce a card's
 // limits.
-static Strings command_for(const Tool *tool, const Request *request, const char *target) {
+static Strings command_for(const Tool *tool, const Request *request, int capability) {
     Strings argv = {0};
+    OWNED char *target = architecture_name(capability, request->newest);
     strings_add(&argv, "%s", tool->argv[0]);
     strings_add(&argv, "-arch=sm_%s", target);
     // -G has lines of its own, and nvcc warns of both together.
@@ -150,13 +144,13 @@ static int compile_for_either(const Tool *tool, const Request *request, const St
     fclose(errors);
     if (!tries_again)
         return status;
-    OWNED_STRINGS theirs = command_for(tool, request, request->newest);
+    OWNED_STRINGS theirs = command_for(tool, request, request->newest.number);
     status = tool_try(tool, &theirs, STDERR_FILENO);
     if (status == 0)
         fprintf(stderr,
-                "wb: This compiles for sm_%s, but not for the virtual GPU's sm_%d. Its kernels "
+                "wb: This compiles for sm_%d, but not for the virtual GPU's sm_%d. Its kernels "
                 "will not run there.\n",
-                request->newest, VIRTUAL_ARCHITECTURE);
+                request->newest.number, virtual_capability(request));
     return status;
 }
 
@@ -165,11 +159,10 @@ int adapt_nvcc(const Tool *tool) {
     take_variable(&request, "NVCC_PREPEND_FLAGS");
     take_words(&request, tool->argv + 1, 0);
     take_variable(&request, "NVCC_APPEND_FLAGS");
-    OWNED char *target = text_format("%d", VIRTUAL_ARCHITECTURE);
-    OWNED_STRINGS ours = command_for(tool, &request, target);
+    OWNED_STRINGS ours = command_for(tool, &request, virtual_capability(&request));
     // After -run, a failure may be the program's, which must not run twice.
     const bool supervises =
-        !request.runs && (names_newer_card(&request) || (request.verbose && *request.newest));
+        !request.runs && (names_newer_card(&request) || (request.verbose && request.newest.number));
     const int status =
         supervises ? compile_for_either(tool, &request, &ours) : tool_become(tool, &ours);
     strings_free(&request.kept);

@@ -10,6 +10,7 @@
 #include "client/core/attendant.h"
 #include "client/core/device_process.h"
 #include "client/core/guards.h"
+#include "client/core/registry.h"
 #include "client/report/print.h"
 #include "client/report/process.h"
 #include "client/report/signals.h"
@@ -42,6 +43,17 @@ static vgpu_range reserve_window(void) {
     return (vgpu_range){0};
 }
 
+static int wanted_capability(void) {
+    const char *name = getenv(VGPU_ARCHITECTURE_VARIABLE);
+    if (!name || !*name)
+        return vgpu_newest_registered_architecture();
+    const int capability = vgpu_parse_architecture(name);
+    if (!capability)
+        vgpu_stop_without_device(VGPU_ARCHITECTURE_VARIABLE
+                                 " is not an architecture such as sm_80");
+    return capability;
+}
+
 static void connect_to_device(void) {
     if (vgpu_link.connected || vgpu_link.closed)
         return;
@@ -55,7 +67,8 @@ static void connect_to_device(void) {
     vgpu_link.connected = true;
 
     vgpu_command hello = {.kind = COMMAND_HELLO,
-                          .hello = {VGPU_PROTOCOL_VERSION, vgpu_toolkit_major(), vgpu_link.window}};
+                          .hello = {VGPU_PROTOCOL_VERSION, vgpu_toolkit_major(), vgpu_link.window,
+                                    wanted_capability()}};
     const char *sources = vgpu_linked_sources(&hello.payload_size);
     if (vgpu_exchange(&hello, sources).status != cudaSuccess)
         vgpu_stop_without_device("it belongs to another version of wb");

@@ -4,6 +4,7 @@
 #include <lz4.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <zstd.h>
 
 #include "base/clone.h"
@@ -47,21 +48,38 @@ static char *contents_of(const entry_header *entry, size_t *size) {
     return NULL;
 }
 
-// Like a driver, this takes the newest PTX that the card can run.
+// The first entry if `previous` is NULL, and NULL after the last.
+static const entry_header *next_entry(const container_header *header,
+                                      const entry_header *previous) {
+    const char *first = (const char *)header + header->header_size;
+    const char *next =
+        previous ? (const char *)previous + previous->header_size + previous->payload_size : first;
+    return next < first + header->entries_size ? (const entry_header *)next : NULL;
+}
+
+int vgpu_newest_architecture(const void *container) {
+    uint32_t newest = 0;
+    for (const entry_header *entry = NULL; (entry = next_entry(container, entry));)
+        newest = MAX(newest, entry->capability);
+    return (int)newest;
+}
+
+static const entry_header *newer_of(const entry_header *known, const entry_header *other) {
+    return known && known->capability >= other->capability ? known : other;
+}
+
+// Like a driver, this takes the newest code that the card can run. Machine code runs only within
+// its own major version.
 vgpu_fatbin vgpu_read_fatbin(const void *container, unsigned capability) {
-    const container_header *header = container;
     const entry_header *ptx = NULL, *cubin = NULL;
     bool has_newer_ptx = false;
-    const char *next = (const char *)container + header->header_size;
-    for (const char *end = next + header->entries_size; next < end;) {
-        const entry_header *entry = (const entry_header *)next;
-        if (entry->kind == KIND_PTX && entry->capability > capability)
-            has_newer_ptx = true;
-        else if (entry->kind == KIND_PTX && (!ptx || entry->capability > ptx->capability))
-            ptx = entry;
-        else if (entry->kind == KIND_CUBIN && entry->capability == capability)
-            cubin = entry;
-        next += entry->header_size + entry->payload_size;
+    for (const entry_header *entry = NULL; (entry = next_entry(container, entry));) {
+        if (entry->capability > capability)
+            has_newer_ptx |= entry->kind == KIND_PTX;
+        else if (entry->kind == KIND_PTX)
+            ptx = newer_of(ptx, entry);
+        else if (entry->kind == KIND_CUBIN && entry->capability / 10 == capability / 10)
+            cubin = newer_of(cubin, entry);
     }
 
     vgpu_fatbin fatbin = {0};

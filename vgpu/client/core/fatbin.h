@@ -8,11 +8,14 @@ typedef struct {
     char *ptx; // NULL when there is none that the card could run
     size_t ptx_length;
     char why_no_ptx[96]; // empty if none is missing
-    char *cubin;         // machine code for this very card, or NULL
+    char *cubin;         // machine code that the card could run, or NULL
     size_t cubin_size;
 } vgpu_fatbin;
 
-// `capability` is the card's, such as 75.
+// Of all the PTX and machine code in it: 86 for compute capability 8.6.
+int vgpu_newest_architecture(const void *container);
+
+// `capability` is the card's, numbered in the same way.
 vgpu_fatbin vgpu_read_fatbin(const void *container, unsigned capability);
 // After a device link (-rdc=true), `container` has only machine code, and each unit's PTX is in
 // one of the `parts`, which end with NULL. `ptx` gets all that there is, one unit after another.

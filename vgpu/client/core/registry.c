@@ -1,5 +1,7 @@
 #include "client/core/registry.h"
 
+#include <sys/param.h>
+
 #include "base/map.h"
 #include "client/core/connection.h"
 #include "client/core/fatbin.h"
@@ -36,10 +38,16 @@ typedef struct binary {
 } binary;
 
 static vgpu_map kernels, symbols; // of entity, by host address
+static int newest_architecture;
 
 binary *__cudaRegisterFatBinary(const wrapper *given) {
     CALL();
+    newest_architecture = MAX(newest_architecture, vgpu_newest_architecture(given->container));
     return NEW(binary, .given = *given);
+}
+
+int vgpu_newest_registered_architecture(void) {
+    return newest_architecture;
 }
 
 void __cudaRegisterFatBinaryEnd(void) {}
@@ -101,8 +109,7 @@ void __cudaRegisterManagedVar(binary *owner, void **pointer, const char *unused,
 }
 
 static void load_module(binary *owner) {
-    const vgpu_profile *card = vgpu_card();
-    const unsigned capability = card->major * 10 + card->minor;
+    const unsigned capability = vgpu_capability(vgpu_card());
     const wrapper *given = &owner->given;
     vgpu_fatbin *code = &owner->code;
     *code = given->version == DEVICE_LINKED

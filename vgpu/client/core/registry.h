@@ -20,6 +20,9 @@ typedef struct {
     vgpu_accepted_launch accepted; // the latest
 } vgpu_host_kernel;
 
+// The newest that any code so far was compiled for, such as 86; 0 if there is no code.
+int vgpu_newest_registered_architecture(void);
+
 // Both take the address by which the host knows it.
 cudaError_t vgpu_find_host_kernel(const void *host_address, vgpu_host_kernel **kernel);
 

@@ -94,8 +94,8 @@ vgpu_session *vgpu_start_session(vgpu_server *server, int socket, vgpu_shared_fi
     vgpu_session *session = vgpu_needed(calloc(1, sizeof *session));
     session->server = server;
     session->channel.socket = socket;
-    session->device = vgpu_create_device(&VGPU_DEFAULT_PROFILE, &server->options, file,
-                                         (vgpu_port){session, send_notice, carry_on});
+    session->device =
+        vgpu_create_device(&server->options, file, (vgpu_port){session, send_notice, carry_on});
     if (pthread_create(&session->thread, NULL, serve, session) == 0)
         return session;
     vgpu_destroy_device(session->device);
