@@ -1,105 +1,160 @@
-// The virtual GPU, with every check and counter on, against plain loops and PoCL on one core.
-//   vgpu_speed [KERNEL]      with a name, only that kernel at its smaller size
+// The virtual GPU, with every check and counter on, against plain loops and PoCL.
+//   vgpu_speed                 every kernel, at its own size and with ten times the work
+//   vgpu_speed KERNEL [N]      one kernel, at its own size or at N
+//   vgpu_speed KERNEL N TRIES  only the virtual GPU on one core, as for a profiler
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "job.h"
 
-enum { TRIES = 7, MEGABYTE = 1 << 20 };
+enum { TRIES = 7, TRIES_WHEN_LARGE = 3, MEGABYTE = 1 << 20 };
 
-// Each at its own size, and with ten times the work.
-static const struct {
-    const char *kernel;
-    int sizes[2];
-    int dimensions; // of the data
-    int order;      // of the work
-} WORKLOADS[] = {
-    {"matmul", {512, 1104}, 2, 3},       {"vector_add", {1 << 22, 10 << 22}, 1, 1},
-    {"convolution", {1024, 3240}, 2, 2}, {"histogram", {1 << 22, 10 << 22}, 1, 1},
-    {"scan", {1 << 20, 10 << 20}, 1, 1},
-};
+// Each time is the quickest of the tries.
+typedef struct {
+    double loop, ours, pocl;    // CPU seconds on one core
+    double one_core, two_cores; // our seconds by the clock
+    double peak_megabytes;      // of the device process, on one core
+} figures;
 
-// Small whole numbers, so that every order of summing gives the same answer.
-static void *random_values(size_t bytes, bool integers) {
-    void *values = malloc(bytes);
-    for (size_t i = 0; i < bytes / 4; i++) {
-        if (integers)
-            ((int *)values)[i] = (int)(lrand48() % 256);
-        else
-            ((float *)values)[i] = (float)(lrand48() % 8);
-    }
-    return values;
-}
+typedef struct {
+    job job;
+    void *expected;
+    int tries;
+    figures *best; // shared with the processes that measure
+} trial;
 
-static job make_job(const char *kernel, int n, int dimensions) {
-    const bool counts = !strcmp(kernel, "histogram"), square = dimensions == 2;
-    const size_t bytes = 4UL * n * (square ? n : 1);
-    const bool two_inputs = !strcmp(kernel, "matmul") || !strcmp(kernel, "vector_add");
-    const unsigned width = square ? 16 : 256, blocks = (n + width - 1) / width;
-    job j = {kernel,
-             n,
-             {counts ? blocks / 64 : blocks, square ? blocks : 1},
-             {width, 256 / width},
-             {bytes, two_inputs ? bytes : 100, counts ? 1024 : bytes},
-             {NULL}};
-    for (int i = 0; i < 3; i++)
-        j.data[i] = random_values(j.bytes[i], counts);
-    return j;
-}
-
-static double checked_time(double (*run)(const job *), const job *j, const void *expected) {
-    double seconds = run(j);
-    if (seconds > 0 && memcmp(expected, j->data[2], j->bytes[2]) != 0) {
-        fprintf(stderr, "%s gave a wrong answer\n", j->kernel);
+static double checked_time(double (*run)(const job *), const trial *t) {
+    const double seconds = run(&t->job);
+    if (seconds > 0 && memcmp(t->expected, t->job.data[0], t->job.bytes[0]) != 0) {
+        fprintf(stderr, "%s gave a wrong answer\n", t->job.kernel);
         exit(1);
     }
     return seconds;
 }
 
-static void measure(const char *kernel, int n, int dimensions, int order) {
-    job j = make_job(kernel, n, dimensions);
-    double loop = run_loop(&j);
-    void *expected = memcpy(malloc(j.bytes[2]), j.data[2], j.bytes[2]);
-    double ours = checked_time(run_virtual_gpu, &j, expected), pocl = INFINITY;
-    double memory = device_peak_megabytes();
-    double device = (double)(j.bytes[0] + j.bytes[1] + j.bytes[2]) / MEGABYTE;
-    // In turns, so that a slow spell of the machine falls on all three.
-    for (int i = 0; i < TRIES; i++) {
-        loop = fmin(loop, run_loop(&j));
-        ours = fmin(ours, checked_time(run_virtual_gpu, &j, expected));
-        pocl = fmin(pocl, checked_time(run_pocl, &j, expected));
+static void time_ours(const trial *t) {
+    for (int i = 0; i < t->tries; i++)
+        t->best->ours = fmin(t->best->ours, checked_time(run_virtual_gpu, t));
+}
+
+static void compare_on_one_core(const trial *t) {
+    figures *best = t->best;
+    checked_time(run_virtual_gpu, t);
+    best->peak_megabytes = device_peak_megabytes();
+    // In turns, so that a slow spell of the machine falls on all of them.
+    for (int i = 0; i < t->tries; i++) {
+        best->loop = fmin(best->loop, run_loop(&t->job));
+        best->ours = fmin(best->ours, checked_time(run_virtual_gpu, t));
+        best->pocl = fmin(best->pocl, checked_time(run_pocl, t));
+        best->one_core = fmin(best->one_core, checked_time(run_virtual_gpu_by_the_clock, t));
     }
-    printf("%-12s %9d %8.1f %8.2f ", kernel, n, loop * 1e3, ours / loop);
-    if (pocl > 0)
-        printf("%9.2f", pocl / loop);
-    else
-        printf("%9s", "-");
-    printf(" %9.2f %10.1f %9.1f\n", ours * 1e9 / pow(n, order), device, memory / device);
-    free(expected);
+}
+
+static void time_on_two_cores(const trial *t) {
+    for (int i = 0; i < t->tries; i++)
+        t->best->two_cores =
+            fmin(t->best->two_cores, checked_time(run_virtual_gpu_by_the_clock, t));
+}
+
+// A new process gets a new device, with its own number of threads and its own peak of memory.
+static void in_new_process(void (*measure)(const trial *), const trial *t, const char *threads) {
+    fflush(stdout);
+    if (!fork()) {
+        setenv("WB_VGPU_THREADS", threads, 1);
+        measure(t);
+        exit(0);
+    }
+    int status = 1;
+    wait(&status);
+    if (status)
+        exit(1);
+}
+
+static trial start_trial(const workload *w, int n, int tries) {
+    trial t = {{w->kernel, .n = n}, .tries = tries};
+    w->describe(&t.job);
+    run_loop(&t.job);
+    t.expected = memcpy(malloc(t.job.bytes[0]), t.job.data[0], t.job.bytes[0]);
+    t.best = mmap(NULL, sizeof *t.best, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    *t.best = (figures){INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, 0};
+    return t;
+}
+
+static void end_trial(const trial *t) {
+    for (int i = 0; i < t->job.array_count; i++)
+        free(t->job.data[i]);
+    free(t->expected);
+    munmap(t->best, sizeof *t->best);
+}
+
+static void print_heading(void) {
+    printf("%-15s %9s %8s %8s %9s %8s %9s %8s %9s %8s\n", "kernel", "n", "loop ms", "wb/loop",
+           "PoCL/loop", "wb/PoCL", "ns a unit", "2 cores", "device MB", "memory x");
+}
+
+// Returns our time over PoCL's, which is NaN where PoCL is not installed.
+static double print_row(const workload *w, int n, int tries) {
+    const trial t = start_trial(w, n, tries);
+    in_new_process(compare_on_one_core, &t, "1");
+    in_new_process(time_on_two_cores, &t, "2");
+    const figures best = *t.best;
+    const double pocl = best.pocl > 0 ? best.pocl : NAN;
+    double megabytes = 0;
+    for (int i = 0; i < t.job.array_count; i++)
+        megabytes += (double)t.job.bytes[i] / MEGABYTE;
+    printf("%-15s %9d %8.1f %8.2f %9.2f %8.2f %9.2f %8.2f %9.1f %8.2f\n", w->kernel, n,
+           best.loop * 1e3, best.ours / best.loop, pocl / best.loop, best.ours / pocl,
+           best.ours * 1e9 / t.job.units, best.one_core / best.two_cores, megabytes,
+           best.peak_megabytes / megabytes);
+    end_trial(&t);
+    return best.ours / pocl;
+}
+
+static void print_table(void) {
+    double logarithms = 0, worst = NAN;
+    int rows = 0;
+    print_heading();
+    for (const workload *w = WORKLOADS; w->kernel; w++) {
+        for (int large = 0; large < 2; large++, rows++) {
+            const double ratio = print_row(w, w->sizes[large], large ? TRIES_WHEN_LARGE : TRIES);
+            logarithms += log(ratio);
+            worst = fmax(worst, ratio);
+        }
+    }
+    printf("wb/PoCL: geometric mean %.2f, at most %.2f\n", exp(logarithms / rows), worst);
+}
+
+static void print_ours_alone(const workload *w, int n, int tries) {
+    const trial t = start_trial(w, n, tries);
+    in_new_process(time_ours, &t, "1");
+    printf("%-15s %9d %9.3f ns a unit\n", w->kernel, n, t.best->ours * 1e9 / t.job.units);
+    end_trial(&t);
 }
 
 int main(int argc, char **argv) {
-    printf("%-12s %9s %8s %8s %9s %9s %10s %9s\n", "kernel", "n", "loop ms", "wb/loop", "PoCL/loop",
-           "ns a unit", "device MB", "memory x");
-    for (size_t i = 0; i < 2 * sizeof WORKLOADS / sizeof *WORKLOADS; i++) {
-        if (argc > 1 && (i % 2 || strcmp(argv[1], WORKLOADS[i / 2].kernel) != 0))
-            continue;
-        fflush(stdout);
-        // A process for each, so that each has its own peak of memory.
-        if (!fork()) {
-            measure(WORKLOADS[i / 2].kernel, WORKLOADS[i / 2].sizes[i % 2],
-                    WORKLOADS[i / 2].dimensions, WORKLOADS[i / 2].order);
-            return 0;
-        }
-        int status = 1;
-        wait(&status);
-        if (status)
-            return 1;
+    if (argc == 1) {
+        print_table();
+        return 0;
+    }
+    const workload *w = WORKLOADS;
+    while (w->kernel && strcmp(w->kernel, argv[1]) != 0)
+        w++;
+    const int n = argc > 2 ? (int)strtol(argv[2], NULL, 10) : w->sizes[0];
+    if (!w->kernel || n <= 0) {
+        fprintf(stderr, "usage: vgpu_speed [KERNEL [N [TRIES]]]\n");
+        return 2;
+    }
+    if (argc > 3) {
+        print_ours_alone(w, n, (int)strtol(argv[3], NULL, 10));
+    } else {
+        print_heading();
+        print_row(w, n, TRIES);
     }
     return 0;
 }

@@ -12,6 +12,7 @@ static cl_device_id find_pocl(void) {
     cl_device_id device = NULL;
     cl_uint count = 0;
     setenv("POCL_MAX_PTHREAD_COUNT", "1", 1);
+    setenv("POCL_CPU_MAX_CU_COUNT", "1", 1); // the same, from PoCL 4 on
     clGetPlatformIDs(8, platforms, &count);
     for (cl_uint i = 0; i < count && i < 8; i++) {
         char name[100] = "";
@@ -26,19 +27,19 @@ static double time_kernel(const job *j, cl_context context, cl_command_queue que
                           cl_kernel kernel) {
     const size_t local[] = {j->block[0], j->block[1]};
     const size_t global[] = {local[0] * j->grid[0], local[1] * j->grid[1]};
-    cl_mem buffers[3];
-    memset(j->data[2], 0, j->bytes[2]);
-    for (cl_uint i = 0; i < 3; i++) {
+    cl_mem buffers[MOST_ARRAYS];
+    memset(j->data[0], 0, j->bytes[0]);
+    for (int i = 0; i < j->array_count; i++) {
         buffers[i] = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, j->bytes[i], j->data[i], NULL);
         clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]);
     }
-    clSetKernelArg(kernel, 3, sizeof j->n, &j->n);
+    clSetKernelArg(kernel, j->array_count, sizeof j->n, &j->n);
     double start = cpu_seconds();
     clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, local, 0, NULL, NULL);
     clFinish(queue);
     double seconds = cpu_seconds() - start;
-    clEnqueueReadBuffer(queue, buffers[2], CL_TRUE, 0, j->bytes[2], j->data[2], 0, NULL, NULL);
-    for (int i = 0; i < 3; i++)
+    clEnqueueReadBuffer(queue, buffers[0], CL_TRUE, 0, j->bytes[0], j->data[0], 0, NULL, NULL);
+    for (int i = 0; i < j->array_count; i++)
         clReleaseMemObject(buffers[i]);
     return seconds;
 }

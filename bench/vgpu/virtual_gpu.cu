@@ -1,6 +1,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <map>
+#include <string>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -8,11 +10,13 @@
 #include "kernels.cuh"
 
 static const void *kernel_named(const char *name) {
-    return !strcmp(name, "matmul")        ? (const void *)matmul
-           : !strcmp(name, "vector_add")  ? (const void *)vector_add
-           : !strcmp(name, "convolution") ? (const void *)convolution
-           : !strcmp(name, "histogram")   ? (const void *)histogram
-                                          : (const void *)scan;
+#define NAMED(kernel)                                                                              \
+    { #kernel, (const void *)(kernel) }
+    static const std::map<std::string, const void *> KERNELS = {
+        NAMED(matmul),     NAMED(untiled_matmul), NAMED(tensor_matmul),
+        NAMED(vector_add), NAMED(convolution),    NAMED(histogram),
+        NAMED(scan),       NAMED(spmv),           NAMED(mandelbrot)};
+    return KERNELS.at(name);
 }
 
 // It made the socket that the client talks to it by.
@@ -35,6 +39,12 @@ static double cpu_seconds_of_both(pid_t device) {
     return cpu_seconds() + used.tv_sec + used.tv_nsec * 1e-9;
 }
 
+static double seconds_by_the_clock(pid_t) {
+    timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec + now.tv_nsec * 1e-9;
+}
+
 double device_peak_megabytes() {
     char line[256];
     double kilobytes = 0;
@@ -47,23 +57,33 @@ double device_peak_megabytes() {
 }
 
 // The memory is fresh each time, so the time includes setting up what the checkers keep about it.
-double run_virtual_gpu(const job *j) {
-    void *device[3];
+static double run(const job *j, double (*seconds_now)(pid_t device)) {
+    void *device[MOST_ARRAYS], *arguments[MOST_ARRAYS + 1];
     int n = j->n;
-    memset(j->data[2], 0, j->bytes[2]);
-    for (int i = 0; i < 3; i++) {
+    memset(j->data[0], 0, j->bytes[0]);
+    for (int i = 0; i < j->array_count; i++) {
         cudaMalloc(&device[i], j->bytes[i]);
         cudaMemcpy(device[i], j->data[i], j->bytes[i], cudaMemcpyHostToDevice);
+        arguments[i] = &device[i];
     }
-    void *arguments[] = {&device[0], &device[1], &device[2], &n};
+    arguments[j->array_count] = &n;
+    cudaDeviceSynchronize();
     const pid_t process = device_process();
-    double start = cpu_seconds_of_both(process);
+    double start = seconds_now(process);
     cudaLaunchKernel(kernel_named(j->kernel), dim3(j->grid[0], j->grid[1]),
                      dim3(j->block[0], j->block[1]), arguments);
     cudaDeviceSynchronize();
-    double seconds = cpu_seconds_of_both(process) - start;
-    cudaMemcpy(j->data[2], device[2], j->bytes[2], cudaMemcpyDeviceToHost);
-    for (void *memory : device)
-        cudaFree(memory);
+    double seconds = seconds_now(process) - start;
+    cudaMemcpy(j->data[0], device[0], j->bytes[0], cudaMemcpyDeviceToHost);
+    for (int i = 0; i < j->array_count; i++)
+        cudaFree(device[i]);
     return seconds;
+}
+
+double run_virtual_gpu(const job *j) {
+    return run(j, cpu_seconds_of_both);
+}
+
+double run_virtual_gpu_by_the_clock(const job *j) {
+    return run(j, seconds_by_the_clock);
 }
