@@ -28,7 +28,7 @@ static uint8_t variation_of_variable(const ptx_function *function, const ptx_var
 
 // Apart from the registers that it reads.
 static uint8_t own_variation(const ptx_function *function, const ptx_instruction *instruction) {
-    if (vgpu_ptx_is(instruction, "atom activemask wmma") ||
+    if (vgpu_ptx_is(instruction, "atom activemask elect alloca wmma mma ldmatrix movmatrix") ||
         vgpu_ptx_has(instruction, "relaxed acquire") ||
         (vgpu_ptx_has(instruction, "volatile") && !vgpu_ptx_has(instruction, "shared")))
         return VARIES_FULLY;
@@ -72,7 +72,7 @@ static uint8_t through_data(const ptx_slice *slice, uint32_t i, uint8_t sources)
         return vgpu_ptx_marks(slice, a);
     if (vgpu_ptx_is(instruction, "bar barrier"))
         return sources & VARIES_BY_BLOCK;
-    if (vgpu_ptx_is(instruction, "vote"))
+    if (vgpu_ptx_is(instruction, "vote redux"))
         return (sources & ~VARIES_BY_LANE) | vgpu_ptx_marks(slice, b);
     if (vgpu_ptx_is(instruction, "shfl") && vgpu_ptx_has(instruction, "idx") &&
         is_literal(flow, vgpu_ptx_operand(instruction, 3), &clamp) && clamp == VARIES_BY_LANE)

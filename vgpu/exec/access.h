@@ -52,6 +52,14 @@ vgpu_update vgpu_atomic_add; // of integers
 uint64_t vgpu_update_host_memory(uint8_t *bytes, uint32_t size, vgpu_update *update, uint64_t b,
                                  uint64_t c);
 
+// An exchange or a compare-and-swap of 128 bits. Its operands name the lower halves, and each upper
+// half lies this many bytes further on. Returns the lanes that changed memory.
+enum { UPPER_HALF = LANES * sizeof(uint64_t) };
+uint32_t vgpu_update_128_bits(const vgpu_access *access, uint32_t mask);
+
+// Stops the kernel unless each address suits the size of `site`. It touches no memory.
+vgpu_handler vgpu_check_alignment;
+
 // For built-in functions: the bytes at a generic address, or NULL unless all are valid.
 uint8_t *vgpu_bytes_at(const vgpu_warp *warp, uint32_t lane, uint64_t address, uint64_t size);
 

@@ -181,6 +181,10 @@ HOT uint32_t update_lanes(const vgpu_access *access, uint32_t mask, uint32_t siz
     vgpu_update *update = access->region->kind == REGION_SHARED ? access->site->update_shared
                                                                 : access->site->update_global;
     const bool on_host = access->region->address < DEVICE_WINDOW;
+    if (RARELY(size == 16)) {
+        const vgpu_access copy = *access;
+        return vgpu_update_128_bits(&copy, mask);
+    }
     if (update == vgpu_atomic_add && size == 4 && !on_host)
         return add_to_words(access, mask);
     uint32_t changed = 0;

@@ -1,4 +1,6 @@
 // Accesses lane by lane: local memory, several regions at once, and addresses that are wrong.
+#include <sys/param.h>
+
 #include "exec/access.h"
 
 // How far outside an array a card still has memory, so that a stray access is survived.
@@ -58,6 +60,7 @@ static void access_lane(vgpu_warp *warp, const vgpu_instruction *instruction, ui
         store_lane(warp, instruction, lane, bytes);
         return;
     }
+    size = MIN(size, sizeof(uint64_t)); // of a 128-bit atomic, the lower half
     for (int element = 0; element < site->elements; element++, bytes += size)
         set_lane(operand_of(warp, instruction, element), lane, size == 8,
                  extend(read_element(bytes, size), 8 * size, site->is_signed));
@@ -83,6 +86,15 @@ static void stray_lane(vgpu_warp *warp, const vgpu_instruction *instruction, uin
         vgpu_stop(warp, VGPU_ILLEGAL_ADDRESS);
     uint64_t nothing[2] = {0};
     access_lane(warp, instruction, lane, (uint8_t *)nothing);
+}
+
+void vgpu_check_alignment(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    FOR_EACH_LANE (lane, mask) {
+        const uint64_t address =
+            address_of(warp, instruction, lane, instruction->site->short_address);
+        if (address % instruction->site->size)
+            stray_lane(warp, instruction, lane, address);
+    }
 }
 
 // Those of `mask` that form one pattern with its first lane, which is valid.

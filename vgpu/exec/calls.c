@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "exec/addresses.h"
 #include "exec/events.h"
+#include "exec/ops/special.h"
 
 // These are the interpreter's own bounds. A card's stack ends sooner.
 enum { MOST_DEPTH = UINT16_MAX, MOST_STACK_BYTES = 1 << 23, FRAME_ALIGNMENT = 16 };
@@ -163,6 +164,34 @@ void vgpu_return(vgpu_warp *warp, vgpu_path path) {
             copy_value(vgpu_frame_bytes(warp, lane), call->call->result, callee_frame,
                        callee->variables[0]);
         vgpu_add_path(warp, (vgpu_path){call + 1, 1U << lane, path.depth - 1, PATH_READY});
+    }
+}
+
+// The driver cannot know how much alloca will take, so that must fit the stack's limit.
+void vgpu_allocate_on_stack(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    const vgpu_kernel *kernel = warp->block->launch->kernel;
+    const uint32_t fixed_bytes = kernel->sources[instruction - kernel->code].routine->frame_bytes;
+    FOR_EACH_LANE (lane, mask) {
+        const uint64_t size = double_words_of(warp, instruction, 1)[lane];
+        const uint64_t start = vgpu_round_up(warp->stack_top[lane], instruction->immediate);
+        const uint64_t taken = start - (warp->frame[lane] - LOCAL_BASE) - fixed_bytes;
+        if (size > MOST_STACK_BYTES || start + size > MOST_STACK_BYTES ||
+            taken + size > gpu_of(warp)->limits.stack_bytes)
+            fail(STRAY_STACK_OVERFLOW, warp, instruction, lane);
+        reserve_stacks(warp, start + size);
+        warp->stack_top[lane] = start + size;
+        double_words_of(warp, instruction, 0)[lane] = LOCAL_BASE + start;
+    }
+}
+
+void vgpu_restore_stack(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    const vgpu_kernel *kernel = warp->block->launch->kernel;
+    const uint32_t fixed_bytes = kernel->sources[instruction - kernel->code].routine->frame_bytes;
+    FOR_EACH_LANE (lane, mask) {
+        const uint64_t saved = double_words_of(warp, instruction, 1)[lane];
+        if (saved < warp->frame[lane] + fixed_bytes || saved - LOCAL_BASE > warp->stack_bytes)
+            fail(STRAY_STACK_OVERFLOW, warp, instruction, lane);
+        warp->stack_top[lane] = saved - LOCAL_BASE;
     }
 }
 

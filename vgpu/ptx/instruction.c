@@ -40,7 +40,7 @@ bool vgpu_ptx_has_result(const ptx_instruction *instruction) {
         return false;
     if (vgpu_ptx_is(instruction, "bar barrier"))
         return vgpu_ptx_has(instruction, "red");
-    return !vgpu_ptx_is(instruction, "bra brx call nanosleep");
+    return !vgpu_ptx_is(instruction, "bra brx call nanosleep stackrestore");
 }
 
 const ptx_operand *vgpu_ptx_address(const ptx_instruction *instruction) {

@@ -8,9 +8,11 @@
 #include "base/arena.h"
 
 typedef struct {
-    char kind;    // 'b', 'u', 's', 'f', 'p' (predicate) or 'B' (bfloat); 0 for no type
+    // 'b', 'u', 's', 'f', 'p' (predicate), 'B' (bfloat) or 'E' (e4m3); 0 for no type. An 'f' of 8
+    // bits is e5m2.
+    char kind;
     uint8_t bits; // of both halves, when packed
-    bool packed;  // f16x2 and bf16x2
+    bool packed;  // such as f16x2
 } ptx_type;
 
 typedef enum { PTX_GLOBAL, PTX_CONSTANT, PTX_SHARED, PTX_LOCAL, PTX_PARAMETER } ptx_space;
@@ -24,19 +26,20 @@ typedef enum {
     PTX_VARIABLE,
     PTX_FUNCTION,
     PTX_LABEL,
-    PTX_LIST, // {a, b}, (a, b) or a|b
+    PTX_LIST, // {a, b}, (a, b) or a|b; also the two halves of a 128-bit register
     PTX_SINK, // _
 } ptx_operand_kind;
 
 typedef struct ptx_operand {
     ptx_operand_kind kind;
     bool bracketed; // [address]
-    bool negated;   // !predicate
+    bool negated;   // !predicate, or -register in a vmad
     uint8_t bits;   // of a register; 1 for a predicate
     uint32_t index; // a register's number, a label's instruction, or a list's length
     uint64_t value; // a number's bits, or the offset added to a register or variable
     union {
         const char *name;
+        const char *selector; // of a register's parts, such as the "b0" of %r1.b0; or NULL
         struct ptx_variable *variable;
         struct ptx_function *function;
         struct ptx_operand *items;

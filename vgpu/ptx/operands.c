@@ -1,5 +1,6 @@
 #include <locale.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "ptx/parser.h"
 
@@ -54,6 +55,14 @@ static ptx_operand parse_signed_number(ptx_parser *p) {
     return number;
 }
 
+static ptx_operand halves_of(ptx_parser *p, ptx_operand wide) {
+    const ptx_operand halves[] = {{.kind = PTX_REGISTER, .bits = 64, .index = wide.index},
+                                  {.kind = PTX_REGISTER, .bits = 64, .index = wide.index + 1}};
+    return (ptx_operand){.kind = PTX_LIST,
+                         .index = 2,
+                         .items = vgpu_arena_copy(p->arena, halves, 2, sizeof *halves)};
+}
+
 // A label may be defined later, so it keeps its name until its scope closes.
 static ptx_operand parse_name(ptx_parser *p) {
     if (accept(p, "_"))
@@ -63,15 +72,23 @@ static ptx_operand parse_name(ptx_parser *p) {
     ptx_token name = expect_name(p);
     ptx_operand meaning;
     if (vgpu_ptx_look_up(p, name.text, name.length, &meaning) && meaning.kind != PTX_LABEL)
+        return meaning.bits == 128 ? halves_of(p, meaning) : meaning;
+    const char *dot = memchr(name.text, '.', name.length);
+    if (dot && vgpu_ptx_look_up(p, name.text, dot - name.text, &meaning) &&
+        meaning.kind == PTX_REGISTER && meaning.bits == 32) {
+        meaning.selector = token_text(p, name) + (dot + 1 - name.text);
         return meaning;
+    }
     return (ptx_operand){.kind = name.text[0] == '%' ? PTX_SPECIAL : PTX_LABEL,
                          .index = UINT32_MAX,
                          .name = token_text(p, name)};
 }
 
-// value := (!? name | generic(name) | signed-number) (+ signed-number | - number)*
+// value := ((! | -)? name | generic(name) | signed-number) (+ signed-number | - number)*
 ptx_operand vgpu_ptx_parse_value(ptx_parser *p) {
-    bool negated = accept(p, "!");
+    const bool name_follows =
+        at(p, "-") && vgpu_ptx_next_token(p->token, p->end).kind == TOKEN_WORD;
+    bool negated = accept(p, name_follows ? "-" : "!");
     bool generic = !p->function && accept(p, "generic");
     if (generic)
         expect(p, "(");

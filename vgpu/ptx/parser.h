@@ -49,6 +49,11 @@ typedef struct {
 
 _Noreturn void vgpu_ptx_fail(ptx_parser *p, const char *wanted);
 
+// A 128-bit register becomes two of 64 bits, with consecutive numbers.
+static inline uint32_t registers_in(uint32_t bits) {
+    return bits == 128 ? 2 : 1;
+}
+
 static inline ptx_token take(ptx_parser *p) {
     ptx_token taken = p->token;
     p->token = vgpu_ptx_next_token(taken, p->end);

@@ -35,7 +35,7 @@ bool vgpu_ptx_look_up(const ptx_parser *p, const char *text, size_t length, ptx_
     const ptx_symbol *range = stem < length ? find(p, text, stem, &number) : NULL;
     if (range && (!exact || range->serial > exact->serial)) {
         *meaning = range->meaning;
-        meaning->index += number;
+        meaning->index += number * registers_in(meaning->bits);
     } else if (exact) {
         *meaning = exact->meaning;
     }

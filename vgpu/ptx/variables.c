@@ -18,13 +18,14 @@ ptx_type vgpu_ptx_type(const char *word, size_t length) {
         char name[8];
         ptx_type type;
     } TYPES[] = {
-        {"b32", {'b', 32, false}},   {"u32", {'u', 32, false}},  {"s32", {'s', 32, false}},
-        {"f32", {'f', 32, false}},   {"b64", {'b', 64, false}},  {"u64", {'u', 64, false}},
-        {"s64", {'s', 64, false}},   {"f64", {'f', 64, false}},  {"b16", {'b', 16, false}},
-        {"u16", {'u', 16, false}},   {"s16", {'s', 16, false}},  {"f16", {'f', 16, false}},
-        {"b8", {'b', 8, false}},     {"u8", {'u', 8, false}},    {"s8", {'s', 8, false}},
-        {"pred", {'p', 1, false}},   {"f16x2", {'f', 32, true}}, {"bf16", {'B', 16, false}},
-        {"bf16x2", {'B', 32, true}},
+        {"b32", {'b', 32, false}},   {"u32", {'u', 32, false}},   {"s32", {'s', 32, false}},
+        {"f32", {'f', 32, false}},   {"b64", {'b', 64, false}},   {"u64", {'u', 64, false}},
+        {"s64", {'s', 64, false}},   {"f64", {'f', 64, false}},   {"b16", {'b', 16, false}},
+        {"u16", {'u', 16, false}},   {"s16", {'s', 16, false}},   {"f16", {'f', 16, false}},
+        {"b8", {'b', 8, false}},     {"u8", {'u', 8, false}},     {"s8", {'s', 8, false}},
+        {"pred", {'p', 1, false}},   {"f16x2", {'f', 32, true}},  {"bf16", {'B', 16, false}},
+        {"bf16x2", {'B', 32, true}}, {"s16x2", {'s', 32, true}},  {"u16x2", {'u', 32, true}},
+        {"e4m3x2", {'E', 16, true}}, {"e5m2x2", {'f', 16, true}},
     };
     for (size_t i = 0; i < COUNT_OF(TYPES) && length < sizeof TYPES->name; i++)
         if (!TYPES[i].name[length] && !memcmp(TYPES[i].name, word, length))
@@ -185,7 +186,7 @@ void vgpu_ptx_parse_parameter(ptx_parser *p) {
 // registers := .reg type name (< N >)? (, name (< N >)?)* ;
 void vgpu_ptx_parse_registers(ptx_parser *p) {
     expect(p, ".reg");
-    ptx_operand first = {.kind = PTX_REGISTER, .bits = type_here(p).bits};
+    ptx_operand first = {.kind = PTX_REGISTER, .bits = at(p, ".b128") ? 128 : type_here(p).bits};
     if (!first.bits)
         vgpu_ptx_fail(p, "a scalar register type");
     take(p);
@@ -197,7 +198,7 @@ void vgpu_ptx_parse_registers(ptx_parser *p) {
             expect(p, ">");
         }
         first.index = p->function->register_count;
-        p->function->register_count += range ? range : 1;
+        p->function->register_count += (range ? range : 1) * registers_in(first.bits);
         if (p->function->register_count > MOST_REGISTERS)
             vgpu_ptx_fail(p, "fewer registers");
         vgpu_ptx_declare(p, name, first, range);

@@ -288,7 +288,7 @@ static void run_atomic(const step *now) {
     FOR_EACH_LANE (lane, now->mask) {
         uint64_t address = address_of(now->warp, now->at, lane, site->short_address);
         if ((now->provenances || !in_window(address, SHARED_WINDOW)) && !is_local(address) &&
-            locate(now, lane, address, site->size, &events[lane]))
+            locate(now, lane, address, MIN(site->size, sizeof events->value), &events[lane]))
             located |= 1U << lane;
     }
     now->at->run(now->warp, now->at, now->mask);

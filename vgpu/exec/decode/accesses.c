@@ -1,4 +1,4 @@
-// Loads, stores, atomics, fences and address spaces.
+// Loads, stores, fences and address spaces.
 #include "exec/access.h"
 #include "exec/decode/decoder.h"
 #include "exec/variants.h"
@@ -11,7 +11,7 @@ int vgpu_take_space(vgpu_decoder *d) {
     return vgpu_take_one_of(d, "global const shared local param");
 }
 
-static vgpu_ordering take_ordering(vgpu_decoder *d) {
+vgpu_ordering vgpu_take_ordering(vgpu_decoder *d) {
     const bool both = vgpu_take(d, "acq_rel sc");
     vgpu_ordering ordering = {.scope = SCOPE_DEVICE,
                               .acquires = vgpu_take(d, "acquire") || both,
@@ -26,19 +26,24 @@ static vgpu_ordering take_ordering(vgpu_decoder *d) {
     return ordering;
 }
 
+// 128 bits move as a vector of two halves.
+static ptx_type take_element_type(vgpu_decoder *d) {
+    return vgpu_ptx_has(d->instruction, "b128") ? BITS_TYPE(64) : vgpu_take_type(d);
+}
+
 // What a load or store says of itself, apart from its operands.
 static vgpu_site take_site(vgpu_decoder *d, vgpu_access_kind kind, ptx_type type) {
     vgpu_site site = {.kind = kind,
-                      .ordering = take_ordering(d),
+                      .ordering = vgpu_take_ordering(d),
                       .elements = 1,
                       .is_signed = type.kind == 's',
                       .type = type.kind};
-    if (vgpu_take(d, "v2"))
+    if (vgpu_take(d, "v2 b128"))
         site.elements = 2;
     else if (vgpu_take(d, "v4"))
         site.elements = 4;
     site.size = site.elements * type.bits / 8;
-    vgpu_take(d, "weak");
+    vgpu_take(d, "weak mmio");
     vgpu_take(d, "nc");
     vgpu_take(d, "ca cs lu wb");
     if (site.ordering.is_stated) {
@@ -65,13 +70,15 @@ vgpu_instruction *vgpu_emit_access(vgpu_decoder *d, vgpu_site site, int space, u
     return emitted;
 }
 
-static void emit_at_operand(vgpu_decoder *d, vgpu_site site, int space, const ptx_operand *address,
-                            const uint32_t data[4]) {
+vgpu_instruction *vgpu_emit_access_at(vgpu_decoder *d, vgpu_site site, int space,
+                                      const ptx_operand *address, const uint32_t data[4]) {
     uint64_t offset;
     uint32_t base = vgpu_address_base(d, address, space == PTX_SHARED ? 32 : 64, &offset);
     if (space < 0 && address->kind == PTX_VARIABLE && address->variable->space == PTX_SHARED)
         offset += SHARED_WINDOW;
-    memcpy(vgpu_emit_access(d, site, space, base, offset)->operands, data, 4 * sizeof *data);
+    vgpu_instruction *emitted = vgpu_emit_access(d, site, space, base, offset);
+    memcpy(emitted->operands, data, 4 * sizeof *data);
+    return emitted;
 }
 
 // A kernel's parameters are the same for every thread, so they are registers.
@@ -95,7 +102,7 @@ void vgpu_decode_load_or_store(vgpu_decoder *d) {
     const bool stores = vgpu_opcode_is(d, "st");
     const ptx_operand *address = vgpu_operand(d, stores ? 0 : 1);
     const ptx_operand *values = vgpu_operand(d, stores ? 1 : 0);
-    const ptx_type type = vgpu_take_type(d);
+    const ptx_type type = take_element_type(d);
     const int space = vgpu_take_space(d);
     vgpu_site site = take_site(d, stores ? ACCESS_STORE : ACCESS_LOAD, type);
     site.is_hoisted = d->hints[d->source.number].is_hoisted;
@@ -106,62 +113,19 @@ void vgpu_decode_load_or_store(vgpu_decoder *d) {
         const ptx_operand *item = vgpu_item(values, i);
         data[i] = stores ? vgpu_source(d, item, type) : vgpu_target(d, item, type);
     }
-    emit_at_operand(d, site, space, address, data);
+    vgpu_emit_access_at(d, site, space, address, data);
 }
 
 void vgpu_emit_echo(vgpu_decoder *d) {
     const ptx_operand address = {.kind = PTX_VARIABLE,
                                  .value = d->echo->address.offset,
                                  .variable = (ptx_variable *)d->echo->address.variable};
-    const ptx_type type = vgpu_take_type(d);
+    const ptx_type type = take_element_type(d);
     vgpu_site site = take_site(d, ACCESS_LOAD, type);
     site.is_echo = true;
     const uint32_t sink = vgpu_temporary(d, 64);
-    emit_at_operand(d, site, address.variable->space, &address,
-                    (uint32_t[]){sink, sink, sink, sink});
-}
-
-static const vgpu_atomic *take_atomic(vgpu_decoder *d) {
-    for (const vgpu_atomic *atomic = vgpu_atomics; atomic->name; atomic++) {
-        vgpu_decoder trial = *d;
-        if (vgpu_take(&trial, atomic->types) && vgpu_take(&trial, atomic->name)) {
-            vgpu_take(d, atomic->name);
-            return atomic;
-        }
-    }
-    d->refused = true;
-    return vgpu_atomics;
-}
-
-static bool is_never_read(const vgpu_decoder *d, const ptx_operand *result) {
-    return result->kind != PTX_REGISTER ||
-           (d->registers[result->index].temporary && d->registers[result->index].uses_left == 1);
-}
-
-// atom result, [address], b (, c)?        red [address], b
-void vgpu_decode_atomic(vgpu_decoder *d) {
-    const bool has_result = vgpu_opcode_is(d, "atom"), swaps = vgpu_ptx_has(d->instruction, "cas");
-    const vgpu_atomic *atomic = take_atomic(d);
-    const ptx_type type = vgpu_take_type(d);
-    const int space = vgpu_take_space(d);
-    const uint32_t address = has_result ? 1 : 0;
-    const ptx_operand *result = has_result ? vgpu_operand(d, 0) : &(ptx_operand){.kind = PTX_SINK};
-    vgpu_site site = {.kind = ACCESS_ATOMIC,
-                      .strength = STRENGTH_ATOMIC,
-                      .ordering = take_ordering(d),
-                      .size = type.bits / 8,
-                      .elements = 1,
-                      .type = type.kind,
-                      .result_unused = is_never_read(d, result),
-                      .operation = atomic->operation,
-                      .update_global = atomic->update,
-                      .update_shared =
-                          atomic->update_shared ? atomic->update_shared : atomic->update};
-    vgpu_take(d, "noftz");
-    uint32_t data[4] = {vgpu_target(d, result, type),
-                        vgpu_source(d, vgpu_operand(d, address + 1), type)};
-    data[2] = swaps ? vgpu_source(d, vgpu_operand(d, address + 2), type) : data[1];
-    emit_at_operand(d, site, space, vgpu_operand(d, address), data);
+    vgpu_emit_access_at(d, site, address.variable->space, &address,
+                        (uint32_t[]){sink, sink, sink, sink});
 }
 
 void vgpu_decode_cvta(vgpu_decoder *d) {
@@ -189,7 +153,7 @@ void vgpu_decode_isspacep(vgpu_decoder *d) {
 
 // Unless it says which, a fence both acquires and releases.
 void vgpu_decode_fence(vgpu_decoder *d) {
-    vgpu_ordering ordering = take_ordering(d);
+    vgpu_ordering ordering = vgpu_take_ordering(d);
     if (!ordering.is_stated)
         ordering.acquires = ordering.releases = true;
     vgpu_emit(d, vgpu_fence)->fence = ordering;

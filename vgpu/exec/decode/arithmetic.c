@@ -120,6 +120,22 @@ void vgpu_decode_arithmetic(vgpu_decoder *d) {
         emit_row(d, row, rounding, flush, saturate);
 }
 
+const vgpu_operation *vgpu_find_spelled_operation(const vgpu_decoder *d) {
+    char name[NAME_ROOM];
+    snprintf(name, sizeof name, "%s", d->instruction->mnemonic);
+    for (char *dot = name; (dot = strchr(dot, '.'));)
+        *dot = '_';
+    return vgpu_find_operation(d, name);
+}
+
+void vgpu_decode_spelled(vgpu_decoder *d) {
+    const vgpu_operation *row = vgpu_find_spelled_operation(d);
+    d->modifier_count = 0;
+    d->refused |= !row;
+    if (row)
+        emit_row(d, row, ROUND_NEAREST, false, false);
+}
+
 // add.cc, addc, sub.cc, subc, mad.cc and madc.
 void vgpu_decode_carrying(vgpu_decoder *d) {
     bool multiplies = vgpu_opcode_is(d, "mad madc");

@@ -26,7 +26,7 @@ static comparison take_comparison(vgpu_decoder *d) {
 }
 
 static bool is_half(ptx_type type) {
-    return type.kind == 'f' && (type.bits == 16 || type.packed);
+    return type.kind == 'B' || (type.kind == 'f' && (type.bits == 16 || type.packed));
 }
 
 static uint32_t compared_source(vgpu_decoder *d, comparison how, uint32_t number, uint32_t which) {
@@ -39,9 +39,10 @@ static uint32_t compared_source(vgpu_decoder *d, comparison how, uint32_t number
 // `which` picks one of two packed halves.
 static uint32_t compare(vgpu_decoder *d, comparison how, uint32_t which, uint32_t result) {
     char name[32];
-    bool sign_matters = how.type.kind == 'f' || how.relation > RELATION_UNEQUAL;
+    const ptx_type type = is_half(how.type) ? FLOAT_TYPE(32) : how.type;
+    bool sign_matters = type.kind == 'f' || how.relation > RELATION_UNEQUAL;
     snprintf(name, sizeof name, "setp_%s_%c%u", RELATIONS[how.relation],
-             sign_matters ? how.type.kind : 'b', is_half(how.type) ? 32 : how.type.bits);
+             sign_matters ? type.kind : 'b', type.bits);
     uint32_t a = compared_source(d, how, 1, which), b = compared_source(d, how, 2, which);
     return vgpu_apply(d, name, result, a, b, 0);
 }
@@ -76,7 +77,9 @@ void vgpu_decode_set(vgpu_decoder *d) {
     ptx_type type = vgpu_take_type(d);
     comparison how = take_comparison(d);
     uint32_t bits = how.type.packed ? 16 : type.bits;
-    uint64_t truth = type.kind == 'f' ? vgpu_encode_float(1, FLOAT_TYPE(bits), ROUND_NEAREST) : ~0U;
+    const bool gives_one = type.kind == 'f' || type.kind == 'B';
+    uint64_t truth =
+        gives_one ? vgpu_encode_float(1, (ptx_type){type.kind, bits, false}, ROUND_NEAREST) : ~0U;
     uint32_t result = vgpu_target(d, vgpu_operand(d, 0), type), halves[2] = {result};
     for (uint32_t which = 0; which < (how.type.packed ? 2 : 1); which++) {
         uint32_t outcome = combine(d, how, compare(d, how, which, vgpu_temporary(d, 1)));

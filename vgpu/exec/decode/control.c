@@ -1,4 +1,6 @@
 // Branches, calls, barriers, and the instructions that a warp's lanes run together.
+#include <sys/param.h>
+
 #include "exec/decode/decoder.h"
 #include "exec/names.h"
 
@@ -167,7 +169,42 @@ void vgpu_decode_match(vgpu_decoder *d) {
     emit_collective(d, is_any ? vgpu_match_any : vgpu_match_all, operands);
 }
 
+// redux result, value, mask
+void vgpu_decode_reduction(vgpu_decoder *d) {
+    const ptx_type type = vgpu_take_type(d);
+    const vgpu_atomic *combination = vgpu_take_atomic_operation(d, type);
+    d->refused |= type.bits != 32 || type.kind == 'f';
+    offer(d, type);
+    emit_collective(d, vgpu_reduce, (uint32_t[4]){result_item(d, 0)})->detail = combination;
+}
+
+// elect leader|is_leader, mask
+void vgpu_decode_election(vgpu_decoder *d) {
+    vgpu_apply(d, "mov_b64", offsetof(vgpu_warp, offered), vgpu_constant(d, 0, 64), 0, 0);
+    emit_collective(d, vgpu_elect, (uint32_t[4]){result_item(d, 0), result_item(d, 1)});
+}
+
 void vgpu_decode_active_mask(vgpu_decoder *d) {
     uint32_t result = vgpu_target(d, vgpu_operand(d, 0), vgpu_take_type(d));
     vgpu_emit(d, vgpu_read_active_mask)->operands[0] = result;
+}
+
+// alloca pointer, size (, alignment)?        stacksave pointer        stackrestore pointer
+void vgpu_decode_stack(vgpu_decoder *d) {
+    const ptx_type type = vgpu_take_type(d);
+    d->refused |= type.bits != 64;
+    if (vgpu_opcode_is(d, "stackrestore")) {
+        const uint32_t pointer = vgpu_source(d, vgpu_operand(d, 0), type);
+        vgpu_emit(d, vgpu_restore_stack)->operands[1] = pointer;
+        return;
+    }
+    // Saving the stack's top is allocating nothing.
+    const bool allocates = vgpu_opcode_is(d, "alloca");
+    const uint32_t operands[] = {vgpu_target(d, vgpu_operand(d, 0), type),
+                                 allocates ? vgpu_source(d, vgpu_operand(d, 1), type)
+                                           : vgpu_constant(d, 0, 64)};
+    const uint64_t alignment = vgpu_ptx_operand(d->instruction, 2)->value;
+    vgpu_instruction *emitted = vgpu_emit(d, vgpu_allocate_on_stack);
+    memcpy(emitted->operands, operands, sizeof operands);
+    emitted->immediate = allocates ? MAX((uint32_t)alignment, 8) : 1;
 }

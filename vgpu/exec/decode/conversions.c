@@ -1,4 +1,4 @@
-// mov, cvt, and half precision, which is computed in double precision and rounded once.
+// mov, cvt, and arithmetic on halves and bfloats, which is done in a wider type and rounded once.
 #include <stdio.h>
 
 #include "exec/decode/decoder.h"
@@ -32,7 +32,26 @@ static bool is_vector(const ptx_operand *operand) {
     return operand->kind == PTX_LIST && (operand->index == 2 || operand->index == 4);
 }
 
+// Each side is a pair of 64-bit registers, or a vector of four words.
+static void move_128_bits(vgpu_decoder *d, const ptx_operand *to, const ptx_operand *from) {
+    d->refused |= !is_vector(to) || !is_vector(from);
+    for (size_t i = 0; i < 2 && !d->refused; i++) {
+        const uint32_t half = from->index == 2 ? vgpu_source(d, &from->items[i], BITS_TYPE(64))
+                                               : vgpu_temporary(d, 64);
+        if (from->index == 4)
+            pack(d, half, 64, from->items + 2 * i, 2);
+        if (to->index == 4)
+            unpack(d, half, 64, to->items + 2 * i, 2);
+        else
+            vgpu_emit_move(d, &to->items[i], BITS_TYPE(64), half);
+    }
+}
+
 void vgpu_decode_mov(vgpu_decoder *d) {
+    if (vgpu_take(d, "b128")) {
+        move_128_bits(d, vgpu_operand(d, 0), vgpu_operand(d, 1));
+        return;
+    }
     ptx_type type = vgpu_take_type(d);
     const ptx_operand *to = vgpu_operand(d, 0), *from = vgpu_operand(d, 1);
     if (is_vector(from)) {
@@ -55,7 +74,32 @@ uint32_t vgpu_emit_conversion(vgpu_decoder *d, vgpu_conversion how, uint32_t res
     return result;
 }
 
+static ptx_type half_of(ptx_type pair) {
+    return (ptx_type){pair.kind, pair.bits / 2, false};
+}
+
+// To a pair, from another pair or from two singles, of which the first becomes the upper half.
+static void convert_to_pair(vgpu_decoder *d, vgpu_conversion how) {
+    const ptx_type to = how.to, from = how.from;
+    how.to = half_of(to);
+    how.from = from.packed ? half_of(from) : from;
+    uint32_t halves[2];
+    for (uint32_t which = 0; which < 2; which++) {
+        uint32_t source = vgpu_source(d, vgpu_operand(d, from.packed ? 1 : 2 - which), from);
+        if (from.packed)
+            source = vgpu_apply_sized(d, which ? "high" : "low", from.bits, vgpu_temporary(d, 16),
+                                      source, 0, 0);
+        halves[which] = vgpu_emit_conversion(d, how, vgpu_temporary(d, 16), source);
+    }
+    vgpu_apply_sized(d, "pack", to.bits, vgpu_target(d, vgpu_operand(d, 0), to), halves[0],
+                     halves[1], 0);
+}
+
 void vgpu_decode_cvt(vgpu_decoder *d) {
+    if (vgpu_ptx_has(d->instruction, "tf32 pack")) {
+        vgpu_decode_spelled(d);
+        return;
+    }
     vgpu_conversion how = {.to = vgpu_take_type(d)};
     how.from = vgpu_take_type(d);
     int rounding = vgpu_take_one_of(d, "rni rzi rmi rpi");
@@ -69,16 +113,19 @@ void vgpu_decode_cvt(vgpu_decoder *d) {
     how.keeps_nan =
         !how.saturate && how.to.kind == 'f' && (how.from.bits == 64 || how.to.bits == 64);
     how.flush_result = flush && how.to.bits == 32;
-    d->refused |= how.to.packed || how.from.packed || how.to.bits == 1 || how.from.bits == 1;
+    how.rectify = vgpu_take(d, "relu");
+    how.keeps_finite = vgpu_take(d, "satfinite");
+    d->refused |= how.from.packed > how.to.packed || how.to.bits == 1 || how.from.bits == 1;
+    if (how.to.packed) {
+        convert_to_pair(d, how);
+        return;
+    }
 
     uint32_t from = vgpu_source(d, vgpu_operand(d, 1), how.from);
     uint32_t to = vgpu_target(d, vgpu_operand(d, 0), how.to);
-    char name[NAME_ROOM];
-    snprintf(name, sizeof name, "%s", d->instruction->mnemonic);
-    for (char *dot = name; (dot = strchr(dot, '.'));)
-        *dot = '_';
-    if (vgpu_find_operation(d, name))
-        vgpu_apply(d, name, to, from, 0, 0);
+    const vgpu_operation *row = vgpu_find_spelled_operation(d);
+    if (row)
+        vgpu_apply(d, row->name, to, from, 0, 0);
     else
         vgpu_emit_conversion(d, how, to, from);
 }
@@ -91,17 +138,40 @@ uint32_t vgpu_widen_half(vgpu_decoder *d, uint32_t halves, ptx_type type, uint32
     return vgpu_emit_conversion(d, how, vgpu_temporary(d, bits), halves);
 }
 
+// Names the operation on wider numbers that gives the same result, and returns their width.
+static uint32_t take_wider_operation(vgpu_decoder *d, char name[NAME_ROOM]) {
+    if (vgpu_take(d, "approx")) {
+        snprintf(name, NAME_ROOM, "%s_approx_f32", d->opcode);
+        return 32;
+    }
+    if (vgpu_opcode_is(d, "min max")) {
+        const bool any_nan = vgpu_take(d, "NaN"),
+                   xor_sign = vgpu_take(d, "xorsign") && vgpu_take(d, "abs");
+        snprintf(name, NAME_ROOM, "%s%s%s_f32", d->opcode, any_nan ? "_NaN" : "",
+                 xor_sign ? "_xorsign_abs" : "");
+        return 32;
+    }
+    snprintf(name, NAME_ROOM, "%s%s_f64", d->opcode, vgpu_opcode_is(d, "fma") ? "_to_odd" : "");
+    return 64;
+}
+
+static uint32_t flops_of_half(const vgpu_decoder *d) {
+    if (vgpu_opcode_is(d, "fma"))
+        return 2;
+    return vgpu_opcode_is(d, "add sub mul ex2 tanh") ? 1 : 0;
+}
+
 void vgpu_decode_half(vgpu_decoder *d) {
     const ptx_type type = vgpu_take_type(d);
-    bool approximate = vgpu_take(d, "approx"), flush = vgpu_take(d, "ftz");
-    const uint32_t bits = approximate ? 32 : 64, count = d->instruction->operand_count;
-    vgpu_conversion narrowing = {FLOAT_TYPE(16), FLOAT_TYPE(bits), .flush_result = flush,
-                                 .saturate = vgpu_take(d, "sat")};
+    const bool flush = vgpu_take(d, "ftz");
     char name[NAME_ROOM];
-    snprintf(name, sizeof name, approximate ? "%s_approx_f32" : "%s_f64", d->opcode);
+    const uint32_t bits = take_wider_operation(d, name), count = d->instruction->operand_count;
+    const vgpu_conversion narrowing = {{type.kind, 16, false},
+                                       FLOAT_TYPE(bits),
+                                       .flush_result = flush,
+                                       .saturate = vgpu_take(d, "sat"),
+                                       .rectify = vgpu_take(d, "relu")};
     vgpu_take(d, "rn");
-    // One less than it has sources: 2 for fma, 1 for add, none for neg.
-    const uint32_t flops = approximate ? 1 : count - 2;
     uint32_t result = vgpu_target(d, vgpu_operand(d, 0), type), halves[2] = {result};
     for (uint32_t which = 0; which < (type.packed ? 2 : 1); which++) {
         uint32_t sources[4] = {0};
@@ -110,7 +180,7 @@ void vgpu_decode_half(vgpu_decoder *d) {
                                          bits, flush);
         uint32_t exact =
             vgpu_apply(d, name, vgpu_temporary(d, bits), sources[1], sources[2], sources[3]);
-        d->kernel->code[d->kernel->length - 1].flops = flops;
+        d->kernel->code[d->kernel->length - 1].flops = flops_of_half(d);
         halves[which] =
             vgpu_emit_conversion(d, narrowing, type.packed ? vgpu_temporary(d, 16) : result, exact);
     }

@@ -126,7 +126,9 @@ uint32_t vgpu_apply(vgpu_decoder *d, const char *name, uint32_t result, uint32_t
                     uint32_t c);
 uint32_t vgpu_apply_sized(vgpu_decoder *d, const char *stem, uint32_t bits, uint32_t result,
                           uint32_t a, uint32_t b, uint32_t c);
+const vgpu_operation *vgpu_find_spelled_operation(const vgpu_decoder *d);
 void vgpu_decode_arithmetic(vgpu_decoder *d);
+void vgpu_decode_spelled(vgpu_decoder *d); // by the row that spells out the whole mnemonic
 void vgpu_decode_carrying(vgpu_decoder *d);
 
 // conversions.c
@@ -145,12 +147,18 @@ void vgpu_decode_set(vgpu_decoder *d);
 int vgpu_take_space(vgpu_decoder *d); // -1 for a generic address
 vgpu_instruction *vgpu_emit_access(vgpu_decoder *d, vgpu_site site, int space, uint32_t base,
                                    uint64_t offset);
+vgpu_instruction *vgpu_emit_access_at(vgpu_decoder *d, vgpu_site site, int space,
+                                      const ptx_operand *address, const uint32_t data[4]);
+vgpu_ordering vgpu_take_ordering(vgpu_decoder *d);
 void vgpu_decode_load_or_store(vgpu_decoder *d);
-void vgpu_decode_atomic(vgpu_decoder *d);
 void vgpu_decode_cvta(vgpu_decoder *d);
 void vgpu_decode_isspacep(vgpu_decoder *d);
 void vgpu_decode_fence(vgpu_decoder *d);
 void vgpu_emit_echo(vgpu_decoder *d);
+
+// atomics.c
+const vgpu_atomic *vgpu_take_atomic_operation(vgpu_decoder *d, ptx_type type);
+void vgpu_decode_atomic(vgpu_decoder *d);
 
 // locals.c
 void vgpu_tell_local_arrays_apart(vgpu_decoder *d);
@@ -167,7 +175,13 @@ void vgpu_decode_barrier(vgpu_decoder *d);
 void vgpu_decode_shuffle(vgpu_decoder *d);
 void vgpu_decode_vote(vgpu_decoder *d);
 void vgpu_decode_match(vgpu_decoder *d);
+void vgpu_decode_reduction(vgpu_decoder *d);
+void vgpu_decode_election(vgpu_decoder *d);
 void vgpu_decode_active_mask(vgpu_decoder *d);
+void vgpu_decode_stack(vgpu_decoder *d);
+
+// video.c
+void vgpu_decode_video(vgpu_decoder *d);
 
 // speculation.c. Fills `hints`, after the registers have been studied.
 void vgpu_find_hoisted_loads(vgpu_decoder *d, const ptx_flow *flow);

@@ -89,6 +89,12 @@ static void decode_hint(vgpu_decoder *d) {
     d->modifier_count = 0;
 }
 
+// A cache policy is only a hint to the accesses that carry it, so any value will do.
+static void decode_policy(vgpu_decoder *d) {
+    decode_hint(d);
+    vgpu_emit_move(d, vgpu_operand(d, 0), BITS_TYPE(64), vgpu_constant(d, 0, 64));
+}
+
 static void decode_sleep(vgpu_decoder *d) {
     vgpu_take_type(d);
     vgpu_emit(d, vgpu_sleep);
@@ -122,7 +128,16 @@ static const struct {
     {"match", vgpu_decode_match},
     {"activemask", vgpu_decode_active_mask},
     {"wmma", vgpu_decode_wmma},
-    {"prefetch prefetchu pmevent", decode_hint},
+    {"redux", vgpu_decode_reduction},
+    {"elect", vgpu_decode_election},
+    {"alloca stacksave stackrestore", vgpu_decode_stack},
+    {"vadd vsub vabsdiff vmin vmax vshl vshr vmad vset", vgpu_decode_video},
+    {"vadd2 vsub2 vavrg2 vabsdiff2 vmin2 vmax2 vset2", vgpu_decode_video},
+    {"vadd4 vsub4 vavrg4 vabsdiff4 vmin4 vmax4 vset4", vgpu_decode_video},
+    {"prefetch prefetchu applypriority discard pmevent setmaxnreg", decode_hint},
+    // A stream's kernels never overlap here, so the one before has always ended.
+    {"griddepcontrol", decode_hint},
+    {"createpolicy", decode_policy},
     {"nanosleep", decode_sleep},
     {"trap brkpt", decode_trap},
 };
@@ -136,7 +151,7 @@ static void decode_by_family(vgpu_decoder *d) {
     }
     if (vgpu_ptx_has(d->instruction, "cc"))
         vgpu_decode_carrying(d);
-    else if (vgpu_ptx_has(d->instruction, "f16 f16x2"))
+    else if (vgpu_ptx_has(d->instruction, "f16 f16x2 bf16 bf16x2"))
         vgpu_decode_half(d);
     else
         vgpu_decode_arithmetic(d);

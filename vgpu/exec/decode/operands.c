@@ -1,4 +1,5 @@
 // Turns any operand into a register of the width that an operation wants.
+#include "exec/addresses.h"
 #include "exec/decode/decoder.h"
 
 static uint32_t resize(vgpu_decoder *d, uint32_t slot, uint32_t from_bits, uint32_t bits) {
@@ -9,12 +10,36 @@ static uint32_t resize(vgpu_decoder *d, uint32_t slot, uint32_t from_bits, uint3
                       0, 0);
 }
 
+// From compute capability 8.0, each block has shared memory of the system's besides its own.
+// Cooperative groups keep the barriers and values of tiles of several warps there.
+static uint32_t reserved_shared_address(vgpu_decoder *d) {
+    static const vgpu_shared_array RESERVED = {.name = "the scratch memory of cooperative groups",
+                                               .size = 288};
+    vgpu_kernel *kernel = d->kernel;
+    uint32_t index = 0;
+    while (index < kernel->shared_array_count && kernel->shared_arrays[index].name != RESERVED.name)
+        index++;
+    if (index == kernel->shared_array_count)
+        *ARENA_PUSH(d->arena, kernel->shared_arrays, kernel->shared_array_count) = RESERVED;
+    d->refused |= index >= MOST_SHARED_ARRAYS;
+    return shared_array_address(index);
+}
+
+static bool is_among(const char *name, const char *names) {
+    return vgpu_ptx_position(name, strlen(name), names) >= 0;
+}
+
 static uint32_t special_source(vgpu_decoder *d, const char *name, uint32_t bits) {
-    if (!strcmp(name, "%clock") || !strcmp(name, "%clock64") || !strcmp(name, "%globaltimer")) {
+    const bool is_upper_half = is_among(name, "%clock_hi %globaltimer_hi");
+    if (is_upper_half || is_among(name, "%clock %clock64 %globaltimer %globaltimer_lo")) {
         uint32_t ticks = vgpu_temporary(d, 64);
         vgpu_emit(d, vgpu_read_clock)->operands[0] = ticks;
+        if (is_upper_half)
+            vgpu_apply(d, "shr_b64", ticks, ticks, vgpu_constant(d, 32, 32), 0);
         return resize(d, ticks, 64, bits);
     }
+    if (!strcmp(name, "%reserved_smem_offset_1"))
+        return vgpu_constant(d, reserved_shared_address(d), bits);
     int number = vgpu_special_register(name);
     if (number < 0) {
         vgpu_emit_unsupported(d, "the PTX register ", name);

@@ -3,10 +3,24 @@
 #include "exec/ops/handlers.h"
 #include "exec/ops/special.h"
 
-static u64 half_sum(u64 a, u64 b) {
-    const ptx_type half = {'f', 16, false};
-    f64 sum = vgpu_decode_float((u16)a, half) + vgpu_decode_float((u16)b, half);
-    return vgpu_encode_float(sum, half, ROUND_NEAREST);
+// Of the lowest 16 bits of each. `kind` is a ptx_type's.
+static u64 on_halves(f64 (*operation)(f64, f64), char kind, u64 a, u64 b) {
+    const ptx_type type = {kind, 16, false};
+    const f64 exact = operation(vgpu_decode_float((u16)a, type), vgpu_decode_float((u16)b, type));
+    return vgpu_encode_float(exact, type, ROUND_NEAREST);
+}
+
+static f64 sum(f64 a, f64 b) {
+    return a + b;
+}
+
+// Unlike fmin and fmax, these put -0 below +0.
+static f64 lesser(f64 a, f64 b) {
+    return a == b && signbit(a) ? a : a < b || isnan(b) ? a : b;
+}
+
+static f64 greater(f64 a, f64 b) {
+    return -lesser(-a, -b);
 }
 
 static u64 double_sum(u64 a, u64 b) {
@@ -35,8 +49,15 @@ UPDATE(add_f64, double_sum(old, b))
 UPDATE(add_f64_keeping_nans, isnan(f64_of_bits(b))     ? b
                              : isnan(f64_of_bits(old)) ? old
                                                        : double_sum(old, b))
-UPDATE(add_f16, half_sum(old, b))
-UPDATE(add_f16x2, half_sum(old, b) | half_sum(old >> 16, b >> 16) << 16)
+#define ON_HALVES(name, operation, kind)                                                           \
+    UPDATE(name, on_halves(operation, kind, old, b))                                               \
+    UPDATE(name##x2, name(old, b, 0) | name(old >> 16, b >> 16, 0) << 16)
+ON_HALVES(add_f16, sum, 'f')
+ON_HALVES(min_f16, lesser, 'f')
+ON_HALVES(max_f16, greater, 'f')
+ON_HALVES(add_bf16, sum, 'B')
+ON_HALVES(min_bf16, lesser, 'B')
+ON_HALVES(max_bf16, greater, 'B')
 UPDATE(increment, old >= b ? 0 : old + 1)
 UPDATE(decrement, old == 0 || old > b ? b : old - 1)
 UPDATE(min_unsigned, LESSER(old, b))
@@ -57,6 +78,16 @@ const vgpu_atomic vgpu_atomics[] = {
     {"add", "f64", ATOMIC_ACCUMULATE, add_f64_keeping_nans, add_f64},
     {"add", "f16", ATOMIC_ACCUMULATE, add_f16, NULL},
     {"add", "f16x2", ATOMIC_ACCUMULATE, add_f16x2, NULL},
+    {"add", "bf16", ATOMIC_ACCUMULATE, add_bf16, NULL},
+    {"add", "bf16x2", ATOMIC_ACCUMULATE, add_bf16x2, NULL},
+    {"min", "f16", ATOMIC_MIN, min_f16, NULL},
+    {"min", "f16x2", ATOMIC_MIN, min_f16x2, NULL},
+    {"min", "bf16", ATOMIC_MIN, min_bf16, NULL},
+    {"min", "bf16x2", ATOMIC_MIN, min_bf16x2, NULL},
+    {"max", "f16", ATOMIC_MAX, max_f16, NULL},
+    {"max", "f16x2", ATOMIC_MAX, max_f16x2, NULL},
+    {"max", "bf16", ATOMIC_MAX, max_bf16, NULL},
+    {"max", "bf16x2", ATOMIC_MAX, max_bf16x2, NULL},
     {"inc", "u32", ATOMIC_ACCUMULATE, increment, NULL},
     {"dec", "u32", ATOMIC_ACCUMULATE, decrement, NULL},
     {"xor", "b32 b64", ATOMIC_ACCUMULATE, bit_xor, NULL},
@@ -82,4 +113,23 @@ uint64_t vgpu_update_host_memory(uint8_t *bytes, uint32_t size, vgpu_update *upd
                         : __sync_bool_compare_and_swap((u16 *)bytes, (u16)old, (u16) new))
             return old;
     }
+}
+
+uint32_t vgpu_update_128_bits(const vgpu_access *access, uint32_t mask) {
+    u64 *results = double_words_of(access->warp, access->instruction, 0);
+    const u64 *b = double_words_of(access->warp, access->instruction, 1);
+    const u64 *c = double_words_of(access->warp, access->instruction, 2);
+    const bool compares = access->site->operation == ATOMIC_COMPARE_AND_SWAP;
+    uint32_t changed = 0;
+    FOR_EACH_LANE (lane, mask) {
+        u64 *halves =
+            (u64 *)(access->region->bytes + access->origin + access->pattern->offsets[lane]);
+        const u64 lower = results[lane] = halves[0], upper = results[LANES + lane] = halves[1];
+        if (compares && (lower != b[lane] || upper != b[LANES + lane]))
+            continue;
+        halves[0] = c[lane];
+        halves[1] = c[LANES + lane];
+        changed |= (uint32_t)(lower != c[lane] || upper != c[LANES + lane]) << lane;
+    }
+    return changed;
 }

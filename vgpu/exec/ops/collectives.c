@@ -83,6 +83,30 @@ void vgpu_match_all(vgpu_warp *warp, const vgpu_instruction *instruction, uint32
     }
 }
 
+// Lanes with the same mask get the same result, so it is worked out once for each group.
+void vgpu_reduce(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    const vgpu_atomic *combination = instruction->detail;
+    uint32_t known_group = 0, result = 0;
+    FOR_EACH_LANE (lane, mask) {
+        const uint32_t group = partners(warp, instruction, lane) | 1U << lane;
+        if (group != known_group) {
+            result = warp->offered[first_lane(group)];
+            FOR_EACH_LANE (other, group & (group - 1))
+                result = combination->update(result, warp->offered[other], 0);
+            known_group = group;
+        }
+        words_of(warp, instruction, RESULT)[lane] = result;
+    }
+}
+
+void vgpu_elect(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    FOR_EACH_LANE (lane, mask) {
+        const uint32_t leader = first_lane(partners(warp, instruction, lane) | 1U << lane);
+        words_of(warp, instruction, RESULT)[lane] = leader;
+        put_predicate(words_of(warp, instruction, RESULT_PREDICATE), 1U << leader, 1U << lane);
+    }
+}
+
 // One instruction can be several barriers, each with its own mask.
 void vgpu_sync_warp(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
     const uint32_t *members = words_of(warp, instruction, MEMBERS);

@@ -2,7 +2,7 @@
 #include "exec/ops/special.h"
 
 static bool is_float(ptx_type type) {
-    return type.kind == 'f' || type.kind == 'B';
+    return type.kind == 'f' || type.kind == 'B' || type.kind == 'E';
 }
 
 static u64 largest(ptx_type type) {
@@ -33,8 +33,9 @@ static u64 float_to_integer(f64 whole, const vgpu_conversion *how) {
 
 // Whether it would be below the smallest normal number even if it had all its bits.
 static bool is_tiny(f64 value, const vgpu_conversion *how) {
+    const bool is_half = how->to.kind == 'f' && how->to.bits == 16;
     u64 doubled = vgpu_encode_float(2 * value, how->to, how->rounding);
-    return fabs(vgpu_decode_float(doubled, how->to)) < (how->to.bits == 16 ? 0x1p-13 : 0x1p-125);
+    return fabs(vgpu_decode_float(doubled, how->to)) < (is_half ? 0x1p-13 : 0x1p-125);
 }
 
 static u64 float_to_float(f64 value, const vgpu_conversion *how) {
@@ -42,6 +43,10 @@ static u64 float_to_float(f64 value, const vgpu_conversion *how) {
         value = value > 0 ? LESSER(value, 1) : 0;
     if (how->flush_result && is_tiny(value, how))
         value = copysign(0, value);
+    if (how->rectify && value <= 0)
+        value = 0;
+    if (how->keeps_finite && fabs(value) > vgpu_largest_float(how->to))
+        value = copysign(vgpu_largest_float(how->to), value);
     return vgpu_encode_float(value, how->to, how->rounding);
 }
 

@@ -3,6 +3,8 @@
 #include "exec/ops/handlers.h"
 
 static int fraction_bits(ptx_type type) {
+    if (type.bits == 8)
+        return type.kind == 'E' ? 3 : 2;
     return type.kind == 'B' ? 7 : type.bits == 16 ? 10 : type.bits == 32 ? 23 : 52;
 }
 
@@ -10,8 +12,9 @@ static u64 sign_bit(ptx_type type) {
     return 1ULL << (type.bits - 1);
 }
 
+// e4m3 has no infinity: its one NaN follows its largest number.
 static u64 infinity_bits(ptx_type type) {
-    return sign_bit(type) - (1ULL << fraction_bits(type));
+    return sign_bit(type) - (type.kind == 'E' ? 1 : 1ULL << fraction_bits(type));
 }
 
 // The exponent of the smallest denormal.
@@ -35,11 +38,19 @@ double vgpu_decode_float(u64 bits, ptx_type type) {
         return f64_of_bits(bits);
     if (type.bits == 32 || type.kind == 'B')
         return f32_of_bits(bits << (32 - type.bits));
-    u32 magnitude = bits & 0x7FFF;
-    f64 value = magnitude > 0x7C00    ? NAN
-                : magnitude == 0x7C00 ? INFINITY
-                                      : f64_of_bits((u64)magnitude << 42) * 0x1p1008;
-    return bits & 0x8000 ? -value : value;
+    // Placed in a double's fields, the bits are the value but for the difference in bias.
+    const int fraction = fraction_bits(type);
+    const u64 magnitude = bits & (sign_bit(type) - 1);
+    const f64 unbias =
+        f64_of_bits((u64)(1023 + 1074 - 52 + fraction + lowest_exponent(type)) << 52);
+    f64 value = f64_of_bits(magnitude << (52 - fraction)) * unbias;
+    if (magnitude >= infinity_bits(type))
+        value = magnitude > infinity_bits(type) || type.kind == 'E' ? NAN : INFINITY;
+    return bits & sign_bit(type) ? -value : value;
+}
+
+double vgpu_largest_float(ptx_type type) {
+    return vgpu_decode_float(infinity_bits(type) - 1, type);
 }
 
 // Encodes significand * 2^exponent.

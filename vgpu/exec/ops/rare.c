@@ -17,16 +17,6 @@ static u32 dot(u32 a, bool a_signed, u32 b, bool b_signed, u32 parts) {
     return sum;
 }
 
-// How far apart each part of `a` is from that of `b`: summed, or each in its own place.
-static u32 distances(u32 a, u32 b, u32 bits, bool summed) {
-    u32 result = 0;
-    for (u32 at = 0; at < 32; at += bits) {
-        u32 x = extend(a >> at, bits, false), y = extend(b >> at, bits, false);
-        result += (x < y ? y - x : x - y) << (summed ? 0 : at);
-    }
-    return result;
-}
-
 static u64 joined(u32 low, u32 high) {
     return (u64)high << 32 | low;
 }
@@ -85,6 +75,57 @@ static u32 permute(u64 bytes, u32 selectors) {
 static f64 upper_word(f64 x) {
     u64 kept = fpclassify(x) == FP_SUBNORMAL ? 1ULL << 63 : ~0ULL << 32;
     return f64_of_bits(isnan(x) ? 0x7FFFFFFFULL << 32 : bits_of_f64(x) & kept);
+}
+
+// What min and max give. With .NaN one NaN is enough for a NaN, and with .xorsign.abs they compare
+// magnitudes, and the sign is that of the product.
+enum { MINIMUM = 0, MAXIMUM = 1, ANY_NAN = 2, XOR_SIGN = 4 };
+static f32 extreme(f32 a, f32 b, int how) {
+    if (isnan(a) + isnan(b) > (how & ANY_NAN ? 0 : 1))
+        return single(NAN);
+    const u32 sign = how & XOR_SIGN ? (bits_of_f32(a) ^ bits_of_f32(b)) & 1U << 31 : 0;
+    if (how & XOR_SIGN) {
+        a = fabsf(a);
+        b = fabsf(b);
+    }
+    const bool a_is_less = a < b || (a == b && signbit(a));
+    const bool takes_a = isnan(b) || (!isnan(a) && a_is_less != (how & MAXIMUM));
+    return f32_of_bits(bits_of_f32(takes_a ? a : b) | sign);
+}
+
+// For operands with few digits, whose product is exact. An inexact sum is made odd, so that
+// rounding it once more, to fewer digits, gives what rounding the exact sum would.
+static f64 fused_to_odd(f64 a, f64 b, f64 c) {
+    const f64 product = a * b, sum = product + c, part = sum - product;
+    const f64 error = (product - (sum - part)) + (c - part);
+    if (!isfinite(sum) || error == 0 || bits_of_f64(sum) & 1)
+        return sum;
+    return nextafter(sum, copysign(INFINITY, error));
+}
+
+// TF32 is a single without its 13 lowest bits. `increment` is added to the magnitude first.
+static u32 to_tf32(f32 x, u32 increment, bool keeps_finite) {
+    if (isnan(x))
+        return 0x7FFFE000;
+    const u32 magnitude = (bits_of_f32(fabsf(x)) + increment) & ~0x1FFFU;
+    return (bits_of_f32(x) & 1U << 31) |
+           LESSER(magnitude, keeps_finite ? 0x7F7FE000U : 0x7F800000U);
+}
+
+static u32 half_to_even(f32 x) {
+    return 0xFFF + (bits_of_f32(x) >> 13 & 1);
+}
+
+static f32 rectified(f32 x) {
+    return x <= 0 ? 0 : x;
+}
+
+// Both values, clamped to fields of this width, below the lower bits of `rest`.
+static u32 pack_clamped(s32 a, s32 b, u32 rest, u32 bits, bool is_signed) {
+    const s32 least = is_signed ? -(1 << (bits - 1)) : 0, most = least + (1 << bits) - 1;
+    const u32 upper = GREATER(LESSER(a, most), least) & vgpu_low_bits(bits);
+    const u32 lower = GREATER(LESSER(b, most), least) & vgpu_low_bits(bits);
+    return (u64)rest << 2 * bits | upper << bits | lower;
 }
 
 #include "exec/ops/rare.def"

@@ -10,7 +10,9 @@ typedef struct {
     ptx_type to, from;
     vgpu_rounding rounding;
     bool to_whole_number, flush_source, flush_result, saturate;
-    bool keeps_nan; // its sign and payload
+    bool keeps_nan;    // its sign and payload
+    bool rectify;      // .relu: 0 for a negative result
+    bool keeps_finite; // .satfinite
 } vgpu_conversion;
 vgpu_handler vgpu_convert;
 
@@ -34,7 +36,13 @@ uint32_t vgpu_shuffled_lane(const vgpu_warp *warp, const vgpu_instruction *shuff
 vgpu_handler vgpu_vote;
 vgpu_handler vgpu_match_any;
 vgpu_handler vgpu_match_all;
+vgpu_handler vgpu_reduce; // with the vgpu_atomic in `detail`
+vgpu_handler vgpu_elect;
 vgpu_handler vgpu_sync_warp;
+
+// calls.c
+vgpu_handler vgpu_allocate_on_stack; // operand 1 bytes, aligned to `immediate`
+vgpu_handler vgpu_restore_stack;     // to the address in operand 1
 
 // atomics.c
 typedef struct {
