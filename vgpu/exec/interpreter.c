@@ -59,13 +59,21 @@ HOT bool gives_way(vgpu_warp *warp, const vgpu_instruction *branch, uint32_t lan
     return warp->preempted;
 }
 
+// The warp has run the instructions from `first` up to `end`.
+HOT void advance_clock(vgpu_warp *warp, const vgpu_launch *launch, const vgpu_instruction *first,
+                       const vgpu_instruction *end) {
+    const vgpu_instruction *code = launch->kernel->code;
+    warp->cycles += launch->cycles_before[end - code] - launch->cycles_before[first - code];
+}
+
 HOT void run_path(vgpu_warp *warp, const vgpu_launch *launch, vgpu_path path, bool observed) {
     const vgpu_instruction *const code = launch->kernel->code;
     warp->limit = meeting_point(warp, path.depth, code + launch->kernel->length);
     const uint32_t lanes = path.lanes;
-    const vgpu_instruction *at = path.at;
+    const vgpu_instruction *at = path.at, *first = at;
     vgpu_tally *tally = launch->tallies + (at - code);
     while (at < warp->limit) {
+        tally->issues++;
         if (observed && warp->is_traced)
             vgpu_on_step(warp, at, lanes);
         uint32_t mask = lanes & (*(uint32_t *)register_at(warp, at->guard) ^ at->guard_flip);
@@ -87,6 +95,7 @@ HOT void run_path(vgpu_warp *warp, const vgpu_launch *launch, vgpu_path path, bo
             at++, tally++;
             continue;
         }
+        advance_clock(warp, launch, first, at + 1);
         if (mask != lanes)
             vgpu_add_path(warp, (vgpu_path){at + 1, lanes & ~mask, path.depth, PATH_READY});
         if (at->control != CONTROL_BRANCH) {
@@ -105,8 +114,9 @@ HOT void run_path(vgpu_warp *warp, const vgpu_launch *launch, vgpu_path path, bo
             return;
         }
         tally = launch->tallies + at->target;
-        at = target;
+        at = first = target;
     }
+    advance_clock(warp, launch, first, at);
     vgpu_add_path(warp, (vgpu_path){at, lanes, path.depth, PATH_READY});
 }
 

@@ -10,6 +10,7 @@ static vgpu_launch *new_launch(vgpu_gpu *gpu, const vgpu_kernel *kernel) {
     launch->gpu = gpu;
     launch->kernel = kernel;
     launch->tallies = vgpu_needed(calloc(kernel->length + 1, sizeof *launch->tallies));
+    launch->cycles_before = vgpu_needed(calloc(kernel->length + 1, sizeof *launch->cycles_before));
     launch->site_caches = vgpu_needed(calloc(kernel->site_count + 1, sizeof *launch->site_caches));
     launch->parameters = vgpu_needed(
         vgpu_allocate(gpu, REGION_PARAMETERS, kernel->parameter_bytes, (vgpu_place){0}));
@@ -92,6 +93,7 @@ void vgpu_free_launches(vgpu_gpu *gpu) {
         vgpu_on_launch_freed(launch);
         free(launch->blocks);
         free(launch->tallies);
+        free(launch->cycles_before);
         free(launch->site_caches);
         free(launch);
     }

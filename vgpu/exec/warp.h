@@ -42,6 +42,7 @@ typedef struct vgpu_warp {
     uint32_t outside_polls; // the same, for looks at memory that other blocks can change
     bool preempted;         // it has had a long turn
     uint32_t laps;          // backward branches
+    uint64_t cycles;        // the cost of all that it has run, by the launch's `cycles_before`
     uint32_t path_count;
     bool is_traced;
     const vgpu_instruction *limit; // the running path stops on reaching this
@@ -68,7 +69,8 @@ typedef struct vgpu_block {
 
 // How often an instruction ran.
 typedef struct {
-    uint64_t runs; // by threads; for control, by warps
+    uint64_t runs;   // by threads; for control, by warps
+    uint64_t issues; // by warps, whether or not any lane passed its guard
     union {
         uint64_t splits;   // of a warp, by a branch
         uint64_t releases; // of a barrier
@@ -100,8 +102,9 @@ struct vgpu_launch {
     uint64_t blocks_started;
     uint32_t watched; // the watch's number for it
 
-    vgpu_tally *tallies;               // by instruction
-    vgpu_site_cache *site_caches;      // by site number
+    vgpu_tally *tallies;          // by instruction
+    uint32_t *cycles_before;      // by instruction: what the observers say all earlier ones cost
+    vgpu_site_cache *site_caches; // by site number
     struct vgpu_launch_checks *checks; // the observers' own
     uint64_t effects;                  // atomics that changed memory, and calls of the driver
 
