@@ -27,7 +27,7 @@ static double time_kernel(const job *j, cl_context context, cl_command_queue que
                           cl_kernel kernel) {
     const size_t local[] = {j->block[0], j->block[1]};
     const size_t global[] = {local[0] * j->grid[0], local[1] * j->grid[1]};
-    cl_mem buffers[MOST_ARRAYS];
+    cl_mem buffers[MOST_ARRAYS] = {0};
     memset(j->data[0], 0, j->bytes[0]);
     for (int i = 0; i < j->array_count; i++) {
         buffers[i] = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, j->bytes[i], j->data[i], NULL);
