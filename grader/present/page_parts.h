@@ -26,6 +26,10 @@ void page_cases(FILE *out, const Record *record);
 // The shown case's origin and trace.
 void page_explanation(FILE *out, const Record *record);
 
+// Both show the first `kernel_count` kernels. The second is a part of the first.
+void page_estimate(FILE *out, const Record *record, const Checks *checks, size_t kernel_count);
+void page_roofline(FILE *out, const Checks *checks, size_t kernel_count);
+
 // Where `origin` is not NULL, these mark the value that it explains, and those that fed it.
 void page_picture(FILE *out, const Picture *picture, const ValueOrigin *origin);
 void page_values(FILE *out, const ValueTable *table, const ValueOrigin *origin);

@@ -96,4 +96,5 @@ void terminal_counters(FILE *out, const Checks *checks, const char *dataset) {
             costs_count(checks->copied_bytes[COPY_WITHIN_DEVICE]).text);
     FOR_EACH (kernel, checks->kernels)
         print_worst_line(out, kernel);
+    terminal_estimate(out, checks);
 }

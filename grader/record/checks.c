@@ -140,9 +140,11 @@ void checks_quote_sources(Checks *checks, const Sources *sources, Arena *arena) 
     FOR_EACH (finding, checks->findings)
         FOR_EACH (place, finding->locations)
             place_quote(place, &index, arena);
-    FOR_EACH (kernel, checks->kernels)
+    FOR_EACH (kernel, checks->kernels) {
         FOR_EACH (line, kernel->lines)
             place_quote(&line->place, &index, arena);
+        place_quote(&kernel->estimate.place, &index, arena);
+    }
     place_quote(&checks->crash.place, &index, arena);
     place_quote(&checks->endless.place, &index, arena);
     place_quote(&checks->interrupted.place, &index, arena);

@@ -3,16 +3,12 @@
 #pragma once
 
 #include "record/counters.h"
+#include "record/estimate.h"
+#include "record/place.h"
 #include "record/sources.h"
 #include "support/arena.h"
 
 #include <stdbool.h>
-
-typedef struct {
-    const char *file; // NULL where the place is unknown
-    int line;
-    const char *text; // the line itself; NULL unless it is in one of the student's files
-} Place;
 
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_COUNT } Severity;
 extern const char *const SEVERITY_NAMES[SEVERITY_COUNT];
@@ -41,6 +37,7 @@ typedef struct {
     Counts counts;
     LIST_OF(LaunchShape) shapes;
     LIST_OF(LineCounts) lines;
+    KernelEstimate estimate;
 } Kernel;
 typedef LIST_OF(Kernel) Kernels;
 
@@ -67,6 +64,7 @@ typedef struct {
     Lineage lineage;
     double copied_bytes[COPY_KIND_COUNT];
     double streams;
+    RunEstimate estimate;
     const char *unsupported; // what the virtual GPU lacked, or NULL
     Stop crash, endless, interrupted;
     bool deadlocked;                 // the `endless` kernel could never have ended

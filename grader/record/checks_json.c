@@ -1,5 +1,6 @@
 #include "record/checks_json.h"
 
+#include "record/estimate_json.h"
 #include "support/json_reader.h"
 
 static Place read_place(JsonReader *reader, const cJSON *json) {
@@ -44,6 +45,7 @@ static void read_kernel(JsonReader *reader, const cJSON *json, Kernel *kernel) {
     kernel->name = json_read_text(reader, json, "name");
     kernel->is_library_call = json_read_flag(reader, json, "library");
     kernel->counts = read_counts(reader, json, PLAIN_COUNTER_COUNT);
+    kernel->estimate = kernel_estimate_from_json(reader, json);
     const cJSON *item;
     cJSON_ArrayForEach (item, json_read_list(reader, json, "shapes")) {
         LaunchShape *shape = LIST_ADD(reader->arena, kernel->shapes);
@@ -119,6 +121,7 @@ bool checks_from_json(const cJSON *report, Checks *checks, Arena *arena, Failure
     for (CopyKind kind = 0; kind < COPY_KIND_COUNT; kind++)
         read.copied_bytes[kind] = json_read_amount(&reader, copies, COPY_KEYS[kind]);
     read.streams = json_read_amount(&reader, report, "streams");
+    read.estimate = run_estimate_from_json(&reader, report);
     read.unsupported = json_read_optional_text(&reader, report, "unsupported");
     read.crash = read_stop(&reader, report, "crash", "message");
     read.endless = read_stop(&reader, report, "endless", "kernel");
@@ -166,6 +169,7 @@ static void write_kernel(const Kernel *kernel, cJSON *json) {
         json_set_number(item, "launches", shape->launches);
     }
     write_counts(&kernel->counts, PLAIN_COUNTER_COUNT, json);
+    kernel_estimate_to_json(&kernel->estimate, json);
     cJSON *lines = json_set_list(json, "lines");
     FOR_EACH (line, kernel->lines) {
         cJSON *item = json_append_object(lines);
@@ -203,6 +207,7 @@ void checks_to_json(const Checks *checks, cJSON *object) {
     for (CopyKind kind = 0; kind < COPY_KIND_COUNT; kind++)
         json_set_number(copies, COPY_KEYS[kind], checks->copied_bytes[kind]);
     json_set_number(object, "streams", checks->streams);
+    run_estimate_to_json(&checks->estimate, object);
     write_stop(&checks->crash, "crash", "message", object);
     write_stop(&checks->endless, "endless", "kernel", object);
     if (checks->deadlocked)
