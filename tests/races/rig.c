@@ -40,7 +40,7 @@ rig open_rig(const char *body, uint64_t memory_bytes) {
     char *text;
     int length = asprintf(
         &text, ".version 8.0\n.target sm_75\n.address_size 64\n.file 1 \"test.cu\"\n%s", body);
-    r.module = length > 0 ? vgpu_load_module(r.gpu, text, length) : NULL;
+    r.module = length > 0 ? vgpu_load_module(r.gpu, text, length, NULL) : NULL;
     if (!r.module) {
         puts(vgpu_unsupported_feature(r.gpu));
         exit(1);

@@ -24,6 +24,7 @@ typedef enum {
     HOST_ROW,
     HOST_OBJECT,
     UNDEFINED_INDEX,
+    OTHER_GPU,
     WILD,
     MISALIGNED,
     STACK_OVERFLOW,
@@ -69,6 +70,11 @@ static const struct {
                          "The index comes from memory that nothing had written, or from a shuffle "
                          "with an absent lane. Is a copy, a store or a __syncthreads() missing "
                          "before it is read?"},
+    [OTHER_GPU] = {"uses another device's memory",
+                   "Memory lies on the device that was current at cudaMalloc, and a kernel runs on "
+                   "the one that is current at its launch. Is a cudaSetDevice missing? To use "
+                   "another device's memory, call cudaDeviceEnablePeerAccess (for a pool, "
+                   "cudaMemPoolSetAccess) first, or copy it with cudaMemcpyPeer."},
     [WILD] = {"far outside any array",
               "The index is far too large or negative. Was it set, and did it overflow?"},
     [MISALIGNED] = {NULL, "A value must start at a multiple of its size. Check pointer casts, such "
@@ -107,6 +113,8 @@ static mistake classify_far_miss(const vgpu_stray *stray) {
         return NULL_POINTER;
     if (vgpu_undefined_in(stray->warp, stray->instruction->operands[ADDRESS], stray->lane))
         return UNDEFINED_INDEX;
+    if (vgpu_any_region_near(gpu_of(stray->warp), stray->address))
+        return OTHER_GPU;
     if (stray->address >> 63)
         return WILD;
     return BY_ORIGIN[vgpu_trace_pointer(vgpu_source_of(
@@ -147,11 +155,23 @@ static vgpu_phrase distance_phrase(const vgpu_stray *stray, mistake kind, uint32
                           kind == BEFORE ? "before its start" : "past its end");
 }
 
+static vgpu_phrase other_gpu_phrase(const vgpu_stray *stray, uint32_t size) {
+    const vgpu_gpu *gpu = gpu_of(stray->warp);
+    const vgpu_region *region = vgpu_any_region_near(gpu, stray->address);
+    return vgpu_phrase_of(
+        "%s %s, which is on device %u. The kernel runs on device %u, without access to it",
+        vgpu_access_verb(stray->instruction->site->kind),
+        vgpu_element_phrase(region, (int64_t)(stray->address - region->address), size).text,
+        region->ordinal, gpu->ordinal);
+}
+
 static vgpu_phrase deed_phrase(const vgpu_stray *stray, mistake kind) {
     if (!stray->instruction->accesses_memory)
         return vgpu_phrase_of("%s", MISTAKES[kind].deed);
     const vgpu_site *site = stray->instruction->site;
     const uint32_t size = site->size / site->elements;
+    if (kind == OTHER_GPU)
+        return other_gpu_phrase(stray, size);
     if (MISTAKES[kind].deed)
         return vgpu_phrase_of("%s %s", vgpu_access_verb(site->kind), MISTAKES[kind].deed);
     int64_t offset = (int64_t)(stray->address - stray->region->address);

@@ -3,6 +3,7 @@
 #include "device/client.h"
 #include "device/commands.h"
 #include "device/endings.h"
+#include "device/peers.h"
 #include "device/pointers.h"
 #include "device/waits.h"
 
@@ -44,7 +45,7 @@ static void release(vgpu_device *device, vgpu_region *region) {
         return;
     }
     if (region->kind == REGION_DEVICE)
-        device->allocations.device_bytes -= region->size;
+        device->allocations.device_bytes[region->ordinal] -= region->size;
     vgpu_release(device->gpu, region, device->call.place);
 }
 
@@ -84,7 +85,8 @@ static cudaError_t check_size(vgpu_device *device, vgpu_memory_kind kind, uint64
         "overflowed or went negative."};
     static const vgpu_failure exhausted = {cudaErrorMemoryAllocation, SEVERITY_WARNING,
                                            "Free what is no longer needed, above all in loops."};
-    const uint64_t total = device->profile.memory_bytes, *used = &device->allocations.device_bytes;
+    const uint64_t total = device->profile.memory_bytes;
+    const uint64_t *used = &device->allocations.device_bytes[vgpu_ordinal(device)];
     if (size > total)
         return vgpu_fail(device, &absurd,
                          "it asks for %" PRId64 " bytes, and the device has %" PRIu64,
@@ -117,7 +119,7 @@ static cudaError_t make_region(vgpu_device *device, const vgpu_command *command,
         break;
     default:
         *region = vgpu_allocate(device->gpu, REGION_DEVICE, size, device->call.place);
-        device->allocations.device_bytes += *region ? size : 0;
+        device->allocations.device_bytes[vgpu_ordinal(device)] += *region ? size : 0;
     }
     // A card would have this memory, so it is not the program's failure if the host has not.
     if (!*region)
@@ -130,6 +132,8 @@ cudaError_t vgpu_do_allocate(vgpu_device *device, const vgpu_command *command, N
     vgpu_stream *stream = NULL;
     if (command->memory.in_stream)
         TRY(vgpu_prepare_to_enqueue(device, command, &stream));
+    if (stream)
+        vgpu_select_gpu(device, stream->ordinal);
     if (command->memory.size == 0)
         return cudaSuccess;
     TRY(check_size(device, command->memory.kind, command->memory.size));
@@ -162,6 +166,14 @@ static cudaError_t fail_to_free(vgpu_device *device, uint64_t address, vgpu_memo
                      vgpu_describe_pointer(device, address).text);
 }
 
+static cudaError_t wait_to_free(vgpu_device *device, const vgpu_region *region) {
+    if (!allocation_of(device, region))
+        return cudaSuccess;
+    TRY(vgpu_wait_for_gpus(device, vgpu_gpus_mapping(device, region)));
+    vgpu_run_work(device, RUN_ALL); // any GPU's stream may hold a copy of it
+    return cudaSuccess;
+}
+
 cudaError_t vgpu_do_free(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
     const uint64_t address = command->memory.address;
     const vgpu_memory_kind kind = command->memory.kind;
@@ -171,8 +183,8 @@ cudaError_t vgpu_do_free(vgpu_device *device, const vgpu_command *command, NO_PA
         TRY(vgpu_prepare_to_enqueue(device, command, &stream));
     if (!address)
         return cudaSuccess;
-    if (!stream && allocation_of(device, vgpu_region_holding(device, address, 1)))
-        TRY(vgpu_wait_for_device(device));
+    if (!stream)
+        TRY(wait_to_free(device, vgpu_region_holding(device, address, 1)));
     vgpu_region *region = vgpu_region_holding(device, address, 1);
     allocation *found = allocation_of(device, region);
     if (!found || KINDS[found->kind].freed_as != kind || region->address != address ||
@@ -215,12 +227,14 @@ cudaError_t vgpu_do_describe(vgpu_device *device, const vgpu_command *command, N
                          vgpu_describe_pointer(device, command->memory.address).text);
     device->reply.values[0] = type;
     device->reply.values[1] = found ? found->flags : 0;
+    device->reply.values[2] = region ? region->ordinal : 0;
     return cudaSuccess;
 }
 
 cudaError_t vgpu_do_memory_info(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
     (void)command;
-    device->reply.values[0] = device->profile.memory_bytes - device->allocations.device_bytes;
+    device->reply.values[0] =
+        device->profile.memory_bytes - device->allocations.device_bytes[vgpu_ordinal(device)];
     device->reply.values[1] = device->profile.memory_bytes;
     return cudaSuccess;
 }
@@ -232,6 +246,8 @@ static void each_region(vgpu_device *device, void (*visit)(vgpu_region *region, 
 
 static void release_unless_static(vgpu_region *region, void *context) {
     vgpu_device *device = context;
+    if (region->ordinal != vgpu_ordinal(device))
+        return;
     if (allocation_of(device, region))
         release(device, region);
     else if (region->kind == REGION_HEAP)

@@ -7,10 +7,11 @@
 
 typedef struct {
     vgpu_map by_region;
-    uint64_t device_bytes;
+    uint64_t device_bytes[VGPU_MOST_GPUS];
     bool was_reset;
 } vgpu_allocations;
 
+// Of the selected GPU.
 void vgpu_free_everything(vgpu_device *device);
 void vgpu_report_leaked_memory(vgpu_device *device);
 

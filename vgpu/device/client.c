@@ -10,8 +10,12 @@ enum { MOST_TEXTS = 1 << 20, MOST_HOST_FINDINGS = 4096, SOURCE_LIST_ENDING = 3 }
 
 cudaError_t vgpu_do_hello(vgpu_device *device, const vgpu_command *command, const void *payload) {
     WELL_FORMED(command->hello.version == VGPU_PROTOCOL_VERSION);
+    const uint32_t gpus = device->options.gpus ?: MAX(command->hello.gpus, 1);
+    WELL_FORMED(gpus <= VGPU_MOST_GPUS);
     WELL_FORMED(vgpu_set_window(&device->host_memory, command->hello.window));
     device->greeted = true;
+    device->reply.values[0] = device->gpu_count = gpus;
+    vgpu_make_default_streams(device);
     vgpu_adopt_profile(device,
                        device->options.profile ?: vgpu_nearest_profile(command->hello.capability));
     device->toolkit_major = (int)command->hello.toolkit_major;

@@ -21,6 +21,8 @@ vgpu_command_handler vgpu_do_ending, vgpu_do_close;
 // settings.c
 vgpu_command_handler vgpu_do_get_limit, vgpu_do_set_limit, vgpu_do_reset;
 void vgpu_adopt_profile(vgpu_device *device, const vgpu_profile *profile);
+// peers.c
+vgpu_command_handler vgpu_do_peer_access;
 // allocations.c
 vgpu_command_handler vgpu_do_allocate, vgpu_do_free, vgpu_do_describe, vgpu_do_memory_info;
 // copies.c

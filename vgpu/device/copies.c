@@ -4,6 +4,7 @@
 #include "device/client.h"
 #include "device/commands.h"
 #include "device/endings.h"
+#include "device/peers.h"
 #include "device/pointers.h"
 #include "device/waits.h"
 
@@ -12,6 +13,7 @@ typedef enum { PAGEABLE, PINNED, MANAGED, ON_DEVICE } memory_type;
 typedef struct {
     vgpu_box box;
     memory_type type;
+    uint32_t ordinal; // of memory on a device
 } copy_end;
 
 typedef struct vgpu_copy_work {
@@ -54,6 +56,7 @@ static cudaError_t check_end(vgpu_device *device, copy_end *end, vgpu_box_size s
                 : region->kind == REGION_PINNED  ? PINNED
                 : region->kind == REGION_MANAGED ? MANAGED
                                                  : ON_DEVICE;
+    end->ordinal = region ? region->ordinal : 0;
     return cudaSuccess;
 }
 
@@ -83,6 +86,11 @@ static bool is_empty(vgpu_box_size size) {
 
 static bool is_on_host(const copy_end *end) {
     return end->type == PAGEABLE || end->type == PINNED;
+}
+
+static bool is_between_gpus(const copy_work *copy) {
+    return copy->to.type == ON_DEVICE && copy->from.type == ON_DEVICE &&
+           copy->to.ordinal != copy->from.ordinal;
 }
 
 static vgpu_region *region_of_end(vgpu_device *device, const copy_end *end) {
@@ -139,6 +147,8 @@ static void count_copy(vgpu_device *device, const copy_work *copy) {
         device->facts.host_to_device_bytes += bytes;
     else if (!is_on_host(&copy->from))
         device->facts.device_to_host_bytes += bytes;
+    if (is_between_gpus(copy))
+        device->facts.peer_bytes += bytes;
     if (is_on_host(&copy->to) != is_on_host(&copy->from))
         vgpu_lineage_transfer(device, bytes);
     vgpu_count_stream(device, copy->work.stream);
@@ -269,6 +279,9 @@ cudaError_t vgpu_do_copy(vgpu_device *device, const vgpu_command *command, NO_PA
     const bool within_device = copy.to.type == ON_DEVICE && copy.from.type == ON_DEVICE;
     if (host_to_host || (!asked->asynchronous && !within_device))
         return copy_and_wait(device, stream, &copy);
+    if (!asked->asynchronous && is_between_gpus(&copy))
+        copy.work.serialises = vgpu_only_gpu(copy.to.ordinal) | vgpu_only_gpu(copy.from.ordinal) |
+                               vgpu_only_gpu(stream->ordinal);
     copy.work.only_for_host = copy.to.type == PINNED;
     enqueue_copy(device, stream, &copy);
     vgpu_run_work(device, RUN_IF_VISIBLE);

@@ -5,6 +5,7 @@
 #include "device/commands.h"
 #include "device/endings.h"
 #include "device/launches.h"
+#include "device/peers.h"
 
 static const struct {
     vgpu_command_handler *run;
@@ -18,6 +19,7 @@ static const struct {
     [COMMAND_GET_LIMIT] = {vgpu_do_get_limit},
     [COMMAND_SET_LIMIT] = {vgpu_do_set_limit},
     [COMMAND_RESET] = {vgpu_do_reset},
+    [COMMAND_PEER_ACCESS] = {vgpu_do_peer_access},
     [COMMAND_ALLOCATE] = {vgpu_do_allocate},
     [COMMAND_FREE] = {vgpu_do_free},
     [COMMAND_DESCRIBE] = {vgpu_do_describe},
@@ -54,6 +56,7 @@ vgpu_device *vgpu_create_device(const vgpu_options *options, vgpu_shared_file fi
     vgpu_device *device = vgpu_needed(calloc(1, sizeof *device));
     device->options = *options;
     device->port = port;
+    device->gpu_count = 1;
     device->checks = vgpu_create_checks();
     vgpu_on_finding(device->checks, vgpu_announce_finding, device);
     vgpu_hooks hooks = {.context = device,
@@ -76,7 +79,7 @@ vgpu_device *vgpu_create_device(const vgpu_options *options, vgpu_shared_file fi
 void vgpu_destroy_device(vgpu_device *device) {
     vgpu_abandon_work(device);
     vgpu_drop_staged_copy(device);
-    vgpu_close_all_handles(device);
+    vgpu_close_handles(device, VGPU_ALL_GPUS);
     vgpu_close_queue(&device->queue);
     vgpu_drop_claims(device);
     vgpu_drop_arrivals(device);
@@ -98,6 +101,8 @@ static cudaError_t dispatch(vgpu_device *device, const vgpu_command *command, co
     WELL_FORMED(device->greeted == (command->kind != COMMAND_HELLO));
     if (device->stopped && !COMMANDS[command->kind].after_stop)
         return cudaErrorCudartUnloading;
+    WELL_FORMED(command->ordinal < device->gpu_count);
+    vgpu_select_gpu(device, command->ordinal);
     device->call = (vgpu_api_call){vgpu_text(device, command->call) ?: "A call",
                                    vgpu_host_place_of(device, command->at), command->symbol};
     return COMMANDS[command->kind].run(device, command, payload);

@@ -50,10 +50,18 @@ static void pass_if_ready(vgpu_device *device, mark *added) {
 }
 
 cudaError_t vgpu_do_record_event(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    static const vgpu_failure foreign = {
+        cudaErrorInvalidResourceHandle, SEVERITY_ERROR,
+        "An event belongs to the device that was current when it was created, and is recorded only "
+        "in that device's streams. Any device's stream may wait for it."};
     vgpu_event *event;
     vgpu_stream *stream;
     TRY(vgpu_find_event(device, command->events.event, &event));
     TRY(vgpu_prepare_to_enqueue(device, command, &stream));
+    if (event->ordinal != stream->ordinal)
+        return vgpu_fail(device, &foreign,
+                         "the event is device %u's, and the stream is device %u's", event->ordinal,
+                         stream->ordinal);
     mark *added = NEW(mark, {&MARK, .only_for_host = true}, event);
     leave_mark(event);
     event->point = (vgpu_point){.pending = &added->work};
@@ -82,11 +90,17 @@ cudaError_t vgpu_do_elapsed_time(vgpu_device *device, const vgpu_command *comman
         cudaErrorNotReady, SEVERITY_ERROR,
         "cudaEventRecord only queues the event, and the time is left unset. Call "
         "cudaEventSynchronize on the later event first."};
+    static const vgpu_failure two_clocks = {
+        cudaErrorInvalidResourceHandle, SEVERITY_ERROR,
+        "Each device has its own clock, and the time is left unset. Use two events of one device."};
     vgpu_event *start, *stop;
     TRY(vgpu_find_event(device, command->events.since, &start));
     TRY(vgpu_find_event(device, command->events.event, &stop));
     if (!start->timed || !start->recorded || !stop->timed || !stop->recorded)
         return vgpu_fail(device, &no_time, "one of the events holds no time");
+    if (start->ordinal != stop->ordinal)
+        return vgpu_fail(device, &two_clocks, "the events are those of devices %u and %u",
+                         start->ordinal, stop->ordinal);
     cudaError_t status = vgpu_query_point(device, &stop->point);
     if (status == cudaSuccess)
         status = vgpu_query_point(device, &start->point);

@@ -6,6 +6,7 @@
 
 typedef struct {
     vgpu_point point;
+    uint32_t ordinal; // of its GPU
     bool timed, recorded;
     double seconds;
 } vgpu_event;

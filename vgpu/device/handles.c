@@ -1,11 +1,14 @@
 #include "device/client.h"
 #include "device/commands.h"
 #include "device/events.h"
+#include "device/peers.h"
 
 typedef struct {
     vgpu_handle_kind kind;
     vgpu_place created_at;
     void *object;
+    uint64_t handle;
+    uint32_t ordinal;
 } record;
 
 static const struct {
@@ -30,16 +33,18 @@ static const vgpu_failure nothing_to_destroy = {
 
 cudaError_t vgpu_do_create_handle(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
     WELL_FORMED(command->handle.kind < HANDLE_KINDS);
-    record *opened = NEW(record, command->handle.kind, device->call.place, NULL);
+    record *opened =
+        NEW(record, command->handle.kind, device->call.place,
+            .handle = FIRST_HANDLE + device->handles.issued++, .ordinal = vgpu_ordinal(device));
     if (opened->kind == HANDLE_STREAM)
         opened->object = vgpu_make_stream(device, command->handle.flags, command->handle.priority);
     else if (opened->kind == HANDLE_EVENT)
-        opened->object =
-            NEW(vgpu_event, .timed = !(command->handle.flags & cudaEventDisableTiming));
+        opened->object = NEW(vgpu_event, .timed = !(command->handle.flags & cudaEventDisableTiming),
+                             .ordinal = opened->ordinal);
     else
-        opened->object = opened; // the client keeps a cuBLAS handle's settings
-    device->reply.values[0] = FIRST_HANDLE + device->handles.issued++;
-    vgpu_map_put(&device->handles.open, device->reply.values[0], opened);
+        opened->object = device; // the client keeps a cuBLAS handle's settings
+    device->reply.values[0] = opened->handle;
+    vgpu_map_put(&device->handles.open, opened->handle, opened);
     return cudaSuccess;
 }
 
@@ -70,12 +75,11 @@ cudaError_t vgpu_do_describe_handle(vgpu_device *device, const vgpu_command *com
     device->reply.values[0] = stream->flags;
     device->reply.values[1] = stream->priority;
     device->reply.values[2] = stream->number;
+    device->reply.values[3] = stream->ordinal;
     return cudaSuccess;
 }
 
-static void destroy_object(void *open, void *unused) {
-    (void)unused;
-    const record *closed = open;
+static void destroy_object(const record *closed) {
     if (closed->kind == HANDLE_STREAM)
         vgpu_destroy_stream(closed->object);
     else if (closed->kind == HANDLE_EVENT)
@@ -91,14 +95,30 @@ cudaError_t vgpu_do_destroy_handle(vgpu_device *device, const vgpu_command *comm
     if (!found)
         return cudaErrorInvalidResourceHandle;
     vgpu_map_remove(&device->handles.open, handle);
-    destroy_object(found, NULL);
+    destroy_object(found);
     free(found);
     return cudaSuccess;
 }
 
-void vgpu_close_all_handles(vgpu_device *device) {
-    vgpu_map_each(&device->handles.open, destroy_object, NULL);
+typedef struct {
+    vgpu_gpu_set closed;
+    vgpu_map kept;
+} closing;
+
+static void close_or_keep(void *open, void *context) {
+    const record *each = open;
+    closing *all = context;
+    if (all->closed & vgpu_only_gpu(each->ordinal))
+        destroy_object(each);
+    else
+        vgpu_map_put(&all->kept, each->handle, vgpu_clone(each, sizeof *each));
+}
+
+void vgpu_close_handles(vgpu_device *device, vgpu_gpu_set gpus) {
+    closing all = {.closed = gpus};
+    vgpu_map_each(&device->handles.open, close_or_keep, &all);
     vgpu_map_clear(&device->handles.open);
+    device->handles.open = all.kept;
     device->handles.issued_before_reset = device->handles.issued;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 // NULL, with a finding, when the handle is not a live one of that kind.
 void *vgpu_find_handle(vgpu_device *device, vgpu_handle_kind kind, uint64_t handle);
 
-void vgpu_close_all_handles(vgpu_device *device);
+void vgpu_close_handles(vgpu_device *device, vgpu_gpu_set gpus);
 void vgpu_report_leaked_handles(vgpu_device *device);
 
 #endif

@@ -91,6 +91,7 @@ static vgpu_region *add(vgpu_device *device, vgpu_host_region added) {
     memory->count++;
     memory->live_count++;
     memory->registered_count += host->registered;
+    host->region.ordinal = device->gpu->ordinal;
     host->region.allocated_at = device->call.place;
     vgpu_on_region_created(device->gpu, &host->region);
     return &host->region;

@@ -14,7 +14,9 @@ enum { QUARTERS = 4, REGISTER_BATCH = 256 };
 cudaError_t vgpu_do_load_module(vgpu_device *device, const vgpu_command *command,
                                 const void *payload) {
     vgpu_code *code = &device->code;
-    vgpu_module *module = vgpu_load_module(device->gpu, payload, command->payload_size);
+    WELL_FORMED(command->number <= code->module_count);
+    const vgpu_module *sibling = command->number ? code->modules[command->number - 1] : NULL;
+    vgpu_module *module = vgpu_load_module(device->gpu, payload, command->payload_size, sibling);
     if (!module)
         return vgpu_stop_unsupported(device, vgpu_unsupported_feature(device->gpu));
     *ARENA_PUSH(&device->arena, code->modules, code->module_count) = module;

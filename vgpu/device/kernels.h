@@ -31,6 +31,7 @@ int vgpu_threads_with_registers(const vgpu_profile *profile, const vgpu_function
 int vgpu_resident_blocks(const vgpu_profile *profile, const vgpu_function *function, int threads,
                          uint64_t dynamic_shared_bytes);
 
+// Those of the selected GPU.
 void vgpu_reset_modules(vgpu_device *device);
 
 #endif

@@ -6,6 +6,7 @@
 #include "device/client.h"
 #include "device/commands.h"
 #include "device/endings.h"
+#include "device/peers.h"
 
 typedef struct {
     vgpu_work work;
@@ -171,7 +172,9 @@ static vgpu_turn run_launch(vgpu_device *device, vgpu_work *work) {
         running->operation = vgpu_begin_work(device, work);
         running->launch = vgpu_start_launch(device->gpu, running->kernel, &running->request);
     }
+    vgpu_confine_to_gpu(device);
     vgpu_outcome outcome = vgpu_run_launch(running->launch);
+    vgpu_end_confinement(device);
     vgpu_count_kernel_claims(device, work);
     if (outcome != VGPU_POLLING && outcome != VGPU_STUCK) {
         take_outcome(device, running, outcome);
@@ -216,6 +219,7 @@ cudaError_t vgpu_do_launch(vgpu_device *device, const vgpu_command *command, con
     WELL_FORMED(function != NULL && command->payload_size == function->parameter_bytes);
     vgpu_stream *stream;
     TRY(vgpu_prepare_to_enqueue(device, command, &stream));
+    TRY(vgpu_check_own_stream(device, stream));
     TRY(check_shape(device, function->facts->name, shape));
     TRY(check_resources(device, function, shape));
 

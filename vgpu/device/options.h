@@ -13,7 +13,9 @@
 enum { VGPU_READ_BACK_GROUPS = 16 };
 
 typedef struct {
-    const vgpu_profile *profile; // NULL leaves the choice to the program
+    // NULL and 0 leave these choices to the program.
+    const vgpu_profile *profile;
+    uint32_t gpus;
 
     bool has_junk;
     uint8_t junk; // fills device and shared memory that nothing has written

@@ -27,6 +27,11 @@ vgpu_phrase vgpu_describe_pointer(vgpu_device *device, uint64_t address) {
     const vgpu_region *region = vgpu_region_of(device, address);
     if (region)
         return describe_region(region, address);
+    region = vgpu_any_region_near(device->gpu, address);
+    if (region)
+        return vgpu_phrase_of("points to %s on device %u, to which device %u has no peer access",
+                              vgpu_region_phrase(region).text, region->ordinal,
+                              device->gpu->ordinal);
     if (!address)
         return vgpu_phrase_of("is a null pointer");
     if (address == device->call.symbol)

@@ -1,7 +1,7 @@
 #include <sys/param.h>
 
 #include "base/seconds.h"
-#include "device/state.h"
+#include "device/peers.h"
 #include "device/waits.h"
 
 enum {
@@ -20,9 +20,16 @@ void vgpu_close_queue(vgpu_queue *queue) {
     vgpu_map_clear(&queue->thread_streams);
 }
 
+void vgpu_make_default_streams(vgpu_device *device) {
+    for (uint32_t ordinal = 0; ordinal < device->gpu_count; ordinal++)
+        device->queue.gpus[ordinal].default_stream =
+            (vgpu_stream){.number = ordinal, .ordinal = ordinal};
+    device->queue.streams_made = device->gpu_count - 1;
+}
+
 vgpu_stream *vgpu_make_stream(vgpu_device *device, unsigned flags, int priority) {
-    return NEW(vgpu_stream, .number = ++device->queue.streams_made, .flags = flags,
-               .priority = priority);
+    return NEW(vgpu_stream, .number = ++device->queue.streams_made, .ordinal = vgpu_ordinal(device),
+               .flags = flags, .priority = priority);
 }
 
 void vgpu_destroy_stream(vgpu_stream *stream) {
@@ -34,10 +41,11 @@ void vgpu_destroy_stream(vgpu_stream *stream) {
 
 // It is a blocking stream: it waits for the legacy default stream, but for no other thread's.
 static vgpu_stream *stream_of_thread(vgpu_device *device, uint32_t thread) {
-    vgpu_stream *stream = vgpu_map_get(&device->queue.thread_streams, thread);
+    const uint64_t key = (uint64_t)thread * VGPU_MOST_GPUS + vgpu_ordinal(device);
+    vgpu_stream *stream = vgpu_map_get(&device->queue.thread_streams, key);
     if (!stream) {
         stream = vgpu_make_stream(device, cudaStreamDefault, 0);
-        vgpu_map_put(&device->queue.thread_streams, thread, stream);
+        vgpu_map_put(&device->queue.thread_streams, key, stream);
     }
     return stream;
 }
@@ -45,7 +53,7 @@ static vgpu_stream *stream_of_thread(vgpu_device *device, uint32_t thread) {
 cudaError_t vgpu_find_stream(vgpu_device *device, const vgpu_command *command,
                              vgpu_stream **stream) {
     if (command->stream == 0 || command->stream == (uintptr_t)cudaStreamLegacy)
-        *stream = &device->queue.default_stream;
+        *stream = &device->queue.gpus[vgpu_ordinal(device)].default_stream;
     else if (command->stream == (uintptr_t)cudaStreamPerThread)
         *stream = stream_of_thread(device, command->thread);
     else
@@ -81,14 +89,44 @@ static void follow_point(vgpu_work *work, const vgpu_point *point) {
 
 // Work from before the default stream's latest is already behind that.
 static void follow_blocking_streams(vgpu_queue *queue, vgpu_work *work) {
-    vgpu_clock_join(&work->clock, &queue->blocking_streams);
+    const vgpu_stream *own = work->stream;
+    vgpu_clock_join(&work->clock, &queue->gpus[own->ordinal].blocking_streams);
     vgpu_work *earlier;
     TAILQ_FOREACH_REVERSE (earlier, &queue->pending, vgpu_work_list, link) {
-        if (earlier == queue->default_stream.end.pending)
+        if (earlier == own->end.pending)
             break;
-        if (vgpu_is_blocking(earlier->stream) && earlier == earlier->stream->end.pending)
+        const vgpu_stream *other = earlier->stream;
+        if (other->ordinal == own->ordinal && vgpu_is_blocking(other) &&
+            earlier == other->end.pending)
             follow_work(work, earlier);
     }
+}
+
+static void serialise_gpus(vgpu_queue *queue, vgpu_work *work) {
+    vgpu_work *earlier;
+    TAILQ_FOREACH_REVERSE (earlier, &queue->pending, vgpu_work_list, link) {
+        if (vgpu_gpus_of_work(earlier) & work->serialises)
+            follow_work(work, earlier);
+        // All that came earlier is behind that one.
+        if ((earlier->serialises & work->serialises) == work->serialises)
+            break;
+    }
+    for (uint32_t ordinal = 0; ordinal < VGPU_MOST_GPUS; ordinal++) {
+        if (work->serialises & vgpu_only_gpu(ordinal)) {
+            vgpu_clock_join(&work->clock, &queue->gpus[ordinal].all_streams);
+            queue->gpus[ordinal].serialised.pending = work;
+        }
+    }
+}
+
+static void finish_on_gpu(vgpu_gpu_queue *gpu, const vgpu_work *work) {
+    vgpu_clock_join(&gpu->all_streams, &work->clock);
+    if (vgpu_is_blocking(work->stream))
+        vgpu_clock_join(&gpu->blocking_streams, &work->clock);
+    if (work->serialises)
+        gpu->serialised.clock = work->clock;
+    if (gpu->serialised.pending == work)
+        gpu->serialised.pending = NULL;
 }
 
 void vgpu_enqueue(vgpu_device *device, vgpu_stream *stream, vgpu_work *work,
@@ -100,10 +138,15 @@ void vgpu_enqueue(vgpu_device *device, vgpu_stream *stream, vgpu_work *work,
     work->stream = stream;
     work->clock = queue->host;
     follow_point(work, &stream->end);
-    if (stream == &queue->default_stream)
+    const vgpu_gpu_queue *gpu = &queue->gpus[stream->ordinal];
+    if (vgpu_is_default_stream(stream))
         follow_blocking_streams(queue, work);
     else if (vgpu_is_blocking(stream))
-        follow_point(work, &queue->default_stream.end);
+        follow_point(work, &gpu->default_stream.end);
+    if (work->serialises)
+        serialise_gpus(queue, work);
+    else if (device->gpu_count > 1)
+        follow_point(work, &gpu->serialised);
     if (also_after)
         follow_point(work, also_after);
     stream->end.pending = work;
@@ -124,9 +167,9 @@ void vgpu_retire_work(vgpu_device *device, vgpu_work *work) {
         vgpu_clock_join(&work->followers[i]->clock, &work->clock);
         work->followers[i]->unfinished--;
     }
-    vgpu_clock_join(&queue->all_streams, &work->clock);
-    if (vgpu_is_blocking(stream))
-        vgpu_clock_join(&queue->blocking_streams, &work->clock);
+    for (uint32_t ordinal = 0; ordinal < device->gpu_count; ordinal++)
+        if (vgpu_gpus_of_work(work) & vgpu_only_gpu(ordinal))
+            finish_on_gpu(&queue->gpus[ordinal], work);
     if (stream->end.pending == work) {
         stream->end.pending = NULL;
         stream->end.clock = work->clock;
@@ -154,6 +197,8 @@ static vgpu_turn give_turn(vgpu_device *device, vgpu_work *work) {
         return WORK_FINISHED;
     vgpu_api_call command = device->call;
     device->call = (vgpu_api_call){work->name, work->place, 0};
+    const uint32_t commands_gpu = vgpu_ordinal(device);
+    vgpu_select_gpu(device, work->stream->ordinal);
     queue->running = work;
     queue->busy_until = MAX(queue->busy_until, work->issued_at);
     double start = vgpu_seconds(CLOCK_MONOTONIC);
@@ -161,6 +206,7 @@ static vgpu_turn give_turn(vgpu_device *device, vgpu_work *work) {
     queue->busy_until += vgpu_seconds(CLOCK_MONOTONIC) - start;
     queue->running = NULL;
     device->call = command;
+    vgpu_select_gpu(device, commands_gpu);
     return turn;
 }
 

@@ -26,7 +26,8 @@ typedef struct {
 } vgpu_point;
 
 typedef struct {
-    uint32_t number; // 0 for the default stream
+    uint32_t number;  // the GPUs' default streams come first, from 0
+    uint32_t ordinal; // of its GPU
     unsigned flags;
     int priority;
     bool counted;   // among those that ran a kernel or a copy
@@ -54,6 +55,9 @@ typedef struct {
 struct vgpu_work {
     const vgpu_work_kind *kind;
     bool only_for_host; // a mark or a copy to pinned memory: it can wait until something needs it
+    // A synchronous copy between GPUs follows all that was queued on these, and all later work
+    // there follows it. Empty for other work.
+    vgpu_gpu_set serialises;
 
     TAILQ_ENTRY(vgpu_work) link;
     const char *name;
@@ -69,6 +73,13 @@ struct vgpu_work {
     uint32_t lineage_number; // 0 if it has none (device/lineage/lineage.h)
 };
 
+// The order that holds among one GPU's streams.
+typedef struct {
+    vgpu_stream default_stream;
+    vgpu_clock blocking_streams, all_streams; // of the work that has finished
+    vgpu_point serialised;                    // the latest work that serialises this GPU
+} vgpu_gpu_queue;
+
 typedef struct {
     TAILQ_HEAD(vgpu_work_list, vgpu_work) pending; // in the order of issue
     uint32_t pending_count, awaited_count;
@@ -76,13 +87,12 @@ typedef struct {
     vgpu_work *running;
     vgpu_turn standstill; // the most that any work moved in the latest round
 
-    vgpu_stream default_stream;
+    vgpu_gpu_queue gpus[VGPU_MOST_GPUS];
     vgpu_map thread_streams;
     uint32_t streams_made;
 
     // One clock serves all host threads, which can hide a race but never invents one.
     vgpu_clock host;
-    vgpu_clock blocking_streams, all_streams; // of the work that has finished
 
     uint32_t host_function_count; // queued or running
     vgpu_work *host_function;     // the one that is running
@@ -94,12 +104,24 @@ typedef struct {
 void vgpu_open_queue(vgpu_queue *queue);
 void vgpu_close_queue(vgpu_queue *queue);
 
+void vgpu_make_default_streams(vgpu_device *device);
+
+// On the selected GPU.
 vgpu_stream *vgpu_make_stream(vgpu_device *device, unsigned flags, int priority);
 void vgpu_destroy_stream(vgpu_stream *stream);
 cudaError_t vgpu_find_stream(vgpu_device *device, const vgpu_command *command,
                              vgpu_stream **stream);
 
-// The default stream waits for every blocking stream, and they for it.
+static inline bool vgpu_is_default_stream(const vgpu_stream *stream) {
+    return stream->number == stream->ordinal;
+}
+
+// Its own stream's, and those that it serialises.
+static inline vgpu_gpu_set vgpu_gpus_of_work(const vgpu_work *work) {
+    return vgpu_only_gpu(work->stream->ordinal) | work->serialises;
+}
+
+// A default stream waits for every blocking stream of its GPU, and they for it.
 static inline bool vgpu_is_blocking(const vgpu_stream *stream) {
     return !(stream->flags & cudaStreamNonBlocking);
 }

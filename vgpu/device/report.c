@@ -66,6 +66,7 @@ static cJSON *report_with(cJSON *kernels, const vgpu_run_facts *facts) {
     cJSON_AddNumberToObject(copies, "device_to_host_bytes", (double)facts->device_to_host_bytes);
     cJSON_AddNumberToObject(copies, "device_to_device_bytes",
                             (double)facts->device_to_device_bytes);
+    cJSON_AddNumberToObject(copies, "peer_bytes", (double)facts->peer_bytes);
     cJSON_AddNumberToObject(report, "streams", facts->streams);
     return report;
 }

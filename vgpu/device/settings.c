@@ -1,23 +1,19 @@
 // cudaDeviceSetLimit's settings, and cudaDeviceReset.
 #include "device/client.h"
 #include "device/commands.h"
+#include "device/peers.h"
 #include "device/waits.h"
 
 enum { LARGEST_STACK = 512 * 1024 }; // a thread's local memory, on every card
 
-static void apply_limits(vgpu_device *device) {
-    device->gpu->limits.heap_bytes = device->limits[cudaLimitMallocHeapSize];
-    device->gpu->limits.stack_bytes = device->limits[cudaLimitStackSize];
-}
-
-static void reset_limits(vgpu_device *device) {
-    memset(device->limits, 0, sizeof device->limits);
-    device->limits[cudaLimitStackSize] = device->profile.stack_bytes;
-    device->limits[cudaLimitMallocHeapSize] = device->profile.heap_bytes;
-    device->limits[cudaLimitPrintfFifoSize] = 1 << 20;
-    device->limits[cudaLimitDevRuntimePendingLaunchCount] = 2048;
-    device->limits[cudaLimitMaxL2FetchGranularity] = 64;
-    apply_limits(device);
+static void reset_limits(vgpu_device *device, uint32_t ordinal) {
+    uint64_t *limits = device->limits[ordinal];
+    memset(limits, 0, sizeof device->limits[ordinal]);
+    limits[cudaLimitStackSize] = device->profile.stack_bytes;
+    limits[cudaLimitMallocHeapSize] = device->profile.heap_bytes;
+    limits[cudaLimitPrintfFifoSize] = 1 << 20;
+    limits[cudaLimitDevRuntimePendingLaunchCount] = 2048;
+    limits[cudaLimitMaxL2FetchGranularity] = 64;
 }
 
 void vgpu_adopt_profile(vgpu_device *device, const vgpu_profile *profile) {
@@ -26,7 +22,8 @@ void vgpu_adopt_profile(vgpu_device *device, const vgpu_profile *profile) {
     limits->multiprocessors = profile->multiprocessors;
     limits->threads_per_multiprocessor = profile->threads_per_multiprocessor;
     limits->blocks_per_multiprocessor = profile->blocks_per_multiprocessor;
-    reset_limits(device);
+    for (uint32_t ordinal = 0; ordinal < device->gpu_count; ordinal++)
+        reset_limits(device, ordinal);
 }
 
 static cudaError_t check_limit(vgpu_device *device, uint32_t limit) {
@@ -39,7 +36,7 @@ static cudaError_t check_limit(vgpu_device *device, uint32_t limit) {
 
 cudaError_t vgpu_do_get_limit(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
     TRY(check_limit(device, command->setting.which));
-    device->reply.values[0] = device->limits[command->setting.which];
+    device->reply.values[0] = device->limits[vgpu_ordinal(device)][command->setting.which];
     return cudaSuccess;
 }
 
@@ -52,8 +49,7 @@ cudaError_t vgpu_do_set_limit(vgpu_device *device, const vgpu_command *command, 
                          LARGEST_STACK);
     // Launches that are already queued keep the old limit.
     vgpu_run_work(device, RUN_ALL);
-    device->limits[command->setting.which] = command->setting.value;
-    apply_limits(device);
+    device->limits[vgpu_ordinal(device)][command->setting.which] = command->setting.value;
     return cudaSuccess;
 }
 
@@ -65,9 +61,12 @@ cudaError_t vgpu_do_reset(vgpu_device *device, const vgpu_command *command, NO_P
     // After a fault, a card stays lost to the process that caused it.
     if (status != cudaSuccess)
         device->fault = cudaErrorDevicesUnavailable;
+    // Other GPUs' queued work may use this one's memory.
+    vgpu_run_work(device, RUN_ALL);
     vgpu_free_everything(device);
-    vgpu_close_all_handles(device);
+    vgpu_close_handles(device, vgpu_only_gpu(vgpu_ordinal(device)));
     vgpu_reset_modules(device);
-    reset_limits(device);
+    vgpu_reset_peers(device);
+    reset_limits(device, vgpu_ordinal(device));
     return cudaSuccess;
 }

@@ -34,6 +34,7 @@ typedef struct {
 // What the report says besides the findings and the counters, which the checkers hold.
 typedef struct {
     uint64_t host_to_device_bytes, device_to_host_bytes, device_to_device_bytes;
+    uint64_t peer_bytes; // of the last, those from one GPU to another
     uint32_t streams;
     vgpu_ending unsupported, crash, interruption;
     vgpu_ending endless; // its text is the kernel's name
@@ -44,6 +45,7 @@ enum { VGPU_LIMIT_KINDS = cudaLimitPersistingL2CacheSize + 1 };
 
 struct vgpu_device {
     vgpu_profile profile;
+    uint32_t gpu_count; // see device/peers.h
     vgpu_options options;
     vgpu_port port;
     vgpu_gpu *gpu;
@@ -70,9 +72,10 @@ struct vgpu_device {
     vgpu_code code;
     vgpu_queue queue;
     vgpu_staged_copy staged;
-    uint64_t limits[VGPU_LIMIT_KINDS];
-    vgpu_lineage *lineage;    // NULL unless the options ask for it
-    struct vgpu_cblas *cblas; // NULL until needed
+    uint64_t limits[VGPU_MOST_GPUS][VGPU_LIMIT_KINDS];
+    vgpu_gpu_set peers[VGPU_MOST_GPUS]; // whose memory each has been given access to
+    vgpu_lineage *lineage;              // NULL unless the options ask for it
+    struct vgpu_cblas *cblas;           // NULL until needed
 
     // A fault kills the device at once, but the host learns of it only when it next waits.
     cudaError_t fault;

@@ -4,9 +4,11 @@
 
 #include "device/commands.h"
 #include "device/events.h"
+#include "device/peers.h"
 
-// What a wait is for: the whole device if both are NULL.
+// What a wait is for: all of the `gpus` if both pointers are NULL.
 typedef struct {
+    vgpu_gpu_set gpus;
     vgpu_stream *stream;
     vgpu_point *point;
     bool is_for_timer;
@@ -30,24 +32,26 @@ cudaError_t vgpu_do_host_idle(vgpu_device *device, const vgpu_command *command, 
     return cudaSuccess;
 }
 
-// Whether new work in `stream` would have to follow this work's stream.
-static bool streams_are_ordered(const vgpu_queue *queue, const vgpu_stream *stream,
-                                const vgpu_stream *earlier) {
-    if (stream == &queue->default_stream)
-        return vgpu_is_blocking(earlier);
-    return earlier == stream || (earlier == &queue->default_stream && vgpu_is_blocking(stream));
+// Whether new work in `stream` would have to follow this work.
+static bool must_follow(const vgpu_stream *stream, const vgpu_work *work) {
+    const vgpu_stream *earlier = work->stream;
+    if (earlier == stream || work->serialises & vgpu_only_gpu(stream->ordinal))
+        return true;
+    return earlier->ordinal == stream->ordinal && vgpu_is_blocking(earlier) &&
+           vgpu_is_blocking(stream) &&
+           (vgpu_is_default_stream(stream) || vgpu_is_default_stream(earlier));
 }
 
-static bool covers(const vgpu_queue *queue, target waited, const vgpu_work *work) {
+static bool covers(target waited, const vgpu_work *work) {
     if (waited.stream)
-        return streams_are_ordered(queue, waited.stream, work->stream);
-    return !waited.point || waited.point->pending == work;
+        return must_follow(waited.stream, work);
+    return waited.point ? waited.point->pending == work : vgpu_gpus_of_work(work) & waited.gpus;
 }
 
 static bool has_pending_work(const vgpu_queue *queue, target waited) {
     const vgpu_work *work;
     TAILQ_FOREACH_REVERSE (work, &queue->pending, vgpu_work_list, link)
-        if (covers(queue, waited, work))
+        if (covers(waited, work))
             return true;
     return false;
 }
@@ -56,13 +60,26 @@ bool vgpu_is_stream_free(const vgpu_device *device, const vgpu_stream *stream) {
     return !has_pending_work(&device->queue, (target){.stream = (vgpu_stream *)stream});
 }
 
+static vgpu_clock clock_of_stream(const vgpu_gpu_queue *gpu, const vgpu_stream *stream) {
+    if (vgpu_is_default_stream(stream))
+        return gpu->blocking_streams;
+    vgpu_clock clock = stream->end.clock;
+    vgpu_clock_join(&clock, &gpu->serialised.clock);
+    if (vgpu_is_blocking(stream))
+        vgpu_clock_join(&clock, &gpu->default_stream.end.clock);
+    return clock;
+}
+
 // Of the target's finished work.
 static vgpu_clock clock_of(const vgpu_queue *queue, target waited) {
-    if (waited.stream == &queue->default_stream)
-        return queue->blocking_streams;
-    vgpu_clock clock = waited.point ? waited.point->clock : queue->all_streams;
-    if (waited.stream && vgpu_is_blocking(waited.stream))
-        vgpu_clock_join(&clock, &queue->default_stream.end.clock);
+    if (waited.stream)
+        return clock_of_stream(&queue->gpus[waited.stream->ordinal], waited.stream);
+    if (waited.point)
+        return waited.point->clock;
+    vgpu_clock clock = {0};
+    for (uint32_t ordinal = 0; ordinal < VGPU_MOST_GPUS; ordinal++)
+        if (waited.gpus & vgpu_only_gpu(ordinal))
+            vgpu_clock_join(&clock, &queue->gpus[ordinal].all_streams);
     return clock;
 }
 
@@ -70,7 +87,7 @@ static vgpu_clock clock_of(const vgpu_queue *queue, target waited) {
 static void mark_awaited(vgpu_queue *queue, target waited) {
     vgpu_work *work;
     TAILQ_FOREACH_REVERSE (work, &queue->pending, vgpu_work_list, link) {
-        work->awaited = covers(queue, waited, work);
+        work->awaited = covers(waited, work);
         for (uint32_t i = 0; i < work->follower_count && !work->awaited; i++)
             work->awaited = work->followers[i]->awaited;
         queue->awaited_count += work->awaited;
@@ -116,8 +133,12 @@ static cudaError_t wait_for(vgpu_device *device, target waited) {
     return device->fault;
 }
 
+cudaError_t vgpu_wait_for_gpus(vgpu_device *device, vgpu_gpu_set gpus) {
+    return wait_for(device, (target){.gpus = gpus});
+}
+
 cudaError_t vgpu_wait_for_device(vgpu_device *device) {
-    return wait_for(device, (target){0});
+    return vgpu_wait_for_gpus(device, vgpu_only_gpu(vgpu_ordinal(device)));
 }
 
 cudaError_t vgpu_wait_for_stream(vgpu_device *device, vgpu_stream *stream) {
@@ -147,6 +168,7 @@ cudaError_t vgpu_query_point(vgpu_device *device, vgpu_point *point) {
 
 cudaError_t vgpu_do_wait(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
     target waited = {.is_for_timer = command->wait.is_for_timer};
+    waited.gpus = waited.is_for_timer ? VGPU_ALL_GPUS : vgpu_only_gpu(vgpu_ordinal(device));
     if (command->wait.target == WAIT_STREAM) {
         TRY(vgpu_find_stream(device, command, &waited.stream));
         waited.point = &waited.stream->end;

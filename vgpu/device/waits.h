@@ -5,7 +5,8 @@
 
 #include "device/state.h"
 
-cudaError_t vgpu_wait_for_device(vgpu_device *device);
+cudaError_t vgpu_wait_for_gpus(vgpu_device *device, vgpu_gpu_set gpus);
+cudaError_t vgpu_wait_for_device(vgpu_device *device); // for the selected GPU
 cudaError_t vgpu_wait_for_stream(vgpu_device *device, vgpu_stream *stream);
 
 // A card may or may not have finished work that nobody waited for, and a right program copes with

@@ -44,6 +44,11 @@ struct vgpu_gpu {
     struct vgpu_watch *watch;         // a further observer, or NULL
     uint8_t global_junk, shared_junk; // the bytes of memory that nothing has written
 
+    // It stands for each of a program's GPUs in turn (device/peers.h).
+    uint32_t ordinal;
+    bool is_confined;   // to that GPU's own device memory,
+    vgpu_gpu_set peers; // and to these others'
+
     const struct vgpu_variant *variant;
     vgpu_address_space memory;
     struct vgpu_module *modules;

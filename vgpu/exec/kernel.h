@@ -178,6 +178,7 @@ struct vgpu_kernel {
 };
 
 struct vgpu_module {
+    uint32_t ordinal; // of the GPU that it was loaded on
     vgpu_gpu *gpu;
     vgpu_module *next;
     ptx_module *ptx;

@@ -44,10 +44,13 @@ typedef enum {
 } vgpu_outcome;
 
 // Parses the text and allocates the module's variables. On failure, returns NULL and
-// vgpu_unsupported_feature() says why. The module lasts as long as the GPU.
-vgpu_module *vgpu_load_module(vgpu_gpu *gpu, const char *text, size_t length);
+// vgpu_unsupported_feature() says why. The module lasts as long as the GPU. A `sibling`, unless
+// NULL, is the same text under another ordinal, and the two share their __managed__ variables.
+vgpu_module *vgpu_load_module(vgpu_gpu *gpu, const char *text, size_t length,
+                              const vgpu_module *sibling);
 
-// Gives the module's variables their initial values again (cudaDeviceReset).
+// Gives the module's variables their initial values again (cudaDeviceReset), if it is on the
+// current ordinal.
 void vgpu_reset_module(vgpu_module *module);
 
 // Both take the mangled name that nvcc registers, and return NULL when the module has no such

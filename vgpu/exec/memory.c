@@ -81,13 +81,17 @@ vgpu_region *vgpu_allocate(vgpu_gpu *gpu, vgpu_region_kind kind, uint64_t size, 
     if (!region || region->size > HUGE_PAGE)
         region = vgpu_arena_take(&space->records, 1, sizeof *region);
     uint64_t address = DEVICE_WINDOW + (first << GRANULE_BITS) + (1U << (GRANULE_BITS - 1));
-    *region = (vgpu_region){
-        .address = address, .size = size, .bytes = bytes, .kind = kind, .allocated_at = place};
+    *region = (vgpu_region){.address = address,
+                            .size = size,
+                            .bytes = bytes,
+                            .kind = kind,
+                            .allocated_at = place,
+                            .ordinal = gpu->ordinal};
     for (uint64_t i = first; i < first + count; i++)
         space->granules[i] = region;
     if (first + count > space->granules_used)
         space->granules_used = first + count;
-    space->heap_bytes += kind == REGION_HEAP ? size : 0;
+    space->heap_bytes[gpu->ordinal] += kind == REGION_HEAP ? size : 0;
     vgpu_on_region_created(gpu, region);
     return region;
 }
@@ -95,16 +99,24 @@ vgpu_region *vgpu_allocate(vgpu_gpu *gpu, vgpu_region_kind kind, uint64_t size, 
 void vgpu_release(vgpu_gpu *gpu, vgpu_region *region, vgpu_place place) {
     vgpu_on_region_released(gpu, region);
     region->freed_at = place;
-    gpu->memory.heap_bytes -= region->kind == REGION_HEAP ? region->size : 0;
+    gpu->memory.heap_bytes[region->ordinal] -= region->kind == REGION_HEAP ? region->size : 0;
     vgpu_free_bytes(region->bytes, region->size);
     region->bytes = NULL;
 }
 
-vgpu_region *vgpu_region_near(const vgpu_gpu *gpu, uint64_t address) {
+vgpu_region *vgpu_any_region_near(const vgpu_gpu *gpu, uint64_t address) {
     if (address < DEVICE_WINDOW)
         return gpu->hooks.host_region_near(gpu->hooks.context, address);
     uint64_t granule = (address - DEVICE_WINDOW) >> GRANULE_BITS;
     return granule < GRANULES ? gpu->memory.granules[granule] : NULL;
+}
+
+vgpu_region *vgpu_region_near(const vgpu_gpu *gpu, uint64_t address) {
+    vgpu_region *region = vgpu_any_region_near(gpu, address);
+    if (gpu->is_confined && region && address >= DEVICE_WINDOW &&
+        !vgpu_can_reach(gpu->ordinal, gpu->peers, region))
+        return NULL;
+    return region;
 }
 
 void vgpu_each_region(vgpu_gpu *gpu, void (*visit)(vgpu_region *region, void *context),

@@ -8,6 +8,7 @@
 
 #include "base/arena.h"
 #include "protocol/findings.h"
+#include "protocol/gpus.h"
 
 typedef struct vgpu_gpu vgpu_gpu;
 
@@ -33,13 +34,17 @@ typedef struct vgpu_region {
     const char *name; // as the source spells it, or NULL
     vgpu_place allocated_at;
     vgpu_place freed_at;
+    uint32_t ordinal; // of the GPU that allocated it
+    // The GPUs that may reach it, where that is set for its pool or mapping. NULL for memory that
+    // follows peer access.
+    const vgpu_gpu_set *granted;
 } vgpu_region;
 
 // The device's own regions.
 typedef struct {
     vgpu_region **granules; // the region that each holds, or last held
     uint64_t next_granule, granules_used;
-    uint64_t heap_bytes; // in use by REGION_HEAP
+    uint64_t heap_bytes[VGPU_MOST_GPUS]; // in use by REGION_HEAP
     vgpu_arena records;
 } vgpu_address_space;
 
@@ -53,7 +58,18 @@ vgpu_region *vgpu_allocate(vgpu_gpu *gpu, vgpu_region_kind kind, uint64_t size, 
 void vgpu_release(vgpu_gpu *gpu, vgpu_region *region, vgpu_place place);
 
 // The region that holds the address or whose surrounding gap does, freed or not; else NULL.
+vgpu_region *vgpu_any_region_near(const vgpu_gpu *gpu, uint64_t address);
+
+// Likewise, but while the GPU is confined, it finds no region that is out of its reach.
 vgpu_region *vgpu_region_near(const vgpu_gpu *gpu, uint64_t address);
+
+// For a region in device memory, from a GPU that has been given access to those peers.
+static inline bool vgpu_can_reach(uint32_t ordinal, vgpu_gpu_set peers, const vgpu_region *region) {
+    if (region->ordinal == ordinal)
+        return true;
+    return region->granted ? *region->granted & vgpu_only_gpu(ordinal)
+                           : peers & vgpu_only_gpu(region->ordinal);
+}
 
 // Visits each of the device's own regions that has not been released. The visitor may release it,
 // unless it is a variable, a constant or a launch's parameters.

@@ -20,13 +20,18 @@ uint64_t vgpu_constant_value(const vgpu_module *module, const ptx_operand *opera
     return vgpu_encode_float(vgpu_decode_float(operand->value, written), type, ROUND_NEAREST);
 }
 
+// A __managed__ variable is that of the module which was loaded first.
+static bool owns(const vgpu_module *module, const vgpu_region *variable) {
+    return variable && variable->ordinal == module->ordinal;
+}
+
 // The variables hold zeros.
 static void initialise_variables(vgpu_module *module) {
     for (uint32_t i = 0; i < module->ptx->variable_count; i++) {
         const ptx_variable *variable = module->ptx->variables[i];
         const vgpu_region *region = module->variables[i];
         size_t size = variable->type.bits / 8;
-        if (!region)
+        if (!owns(module, region))
             continue;
         for (uint32_t element = 0; element < variable->initializer_count; element++) {
             const ptx_initializer *initial = &variable->initializers[element];
@@ -38,8 +43,10 @@ static void initialise_variables(vgpu_module *module) {
 }
 
 void vgpu_reset_module(vgpu_module *module) {
+    if (module->ordinal != module->gpu->ordinal)
+        return;
     for (uint32_t i = 0; i < module->ptx->variable_count; i++)
-        if (module->variables[i])
+        if (owns(module, module->variables[i]))
             memset(module->variables[i]->bytes, 0, module->variables[i]->size);
     initialise_variables(module);
 }
@@ -51,7 +58,17 @@ static vgpu_region *allocate_variable(vgpu_gpu *gpu, const ptx_variable *variabl
     return vgpu_allocate(gpu, kind, variable->size, (vgpu_place){0});
 }
 
-vgpu_module *vgpu_load_module(vgpu_gpu *gpu, const char *text, size_t length) {
+// NULL unless it is a __managed__ one, and the sibling has it too.
+static vgpu_region *shared_variable(const vgpu_module *sibling, const ptx_variable *variable) {
+    if (!sibling || !variable->managed || variable->index >= sibling->ptx->variable_count)
+        return NULL;
+    vgpu_region *region = sibling->variables[variable->index];
+    return region && region->kind == REGION_MANAGED && region->size == variable->size ? region
+                                                                                      : NULL;
+}
+
+vgpu_module *vgpu_load_module(vgpu_gpu *gpu, const char *text, size_t length,
+                              const vgpu_module *sibling) {
     ptx_module *ptx = vgpu_ptx_parse(text, length);
     if (ptx->error) {
         vgpu_set_unsupported_feature(gpu, "PTX that cannot be read at its ", ptx->error);
@@ -62,6 +79,7 @@ vgpu_module *vgpu_load_module(vgpu_gpu *gpu, const char *text, size_t length) {
     vgpu_module *module = vgpu_arena_take(arena, 1, sizeof *module);
     *module = (vgpu_module){
         .gpu = gpu,
+        .ordinal = gpu->ordinal,
         .next = gpu->modules,
         .ptx = ptx,
         .variables = vgpu_arena_take(arena, ptx->variable_count, sizeof(vgpu_region *)),
@@ -73,7 +91,8 @@ vgpu_module *vgpu_load_module(vgpu_gpu *gpu, const char *text, size_t length) {
         if (variable->space == PTX_SHARED)
             continue;
         const char *name = vgpu_demangle(ptx, variable->name);
-        module->variables[i] = allocate_variable(gpu, variable);
+        module->variables[i] =
+            shared_variable(sibling, variable) ?: allocate_variable(gpu, variable);
         if (!module->variables[i]) {
             vgpu_set_unsupported_feature(gpu, "a variable too large for this machine: ", name);
             return NULL;

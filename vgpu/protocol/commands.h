@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "protocol/box.h"
+#include "protocol/gpus.h"
 
 // Besides the socket, the two share a part of one sparse file. The part begins with a
 // vgpu_shared_area. Pinned and managed memory lie in it at their addresses in the program.
@@ -42,7 +43,7 @@ enum {
 // In brackets: the member of the union, and the payload. After the colon: the reply's `values`.
 typedef enum {
     // The client itself.
-    COMMAND_HELLO,   // [hello; names as in base/sources.h]. The reply's payload is the profile
+    COMMAND_HELLO,   // [hello; names as in base/sources.h]: the GPUs. Payload: the profile
     COMMAND_TEXT,    // [the text]: its number, from 1. Names, files and causes are sent once
     COMMAND_FINDING, // [finding; the message]
     COMMAND_ENDING,  // [ending; the message]: whether a finding explains the crash
@@ -52,11 +53,12 @@ typedef enum {
     COMMAND_GET_LIMIT, // [setting]: the value
     COMMAND_SET_LIMIT, // [setting]
     COMMAND_RESET,
+    COMMAND_PEER_ACCESS, // [peer]
 
     // Memory.
     COMMAND_ALLOCATE,      // [memory]: the address
     COMMAND_FREE,          // [memory]: the size
-    COMMAND_DESCRIBE,      // [memory]: the cudaMemoryType, the allocation's flags
+    COMMAND_DESCRIBE,      // [memory]: the cudaMemoryType, the allocation's flags, its GPU
     COMMAND_MEMORY_INFO,   // : the bytes that are free, and all
     COMMAND_COPY,          // [copy]: a vgpu_copy_role
     COMMAND_FILL,          // [copy]
@@ -65,7 +67,7 @@ typedef enum {
     COMMAND_HOST_ACCESSED, // [access]. Guards the pages again, and lets kernels go on
 
     // Code.
-    COMMAND_LOAD_MODULE,      // [the PTX]: its number
+    COMMAND_LOAD_MODULE,      // [number: its copy on another GPU, or 0; the PTX]: its number
     COMMAND_FIND_VARIABLE,    // [lookup; the name]: the address, or 0
     COMMAND_LOCATE_VARIABLE,  // [variable]: the size. Fails unless the bytes fit
     COMMAND_FIND_KERNEL,      // [lookup; the name]: its number, or 0. Payload: parameter sizes
@@ -78,7 +80,7 @@ typedef enum {
     // Streams and events.
     COMMAND_CREATE_HANDLE,   // [handle]: the handle
     COMMAND_DESTROY_HANDLE,  // [handle]
-    COMMAND_DESCRIBE_HANDLE, // [handle]: a stream's flags, priority and number
+    COMMAND_DESCRIBE_HANDLE, // [handle]: a stream's flags, priority, number and GPU
     COMMAND_RECORD_EVENT,    // [events]
     COMMAND_FOLLOW_EVENT,    // [events]. cudaStreamWaitEvent
     COMMAND_ELAPSED_TIME,    // [events]: nanoseconds
@@ -190,16 +192,22 @@ typedef struct {
     uint32_t kind, payload_size;
     uint32_t call; // the number of the text that names it
     vgpu_host_line at;
-    uint32_t thread; // whose stream cudaStreamPerThread means
+    uint32_t thread;  // whose stream cudaStreamPerThread means
+    uint32_t ordinal; // of that thread's current GPU
     uint64_t stream;
     uint64_t symbol; // a pointer argument that is the host's stand-in for a __device__ variable
     union {
         uint64_t number;
         struct {
             uint32_t version, toolkit_major;
-            vgpu_range window;  // addresses that the client keeps for pinned and managed memory
-            int32_t capability; // that the program would like, or 0; see vgpu_options
+            vgpu_range window; // addresses that the client keeps for pinned and managed memory
+            // What the program would like, or 0. wb's own choices come first (device/options.h).
+            int32_t capability;
+            uint32_t gpus;
         } hello;
+        struct {
+            uint32_t ordinal, enables;
+        } peer;
         struct {
             uint32_t kind, severity, cause;
             vgpu_host_line other;

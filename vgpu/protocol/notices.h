@@ -29,7 +29,7 @@ typedef struct {
     uint8_t stuck;      // with VGPU_PENDING: nothing on the device can end the wait
     uint8_t guarding;   // some pages may be protected
     uint8_t may_post;   // a launch like one that was accepted needs no reply before the next call
-    uint64_t values[3];
+    uint64_t values[4];
 } vgpu_reply;
 
 typedef enum { STOPPED_UNSUPPORTED, STOPPED_DEADLOCK, STOPPED_INTERRUPTED } vgpu_stop_reason;

@@ -1,13 +1,18 @@
-// Choosing, configuring, waiting for and resetting the one device.
+// Choosing, configuring, waiting for and resetting a device.
 #include "client/core/launch.h"
 #include "client/core/registered.h"
 #include "client/core/requests.h"
 
 // These change nothing, and are only remembered.
-static struct {
+typedef struct {
     unsigned flags;
     enum cudaFuncCache cache;
-} current;
+} preferences;
+
+static preferences *current(void) {
+    static preferences by_device[VGPU_MOST_GPUS];
+    return &by_device[vgpu_current_device()];
+}
 
 #define GETTER(name, type, value)                                                                  \
     cudaError_t name(type *result) {                                                               \
@@ -17,18 +22,18 @@ static struct {
         return cudaSuccess;                                                                        \
     }
 
-GETTER(cudaGetDeviceCount, int, 1)
-GETTER(cudaGetDevice, int, 0)
+GETTER(cudaGetDeviceCount, int, vgpu_device_count())
+GETTER(cudaGetDevice, int, vgpu_current_device())
 GETTER(cudaChooseDevice, int, 0)
 GETTER(cudaRuntimeGetVersion, int, vgpu_toolkit_major() * 1000)
 GETTER(cudaDriverGetVersion, int, vgpu_toolkit_major() * 1000 + 90)
-GETTER(cudaGetDeviceFlags, unsigned, current.flags | cudaDeviceMapHost)
-GETTER(cudaDeviceGetCacheConfig, enum cudaFuncCache, current.cache)
+GETTER(cudaGetDeviceFlags, unsigned, current()->flags | cudaDeviceMapHost)
+GETTER(cudaDeviceGetCacheConfig, enum cudaFuncCache, current()->cache)
 GETTER(cudaDeviceGetSharedMemConfig, int, cudaSharedMemBankSizeFourByte)
 
 cudaError_t cudaSetDevice(int device) {
     CALL();
-    return vgpu_check_device(device);
+    return vgpu_set_current_device(device);
 }
 
 cudaError_t cudaInitDevice(int device) {
@@ -39,13 +44,13 @@ cudaError_t cudaInitDevice(int device) {
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
     CALL();
     REQUIRE((flags & ~cudaDeviceMask) == 0);
-    current.flags = flags;
+    current()->flags = flags;
     return cudaSuccess;
 }
 
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache cache) {
     DEVICE_CALL();
-    current.cache = cache;
+    current()->cache = cache;
     return cudaSuccess;
 }
 
@@ -81,23 +86,6 @@ cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
     return cudaSuccess;
 }
 
-cudaError_t cudaDeviceCanAccessPeer(int *possible, int device, int peer) {
-    CALL();
-    REQUIRE(possible != NULL);
-    TRY(vgpu_check_device(device));
-    TRY(vgpu_check_device(peer));
-    *possible = false;
-    return cudaSuccess;
-}
-
-cudaError_t cudaDeviceEnablePeerAccess(int peer) {
-    static const vgpu_failure no_peer = {cudaErrorPeerAccessUnsupported, SEVERITY_WARNING,
-                                         "Ask cudaDeviceCanAccessPeer first."};
-    DEVICE_CALL();
-    TRY(vgpu_check_device(peer));
-    return vgpu_fail(&no_peer, "a device is not its own peer");
-}
-
 cudaError_t cudaDeviceSynchronize(void) {
     DEVICE_CALL();
     return vgpu_request_wait(WAIT_DEVICE, NULL);
@@ -109,7 +97,7 @@ cudaError_t cudaDeviceReset(void) {
     TRY(vgpu_ask(&command, NULL).status);
     vgpu_unshare_all_registered();
     vgpu_forget_accepted_launches();
-    memset(&current, 0, sizeof current);
+    *current() = (preferences){0};
     return cudaSuccess;
 }
 

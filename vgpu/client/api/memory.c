@@ -101,7 +101,8 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, v
     REQUIRE(attributes != NULL);
     vgpu_reply reply = vgpu_request_description(pointer, EXPECT_ANYTHING);
     enum cudaMemoryType type = attributes->type = reply.values[0];
-    attributes->device = type == cudaMemoryTypeUnregistered ? cudaInvalidDeviceId : 0;
+    attributes->device =
+        type == cudaMemoryTypeUnregistered ? cudaInvalidDeviceId : (int)reply.values[2];
     attributes->devicePointer = type == cudaMemoryTypeUnregistered ? NULL : pointer;
     attributes->hostPointer = type == cudaMemoryTypeDevice ? NULL : pointer;
     return reply.status;

@@ -24,6 +24,7 @@ static _Thread_local struct {
 } call;
 
 static _Thread_local cudaError_t last_error;
+static _Thread_local int current_device;
 
 static void begin_call(const char *name, const void *return_address) {
     activity++;
@@ -164,8 +165,22 @@ cudaError_t vgpu_device_health(void) {
 cudaError_t vgpu_check_device(int device) {
     static const vgpu_failure no_such_device = {
         cudaErrorInvalidDevice, SEVERITY_WARNING,
-        "Devices are numbered from 0, and cudaGetDeviceCount says how many there are."};
-    if (device != 0)
+        "Devices are numbered from 0, and cudaGetDeviceCount says how many there are. For more "
+        "of them, give wb --gpus N."};
+    if (device == 0 || (device > 0 && device < vgpu_device_count()))
+        return cudaSuccess;
+    if (vgpu_device_count() == 1)
         return vgpu_fail(&no_such_device, "there is no device %d, only device 0", device);
+    return vgpu_fail(&no_such_device, "there is no device %d, only devices 0 to %d", device,
+                     vgpu_device_count() - 1);
+}
+
+int vgpu_current_device(void) {
+    return current_device;
+}
+
+cudaError_t vgpu_set_current_device(int device) {
+    TRY(vgpu_check_device(device));
+    current_device = device;
     return cudaSuccess;
 }

@@ -63,8 +63,12 @@ void vgpu_report(const vgpu_host_finding *finding, const char *format, ...)
 
 cudaError_t vgpu_device_health(void);
 
-// Fails unless the number is 0, the only device.
+// Fails unless there is a device with that ordinal.
 cudaError_t vgpu_check_device(int device);
+
+// The calling thread's, which starts as 0. Commands carry it.
+int vgpu_current_device(void);
+cudaError_t vgpu_set_current_device(int device);
 
 // Of the toolkit whose libcudart this stands in for.
 int vgpu_toolkit_major(void);

@@ -54,6 +54,17 @@ static int wanted_capability(void) {
     return capability;
 }
 
+static uint32_t wanted_gpus(void) {
+    const char *text = getenv(VGPU_GPUS_VARIABLE);
+    if (!text || !*text)
+        return 0;
+    char *end;
+    const long count = strtol(text, &end, 10);
+    if (*end || count < 1 || count > VGPU_MOST_GPUS)
+        vgpu_stop_without_device(VGPU_GPUS_VARIABLE " is not a number from 1 to 8");
+    return count;
+}
+
 static void connect_to_device(void) {
     if (vgpu_link.connected || vgpu_link.closed)
         return;
@@ -68,11 +79,17 @@ static void connect_to_device(void) {
 
     vgpu_command hello = {.kind = COMMAND_HELLO,
                           .hello = {VGPU_PROTOCOL_VERSION, vgpu_toolkit_major(), vgpu_link.window,
-                                    wanted_capability()}};
+                                    wanted_capability(), wanted_gpus()}};
     const char *sources = vgpu_linked_sources(&hello.payload_size);
     if (vgpu_exchange(&hello, sources).status != cudaSuccess)
         vgpu_stop_without_device("it belongs to another version of wb");
     memcpy(&vgpu_link.profile, vgpu_link.payload, sizeof vgpu_link.profile);
+    vgpu_link.gpu_count = (int)vgpu_link.latest.values[0];
+}
+
+int vgpu_device_count(void) {
+    connect_to_device();
+    return vgpu_link.gpu_count;
 }
 
 const vgpu_profile *vgpu_card(void) {
@@ -114,6 +131,7 @@ vgpu_command vgpu_new_command(vgpu_command_kind kind) {
     command.call = number_text(vgpu_call_name(), vgpu_spelt_length);
     command.at = vgpu_number_place(vgpu_call_place());
     command.thread = thread;
+    command.ordinal = vgpu_current_device();
     return command;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     bool inherited_by_fork; // the parent was connected
     bool closed;            // the process is ending, and every command fails
     vgpu_profile profile;
+    int gpu_count;
     vgpu_shared_file file;
     vgpu_shared_area *area;
     vgpu_range window;
@@ -25,6 +26,7 @@ extern vgpu_connection vgpu_link;
 
 // Connects if need be, as every function below does.
 const vgpu_profile *vgpu_card(void);
+int vgpu_device_count(void);
 
 // A command with the current call's name and line, and zeros for the rest.
 vgpu_command vgpu_new_command(vgpu_command_kind kind);

@@ -16,7 +16,12 @@
 
 enum { READ_AND_WRITE = PROT_READ | PROT_WRITE };
 
-static vgpu_map registered; // of vgpu_range, by address
+typedef struct {
+    vgpu_range bytes; // first, so that an array can be read as a range
+    int device;       // whose reset ends the registration
+} registered_array;
+
+static vgpu_map registered; // of registered_array, by address
 static _Atomic uint64_t lowest = UINT64_MAX, highest;
 
 bool vgpu_may_be_registered(uint64_t address) {
@@ -103,7 +108,7 @@ void vgpu_share_registered(vgpu_range bytes) {
     highest = MAX(highest, pages.address + pages.size);
     vgpu_map_each(&registered, leave_out_neighbour, &pages);
     replace_pages(pages, true);
-    vgpu_map_put(&registered, bytes.address, vgpu_clone(&bytes, sizeof bytes));
+    vgpu_map_put(&registered, bytes.address, NEW(registered_array, bytes, vgpu_current_device()));
 }
 
 static void give_back_pages(vgpu_range pages) {
@@ -124,14 +129,20 @@ void vgpu_unshare_registered(uint64_t address) {
     give_back_pages(pages);
 }
 
-static void give_back_array(void *bytes, void *unused) {
-    (void)unused;
-    give_back_pages(pages_of(*(vgpu_range *)bytes));
+static void find_on_current_device(void *array, void *address) {
+    const registered_array *each = array;
+    if (each->device == vgpu_current_device())
+        *(uint64_t *)address = each->bytes.address;
 }
 
 void vgpu_unshare_all_registered(void) {
-    vgpu_map_each(&registered, give_back_array, NULL);
-    vgpu_map_clear(&registered);
+    for (;;) {
+        uint64_t address = 0;
+        vgpu_map_each(&registered, find_on_current_device, &address);
+        if (!address)
+            return;
+        vgpu_unshare_registered(address);
+    }
 }
 
 static void replace_array(void *bytes, void *shared) {

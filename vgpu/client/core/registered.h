@@ -12,7 +12,7 @@ cudaError_t vgpu_check_registrable(vgpu_range bytes);
 // Each follows the device's consent.
 void vgpu_share_registered(vgpu_range bytes);
 void vgpu_unshare_registered(uint64_t address);
-void vgpu_unshare_all_registered(void);
+void vgpu_unshare_all_registered(void); // that was registered on the current device
 
 // A child of fork must not write to its parent's heap or stack, so the pages are private meanwhile.
 void vgpu_set_registered_shared(bool shared);

@@ -25,8 +25,10 @@ typedef struct entity {
     entity_kind kind;
     const char *name;
     const void *host_address; // for a managed variable, of the pointer by which the host uses it
-    uint64_t device_address;  // of a variable, once it is loaded
-    vgpu_host_kernel kernel;
+    uint64_t managed_address; // once it is loaded
+    // Each device has its own copy of a module, and so of all that is not managed.
+    uint64_t addresses[VGPU_MOST_GPUS]; // of a variable, once it is loaded
+    vgpu_host_kernel *kernels[VGPU_MOST_GPUS];
 } entity;
 
 // The handle that nvcc's code keeps for one file, or for the files of one device link.
@@ -34,7 +36,8 @@ typedef struct binary {
     entity *entities;
     wrapper given;
     vgpu_fatbin code;
-    uint32_t module; // the device's number, once it is loaded
+    uint32_t modules[VGPU_MOST_GPUS]; // their numbers, once they are loaded
+    uint32_t first_module;
 } binary;
 
 static vgpu_map kernels, symbols; // of entity, by host address
@@ -58,7 +61,7 @@ static vgpu_map *map_for(const entity *listed) {
 
 // The host knows a managed variable by its real address.
 static uintptr_t key_of(const entity *listed) {
-    return listed->kind == MANAGED_VARIABLE ? listed->device_address
+    return listed->kind == MANAGED_VARIABLE ? listed->managed_address
                                             : (uintptr_t)listed->host_address;
 }
 
@@ -75,7 +78,11 @@ void __cudaUnregisterFatBinary(binary *removed) {
         next = each->next;
         if (vgpu_map_get(map_for(each), key_of(each)) == each)
             vgpu_map_remove(map_for(each), key_of(each));
-        free(each->kernel.parameter_sizes);
+        for (int i = 0; i < VGPU_MOST_GPUS; i++) {
+            if (each->kernels[i])
+                free(each->kernels[i]->parameter_sizes);
+            free(each->kernels[i]);
+        }
         free(each);
     }
     vgpu_free_fatbin(&removed->code);
@@ -108,7 +115,7 @@ void __cudaRegisterManagedVar(binary *owner, void **pointer, const char *unused,
     add_entity(owner, MANAGED_VARIABLE, pointer, name);
 }
 
-static void load_module(binary *owner) {
+static void read_code(binary *owner) {
     const unsigned capability = vgpu_capability(vgpu_card());
     const wrapper *given = &owner->given;
     vgpu_fatbin *code = &owner->code;
@@ -119,20 +126,32 @@ static void load_module(binary *owner) {
         vgpu_stop_for_rebuild(code->why_no_ptx);
     if (code->ptx_length > VGPU_LARGEST_PAYLOAD)
         vgpu_stop_unsupported("more than 256 MB of PTX from one file or device link");
+}
+
+// On the current device.
+static uint32_t module_of(binary *owner) {
+    uint32_t *module = &owner->modules[vgpu_current_device()];
+    if (*module)
+        return *module;
+    if (!owner->code.ptx)
+        read_code(owner);
     vgpu_command command = vgpu_new_command(COMMAND_LOAD_MODULE);
-    command.payload_size = code->ptx_length;
-    owner->module = vgpu_exchange(&command, code->ptx).values[0];
+    command.number = owner->first_module;
+    command.payload_size = owner->code.ptx_length;
+    *module = vgpu_exchange(&command, owner->code.ptx).values[0];
+    if (!owner->first_module)
+        owner->first_module = *module;
+    return *module;
 }
 
 // Returns what the device knows it by. The reply's payload is still there afterwards.
 static uint64_t look_up(const entity *wanted) {
     binary *owner = wanted->binary;
-    if (!owner->module)
-        load_module(owner);
+    const uint32_t module = module_of(owner);
     const bool is_kernel = wanted->kind == KERNEL;
     vgpu_command command =
         vgpu_new_command(is_kernel ? COMMAND_FIND_KERNEL : COMMAND_FIND_VARIABLE);
-    command.lookup.module = owner->module;
+    command.lookup.module = module;
     command.lookup.registers = is_kernel ? vgpu_count_registers(&owner->code, wanted->name) : 0;
     command.payload_size = strlen(wanted->name) + 1;
     uint64_t found = vgpu_exchange(&command, wanted->name).values[0];
@@ -147,23 +166,23 @@ static uint64_t look_up(const entity *wanted) {
 char __cudaInitModule(binary *owner) {
     CALL();
     for (entity *each = owner->entities; each; each = each->next) {
-        if (each->kind == MANAGED_VARIABLE && !each->device_address) {
-            each->device_address = look_up(each);
-            *(void **)each->host_address = (void *)each->device_address;
+        if (each->kind == MANAGED_VARIABLE && !each->managed_address) {
+            each->managed_address = look_up(each);
+            *(void **)each->host_address = (void *)each->managed_address;
             list_entity(each);
         }
     }
     return true;
 }
 
-static void load_kernel(entity *wanted) {
-    vgpu_host_kernel *kernel = &wanted->kernel;
-    kernel->number = look_up(wanted);
+static vgpu_host_kernel *load_kernel(const entity *wanted) {
+    vgpu_host_kernel *kernel = NEW(vgpu_host_kernel, .number = look_up(wanted));
     kernel->parameter_count = vgpu_link.payload_size / sizeof *kernel->parameter_sizes;
     if (kernel->parameter_count > 0)
         kernel->parameter_sizes = vgpu_clone(vgpu_link.payload, vgpu_link.payload_size);
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         kernel->parameter_bytes += kernel->parameter_sizes[i];
+    return kernel;
 }
 
 cudaError_t vgpu_find_host_kernel(const void *host_address, vgpu_host_kernel **kernel) {
@@ -172,9 +191,10 @@ cudaError_t vgpu_find_host_kernel(const void *host_address, vgpu_host_kernel **k
     entity *found = vgpu_map_get(&kernels, (uintptr_t)host_address);
     if (!found)
         return vgpu_fail(&not_a_kernel, "the function is not a kernel");
-    if (!found->kernel.number)
-        load_kernel(found);
-    *kernel = &found->kernel;
+    vgpu_host_kernel **loaded = &found->kernels[vgpu_current_device()];
+    if (!*loaded)
+        *loaded = load_kernel(found);
+    *kernel = *loaded;
     return cudaSuccess;
 }
 
@@ -186,14 +206,15 @@ cudaError_t vgpu_locate_symbol(const void *host_address, vgpu_range bytes, vgpu_
     entity *found = vgpu_map_get(&symbols, (uintptr_t)host_address);
     if (!found)
         return vgpu_fail(&not_a_symbol, "the symbol is not a __constant__ or __device__ variable");
-    if (!found->device_address)
-        found->device_address = look_up(found);
+    uint64_t *address = &found->addresses[vgpu_current_device()];
+    if (!*address)
+        *address = look_up(found);
     vgpu_command command = vgpu_new_command(COMMAND_LOCATE_VARIABLE);
-    command.variable.address = found->device_address;
+    command.variable.address = *address;
     command.variable.offset = bytes.address;
     command.variable.size = bytes.size;
     vgpu_reply reply = vgpu_ask(&command, NULL);
-    *located = (vgpu_range){found->device_address + bytes.address, reply.values[0]};
+    *located = (vgpu_range){*address + bytes.address, reply.values[0]};
     return reply.status;
 }
 

@@ -4,6 +4,7 @@
 #include "device/client.h"
 #include "device/commands.h"
 #include "device/endings.h"
+#include "device/peers.h"
 #include "device/pointers.h"
 #include "device/waits.h"
 
@@ -144,7 +145,9 @@ static vgpu_turn run_routine(vgpu_device *device, vgpu_work *work) {
                            .can_compute = true};
     vgpu_count_stream(device, work->stream);
     vgpu_begin_work(device, work);
+    vgpu_confine_to_gpu(device);
     uint64_t flops = ROUTINES[arguments->routine]->run(&call);
+    vgpu_end_confinement(device);
     if (call.can_compute) {
         vgpu_count_library_call(device->checks, call.loaded_bytes, call.stored_bytes, flops);
         vgpu_lineage_count_call(device, call.loaded_bytes, call.stored_bytes, flops);

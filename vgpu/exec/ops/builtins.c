@@ -35,7 +35,7 @@ static void device_malloc(vgpu_warp *warp, const vgpu_instruction *call, uint32_
     FOR_EACH_LANE (lane, mask) {
         uint64_t size = vgpu_call_argument(warp, call, lane, 0);
         bool fits = size <= gpu->limits.heap_bytes &&
-                    gpu->memory.heap_bytes <= gpu->limits.heap_bytes - size;
+                    gpu->memory.heap_bytes[gpu->ordinal] <= gpu->limits.heap_bytes - size;
         const vgpu_region *region =
             fits ? vgpu_allocate(gpu, REGION_HEAP, size, vgpu_place_of(warp, lane, call)) : NULL;
         vgpu_set_call_result(warp, call, lane, region ? region->address : 0);

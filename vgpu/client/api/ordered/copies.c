@@ -61,6 +61,21 @@ static cudaError_t copy_peer(void *to, int to_device, const void *from, int from
     return copy_bytes(to, from, size, cudaMemcpyDeviceToDevice, when);
 }
 
+static cudaError_t copy_3d_peer(const struct cudaMemcpy3DPeerParms *copy, timing when) {
+    REQUIRE(copy != NULL);
+    TRY(vgpu_check_device(copy->dstDevice));
+    TRY(vgpu_check_device(copy->srcDevice));
+    const struct cudaMemcpy3DParms plain = {.srcArray = copy->srcArray,
+                                            .srcPos = copy->srcPos,
+                                            .srcPtr = copy->srcPtr,
+                                            .dstArray = copy->dstArray,
+                                            .dstPos = copy->dstPos,
+                                            .dstPtr = copy->dstPtr,
+                                            .extent = copy->extent,
+                                            .kind = cudaMemcpyDeviceToDevice};
+    return copy_3d(&plain, when);
+}
+
 static cudaError_t check_symbol_direction(direction way, direction usual) {
     static const vgpu_failure backwards = {
         cudaErrorInvalidMemcpyDirection, SEVERITY_ERROR,
@@ -115,6 +130,7 @@ BOTH_FORMS(cudaMemcpy3D, copy_3d, (const struct cudaMemcpy3DParms *copy), (copy)
 BOTH_FORMS(cudaMemcpyPeer, copy_peer,
            (void *to, int to_device, const void *from, int from_device, size_t size),
            (to, to_device, from, from_device, size))
+BOTH_FORMS(cudaMemcpy3DPeer, copy_3d_peer, (const struct cudaMemcpy3DPeerParms *copy), (copy))
 BOTH_FORMS(cudaMemcpyToSymbol, copy_to_symbol,
            (const void *symbol, const void *from, size_t size, size_t offset, direction way),
            (symbol, from, size, offset, way))

@@ -1,7 +1,7 @@
 // Asking about a stream, waiting for it, and queueing what is neither a launch nor a copy.
 #include "client/api/ordered/ordered.h"
 
-// `facts` are the stream's flags, priority and number.
+// `facts` are the stream's flags, priority, number and device.
 #define STREAM_GETTER(name, type, value)                                                           \
     cudaError_t PTSZ(name)(cudaStream_t stream, type * result) {                                   \
         DEVICE_CALL();                                                                             \
@@ -15,7 +15,7 @@
 STREAM_GETTER(cudaStreamGetFlags, unsigned, facts.values[0])
 STREAM_GETTER(cudaStreamGetPriority, int, facts.values[1])
 STREAM_GETTER(cudaStreamGetId, unsigned long long, facts.values[2] + 1)
-STREAM_GETTER(cudaStreamGetDevice, int, 0)
+STREAM_GETTER(cudaStreamGetDevice, int, facts.values[3])
 STREAM_GETTER(cudaStreamIsCapturing, enum cudaStreamCaptureStatus, cudaStreamCaptureStatusNone)
 
 cudaError_t PTSZ(cudaStreamSynchronize)(cudaStream_t stream) {
