@@ -1,32 +1,16 @@
-#include "assignment/built_in.h"
+#include "assignment/catalogue.h"
 #include "commands/commands.h"
 #include "commands/options.h"
 #include "present/console.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-// A course's own come first, together.
-static int in_teaching_order(const void *a, const void *b) {
-    const Assignment *first = a, *second = b;
-    bool is_ours = assignment_is_built_in(first);
-    if (is_ours != assignment_is_built_in(second))
-        return is_ours ? 1 : -1;
-    if (first->order != second->order)
-        return first->order > second->order ? 1 : -1;
-    return strverscmp(first->name, second->name);
-}
-
-static void print_table(const Assignment *assignments, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        OWNED_STRINGS aliases = {0};
-        FOR_EACH (alias, assignments[i].aliases)
-            strings_add(&aliases, "%s", *alias);
-        OWNED char *also = strings_join(&aliases, ", ");
-        console_print(stdout, STYLE_BOLD, "%-23s ", assignments[i].name);
-        console_print(stdout, STYLE_DIM, "%-5s", also);
-        printf(" %s\n", assignments[i].title);
-    }
+static void print_row(const Assignment *assignment) {
+    OWNED_STRINGS aliases = {0};
+    FOR_EACH (alias, assignment->aliases)
+        strings_add(&aliases, "%s", *alias);
+    OWNED char *also = strings_join(&aliases, ", ");
+    console_print(stdout, STYLE_BOLD, "%-23s ", assignment->name);
+    console_print(stdout, STYLE_DIM, "%-5s", also);
+    printf(" %s\n", assignment->title);
 }
 
 int command_list(int argc, char **argv) {
@@ -36,24 +20,12 @@ int command_list(int argc, char **argv) {
                           "Those in the folders that WB_PATH names come first."},
         argc, argv);
     Failure failure;
-    OWNED_STRINGS folders = {0};
-    if (!assignment_list(&folders, &failure))
+    OWNED_CATALOGUE catalogue;
+    if (!catalogue_load(&catalogue, &failure))
         return report_failure(&failure);
-    OWNED Assignment *assignments = allocated(calloc(folders.count + 1, sizeof *assignments));
-    size_t count = 0;
-    int status = 0;
-    // One that is broken does not hide the others.
-    FOR_EACH (folder, folders) {
-        if (assignment_load(*folder, &assignments[count], &failure)) {
-            count++;
-        } else {
-            status = report_failure(&failure);
-            assignment_free(&assignments[count]);
-        }
-    }
-    qsort(assignments, count, sizeof *assignments, in_teaching_order);
-    print_table(assignments, count);
-    for (size_t i = 0; i < count; i++)
-        assignment_free(&assignments[i]);
-    return status;
+    FOR_EACH (problem, catalogue.problems)
+        fprintf(stderr, "wb: %s\n", *problem);
+    FOR_EACH (assignment, catalogue)
+        print_row(assignment);
+    return catalogue.problems.count > 0 ? EXIT_TROUBLE : 0;
 }

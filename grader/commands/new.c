@@ -1,6 +1,7 @@
+#include "assignment/mark.h"
 #include "assignment/project.h"
 #include "commands/commands.h"
-#include "commands/operands.h"
+#include "commands/options.h"
 #include "support/files.h"
 
 #include <stdio.h>
@@ -86,7 +87,7 @@ static bool start(const Assignment *assignment, const char *typed, const char *f
         !check_files_are_free(assignment, &names, folder, failure) ||
         !folder_make(folder, failure) || !copy_handout(assignment, folder, failure) ||
         !copy_code(assignment, &names, folder, failure) ||
-        !operands_mark_folder(folder, assignment, typed, failure))
+        !mark_write(folder, assignment, typed, failure))
         return false;
     OWNED char *source = path_join(folder, names.items[0]);
     OWNED char *assignment_word = text_shell_word(typed);

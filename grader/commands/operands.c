@@ -1,57 +1,28 @@
 #include "commands/operands.h"
 
+#include "assignment/mark.h"
 #include "class/intake/work.h"
 #include "compile/language.h"
 #include "compile/outline.h"
 #include "support/files.h"
-#include "support/json.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static const char MARK[] = ".wb.json";
-
-bool operands_mark_folder(const char *folder, const Assignment *assignment, const char *typed,
-                          Failure *failure) {
-    OWNED char *path = path_join(folder, MARK);
-    OWNED_JSON *json = allocated(cJSON_CreateObject());
-    json_set_number(json, "format", 1);
-    // A name works on any machine that has the assignment, and a path from any working folder.
-    bool is_listed = !strchr(typed, '/') && assignment_is_listed(assignment);
-    json_set_string(json, "assignment",
-                    is_listed ? path_name(assignment->folder) : assignment->folder);
-    return json_write(path, json, failure);
-}
-
-static bool is_marked(const char *folder) {
-    OWNED char *path = path_join(folder, MARK);
-    return is_file(path);
-}
-
-static bool load_marked(const char *folder, Operands *operands, Failure *failure) {
-    OWNED char *path = path_join(folder, MARK);
-    OWNED_JSON *json = json_read(path, failure);
-    if (!json)
-        return false;
-    operands->assignment_name = arena_copy(&operands->arena, json_text(json, "assignment"));
-    return assignment_load(operands->assignment_name, &operands->assignment, failure) ||
-           fail_within(failure, "name the assignment, since the one in %s cannot be used", path);
-}
-
 // The marked folder that the first word is or lies in, or NULL if that word is an assignment.
 static char *find_marked_folder(Names words) {
     if (!words.count)
-        return is_marked(".") ? text_copy(".") : NULL;
+        return mark_exists(".") ? text_copy(".") : NULL;
     const char *first = words.items[0];
     OWNED char *description = path_join(first, "assignment.json");
     if (is_folder(first))
-        return words.count == 1 && is_marked(first) && !is_file(description) ? text_copy(first)
-                                                                             : NULL;
+        return words.count == 1 && mark_exists(first) && !is_file(description) ? text_copy(first)
+                                                                               : NULL;
     if (!is_file(first) || text_ends_with(first, ".json") ||
         (words.count > 1 && !language_is_code(first)))
         return NULL;
     OWNED char *beside = path_folder(first);
-    return is_marked(beside) ? text_copy(beside) : is_marked(".") ? text_copy(".") : NULL;
+    return mark_exists(beside) ? text_copy(beside) : mark_exists(".") ? text_copy(".") : NULL;
 }
 
 static bool refuse_missing(const char *what, Failure *failure) {
@@ -65,12 +36,14 @@ static bool load_assignment(Names words, Operands *operands, Failure *failure) {
     OWNED char *marked = find_marked_folder(words);
     if (marked) {
         operands->paths = words;
-        return load_marked(marked, operands, failure);
+        operands->assignment_name =
+            mark_load(marked, &operands->assignment, &operands->arena, failure);
+        return operands->assignment_name != NULL;
     }
     const char *first = words.count ? words.items[0] : NULL;
     if (!first || (words.count == 1 && is_file(first) && !text_ends_with(first, ".json")))
         return refuse_missing("ASSIGNMENT", failure);
-    if (words.count == 1 && !is_marked("."))
+    if (words.count == 1 && !mark_exists("."))
         return refuse_missing("FILE", failure);
     operands->assignment_name = first;
     operands->paths = (Names){words.items + 1, words.count - 1};

@@ -22,7 +22,3 @@ void operands_free(Operands *operands);
 
 // What to call the submission in a heading.
 const char *operands_title(const Operands *operands);
-
-// Leaves a note in the folder of which assignment it is for. `typed` is what the user called that.
-bool operands_mark_folder(const char *folder, const Assignment *assignment, const char *typed,
-                          Failure *failure);

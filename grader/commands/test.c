@@ -4,6 +4,7 @@
 #include "commands/operands.h"
 #include "present/console.h"
 #include "present/page.h"
+#include "present/stream.h"
 #include "present/terminal.h"
 #include "record/record_json.h"
 #include "support/files.h"
@@ -15,7 +16,7 @@
 #include <string.h>
 
 typedef struct {
-    const char *json, *html, *only, *seed, *data, *device, *architecture, *counters, *jobs;
+    const char *json, *stream, *html, *only, *seed, *data, *device, *architecture, *counters, *jobs;
     Inquiry inquiry;
 } Request;
 
@@ -49,6 +50,8 @@ static Request parse(int argc, char **argv, CommandLine *line) {
                     {"--html", "FILE", "also write a page with the source, pictures and timers",
                      &request.html},
                     {"--json", NULL, "print the result as JSON, and nothing else", &request.json},
+                    {"--stream", NULL, "print a line of JSON as each dataset ends, for an editor",
+                     &request.stream},
                     {"--case", "NAME",
                      "run one dataset, and show all of its log, timers and output", &request.only},
                     {"--element", "ROW[,COL[,CH]]", "say where this value of the answer came from",
@@ -129,9 +132,12 @@ static bool select_datasets(const Datasets *all, const char *name, Datasets *sel
     return !name || fail(failure, "there is no dataset '%s'. There are: %s", name, known);
 }
 
-static bool show_case(const CaseResult *result, void *request) {
+static bool show_case(const CaseResult *result, void *context) {
+    const Request *request = context;
     console_progress_clear();
-    if (!((const Request *)request)->json)
+    if (request->stream)
+        stream_case(stdout, result);
+    else if (!request->json)
         terminal_case(stdout, result);
     console_progress("  running...");
     return true;
@@ -153,6 +159,8 @@ static int present(const Request *request, const Record *record) {
     bool written = !request->html || write_page(record, request->html, &failure);
     if (request->json) {
         print_json(record);
+    } else if (request->stream) {
+        stream_result(stdout, record);
     } else {
         terminal_details(stdout, record, request->counters);
         terminal_score(stdout, record);
@@ -166,7 +174,7 @@ static int test(Session *session) {
     const Request *request = session->request;
     int jobs = option_jobs(request->jobs);
     session->operands.submission.jobs = jobs;
-    if (!request->json)
+    if (!request->json && !request->stream)
         terminal_heading(stdout, session->operands.assignment.name,
                          operands_title(&session->operands), session->machine.device_name);
     console_progress("  compiling...");
@@ -176,6 +184,8 @@ static int test(Session *session) {
     if (!session->has_datasets ||
         !select_datasets(&session->datasets, request->only, &selected, &session->failure))
         return report_failure(&session->failure);
+    if (request->stream)
+        stream_start(stdout, &selected);
     OWNED char *repeat = repeat_command(request, &session->operands);
     TestPlan plan = {
         .assignment = &session->operands.assignment,
@@ -200,6 +210,8 @@ static bool begin(Session *session, Names words) {
     Failure *failure = &session->failure;
     if (request->seed && request->data)
         return fail(failure, "--seed makes datasets, so it does not go with --data");
+    if (request->json && request->stream)
+        return fail(failure, "--json and --stream do not go together");
     if (!operands_open(words, &session->operands, failure))
         return false;
     if (request->architecture)

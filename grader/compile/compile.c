@@ -2,6 +2,7 @@
 
 #include "compile/advice.h"
 #include "compile/blame.h"
+#include "compile/diagnostics.h"
 #include "compile/spares.h"
 #include "compile/units.h"
 #include "support/files.h"
@@ -125,6 +126,8 @@ Program compile(const Machine *machine, const Submission *submission, SandboxMod
     Program program;
     if (begin(machine, submission, mode, &build, &program))
         make_executables(&build, &program);
+    OWNED char *as_printed = program.output;
+    program.output = diagnostics_rewrite(as_printed);
     staged_free(&build.staged);
     return program;
 }

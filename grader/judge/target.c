@@ -33,6 +33,14 @@ static wb_comparison compare(const Trial *trial, Target *target) {
                       &assignment->tolerance);
 }
 
+// Where a row and a column were named but no channel, the first wrong one is meant.
+static size_t first_wrong_channel(const wb_comparison *comparison, size_t pixel_start) {
+    for (size_t i = pixel_start; i < pixel_start + comparison->expected->channels; i++)
+        if (wb_value_differs(comparison, i))
+            return i;
+    return pixel_start;
+}
+
 static const char *choose_element(const Inquiry *inquiry, const wb_array *answer, size_t *index,
                                   Arena *arena) {
     const size_t row = inquiry->element[0], column = inquiry->element[1];
@@ -74,6 +82,8 @@ const char *target_find(const Trial *trial, Target *target, Arena *arena) {
         const char *problem = choose_element(inquiry, &target->expected, &target->index, arena);
         if (problem)
             return problem;
+        if (inquiry->element_axes == 2 && comparison.outcome != WB_MATCH)
+            target->index = first_wrong_channel(&comparison, target->index);
     } else if (comparison.outcome == WB_MATCH) {
         return "No value can be followed, as the answer was right when it ran again on the virtual "
                "GPU. Look for a race, or for memory that nothing wrote.";

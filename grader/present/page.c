@@ -87,8 +87,9 @@ void page_finding(FILE *out, const FoldedFinding *folded) {
 }
 
 void page_place(FILE *out, const Record *record, const Place *place) {
-    html_print(out, "<a class=\"place\" href=\"#L%d-%d\"><span>%s:%d</span><code>%s</code></a>\n",
-               page_source_number(record, place), place->line, path_name(place->file), place->line,
+    html_print(out, "<a class=\"place\" href=\"#L%d-%d\" data-file=\"%s\" data-line=\"%d\">",
+               page_source_number(record, place), place->line, place->file, place->line);
+    html_print(out, "<span>%s:%d</span><code>%s</code></a>\n", path_name(place->file), place->line,
                place->text ?: "");
 }
 

@@ -14,7 +14,8 @@ static void print_mismatches(FILE *out, const AnswerResult *answer) {
           "<th class=\"number\">Expected<th class=\"number\">Actual\n",
           out);
     FOR_EACH (mismatch, answer->mismatches)
-        html_print(out, "<tr><td>%s<td class=\"number\">%s<td class=\"number\">%s\n",
+        html_print(out,
+                   "<tr class=\"mismatch\"><td>%s<td class=\"number\">%s<td class=\"number\">%s\n",
                    mismatch->place, mismatch->expected, mismatch->actual);
     fputs("</table></div>\n", out);
 }
@@ -108,8 +109,8 @@ void page_cases(FILE *out, const Record *record) {
     const CaseResult *opened = find_open_case(record);
     fputs("<h2>Datasets</h2>\n<section class=\"card cases\">\n", out);
     FOR_EACH (result, record->cases) {
-        html_print(out, "<details%s><summary><span class=\"badge %s\">%s</span>",
-                   result == opened || result == record->shown ? " open" : "",
+        html_print(out, "<details%s data-case=\"%s\"><summary><span class=\"badge %s\">%s</span>",
+                   result == opened || result == record->shown ? " open" : "", result->name,
                    status_tone(result->status), status_name(result->status));
         html_print(out, "<b>#%s</b><span>%s</span><em>%s</em></summary>\n<div>", result->name,
                    result->label, result->answer.pattern ?: "");

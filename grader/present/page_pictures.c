@@ -77,7 +77,12 @@ void page_picture(FILE *out, const Picture *picture, const ValueOrigin *origin) 
     const bool shows_origin = origin && picture->kind == PICTURE_WRONG_CELLS;
     html_print(out, "<figure><div class=\"plot%s\" style=\"max-width:%.0fpx\">",
                has_axes ? " axes" : "", TALLEST_PIXELS * aspect);
-    html_print(out, "<img alt=\"%s\" style=\"aspect-ratio:%.3f\" src=\"data:image/png;base64,%s\">",
+    fputs("<img ", out);
+    // `wb serve` turns a click on this map into the element under it.
+    if (picture->kind == PICTURE_WRONG_CELLS)
+        html_print(out, "data-rows=\"%.0f\" data-columns=\"%.0f\" %s", (double)picture->height,
+                   (double)picture->width, picture->is_wrapped ? "data-wrapped " : "");
+    html_print(out, "alt=\"%s\" style=\"aspect-ratio:%.3f\" src=\"data:image/png;base64,%s\">",
                picture->name, aspect, picture->png);
     if (has_axes) {
         print_axis(out, "left", picture->width, 1);
@@ -134,7 +139,7 @@ void page_values(FILE *out, const ValueTable *table, const ValueOrigin *origin) 
         if (i % table->columns == 0)
             html_print(out, "\n<tr><th>%d", (int)(table->is_wrapped ? i : i / table->columns));
         if (cell->is_wrong)
-            html_print(out, "<td class=\"wrong\">%s", cell->text);
+            html_print(out, "<td class=\"wrong\" data-index=\"%d\">%s", (int)i, cell->text);
         else if (has_fed && fed_origin(origin, table, i))
             html_print(out, "<td class=\"fed\">%s", cell->text);
         else

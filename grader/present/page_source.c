@@ -1,11 +1,11 @@
 // The page's source listing.
+#include "compile/diagnostics.h"
 #include "present/costs.h"
 #include "present/highlight.h"
 #include "present/html.h"
 #include "present/page_parts.h"
 #include "support/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_LINES = 5000 };
@@ -14,6 +14,7 @@ typedef struct {
     FILE *out;
     const Record *record;
     FoldedFindings findings;
+    Diagnostics diagnostics;
     const CaseResult *counted; // or NULL
     const char *file;
     int number;
@@ -55,20 +56,12 @@ static void print_costs(const Listing *listing, int line) {
     }
 }
 
-// nvcc writes "FILE(LINE): error", and the host compiler "FILE:LINE:COLUMN: error".
 static void print_compiler_notes(const Listing *listing, int line) {
-    const char *output = listing->record->compiler_output;
-    for (const char *at = output; (at = strstr(at, listing->file)); at++) {
-        const char *after = at + strlen(listing->file);
-        char *rest;
-        if ((at != output && at[-1] != '\n') || (*after != '(' && *after != ':') ||
-            strtol(after + 1, &rest, 10) != line)
-            continue;
-        rest += strspn(rest, "):0123456789 ");
-        OWNED char *message = allocated(strndup(rest, strcspn(rest, "\n")));
-        html_print(listing->out, "<div class=\"note %s\"><p>%s</p></div>\n",
-                   text_starts_with(message, "warning") ? "warn" : "bad", message);
-    }
+    FOR_EACH (diagnostic, listing->diagnostics)
+        if (is_at(listing, (Place){.file = diagnostic->file, .line = diagnostic->line}, line))
+            html_print(listing->out, "<div class=\"note %s\"><p>%s: %s</p></div>\n",
+                       diagnostic->is_error ? "bad" : "warn",
+                       diagnostic->is_error ? "error" : "warning", diagnostic->message);
 }
 
 static void print_origin_note(const Listing *listing, int line) {
@@ -127,7 +120,9 @@ void page_sources(FILE *out, const Record *record, FoldedFindings findings,
     if (counted)
         html_print(out, " <small>with the counts on dataset %s</small>", counted->name);
     fputs("</h2>\n", out);
+    OWNED_ARENA arena = {0};
     Listing listing = {.out = out, .record = record, .findings = findings, .counted = counted};
+    listing.diagnostics = diagnostics_parse(record->compiler_output, &arena);
     FOR_EACH (source, record->sources) {
         listing.file = source->file;
         html_print(out, "<section class=\"card listing\"><h3>%s</h3>\n", listing.file);

@@ -47,7 +47,7 @@ class Sources(WbCase):
     def test_a_compile_error_is_shown_once(self):
         self.write("my.cu", "#include <wb.h>\nint main() { return absent; }\n")
         output = self.wb("test", "mp1", "my.cu", status=1).stdout
-        self.assertEqual(output.count('my.cu(2): error: identifier "absent" is undefined'), 1)
+        self.assertEqual(output.count('my.cu:2: error: identifier "absent" is undefined'), 1)
         self.assertIn("compile-error", output)
         self.assertNotIn("program.cu", output)
 

@@ -19,7 +19,7 @@ class Mistakes(WbCase):
         self.assertIn("Pattern: the right values, shifted by 2 pixels up and 2 pixels to the", text)
         self.assertIn("input0.ppm: rows 0 to 4, columns 0 to 4, channel 0.", text)
         self.assertNotIn("tiles", text)
-        (opened,) = re.findall("<details open>.*", (self.folder / "page.html").read_text())
+        (opened,) = re.findall("<details open .*", (self.folder / "page.html").read_text())
         self.assertIn("shifted by 2 pixels", opened)
 
     def test_a_lost_halo_is_at_the_edges_of_tiles(self):

@@ -242,7 +242,7 @@ class Origins(unittest.TestCase):
         page = self.answers["plain"]["page"]
         self.assertEqual(page.count('<td class="fed">'), 2)
         self.assertIn('<td class="fed">120<td class="fed">121', page)
-        self.assertEqual(page.count('<td class="wrong">'), 1)
+        self.assertEqual(page.count('<td class="wrong"'), 1)
         self.assertIn('<path d="M0 2H8M0 4H8M0 6H8"/>', page)
         for picture in "Wrong cells", "Loads from in", "Stores to out":
             self.assertIn(f'alt="{picture}"', page)

@@ -1,0 +1,37 @@
+#include "assignment/mark.h"
+
+#include "support/files.h"
+#include "support/json.h"
+
+#include <string.h>
+
+static const char MARK[] = ".wb.json";
+
+bool mark_write(const char *folder, const Assignment *assignment, const char *typed,
+                Failure *failure) {
+    OWNED char *path = path_join(folder, MARK);
+    OWNED_JSON *json = allocated(cJSON_CreateObject());
+    json_set_number(json, "format", 1);
+    // A name works on any machine that has the assignment, and a path from any working folder.
+    bool is_listed = !strchr(typed, '/') && assignment_is_listed(assignment);
+    json_set_string(json, "assignment",
+                    is_listed ? path_name(assignment->folder) : assignment->folder);
+    return json_write(path, json, failure);
+}
+
+bool mark_exists(const char *folder) {
+    OWNED char *path = path_join(folder, MARK);
+    return is_file(path);
+}
+
+const char *mark_load(const char *folder, Assignment *assignment, Arena *arena, Failure *failure) {
+    OWNED char *path = path_join(folder, MARK);
+    OWNED_JSON *json = json_read(path, failure);
+    if (!json)
+        return NULL;
+    const char *name = arena_copy(arena, json_text(json, "assignment"));
+    if (assignment_load(name, assignment, failure))
+        return name;
+    fail_within(failure, "name the assignment, since the one in %s cannot be used", path);
+    return NULL;
+}

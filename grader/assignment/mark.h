@@ -1,0 +1,11 @@
+// The note that `wb new` leaves in a student's folder, of which assignment it is for.
+#pragma once
+
+#include "assignment/assignment.h"
+
+// `typed` is what the user called the assignment.
+bool mark_write(const char *folder, const Assignment *assignment, const char *typed,
+                Failure *failure);
+bool mark_exists(const char *folder);
+// Loads the folder's assignment. Gives its name as it can be typed, or NULL if that failed.
+const char *mark_load(const char *folder, Assignment *assignment, Arena *arena, Failure *failure);
