@@ -16,7 +16,8 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
-    {"For students", "list", "show the assignments, in teaching order", command_list},
+    {"For students", "serve", "work on the course in your browser", command_serve},
+    {NULL, "list", "show the assignments, in teaching order", command_list},
     {NULL, "new", "start an assignment: its skeleton and handout", command_new},
     {NULL, "test", "compile a solution, run it on each dataset and judge it", command_test},
     {NULL, "run", "run any CUDA program, and report the bugs found in it", command_run},
@@ -40,7 +41,7 @@ static void print_help(FILE *out) {
             fprintf(out, "\n%s:\n", commands[i].group);
         fprintf(out, "  %-12s%s\n", commands[i].name, commands[i].summary);
     }
-    fputs("\n`wb COMMAND --help` says more. To begin: wb new vector-add\n", out);
+    fputs("\n`wb COMMAND --help` says more. To begin: wb serve, or wb new vector-add\n", out);
 }
 
 static int run_command(int argc, char **argv) {

@@ -5,11 +5,9 @@
 
 #include <string.h>
 
-static const char MARK[] = ".wb.json";
-
 bool mark_write(const char *folder, const Assignment *assignment, const char *typed,
                 Failure *failure) {
-    OWNED char *path = path_join(folder, MARK);
+    OWNED char *path = path_join(folder, MARK_NAME);
     OWNED_JSON *json = allocated(cJSON_CreateObject());
     json_set_number(json, "format", 1);
     // A name works on any machine that has the assignment, and a path from any working folder.
@@ -20,12 +18,12 @@ bool mark_write(const char *folder, const Assignment *assignment, const char *ty
 }
 
 bool mark_exists(const char *folder) {
-    OWNED char *path = path_join(folder, MARK);
+    OWNED char *path = path_join(folder, MARK_NAME);
     return is_file(path);
 }
 
 const char *mark_load(const char *folder, Assignment *assignment, Arena *arena, Failure *failure) {
-    OWNED char *path = path_join(folder, MARK);
+    OWNED char *path = path_join(folder, MARK_NAME);
     OWNED_JSON *json = json_read(path, failure);
     if (!json)
         return NULL;

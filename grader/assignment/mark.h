@@ -3,6 +3,8 @@
 
 #include "assignment/assignment.h"
 
+#define MARK_NAME ".wb.json"
+
 // `typed` is what the user called the assignment.
 bool mark_write(const char *folder, const Assignment *assignment, const char *typed,
                 Failure *failure);

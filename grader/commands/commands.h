@@ -1,6 +1,7 @@
 // The commands of `wb`. Each takes its own name as argv[0], and returns the exit status.
 #pragma once
 
+int command_serve(int argc, char **argv);
 int command_list(int argc, char **argv);
 int command_new(int argc, char **argv);
 int command_test(int argc, char **argv);

@@ -8,14 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint64_t add_bytes(uint64_t fingerprint, const void *bytes, size_t size) {
+uint64_t fingerprint_bytes(uint64_t fingerprint, const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++)
         fingerprint = (fingerprint ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3U;
     return fingerprint;
 }
 
 uint64_t fingerprint_text(uint64_t fingerprint, const char *text) {
-    return add_bytes(fingerprint, text, strlen(text) + 1);
+    return fingerprint_bytes(fingerprint, text, strlen(text) + 1);
 }
 
 uint64_t fingerprint_file(uint64_t fingerprint, const char *path) {
@@ -24,7 +24,7 @@ uint64_t fingerprint_file(uint64_t fingerprint, const char *path) {
         return fingerprint_text(fingerprint, "unreadable");
     char block[1 << 16];
     for (size_t size; (size = fread(block, 1, sizeof block, file)) > 0;)
-        fingerprint = add_bytes(fingerprint, block, size);
+        fingerprint = fingerprint_bytes(fingerprint, block, size);
     fclose(file);
     return fingerprint_text(fingerprint, "");
 }

@@ -6,6 +6,7 @@
 
 #define FINGERPRINT_START 0xcbf29ce484222325U
 
+uint64_t fingerprint_bytes(uint64_t fingerprint, const void *bytes, size_t size);
 // A text, and a file that holds just that text, add the same.
 uint64_t fingerprint_text(uint64_t fingerprint, const char *text);
 uint64_t fingerprint_file(uint64_t fingerprint, const char *path);
