@@ -11,7 +11,8 @@ static Finding race = {"race", SEVERITY_ERROR, "Two threads write.", "Add a barr
                        4,      {places, 2}};
 static LaunchShape shape = {{4, 1, 1}, {64, 1, 1}, 0, 1};
 static LineCounts line = {{"/build/a.cu", 2, NULL}, {.of = {[COUNTER_FLOPS] = 9}}};
-static Kernel kernel = {"add", false, {.of = {[COUNTER_FLOPS] = 9}}, {&shape, 1}, {&line, 1}};
+static Kernel kernel = {
+    .name = "add", .counts.of = {[COUNTER_FLOPS] = 9}, .shapes = {&shape, 1}, .lines = {&line, 1}};
 static const Checks SAMPLE = {.reported = true,
                               .findings = {&race, 1},
                               .kernels = {&kernel, 1},
