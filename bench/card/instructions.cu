@@ -5,7 +5,7 @@
 
 #include "measure.cuh"
 
-constexpr int LAPS = 256, UNROLLED = 16;
+constexpr int LAPS = 32, UNROLLED = 128;
 
 // Each step feeds the next. `other` is unknown to the compiler, and keeps the values ordinary.
 template <typename Step, int CHAINS> __global__ void repeat(double *out, int seed, int other) {
