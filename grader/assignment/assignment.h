@@ -63,6 +63,7 @@ typedef struct {
     Names arguments;
     double time_limit;   // seconds
     size_t memory_limit; // bytes
+    int gpus;
 
     double answer_points, finding_points;
     LIST_OF(Rule) rules;

@@ -137,6 +137,7 @@ bool assignment_from_json(const cJSON *json, const char *folder, Assignment *ass
     assignment->time_limit = read_number(json, "time_limit", DEFAULT_SECONDS);
     double megabytes = read_number(json, "memory_limit", DEFAULT_MEGABYTES);
     assignment->memory_limit = (size_t)(megabytes * (1 << 20));
+    assignment->gpus = (int)read_number(json, "gpus", 1);
 
     read_marks(json, assignment);
     assignment->work_bytes = read_expression(arena, json_get(json, "work"), "bytes");

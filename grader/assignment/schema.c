@@ -2,6 +2,7 @@
 
 #include "assignment/expression.h"
 #include "assignment/sizes.h"
+#include "protocol/gpus.h"
 #include "record/checks.h"
 #include "support/spelling.h"
 
@@ -83,6 +84,13 @@ static bool is_amount(const cJSON *value, const cJSON *root, Failure *failure) {
 static bool is_limit(const cJSON *value, const cJSON *root, Failure *failure) {
     return is_amount(value, root, failure) &&
            (value->valuedouble > 0 || fail(failure, "it must be more than 0"));
+}
+
+static bool is_gpu_count(const cJSON *value, const cJSON *root, Failure *failure) {
+    (void)root;
+    const double count = cJSON_GetNumberValue(value);
+    return (count >= 1 && count <= VGPU_MOST_GPUS && count == value->valueint) ||
+           fail(failure, "it must be a whole number from 1 to %d", VGPU_MOST_GPUS);
 }
 
 static bool is_format(const cJSON *value, const cJSON *root, Failure *failure) {
@@ -168,6 +176,7 @@ static const Key ASSIGNMENT[] = {
     {"mistakes", .test = is_text},
     {"time_limit", .test = is_limit},
     {"memory_limit", .test = is_limit},
+    {"gpus", .test = is_gpu_count},
     {"points", .members = POINTS},
     {"rules", .members = RULE, .list = true},
     {"count_libraries", .test = is_flag},

@@ -29,7 +29,7 @@ int command_build(int argc, char **argv) {
         return report_failure(&failure);
     Machine machine;
     OWNED_PROGRAM program = {0};
-    int status = standalone_compile(&line, device, &machine, &program);
+    int status = standalone_compile(&line, device, 0, &machine, &program);
     if (status != 0)
         return status;
     size_t size;

@@ -5,6 +5,7 @@
 #include "exec/summary.h"
 #include "exec/variables.h"
 #include "judge/ending.h"
+#include "protocol/gpus.h"
 #include "record/record_json.h"
 #include "support/files.h"
 #include "support/janitor.h"
@@ -19,7 +20,7 @@
 #include <unistd.h>
 
 typedef struct {
-    const char *report, *device, *architecture;
+    const char *report, *device, *architecture, *gpus;
     char **command;
 } Request;
 
@@ -40,6 +41,7 @@ static Request parse(int argc, char **argv) {
                                      &request.report},
                                     DEVICE_OPTION(&request.device),
                                     ARCHITECTURE_OPTION(&request.architecture, "the project's"),
+                                    GPUS_OPTION(&request.gpus),
                                     {0}},
         .rest = &request.command};
     options_parse(&usage, argc, argv);
@@ -143,18 +145,26 @@ static char *make_folder(Failure *failure) {
     return folder;
 }
 
-// Both the adapter of nvcc and the programs go by the variable.
-static void choose_profile(const Machine *machine, Architecture named) {
-    OWNED char *name = text_format("sm_%d", vgpu_capability(machine_profile(machine, named)));
-    setenv(VGPU_ARCHITECTURE_VARIABLE, name, true);
+// The programs go by these variables, and so does the adapter of nvcc.
+static void describe_devices(const Machine *machine, DeviceNeeds needs) {
+    const vgpu_profile *profile = machine_profile(machine, needs.architecture);
+    OWNED char *architecture = text_format("sm_%d", vgpu_capability(profile));
+    OWNED char *gpus = text_format("%d", needs.gpus);
+    if (needs.architecture.number)
+        setenv(VGPU_ARCHITECTURE_VARIABLE, architecture, true);
+    if (needs.gpus)
+        setenv(VGPU_GPUS_VARIABLE, gpus, true);
 }
 
 int command_exec(int argc, char **argv) {
     const Request request = parse(argc, argv);
     Failure failure;
     Machine machine;
+    const DeviceNeeds needs = {option_device(request.device),
+                               option_architecture(request.architecture),
+                               option_gpus(request.gpus)};
     if ((request.report && !output_check(request.report, &OUTPUT_REPORT, &failure)) ||
-        !machine_find(option_device(request.device), &machine, &failure))
+        !machine_find_for(needs, &machine, &failure))
         return report_failure(&failure);
     OWNED char *folder = machine.on_gpu ? NULL : make_folder(&failure);
     if (machine.on_gpu)
@@ -163,8 +173,8 @@ int command_exec(int argc, char **argv) {
                 machine.device_name);
     else if (!folder || !exec_prepare(&machine, folder, &failure))
         return report_failure(&failure);
-    if (request.architecture && !machine.on_gpu)
-        choose_profile(&machine, option_architecture(request.architecture));
+    if (!machine.on_gpu)
+        describe_devices(&machine, needs);
     SandboxResult run = {0};
     if (!run_command(request.command, &run, &failure))
         return report_failure(&failure);

@@ -1,6 +1,7 @@
 #include "commands/options.h"
 
 #include "assignment/datasets.h"
+#include "protocol/gpus.h"
 #include "support/files.h"
 
 #include <ctype.h>
@@ -186,6 +187,13 @@ double option_seconds(const char *value) {
     if (value && (*end || !(seconds > 0 && seconds < 1e9)))
         option_refuse("--time-limit", "a number of seconds", value);
     return seconds;
+}
+
+int option_gpus(const char *value) {
+    uint64_t gpus = 0;
+    if (value && (!parse_whole_number(value, &gpus) || gpus < 1 || gpus > VGPU_MOST_GPUS))
+        option_refuse("--gpus", "a number from 1 to 8", value);
+    return (int)gpus;
 }
 
 int report_failure(const Failure *failure) {

@@ -46,6 +46,9 @@ void options_parse(const Usage *usage, int argc, char **argv);
 #define ARCHITECTURE_OPTION(value, whose)                                                          \
     { "-arch", "sm_NN", "the GPU to compile for and pose as, in place of " whose, value }
 
+#define GPUS_OPTION(value)                                                                         \
+    { "--gpus", "N", "give the program this many virtual GPUs, up to 8", value }
+
 #define SEED_OPTION(value)                                                                         \
     { "--seed", "N", "other random data; the same number gives the same data", value }
 #define COUNTERS_OPTION(value)                                                                     \
@@ -61,8 +64,9 @@ int option_jobs(const char *value);
 // Says that the option takes what is `wanted`, such as "a number", and exits with 2.
 _Noreturn void option_refuse(const char *option, const char *wanted, const char *value);
 
-// The default is 0.
+// The default of each is 0.
 double option_seconds(const char *value);
+int option_gpus(const char *value);
 
 // Prints "wb: MESSAGE" on stderr, and returns EXIT_TROUBLE.
 int report_failure(const Failure *failure);

@@ -16,6 +16,7 @@ typedef struct {
     const char *report, *device, *counters, *time_limit;
     char **arguments;
     double seconds;
+    int gpus;
     Inquiry inquiry;
     const char *temporary_folder; // the user's TMPDIR, which the janitor replaces
 } Request;
@@ -30,6 +31,7 @@ static void note_interrupt(int number) {
 static Request parse(int argc, char **argv, CommandLine *line) {
     Request request = {0};
     InquiryOptions asked = {0};
+    const char *gpus = NULL;
     options_parse(
         &(Usage){.synopsis = "run FILE... [NVCC FLAGS]",
                  .about = "Compiles and runs any CUDA program. Its output is untouched; the bugs "
@@ -48,6 +50,7 @@ static Request parse(int argc, char **argv, CommandLine *line) {
                                        "stop it after this long, and name the line it was at",
                                        &request.time_limit},
                                       DEVICE_OPTION(&request.device),
+                                      GPUS_OPTION(&gpus),
                                       {0}},
                  .least = 1,
                  .line = line,
@@ -55,6 +58,7 @@ static Request parse(int argc, char **argv, CommandLine *line) {
                  .rest = &request.arguments},
         argc, argv);
     request.seconds = option_seconds(request.time_limit);
+    request.gpus = option_gpus(gpus);
     request.inquiry = inquiry_from_options(&asked);
     return request;
 }
@@ -70,7 +74,8 @@ static void run_program(const Request *request, const Machine *machine, const Pr
                    request->seconds,
                    request->temporary_folder,
                    &interrupted,
-                   &request->inquiry};
+                   &request->inquiry,
+                   request->gpus};
     if (machine->on_gpu && program->virtual_exe) {
         free_run_unseen(&run, record);
         if (record->status == STATUS_TIMEOUT && interrupted)
@@ -130,7 +135,7 @@ int command_run(int argc, char **argv) {
         return report_failure(&failure);
     Machine machine;
     OWNED_PROGRAM program = {0};
-    int status = standalone_compile(&line, request.device, &machine, &program);
+    int status = standalone_compile(&line, request.device, request.gpus, &machine, &program);
     if (program.file)
         status = run(&request, &machine, &program, status == 0);
     return status;

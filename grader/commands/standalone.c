@@ -27,14 +27,15 @@ static bool read_operands(const Names *operands, Flags *flags, SourceFiles *file
     return files->count > 0 || fail(failure, "none of the files is a source");
 }
 
-int standalone_compile(const CommandLine *line, const char *device, Machine *machine,
+int standalone_compile(const CommandLine *line, const char *device, int gpus, Machine *machine,
                        Program *program) {
     Failure failure;
     OWNED_ARENA arena = {0};
     Flags flags = line->flags;
     Submission submission = {.flags = &flags, .jobs = option_jobs(NULL)};
+    const DeviceNeeds needs = {option_device(device), flags.architecture, gpus};
     if (!read_operands(&line->operands, &flags, &submission.files, &arena, &failure) ||
-        !janitor_start(&failure) || !machine_find(option_device(device), machine, &failure))
+        !janitor_start(&failure) || !machine_find_for(needs, machine, &failure))
         return report_failure(&failure);
     console_progress("compiling...");
     *program = compile(machine, &submission, SANDBOX_OPEN);

@@ -11,5 +11,5 @@
 
 // Finds the machine and compiles, printing the compiler's messages on stderr. Returns 0 if there
 // is an executable for the machine's device, or else the exit status.
-int standalone_compile(const CommandLine *line, const char *device, Machine *machine,
+int standalone_compile(const CommandLine *line, const char *device, int gpus, Machine *machine,
                        Program *program);

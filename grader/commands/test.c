@@ -16,7 +16,8 @@
 #include <string.h>
 
 typedef struct {
-    const char *json, *stream, *html, *only, *seed, *data, *device, *architecture, *counters, *jobs;
+    const char *json, *stream, *html, *only, *seed, *data, *device, *architecture, *gpus, *counters,
+        *jobs;
     Inquiry inquiry;
 } Request;
 
@@ -62,6 +63,7 @@ static Request parse(int argc, char **argv, CommandLine *line) {
                     {"--data", "DIR", "use the numbered dataset folders in DIR", &request.data},
                     DEVICE_OPTION(&request.device),
                     ARCHITECTURE_OPTION(&request.architecture, "the assignment's"),
+                    GPUS_OPTION(&request.gpus),
                     {"--jobs", "N", "datasets to run at once (default: one for each core)",
                      &request.jobs},
                     {0}},
@@ -93,6 +95,7 @@ static char *repeat_command(const Request *request, const Operands *operands) {
     add_option(&words, "--data", request->data);
     add_option(&words, "--device", request->device);
     add_option(&words, "-arch", request->architecture);
+    add_option(&words, "--gpus", request->gpus);
     return strings_join(&words, " ");
 }
 
@@ -214,12 +217,14 @@ static bool begin(Session *session, Names words) {
         return fail(failure, "--json and --stream do not go together");
     if (!operands_open(words, &session->operands, failure))
         return false;
+    Assignment *assignment = &session->operands.assignment;
     if (request->architecture)
-        session->operands.assignment.flags.architecture =
-            option_architecture(request->architecture);
+        assignment->flags.architecture = option_architecture(request->architecture);
+    assignment->gpus = option_gpus(request->gpus) ?: assignment->gpus;
+    const DeviceNeeds needs = {option_device(request->device), assignment->flags.architecture,
+                               assignment->gpus};
     return (!request->html || output_check(request->html, &OUTPUT_PAGE, failure)) &&
-           janitor_start(failure) &&
-           machine_find(option_device(request->device), &session->machine, failure) &&
+           janitor_start(failure) && machine_find_for(needs, &session->machine, failure) &&
            (session->generated = folder_make_temporary(failure));
 }
 

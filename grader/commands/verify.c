@@ -189,7 +189,9 @@ int command_verify(int argc, char **argv) {
     OWNED_ASSIGNMENT assignment;
     Machine machine;
     if (!assignment_load(request.assignment, &assignment, &failure) || !janitor_start(&failure) ||
-        !machine_find(option_device(request.device), &machine, &failure))
+        !machine_find_for((DeviceNeeds){option_device(request.device),
+                                        assignment.flags.architecture, assignment.gpus},
+                          &machine, &failure))
         return report_failure(&failure);
     return verify(&request, &assignment, &machine);
 }

@@ -12,11 +12,15 @@ static bool read_target(const char *word, Architecture *newest) {
         return true;
     const int number = vgpu_parse_architecture(word);
     const char last = word[strlen(word) - 1];
+    if (!number)
+        return false;
     if (number > newest->number)
-        *newest = (Architecture){.number = number};
-    if (number && number == newest->number && islower((unsigned char)last))
+        *newest = (Architecture){.number = number, .oldest = newest->oldest};
+    if (number == newest->number && islower((unsigned char)last))
         newest->suffix[0] = last;
-    return number != 0;
+    if (!newest->oldest || number < newest->oldest)
+        newest->oldest = number;
+    return true;
 }
 
 bool architecture_read(const char *value, Architecture *newest) {

@@ -7,6 +7,7 @@
 typedef struct {
     int number; // 0 where no flag names one
     char suffix[2];
+    int oldest; // of all that the flags name, of which `number` is the newest
 } Architecture;
 
 // Takes the value of -arch, -code or -gencode, such as "arch=compute_80,code=[sm_80,sm_86]", and

@@ -141,12 +141,14 @@ static bool blame_architecture(const Build *build, const Unit *failed, Program *
     if (!compiles_newer &&
         !text_matches(failed->result.output, "^ptxas.*(requires|not supported on) \\.target"))
         return false;
-    OWNED char *choice = text_format(" With -arch=sm_%d it is %d.%d.", vgpu_capability(newest),
-                                     newest->major, newest->minor);
+    const bool lacks_suffix = profile == newest && !*build->staged.flags->architecture.suffix;
+    OWNED char *advice =
+        text_format(" Try -arch=sm_%d%s.", vgpu_capability(newest), lacks_suffix ? "a" : "");
     conclude(program, STATUS_UNSUPPORTED,
              text_format("It compiles only for a GPU newer than compute capability %d.%d, which is "
                          "what the virtual GPU is.%s",
-                         profile->major, profile->minor, profile == newest ? "" : choice));
+                         profile->major, profile->minor,
+                         profile != newest || lacks_suffix ? advice : ""));
     return true;
 }
 

@@ -152,8 +152,25 @@ bool machine_find(DeviceChoice choice, Machine *machine, Failure *failure) {
            fail_within(failure, "no GPU can be used (--device cpu takes the virtual one)");
 }
 
+bool machine_find_for(DeviceNeeds needs, Machine *machine, Failure *failure) {
+    if (needs.gpus > 1 && needs.choice == DEVICE_GPU)
+        return fail(failure, "only the virtual GPU can be %d GPUs: leave out --device gpu",
+                    needs.gpus);
+    if (needs.choice != DEVICE_AUTO)
+        return machine_find(needs.choice, machine, failure);
+    if (!machine_find(DEVICE_CPU, machine, failure))
+        return false;
+    Machine real = *machine;
+    if (needs.gpus <= 1 && machine_use_gpu(&real, failure) &&
+        real.architecture >= needs.architecture.oldest)
+        *machine = real;
+    return true;
+}
+
 const vgpu_profile *machine_profile(const Machine *machine, Architecture named) {
-    return vgpu_nearest_profile(named.number ?: machine->architecture);
+    const int real = machine->architecture;
+    const bool names_real = !named.number || (real >= named.oldest && real <= named.number);
+    return vgpu_nearest_profile(names_real ? real : named.number);
 }
 
 void machine_add_matches(Strings *paths, const char *folder, const char *pattern) {

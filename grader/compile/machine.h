@@ -33,10 +33,22 @@ typedef struct {
 // or if DEVICE_GPU finds no usable GPU. CUDA is not initialised in this process.
 bool machine_find(DeviceChoice choice, Machine *machine, Failure *failure);
 
+// What a program asks of its device.
+typedef struct {
+    DeviceChoice choice;
+    Architecture architecture;
+    int gpus; // 0 where nothing says
+} DeviceNeeds;
+
+// Like machine_find, but DEVICE_AUTO passes over a real GPU that is older than all that the flags
+// name. Several GPUs are always virtual ones.
+bool machine_find_for(DeviceNeeds needs, Machine *machine, Failure *failure);
+
 // Switches the machine to its real GPU, or says why that cannot be used.
 bool machine_use_gpu(Machine *machine, Failure *failure);
 
-// The card that the virtual GPU poses as: the nearest to the one named, or else to the real GPU.
+// The card that the virtual GPU poses as: the nearest to the newest that is named, or to the real
+// GPU where that will do.
 const vgpu_profile *machine_profile(const Machine *machine, Architecture named);
 
 // The toolkit's file that matches a pattern such as "libcublas.so*", or NULL.

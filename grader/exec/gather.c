@@ -38,6 +38,7 @@ static void add_checks(Checks *all, const Checks *part, Arena *arena) {
         *LIST_ADD(arena, all->kernels) = *kernel;
     for (int kind = 0; kind < COPY_KIND_COUNT; kind++)
         all->copied_bytes[kind] += part->copied_bytes[kind];
+    all->peer_bytes += part->peer_bytes;
     all->streams += part->streams;
     all->unsupported = all->unsupported ?: part->unsupported;
     keep_first(&all->crash, part->crash);

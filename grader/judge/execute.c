@@ -117,8 +117,8 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
     add_environment(plan, folder, &environment);
     if (!launch->on_gpu) {
         const Architecture named = plan->assignment->flags.architecture;
-        virtual_gpu_prepare(plan->machine, machine_profile(plan->machine, named), &companion,
-                            &environment);
+        virtual_gpu_prepare(plan->machine, machine_profile(plan->machine, named),
+                            plan->assignment->gpus, &companion, &environment);
         strings_add_all(&companion, launch->device_options);
     }
     machine_readable(plan->machine, &readable);

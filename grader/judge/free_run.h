@@ -15,6 +15,7 @@ typedef struct {
     const char *temporary_folder;             // the user's TMPDIR
     const volatile sig_atomic_t *interrupted; // set by Ctrl-C
     const Inquiry *inquiry;                   // a trace goes into the record's checks
+    int gpus;                                 // 0 leaves it to the environment
 } FreeRun;
 
 // Each sets the record's status, message and exit code and, on the virtual GPU, its checks.

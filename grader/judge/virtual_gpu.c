@@ -2,10 +2,11 @@
 
 #include <string.h>
 
-void virtual_gpu_prepare(const Machine *machine, const vgpu_profile *profile, Strings *companion,
-                         Strings *environment) {
+void virtual_gpu_prepare(const Machine *machine, const vgpu_profile *profile, int gpus,
+                         Strings *companion, Strings *environment) {
     strings_add(companion, "%s/" DEVICE_PROGRAM, machine->tree);
     strings_add(companion, "--capability=%d", vgpu_capability(profile));
+    strings_add(companion, "--gpus=%d", gpus);
     strings_add_all(environment, (const char *[]){"WB_VGPU_DEVICE=1", "WB_VGPU_QUIET=1", NULL});
 }
 

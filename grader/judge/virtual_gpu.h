@@ -6,8 +6,9 @@
 #include "sandbox/sandbox.h"
 
 // Gives the job's `companion`, and adds to its environment what makes the program use it.
-void virtual_gpu_prepare(const Machine *machine, const vgpu_profile *profile, Strings *companion,
-                         Strings *environment);
+// With no `gpus`, the program chooses how many.
+void virtual_gpu_prepare(const Machine *machine, const vgpu_profile *profile, int gpus,
+                         Strings *companion, Strings *environment);
 
 // Places in the `sources`, which may be NULL, get their lines' text.
 DeviceReport virtual_gpu_report(const SandboxResult *run, const Sources *sources, Arena *arena);

@@ -48,11 +48,27 @@ void terminal_findings(FILE *out, FoldedFindings findings) {
 }
 
 // A column for each of `count` kernels.
+static bool uses_other_devices(const Kernel *kernels, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (kernels[i].device != 0)
+            return true;
+    return false;
+}
+
+static void print_devices(FILE *out, const Kernel *kernels, size_t count) {
+    fprintf(out, "  %-*s", LABEL_WIDTH, "device");
+    for (size_t i = 0; i < count; i++)
+        fprintf(out, " %*d", COLUMN_WIDTH, kernels[i].device);
+    fputc('\n', out);
+}
+
 static void print_table(FILE *out, CounterRows rows, const Kernel *kernels, size_t count) {
     fprintf(out, "  %*s", LABEL_WIDTH, "");
     for (size_t i = 0; i < count; i++)
         console_print(out, STYLE_BOLD, " %*.*s", COLUMN_WIDTH, COLUMN_WIDTH, kernels[i].name);
     fputc('\n', out);
+    if (uses_other_devices(kernels, count))
+        print_devices(out, kernels, count);
     FOR_EACH (row, rows) {
         fprintf(out, "  %-*s", LABEL_WIDTH, costs_row_label(*row).text);
         for (size_t i = 0; i < count; i++)
@@ -94,6 +110,9 @@ void terminal_counters(FILE *out, const Checks *checks, const char *dataset) {
             costs_count(checks->copied_bytes[COPY_TO_DEVICE]).text,
             costs_count(checks->copied_bytes[COPY_TO_HOST]).text,
             costs_count(checks->copied_bytes[COPY_WITHIN_DEVICE]).text);
+    if (checks->peer_bytes > 0)
+        fprintf(out, "  Of the last, %s went from one GPU to another\n",
+                costs_count(checks->peer_bytes).text);
     FOR_EACH (kernel, checks->kernels)
         print_worst_line(out, kernel);
     terminal_estimate(out, checks);

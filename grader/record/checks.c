@@ -1,5 +1,6 @@
 #include "record/checks.h"
 
+#include "protocol/gpus.h"
 #include "support/files.h"
 
 #include <math.h>
@@ -33,6 +34,7 @@ Place checks_last_place(const Checks *checks) {
 
 // Names that rules know besides the counters' own keys.
 static const char LIBRARY_CALLS[] = "library_calls", KERNEL_STREAMS[] = "kernel_streams";
+static const char DEVICES[] = "devices", PEER_BYTES[] = "peer_bytes";
 
 static bool measure_kernel(const Kernel *kernel, const char *name, double *value) {
     if (strcmp(name, LIBRARY_CALLS) == 0) {
@@ -57,6 +59,13 @@ static bool is_a_maximum(const char *name) {
            strcmp(name, COUNTER_NAMES[COUNTER_WORKING_THREADS].key) == 0 ||
            strcmp(name, COUNTER_NAMES[COUNTER_BUSIEST_THREAD_LOAD_BYTES].key) == 0 ||
            strcmp(name, COUNTER_NAMES[COUNTER_LONGEST_CHAIN].key) == 0;
+}
+
+static int count_devices(const Checks *checks) {
+    vgpu_gpu_set used = 0;
+    FOR_EACH (kernel, checks->kernels)
+        used |= vgpu_only_gpu(kernel->device);
+    return __builtin_popcount(used);
 }
 
 static bool measure_run(const Checks *checks, const char *name, double *value) {
@@ -86,6 +95,14 @@ bool checks_measure(const Checks *checks, const Kernel *kernel, const char *name
             *value = checks->copied_bytes[kind];
             return true;
         }
+    }
+    if (strcmp(name, PEER_BYTES) == 0) {
+        *value = checks->peer_bytes;
+        return true;
+    }
+    if (strcmp(name, DEVICES) == 0) {
+        *value = count_devices(checks);
+        return true;
     }
     return kernel ? measure_kernel(kernel, name, value) : measure_run(checks, name, value);
 }

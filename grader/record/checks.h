@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     const char *name;
     bool is_library_call;
+    int device; // a kernel is listed once for each GPU that ran it
     Counts counts;
     LIST_OF(LaunchShape) shapes;
     LIST_OF(LineCounts) lines;
@@ -63,6 +64,7 @@ typedef struct {
     Kernels kernels;
     Lineage lineage;
     double copied_bytes[COPY_KIND_COUNT];
+    double peer_bytes; // of those within the device, the ones from one GPU to another
     double streams;
     RunEstimate estimate;
     const char *unsupported; // what the virtual GPU lacked, or NULL

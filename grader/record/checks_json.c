@@ -1,5 +1,6 @@
 #include "record/checks_json.h"
 
+#include "protocol/gpus.h"
 #include "record/estimate_json.h"
 #include "support/json_reader.h"
 
@@ -41,9 +42,17 @@ static void read_extent(JsonReader *reader, const cJSON *json, const char *key, 
     }
 }
 
+static int read_device(JsonReader *reader, const cJSON *kernel) {
+    const int device = json_get(kernel, "device") ? json_read_integer(reader, kernel, "device") : 0;
+    if (device < 0 || device >= VGPU_MOST_GPUS)
+        json_reject(reader, "device", "the number of a GPU");
+    return device;
+}
+
 static void read_kernel(JsonReader *reader, const cJSON *json, Kernel *kernel) {
     kernel->name = json_read_text(reader, json, "name");
     kernel->is_library_call = json_read_flag(reader, json, "library");
+    kernel->device = read_device(reader, json);
     kernel->counts = read_counts(reader, json, PLAIN_COUNTER_COUNT);
     kernel->estimate = kernel_estimate_from_json(reader, json);
     const cJSON *item;
@@ -72,6 +81,7 @@ static Kernels read_lineage_kernels(JsonReader *reader, const cJSON *report, con
         *LIST_ADD(reader->arena, kernels) = (Kernel){
             .name = json_read_text(reader, item, "name"),
             .is_library_call = json_read_flag(reader, item, "library"),
+            .device = read_device(reader, item),
             .counts = read_counts(reader, item, COUNTER_COUNT),
         };
     return kernels;
@@ -120,6 +130,8 @@ bool checks_from_json(const cJSON *report, Checks *checks, Arena *arena, Failure
     const cJSON *copies = json_get(report, "copies");
     for (CopyKind kind = 0; kind < COPY_KIND_COUNT; kind++)
         read.copied_bytes[kind] = json_read_amount(&reader, copies, COPY_KEYS[kind]);
+    if (json_get(copies, "peer_bytes"))
+        read.peer_bytes = json_read_amount(&reader, copies, "peer_bytes");
     read.streams = json_read_amount(&reader, report, "streams");
     read.estimate = run_estimate_from_json(&reader, report);
     read.unsupported = json_read_optional_text(&reader, report, "unsupported");
@@ -160,6 +172,8 @@ static void write_counts(const Counts *counts, int always, cJSON *json) {
 static void write_kernel(const Kernel *kernel, cJSON *json) {
     json_set_string(json, "name", kernel->name);
     json_set_flag(json, "library", kernel->is_library_call);
+    if (kernel->device)
+        json_set_number(json, "device", kernel->device);
     cJSON *shapes = json_set_list(json, "shapes");
     FOR_EACH (shape, kernel->shapes) {
         cJSON *item = json_append_object(shapes);
@@ -182,6 +196,8 @@ void checks_lineage_kernels_to_json(Kernels kernels, cJSON *list) {
     FOR_EACH (kernel, kernels) {
         cJSON *json = json_append_object(list);
         json_set_string(json, "name", kernel->name);
+        if (kernel->device)
+            json_set_number(json, "device", kernel->device);
         write_counts(&kernel->counts, COUNTER_COUNT, json);
     }
 }
@@ -206,6 +222,8 @@ void checks_to_json(const Checks *checks, cJSON *object) {
     cJSON *copies = json_set_object(object, "copies");
     for (CopyKind kind = 0; kind < COPY_KIND_COUNT; kind++)
         json_set_number(copies, COPY_KEYS[kind], checks->copied_bytes[kind]);
+    if (checks->peer_bytes > 0)
+        json_set_number(copies, "peer_bytes", checks->peer_bytes);
     json_set_number(object, "streams", checks->streams);
     run_estimate_to_json(&checks->estimate, object);
     write_stop(&checks->crash, "crash", "message", object);

@@ -32,7 +32,8 @@ int cuDeviceGetName(char *name, int size, int device) {
 }
 
 int cuDeviceGetAttribute(int *value, int attribute, int device) {
-    *value = attribute == 75 ? 9 : 0;
+    const int capability = setting("STAND_IN_CAPABILITY", 90);
+    *value = attribute == 75 ? capability / 10 : capability % 10;
     return device;
 }
 

@@ -147,7 +147,7 @@ class Sources(WbCase):
 
     def test_what_we_lack_is_unsupported(self):
         for source, words in [
-            ("__global__ void k(int *p) { *p = __reduce_add_sync(~0u, 1); }" + MAIN, "newer than"),
+            ('__global__ void k() { asm("wgmma.fence.sync.aligned;"); }' + MAIN, "-arch=sm_90a"),
             (
                 "__global__ void child() {} __global__ void k() { child<<<1, 1>>>(); }" + MAIN,
                 "dynamic parallelism",

@@ -12,7 +12,7 @@ LAUNCH = """
 __global__ void kernel() { %s }
 int main() { kernel<<<1, 1>>>(); return cudaDeviceSynchronize(); }
 """
-DEFAULT = "75"
+DEFAULT = "90"
 REBUILD = "Build it afresh inside `wb exec`"
 
 

@@ -235,6 +235,8 @@ cJSON *vgpu_kernels_json(const vgpu_checks *checks) {
         cJSON *object = cJSON_CreateObject();
         cJSON_AddStringToObject(object, "name", t->name);
         cJSON_AddBoolToObject(object, "library", !t->kernel);
+        if (t->kernel && t->kernel->module->ordinal)
+            cJSON_AddNumberToObject(object, "device", t->kernel->module->ordinal);
         cJSON_AddNumberToObject(object, "launches", (double)t->launches);
         cJSON_AddItemToObject(object, "shapes", shapes_json(t));
         cJSON_AddNumberToObject(object, "streams", t->stream_count);

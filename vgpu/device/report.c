@@ -66,7 +66,8 @@ static cJSON *report_with(cJSON *kernels, const vgpu_run_facts *facts) {
     cJSON_AddNumberToObject(copies, "device_to_host_bytes", (double)facts->device_to_host_bytes);
     cJSON_AddNumberToObject(copies, "device_to_device_bytes",
                             (double)facts->device_to_device_bytes);
-    cJSON_AddNumberToObject(copies, "peer_bytes", (double)facts->peer_bytes);
+    if (facts->peer_bytes)
+        cJSON_AddNumberToObject(copies, "peer_bytes", (double)facts->peer_bytes);
     cJSON_AddNumberToObject(report, "streams", facts->streams);
     return report;
 }
@@ -94,7 +95,9 @@ cJSON *vgpu_device_report(const vgpu_device *device) {
     return report;
 }
 
-static void add_number(cJSON *total, const cJSON *part) {
+static void add_number(cJSON *totals, const cJSON *part) {
+    cJSON *total = cJSON_GetObjectItem(totals, part->string)
+                       ?: cJSON_AddNumberToObject(totals, part->string, 0);
     cJSON_SetNumberHelper(total, cJSON_GetNumberValue(total) + cJSON_GetNumberValue(part));
 }
 
@@ -109,10 +112,10 @@ void vgpu_merge_reports(cJSON *report, cJSON *other) {
             while (item->child)
                 cJSON_AddItemToArray(known, cJSON_DetachItemViaPointer(item, item->child));
         } else if (strcmp(item->string, "streams") == 0) {
-            add_number(known, item);
+            add_number(report, item);
         } else if (strcmp(item->string, "copies") == 0) {
             for (const cJSON *count = item->child; count; count = count->next)
-                add_number(cJSON_GetObjectItem(known, count->string), count);
+                add_number(known, count);
         }
     }
     cJSON_Delete(other);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_CAPABILITY = 75 };
+enum { DEFAULT_CAPABILITY = 90 };
 enum { KIB = 1 << 10, MIB = 1 << 20 };
 
 #define AS_ON_EVERY_CARD                                                                           \

@@ -75,7 +75,9 @@ bool examiner_find_machine(Examiner *examiner, DeviceChoice device, Failure *fai
                                 .mode = examiner->mode,
                                 .for_page = true,
                                 .inquiry = &ORIGIN_WITHOUT_DATA};
-    return machine_find(device, &examiner->machine, failure);
+    const DeviceNeeds needs = {device, examiner->assignment->flags.architecture,
+                               examiner->assignment->gpus};
+    return machine_find_for(needs, &examiner->machine, failure);
 }
 
 static bool run_probe(const Examiner *examiner, bool on_gpu, Failure *failure) {

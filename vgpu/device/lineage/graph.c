@@ -67,6 +67,7 @@ void vgpu_lineage_begin(vgpu_device *device, vgpu_work *work) {
     node->name = work->name;
     node->place = work->place;
     node->stream = work->stream->number;
+    node->ordinal = work->stream->ordinal;
     node->waited = work->clock;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     uint32_t number; // from 1, in the order in which they began
     const char *name;
     vgpu_place place;
-    uint32_t stream;
+    uint32_t stream, ordinal;
     vgpu_clock waited;    // what it had waited for
     uint32_t finished_at; // on its stream's timeline
 

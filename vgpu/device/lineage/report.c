@@ -107,6 +107,8 @@ static cJSON *total_json(const kernel_total *total) {
     cJSON *object = cJSON_CreateObject();
     cJSON_AddStringToObject(object, "name", total->first->name);
     cJSON_AddBoolToObject(object, "library", total->first->is_library_call);
+    if (total->first->ordinal)
+        add_number(object, "device", total->first->ordinal);
     add_number(object, "launches", total->launches);
     add_number(object, "streams", total->stream_count);
     add_number(object, "threads", total->threads);
@@ -124,6 +126,11 @@ static cJSON *total_json(const kernel_total *total) {
     add_number(object, "block_chains", total->method.block_chains);
     add_number(object, "overlap_bytes", total->overlap_bytes);
     return object;
+}
+
+// A kernel's launches share the very same name, and two kernels never do.
+static bool is_same_kernel(const vgpu_node *a, const vgpu_node *b) {
+    return a->name == b->name && a->ordinal == b->ordinal;
 }
 
 // `counted` is NULL for every operation.
@@ -146,9 +153,8 @@ static cJSON *kernels_json(const vgpu_lineage *lineage, const bool *counted) {
         const vgpu_node *launch = lineage->nodes[i];
         if (!launch->computes || (counted && !counted[launch->number]))
             continue;
-        // A kernel's launches share the very same name, and two kernels never do.
         uint32_t known = 0;
-        while (known < total_count && totals[known].first->name != launch->name)
+        while (known < total_count && !is_same_kernel(totals[known].first, launch))
             known++;
         if (known == total_count)
             ARENA_PUSH(&arena, totals, total_count)->first = launch;
