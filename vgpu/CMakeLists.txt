@@ -1,5 +1,7 @@
 # Registers and device memory are read as whatever type an instruction names.
 add_compile_options(-O2 -fno-strict-aliasing -fwrapv -fno-math-errno -ffp-contract=off)
+# A tree of comparisons is predicted better than an indirect jump, in a virtual machine above all.
+add_compile_options(-fno-jump-tables)
 find_package(Threads REQUIRED)
 pkg_check_modules(CBLAS REQUIRED openblas)
 

@@ -1,9 +1,22 @@
 // Shows each memory access to the checkers that care. Compiled for each vector instruction set.
 #include "check/flags.h"
+#include "check/proof_trail.h"
 #include "check/race_filter.h"
 #include "check/traffic.h"
 #include "check/unwritten.h"
 #include "exec/access_handlers.h"
+
+HOT void check_shared_races(const vgpu_access *access, vgpu_access_kind kind) {
+    vgpu_checks *checks = checks_of(access->warp);
+    if (checks->races.trail.position && access->site->strength != STRENGTH_WEAK)
+        vgpu_leave_trail(checks);
+    if (checks->races.trail.position && (follow_trail(access) || vgpu_find_proof(access)))
+        return;
+    if (!check_races(access, kind, true, false))
+        checks->races.trail.position = NULL;
+    else if (checks->races.trail.position)
+        vgpu_extend_proof(access);
+}
 
 HOT void observe(const vgpu_access *access, vgpu_access_kind kind, bool shared, bool asks_spans) {
     const vgpu_site *site = access->site;
@@ -12,8 +25,12 @@ HOT void observe(const vgpu_access *access, vgpu_access_kind kind, bool shared, 
     const bool needs_pieces = kind != ACCESS_ATOMIC || access->region->shadow->unwritten_bytes;
     if (needs_pieces && RARELY(!access->pattern->piece_count))
         WIDE(vgpu_cut_pattern)(access->pattern);
-    if (kind != ACCESS_LOAD || !RARELY(site->is_hoisted))
-        check_races(access, kind, shared, asks_spans);
+    if (kind != ACCESS_LOAD || !RARELY(site->is_hoisted)) {
+        if (shared)
+            check_shared_races(access, kind);
+        else
+            check_races(access, kind, false, asks_spans);
+    }
     if (kind == ACCESS_LOAD && RARELY(site->is_echo))
         return;
     check_unwritten(access);
@@ -50,11 +67,28 @@ HOT void observe_any(const vgpu_access *access) {
     }
 }
 
-// Inlined for the sake of the commonest case in tiled kernels: a read of shared memory that has
-// just been filled.
+// The commonest cases in tiled kernels: an access that has been cleared of races before, and a read
+// of an array that has just been filled.
+HOT bool clear_shared_access(const vgpu_access *access) {
+    const bool is_plain = access->known.loads_word || access->known.stores_word;
+    if (!is_plain && RARELY(access->site->is_echo))
+        return false;
+    if (trail_of(access)->position)
+        return follow_trail(access);
+    return access->known.loads_word && access->pattern->piece_count && defer_quiet_read(access);
+}
+
+__attribute__((noinline)) static void observe_unwritten(const vgpu_access *access) {
+    check_unwritten(access);
+}
+
 HOT void vgpu_on_access(const vgpu_access *access) {
-    if (access->plain_shared_load && !access->region->shadow->unwritten_bytes &&
-        access->pattern->costs.bank_conflicts && defer_quiet_read(access)) {
+    if (access->known.is_shared && clear_shared_access(access)) {
+        if (access->region->shadow->unwritten_bytes ||
+            (!access->known.loads_word && RARELY(access->warp->is_traced))) {
+            const vgpu_access copy = *access;
+            observe_unwritten(&copy);
+        }
         count_traffic(access, TRAFFIC_SHARED);
         return;
     }

@@ -38,6 +38,7 @@ void vgpu_on_launch_ended(vgpu_launch *launch) {
 }
 
 void vgpu_on_launch_freed(vgpu_launch *launch) {
+    vgpu_free_proofs(&launch->checks->proofs);
     free(launch->checks);
 }
 
@@ -66,6 +67,7 @@ void vgpu_on_block_freed(vgpu_block *block) {
 void vgpu_on_block_started(vgpu_block *block) {
     vgpu_order_block_turn(block, true);
     block->launch->gpu->checks->races.deferred.block = block;
+    vgpu_start_trail(block);
     block->checks->has_passed_barrier = block->checks->some_returned_early = false;
     for (uint32_t i = 0; i < block->shared_count; i++)
         vgpu_forget_writes(&block->shared[i]);
@@ -80,18 +82,25 @@ void vgpu_on_block_resumed(vgpu_block *block) {
 
 void vgpu_on_block_paused(vgpu_block *block) {
     vgpu_checks *checks = block->launch->gpu->checks;
-    if (live_warps(block))
+    if (live_warps(block)) {
+        vgpu_leave_trail(checks);
         record_deferred_reads(checks);
+    }
+    checks->races.trail.position = NULL;
     checks->races.deferred.count = 0;
 }
 
 void vgpu_on_patterns_expiring(vgpu_gpu *gpu) {
+    vgpu_leave_trail(gpu->checks);
+    gpu->checks->races.trail.pattern_expiries++;
     record_deferred_reads(gpu->checks);
 }
 
 void vgpu_on_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool is_whole) {
     vgpu_check_barrier(block, waiting);
     vgpu_order_barrier(block, id, waiting, is_whole);
-    if (is_whole)
+    if (is_whole) {
         block->launch->gpu->checks->races.deferred.count = 0;
+        vgpu_start_trail(block);
+    }
 }

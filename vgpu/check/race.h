@@ -6,6 +6,7 @@
 #include "check/findings.h"
 #include "check/intent.h"
 #include "check/order.h"
+#include "check/proofs.h"
 #include "check/shadow.h"
 
 // One side of a race, as a cell remembers it.
@@ -36,6 +37,7 @@ typedef struct {
 
 // Starts as zeros.
 typedef struct {
+    vgpu_proof_trail trail;
     vgpu_deferred_reads deferred;
     vgpu_line *lines; // from 1
     uint32_t line_count;

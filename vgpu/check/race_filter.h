@@ -164,13 +164,16 @@ HOT void record_deferred_reads(vgpu_checks *checks) {
     deferred->count = 0;
 }
 
-HOT void defer_read(const vgpu_access *access, uint32_t who) {
+HOT void defer_read(vgpu_checks *checks, vgpu_shadow *shadow, vgpu_deferred_read read) {
+    checks->races.deferred.reads[checks->races.deferred.count++] = read;
+    shadow->latest_deferred_read = read.time;
+}
+
+HOT void defer_access(const vgpu_access *access, uint32_t who) {
     vgpu_checks *checks = checks_of(access->warp);
-    vgpu_deferred_reads *deferred = &checks->races.deferred;
-    const uint32_t now = checks->history.now;
-    deferred->reads[deferred->count++] =
-        (vgpu_deferred_read){access->pattern, access->region->address + access->origin, who, now};
-    access->region->shadow->latest_deferred_read = now;
+    defer_read(checks, access->region->shadow,
+               (vgpu_deferred_read){access->pattern, access->region->address + access->origin, who,
+                                    checks->history.now});
 }
 
 // The whole check for a read of a shared array that nothing has written since the last barrier.
@@ -179,23 +182,24 @@ HOT bool defer_quiet_read(const vgpu_access *access) {
     if (access->region->shadow->latest_write >= order_of(access->warp)->block_synced || !who ||
         checks_of(access->warp)->races.deferred.count == MOST_DEFERRED_READS)
         return false;
-    defer_read(access, who | access->warp->index * LANES);
+    defer_access(access, who | access->warp->index * LANES);
     return true;
 }
 
-HOT void check_read(const vgpu_access *access, const vgpu_view *view, vgpu_class class,
+HOT bool check_read(const vgpu_access *access, const vgpu_view *view, vgpu_class class,
                     bool shared) {
     vgpu_shadow *shadow = access->region->shadow;
-    if (shadow->latest_write >= view->settled) {
-        uint32_t suspects = suspect_cells(access, view, recent_cells(view, shadow, WRITING_CELLS));
-        if (RARELY(suspects))
-            vgpu_judge_lanes(access, suspects);
-    }
+    uint32_t suspects = 0;
+    if (shadow->latest_write >= view->settled)
+        suspects = suspect_cells(access, view, recent_cells(view, shadow, WRITING_CELLS));
+    if (RARELY(suspects))
+        vgpu_judge_lanes(access, suspects);
     if (shared && class == CLASS_LOADS &&
         checks_of(access->warp)->races.deferred.count < MOST_DEFERRED_READS)
-        defer_read(access, view->who);
+        defer_access(access, view->who);
     else
         record_reads(view, shadow, class, access->origin, access->pattern);
+    return !suspects;
 }
 
 // Whether a kernel that looks back is storing to global memory that it also reads (race.c).
@@ -206,19 +210,33 @@ HOT bool may_put_back(const vgpu_access *access) {
            access->warp->block->launch->checks->order.looks_back;
 }
 
-HOT void check_store(const vgpu_access *access, const vgpu_view *view) {
+// Before a write is checked or recorded.
+HOT void note_write(vgpu_checks *checks, const vgpu_view *view, vgpu_shadow *shadow) {
+    if (shadow->latest_deferred_read >= view->settled)
+        record_deferred_reads(checks);
+    shadow->latest_write = view->time;
+}
+
+// Of lanes that do not overlap.
+HOT void record_stores(const vgpu_view *view, vgpu_shadow *shadow, uint64_t origin,
+                       const vgpu_pattern *pattern) {
+    const vgpu_cells cells = open_cell(view, shadow, first_cell(CLASS_STORES));
+    FOR_EACH_PART (piece, part, pattern)
+        record(view, cells, origin / 4 + piece->word + part,
+               who_touches(view, piece, piece->lanes, part), part_of(piece->words, part));
+}
+
+HOT bool check_store(const vgpu_access *access, const vgpu_view *view) {
     vgpu_shadow *shadow = access->region->shadow;
-    const vgpu_pattern *pattern = access->pattern;
     uint32_t suspects =
         suspect_cells(access, view, recent_cells(view, shadow, cells_in_conflict(CLASS_STORES)));
-    const vgpu_cells cells = open_cell(view, shadow, first_cell(CLASS_STORES));
-    if (RARELY(suspects || pattern->overlaps || may_put_back(access))) {
+    if (RARELY(suspects || access->pattern->overlaps || may_put_back(access))) {
+        open_cell(view, shadow, first_cell(CLASS_STORES));
         vgpu_judge_lanes(access, suspects | 1U << first_cell(CLASS_STORES));
-        return;
+        return false;
     }
-    FOR_EACH_PART (piece, part, pattern)
-        record(view, cells, access->origin / 4 + piece->word + part,
-               who_touches(view, piece, piece->lanes, part), part_of(piece->words, part));
+    record_stores(view, shadow, access->origin, access->pattern);
+    return true;
 }
 
 HOT void put_lanes(vgpu_cells cells, uint64_t word, const uint32_t offsets[LANES], uint32_t time,
@@ -294,8 +312,9 @@ HOT void check_atomic(const vgpu_access *access, const vgpu_view *view, vgpu_cla
     record_atomics(access, view, class);
 }
 
-// The pattern must have been cut, unless the access is an atomic.
-HOT void check_races(const vgpu_access *access, vgpu_access_kind kind, bool shared,
+// The pattern must have been cut, unless the access is an atomic. Returns whether it is a load
+// or a plain store that needed no judging.
+HOT bool check_races(const vgpu_access *access, vgpu_access_kind kind, bool shared,
                      bool asks_spans) {
     vgpu_shadow *shadow = access->region->shadow;
     vgpu_checks *checks = checks_of(access->warp);
@@ -304,17 +323,13 @@ HOT void check_races(const vgpu_access *access, vgpu_access_kind kind, bool shar
                                    site->who | access->warp->index * LANES, checks->history.now);
     if (RARELY(shadow->transfers.latest >= view.settled))
         vgpu_check_against_transfers(access);
-    if (kind == ACCESS_LOAD) {
-        check_read(access, &view, site->class, shared);
-        return;
-    }
-    if (shadow->latest_deferred_read >= view.settled)
-        record_deferred_reads(checks);
-    shadow->latest_write = view.time;
+    if (kind == ACCESS_LOAD)
+        return check_read(access, &view, site->class, shared);
+    note_write(checks, &view, shadow);
     if (kind == ACCESS_STORE && site->class == CLASS_STORES)
-        check_store(access, &view);
-    else
-        check_atomic(access, &view, shared ? CLASS_ATOMICS : site->class);
+        return check_store(access, &view);
+    check_atomic(access, &view, shared ? CLASS_ATOMICS : site->class);
+    return false;
 }
 
 #endif

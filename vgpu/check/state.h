@@ -36,6 +36,7 @@ typedef struct {
 typedef struct vgpu_launch_checks {
     struct vgpu_kernel_counts *counts;
     vgpu_kernel_order order;
+    vgpu_proofs proofs;
     struct vgpu_step_facts *steps; // undefined.c's, by instruction; NULL until needed
     vgpu_site_checks sites[];      // by number
 } vgpu_launch_checks;

@@ -6,29 +6,24 @@
 
 enum { SECTOR_BYTES = 32, BANKS = 32 };
 
-// `phase` is the origin's offset in its sector.
-HOT uint32_t count_sectors(const vgpu_pattern *pattern, uint32_t phase) {
-    uint32_t sectors[LANES], count = 0;
+// `phase` is the origin's offset in its sector. An inactive lane counts as one that is active: by
+// its offset, as the lowest, and by its distance, as the first.
+__attribute__((noinline)) static void count_sectors(const vgpu_pattern *pattern, uint32_t phase) {
+    vgpu_pattern_costs *known = (vgpu_pattern_costs *)&pattern->costs;
+    uint32_t sectors[LANES];
     FOR_ALL_LANES (lane)
         sectors[lane] = (pattern->offsets[lane] + phase) / SECTOR_BYTES;
-    for (uint32_t left = pattern_lanes(pattern); left; count++) {
-        uint32_t differences[LANES], sector = sectors[first_lane(left)];
-        FOR_ALL_LANES (lane)
-            differences[lane] = sectors[lane] ^ sector;
-        left &= lanes_not_zero(differences);
-    }
-    return count;
-}
-
-HOT uint32_t fewest_sectors(const vgpu_pattern *pattern) {
-    uint32_t bytes = 0;
-    for (uint32_t i = 0; i < pattern->piece_count; i++)
-        bytes += __builtin_popcountll(pattern->pieces[i].bytes);
-    return (bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    const uint32_t count = count_distinct(sectors);
+    known->sectors[phase / 4] = count + 1;
+    if (known->fewest_sectors)
+        return;
+    const uint32_t lanes = lane_count(pattern_lanes(pattern));
+    const uint32_t places = count == lanes ? lanes : count_distinct(pattern->from_first);
+    known->fewest_sectors = (places * pattern_size(pattern) + SECTOR_BYTES - 1) / SECTOR_BYTES + 1;
 }
 
 // A pass serves 128 bytes: the whole warp, or half or a quarter of it for wider values.
-HOT uint32_t count_conflicts(const vgpu_pattern *pattern) {
+__attribute__((noinline)) static uint32_t count_conflicts(const vgpu_pattern *pattern) {
     const uint32_t words = (pattern_size(pattern) + 3) / 4, group = LANES / words;
     uint32_t conflicts = 0;
     for (uint32_t start = 0; start < LANES; start += group) {
@@ -51,7 +46,7 @@ HOT void count_traffic(const vgpu_access *access, int kind) {
     vgpu_pattern_costs *known = (vgpu_pattern_costs *)&access->pattern->costs;
     traffic->requests++;
     traffic->threads += lane_count(pattern_lanes(access->pattern));
-    if (access->site->kind == ACCESS_ATOMIC || kind == TRAFFIC_CONSTANT)
+    if (kind_of(access) == ACCESS_ATOMIC || kind == TRAFFIC_CONSTANT)
         return;
     if (kind == TRAFFIC_SHARED) {
         if (RARELY(!known->bank_conflicts))
@@ -60,10 +55,8 @@ HOT void count_traffic(const vgpu_access *access, int kind) {
         return;
     }
     uint32_t phase = (access->region->address + access->origin) % SECTOR_BYTES;
-    if (RARELY(!known->sectors[phase / 4])) {
-        known->sectors[phase / 4] = count_sectors(access->pattern, phase) + 1;
-        known->fewest_sectors = fewest_sectors(access->pattern) + 1;
-    }
+    if (RARELY(!known->sectors[phase / 4]))
+        count_sectors(access->pattern, phase);
     traffic->cost += known->sectors[phase / 4] - 1;
     traffic->ideal += known->fewest_sectors - 1;
 }

@@ -19,31 +19,35 @@ HOT vgpu_site_cache *cache_of(const vgpu_access *access) {
     return &access->warp->site_caches[access->instruction->operands[SITE_NUMBER]];
 }
 
-// False when some lane is too far from the first for 32 bits.
-HOT bool distances_from_first(uint32_t distances[LANES], const void *addresses, uint32_t mask,
-                              bool is_short) {
-    uint64_t first = lane_value(addresses, first_lane(mask), !is_short);
-    uint32_t beyond[LANES];
-    FOR_ALL_LANES (lane) {
-        uint64_t distance = lane_value(addresses, lane, !is_short) - first;
-        distances[lane] = (uint32_t)distance;
-        beyond[lane] = is_short ? 0 : (distance + PATTERN_REACH) >> 32;
+HOT bool fits_pattern(const void *addresses, const vgpu_pattern *pattern, uint32_t mask,
+                      bool is_short) {
+    const uint64_t first = lane_value(addresses, first_lane(mask), !is_short);
+    const uint32_t *words = addresses, *wide = (const uint32_t *)pattern->from_first_wide;
+    vgpu_vector differences[2 * LANES / VECTOR_WORDS];
+    if (is_short) {
+        FOR_EACH_VECTOR (i, LANES)
+            differences[i / VECTOR_WORDS] =
+                (vector_at(pattern->from_first + i) + (uint32_t)first) ^ vector_at(words + i);
+        return !any_in_mask(differences, LANE_BIT, LANES, mask);
     }
-    return is_short || !any_not_zero(beyond, mask);
+    FOR_EACH_VECTOR (i, 2 * LANES)
+        differences[i / VECTOR_WORDS] =
+            (vgpu_vector)((vgpu_double_vector)vector_at(wide + i) + first) ^ vector_at(words + i);
+    return !any_in_mask(differences, LANE_BIT_TWICE, 2 * LANES, mask);
 }
 
-HOT const vgpu_pattern *pattern_of(const vgpu_warp *warp, vgpu_site_cache *cache,
-                                   const uint32_t distances[LANES], uint64_t key) {
-    uint32_t mask = (uint32_t)key, differences[LANES];
-    FOR_ALL_LANES (lane)
-        differences[lane] = distances[lane] ^ cache->pattern->from_first[lane];
-    if (__builtin_expect(cache->pattern->key == key && !any_not_zero(differences, mask), 1))
-        return cache->pattern;
-    uint32_t active[LANES];
-    FOR_ALL_LANES (lane)
-        active[lane] = mask & LANE_BIT[lane] ? distances[lane] : 0;
-    const vgpu_pattern *found = WIDE(vgpu_find_pattern)(warp->block->launch, active, key);
-    return found ? cache->pattern = found : NULL;
+HOT const vgpu_pattern *pattern_of(const vgpu_access *access, const vgpu_region *region,
+                                   uint64_t key, bool is_short) {
+    const vgpu_pattern *last = cache_of(access)->pattern;
+    const void *addresses = operand_of(access->warp, access->instruction, ADDRESS);
+    if (!RARELY(last->key != key) &&
+        (access->site->is_uniform ? last->layout == LAYOUT_UNIFORM
+                                  : fits_pattern(addresses, last, (uint32_t)key, is_short)))
+        return last;
+    // The observers keep pointers to the patterns of shared memory's loads and stores.
+    return WIDE(vgpu_find_pattern)(access->warp, access->instruction, key,
+                                   region->kind != REGION_SHARED ||
+                                       access->site->kind == ACCESS_ATOMIC);
 }
 
 HOT vgpu_region *region_of(const vgpu_warp *warp, vgpu_site_cache *cache, uint64_t address) {
@@ -61,7 +65,7 @@ HOT bool announce(vgpu_access *access, vgpu_region *region, const vgpu_pattern *
     access->region = region;
     access->pattern = pattern;
     access->origin = first + pattern->origin - region->address;
-    if (!access->plain_shared_load && RARELY(first < DEVICE_WINDOW)) {
+    if (!access->known.is_shared && RARELY(first < DEVICE_WINDOW)) {
         const vgpu_hooks *hooks = &gpu_of(access->warp)->hooks;
         hooks->before_host_access(hooks->context, region, access->origin, pattern->span,
                                   access->site->kind != ACCESS_LOAD);
@@ -75,19 +79,18 @@ HOT bool locate(vgpu_access *access, uint32_t mask, uint32_t size, bool is_short
     vgpu_warp *warp = access->warp;
     const vgpu_instruction *instruction = access->instruction;
     vgpu_site_cache *cache = cache_of(access);
-    uint32_t distances[LANES];
     uint64_t first = address_of(warp, instruction, first_lane(mask), is_short);
     vgpu_region *region = region_of(warp, cache, first);
     const vgpu_pattern *pattern = NULL;
-    if (region && !(first & (size - 1)) &&
-        distances_from_first(distances, operand_of(warp, instruction, ADDRESS), mask, is_short))
-        pattern = pattern_of(warp, cache, distances, pattern_key(mask, size, first));
+    if (!RARELY(!region || first & (size - 1)))
+        pattern = pattern_of(access, region, pattern_key(mask, size, first), is_short);
     if (RARELY(!pattern || !announce(access, region, pattern, first))) {
         vgpu_access_in_parts(warp, instruction, mask);
         cache->found_in = NULL;
         return false;
     }
     cache->found_in = region;
+    cache->found_pattern = pattern;
     cache->found_base = first - instruction->immediate;
     return true;
 }
@@ -107,31 +110,63 @@ HOT void count_poll(const vgpu_access *access) {
     cache_of(access)->polled_address = address;
 }
 
-HOT void load_word(const vgpu_access *access, uint32_t mask) {
-    const vgpu_pattern *pattern = access->pattern;
-    uint32_t *to = words_of(access->warp, access->instruction, 0), words[LANES];
-    if (pattern->contiguous) {
-        put_words(to, origin_of(access), ALL_LANES);
+// Reads a word at each lane's offset. `size` is the pattern's.
+HOT void load_words(uint32_t *to, const uint8_t *origin, const vgpu_pattern *pattern, uint32_t mask,
+                    uint32_t size) {
+    vgpu_vector words[LANES / VECTOR_WORDS];
+    if (pattern->layout == LAYOUT_CONTIGUOUS && size == 4) {
+        put_words(to, origin, ALL_LANES);
         return;
     }
-    if (pattern->uniform) {
-        FOR_ALL_LANES (lane)
-            words[lane] = *(const uint32_t *)origin_of(access);
+    if (pattern->layout == LAYOUT_ROWS || pattern->layout == LAYOUT_WINDOWS) {
+        FOR_EACH_VECTOR (i, LANES)
+            words[i / VECTOR_WORDS] = vector_pick(origin + pattern->windows[i / VECTOR_WORDS],
+                                                  vector_at(pattern->picks + i));
+    } else if (pattern->layout == LAYOUT_UNIFORM) {
+        FOR_EACH_VECTOR (i, LANES)
+            words[i / VECTOR_WORDS] = (vgpu_vector){0} + *(const uint32_t *)origin;
     } else {
-        gather_words(words, origin_of(access), pattern->offsets, pattern->span);
+        gather_words((uint32_t *)words, origin, pattern->offsets, pattern->span - (size - 4));
     }
     put_words(to, words, mask);
 }
 
+HOT void load_word(const vgpu_access *access, uint32_t mask) {
+    load_words(words_of(access->warp, access->instruction, 0), origin_of(access), access->pattern,
+               mask, 4);
+}
+
+// Inactive lanes read at the origin, which is as far inside the region as any lane.
 HOT void load_elements(const vgpu_access *access, uint32_t mask, uint32_t size) {
+    const vgpu_pattern *pattern = access->pattern;
     const uint8_t *origin = origin_of(access);
     const bool is_signed = access->site->is_signed;
+    const bool is_one_run = pattern->layout == LAYOUT_CONTIGUOUS && access->site->elements == 1;
     for (int element = 0; element < access->site->elements; element++, origin += size) {
         void *to = operand_of(access->warp, access->instruction, element);
-        FOR_EACH_LANE (lane, mask) {
-            uint64_t value = read_element(origin + access->pattern->offsets[lane], size);
-            set_lane(to, lane, size == 8, size < 4 ? extend(value, 8 * size, is_signed) : value);
+        if (size == 4) {
+            load_words(to, origin, pattern, mask, access->site->size);
+            continue;
         }
+        uint64_t values[LANES];
+        if (is_one_run) {
+            const uint8_t *run = origin + pattern->offsets[0];
+            FOR_ALL_LANES (lane)
+                set_lane(values, lane, size == 8, read_element(run + lane * size, size));
+        } else {
+            FOR_ALL_LANES (lane)
+                set_lane(values, lane, size == 8,
+                         read_element(origin + pattern->offsets[lane], size));
+        }
+        if (size < 4 && is_signed)
+            FOR_ALL_LANES (lane)
+                set_lane(values, lane, false,
+                         (int32_t)(lane_value(values, lane, false) << (32 - 8 * size)) >>
+                             (32 - 8 * size));
+        if (size == 8)
+            put_double_words(to, values, mask);
+        else
+            put_words(to, values, mask);
     }
 }
 
@@ -146,10 +181,18 @@ HOT void store_elements(const vgpu_access *access, uint32_t mask, uint32_t size)
 }
 
 HOT void store_word(const vgpu_access *access, uint32_t mask) {
-    if (access->pattern->contiguous)
-        put_words(origin_of(access), words_of(access->warp, access->instruction, 0), ALL_LANES);
-    else
-        store_elements(access, mask, 4);
+    const vgpu_pattern *pattern = access->pattern;
+    const uint32_t *from = words_of(access->warp, access->instruction, 0);
+    uint8_t *origin = origin_of(access);
+    if (pattern->layout == LAYOUT_CONTIGUOUS) {
+        put_words(origin, from, ALL_LANES);
+    } else if (pattern->layout == LAYOUT_ROWS) {
+        FOR_EACH_VECTOR (i, LANES)
+            *(vgpu_vector *)(origin + pattern->windows[i / VECTOR_WORDS]) = vector_at(from + i);
+    } else {
+        FOR_EACH_LANE (lane, mask)
+            *(uint32_t *)(origin + pattern->offsets[lane]) = from[lane];
+    }
 }
 
 HOT void move_elements(const vgpu_access *access, uint32_t mask, uint32_t size) {
@@ -231,51 +274,55 @@ HOT void any_access(const vgpu_access *access, uint32_t mask) {
         vgpu_on_strong_access(access, 0);
 }
 
-#define ACCESS_HANDLER(name, move, size, is_short, is_plain_shared_load)                           \
-    static void name(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {        \
-        vgpu_access access = {warp, instruction, instruction->site,                                \
-                              .plain_shared_load = (is_plain_shared_load)};                        \
-        if (locate(&access, mask, size, is_short))                                                 \
+// The rest of the arguments say what is known of the access when compiling.
+#define ACCESS_HANDLER(name, move, size, ...)                                                      \
+    void WIDE(vgpu_##name)(vgpu_warp * warp, const vgpu_instruction *instruction, uint32_t mask) { \
+        vgpu_access access = {warp, instruction, instruction->site, .known = {__VA_ARGS__}};       \
+        if (locate(&access, mask, size, access.known.is_shared))                                   \
             move(&access, mask);                                                                   \
     }
 
-ACCESS_HANDLER(load_shared_word, load_word, 4, true, true)
-ACCESS_HANDLER(load_generic_word, load_word, 4, false, false)
-ACCESS_HANDLER(store_shared_word, store_word, 4, true, false)
-ACCESS_HANDLER(store_generic_word, store_word, 4, false, false)
-ACCESS_HANDLER(access_shared, any_access, instruction->site->size, true, false)
-ACCESS_HANDLER(access_generic, any_access, instruction->site->size, false, false)
+ACCESS_HANDLER(load_shared_word, load_word, 4, .is_shared = true, .loads_word = true)
+ACCESS_HANDLER(load_generic_word, load_word, 4, .loads_word = true)
+ACCESS_HANDLER(store_shared_word, store_word, 4, .is_shared = true, .stores_word = true)
+ACCESS_HANDLER(store_generic_word, store_word, 4, .stores_word = true)
+ACCESS_HANDLER(access_shared, any_access, instruction->site->size, .is_shared = true)
+ACCESS_HANDLER(access_generic, any_access, instruction->site->size, .is_shared = false)
 
 HOT void follow_leader(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask,
                        bool is_short) {
     const vgpu_site_cache *leader = &warp->site_caches[instruction->site->leader];
-    vgpu_access access = {warp, instruction, instruction->site, .plain_shared_load = is_short};
-    if (leader->found_in && pattern_lanes(leader->pattern) == mask &&
-        announce(&access, leader->found_in, leader->pattern,
+    vgpu_access access = {warp, instruction, instruction->site,
+                          .known = {.is_shared = is_short, .loads_word = true}};
+    if (!RARELY(!leader->found_in || pattern_lanes(leader->found_pattern) != mask) &&
+        announce(&access, leader->found_in, leader->found_pattern,
                  leader->found_base + instruction->immediate))
         load_word(&access, mask);
+    else if (is_short)
+        WIDE(vgpu_load_shared_word)(warp, instruction, mask);
     else
-        (is_short ? load_shared_word : load_generic_word)(warp, instruction, mask);
+        WIDE(vgpu_load_generic_word)(warp, instruction, mask);
 }
 
-static void load_next_shared_word(vgpu_warp *warp, const vgpu_instruction *instruction,
-                                  uint32_t mask) {
+void WIDE(vgpu_load_next_shared_word)(vgpu_warp *warp, const vgpu_instruction *instruction,
+                                      uint32_t mask) {
     follow_leader(warp, instruction, mask, true);
 }
 
-static void load_next_generic_word(vgpu_warp *warp, const vgpu_instruction *instruction,
-                                   uint32_t mask) {
+void WIDE(vgpu_load_next_generic_word)(vgpu_warp *warp, const vgpu_instruction *instruction,
+                                       uint32_t mask) {
     follow_leader(warp, instruction, mask, false);
 }
 
 vgpu_handler *WIDE(vgpu_access_handler)(const vgpu_site *site) {
+    const bool is_short = site->short_address;
     if (!is_plain_word(site))
-        return site->short_address ? access_shared : access_generic;
+        return is_short ? WIDE(vgpu_access_shared) : WIDE(vgpu_access_generic);
     if (site->has_leader)
-        return site->short_address ? load_next_shared_word : load_next_generic_word;
+        return is_short ? WIDE(vgpu_load_next_shared_word) : WIDE(vgpu_load_next_generic_word);
     if (site->kind == ACCESS_LOAD)
-        return site->short_address ? load_shared_word : load_generic_word;
-    return site->short_address ? store_shared_word : store_generic_word;
+        return is_short ? WIDE(vgpu_load_shared_word) : WIDE(vgpu_load_generic_word);
+    return is_short ? WIDE(vgpu_store_shared_word) : WIDE(vgpu_store_generic_word);
 }
 
 #endif

@@ -13,9 +13,18 @@ typedef struct {
     const vgpu_site *site;
     vgpu_region *region;
     const vgpu_pattern *pattern;
-    uint64_t origin;        // the pattern's, in the region
-    bool plain_shared_load; // known to be, when compiling
+    uint64_t origin; // the pattern's, in the region
+    // What is known when compiling. The last two are for plain words only.
+    struct {
+        bool is_shared, loads_word, stores_word;
+    } known;
 } vgpu_access;
+
+HOT vgpu_access_kind kind_of(const vgpu_access *access) {
+    if (access->known.loads_word)
+        return ACCESS_LOAD;
+    return access->known.stores_word ? ACCESS_STORE : access->site->kind;
+}
 
 typedef enum {
     STRAY_OUTSIDE, // of `region`, which may have been freed

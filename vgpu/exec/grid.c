@@ -65,6 +65,7 @@ static uint64_t add_to_digest(uint64_t digest, const void *bytes, size_t size) {
 // Grows whenever the launch may have changed anything besides its own threads and shared memory.
 static uint64_t count_effects(const vgpu_launch *launch) {
     uint64_t effects = launch->effects + launch->gpu->ticks;
+    vgpu_settle_tallies(launch);
     for (uint32_t i = 0; i < launch->kernel->length; i++) {
         const vgpu_instruction *at = &launch->kernel->code[i];
         if (at->accesses_memory && at->site->kind == ACCESS_STORE && !at->site->short_address &&

@@ -53,6 +53,7 @@ typedef struct vgpu_instruction {
     uint8_t control;
     uint16_t flops : 15;
     uint16_t accesses_memory : 1; // through `site`
+    uint8_t step;                 // a vgpu_step. Whoever replaces `run` must make it 0
     uint64_t immediate;
     union {
         uint32_t target;
@@ -100,6 +101,7 @@ typedef struct vgpu_site {
     // the pattern again. This is its site's number, if `has_leader`.
     uint32_t leader;
     bool has_leader;
+    bool is_uniform; // all lanes are sure to have one address
     vgpu_update *update_global, *update_shared;
 } vgpu_site;
 

@@ -39,12 +39,26 @@ enum { LANES = 32 };
     for (uint32_t lane, lane##s_left = (mask);                                                     \
          lane##s_left && ((lane) = first_lane(lane##s_left), 1); lane##s_left &= lane##s_left - 1)
 
+// Unrolled at once, or gcc would make a memcpy of some, which passes vectors through the stack in
+// halves.
+#define FOR_EACH_VECTOR(word, words)                                                               \
+    _Pragma("GCC unroll 16") for (int word = 0; (word) < (words); (word) += VECTOR_WORDS)
+
 typedef uint32_t vgpu_vector __attribute__((vector_size(4 * VECTOR_WORDS), aligned(4)));
+typedef uint64_t vgpu_double_vector __attribute__((vector_size(4 * VECTOR_WORDS), aligned(4)));
 
 static const uint32_t LANE_BIT[LANES] = {
 #define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
     FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
     FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28),
+};
+
+// For the two words of each lane of a 64-bit register.
+static const uint32_t LANE_BIT_TWICE[2 * LANES] = {
+#define TWO_BITS_TWICE(n) 1U << (n), 1U << (n), 2U << (n), 2U << (n)
+#define EIGHT_BITS_TWICE(n)                                                                        \
+    TWO_BITS_TWICE(n), TWO_BITS_TWICE((n) + 2), TWO_BITS_TWICE((n) + 4), TWO_BITS_TWICE((n) + 6)
+    EIGHT_BITS_TWICE(0), EIGHT_BITS_TWICE(8), EIGHT_BITS_TWICE(16), EIGHT_BITS_TWICE(24),
 };
 
 HOT uint32_t first_lane(uint32_t mask) {
@@ -73,22 +87,46 @@ HOT uint32_t vector_mask(vgpu_vector words) {
 #endif
 }
 
+// One bit for each word that is all ones, where the others are 0.
+HOT uint32_t vector_truths(vgpu_vector words) {
+#if defined(__AVX512F__)
+    return vector_mask(words);
+#elif defined(__AVX2__)
+    return _mm256_movemask_ps((__m256)words);
+#elif defined(__SSE2__)
+    return _mm_movemask_ps((__m128)words);
+#else
+    return vector_mask(words);
+#endif
+}
+
+// Chooses the words whose own one of `bits` is in the mask.
+HOT vgpu_vector vector_choose_by(const uint32_t *bits, uint32_t mask, vgpu_vector chosen,
+                                 vgpu_vector otherwise) {
+    const vgpu_vector own = vector_at(bits) & mask;
+#if defined(__AVX512F__)
+    return (vgpu_vector)_mm512_mask_blend_epi32(vector_mask(own), (__m512i)otherwise,
+                                                (__m512i)chosen);
+#elif defined(__AVX2__)
+    return (vgpu_vector)_mm256_blendv_ps((__m256)chosen, (__m256)otherwise, (__m256)(own == 0));
+#else
+    return (otherwise & (vgpu_vector)(own == 0)) | (chosen & (vgpu_vector)(own != 0));
+#endif
+}
+
 HOT vgpu_vector vector_choose(uint32_t mask, vgpu_vector chosen, vgpu_vector otherwise) {
 #if defined(__AVX512F__)
     return (vgpu_vector)_mm512_mask_blend_epi32(mask, (__m512i)otherwise, (__m512i)chosen);
 #else
-    vgpu_vector unset = (vgpu_vector)((vector_at(LANE_BIT) & mask) == 0);
-    return (otherwise & unset) | (chosen & ~unset);
+    return vector_choose_by(LANE_BIT, mask, chosen, otherwise);
 #endif
 }
 
 HOT uint32_t vector_at_least(vgpu_vector words, uint32_t bound) {
 #if defined(__AVX512F__)
     return _mm512_cmpge_epu32_mask((__m512i)words, _mm512_set1_epi32((int)bound));
-#elif defined(__AVX2__)
-    return _mm256_movemask_ps((__m256)(words >= bound));
 #else
-    return vector_mask((vgpu_vector)(words >= bound));
+    return vector_truths((vgpu_vector)(words >= bound));
 #endif
 }
 
@@ -113,35 +151,73 @@ HOT uint32_t lanes_not_zero(const uint32_t words[LANES]) {
     return mask;
 }
 
-// A whole warp, the usual case, takes one test in place of one for each vector.
-HOT bool any_not_zero(const uint32_t words[LANES], uint32_t mask) {
-    if (mask != ALL_LANES)
-        return lanes_not_zero(words) & mask;
+// Where each word is all ones or 0.
+HOT uint32_t lanes_all_ones(const uint32_t words[LANES]) {
+    uint32_t mask = 0;
+    FOR_EACH_VECTOR (i, LANES)
+        mask |= vector_truths(vector_at(words + i)) << i;
+    return mask;
+}
+
+// Whether any lane of the mask has a word that is not zero. `bits` is LANE_BIT or LANE_BIT_TWICE.
+HOT bool any_in_mask(const void *words, const uint32_t *bits, int count, uint32_t mask) {
     vgpu_vector any = {0};
-    for (int i = 0; i < LANES; i += VECTOR_WORDS)
-        any |= vector_at(words + i);
+    if (mask == ALL_LANES) {
+        FOR_EACH_VECTOR (i, count)
+            any |= vector_at((const uint32_t *)words + i);
+    } else {
+        FOR_EACH_VECTOR (i, count)
+            any |= vector_at((const uint32_t *)words + i) &
+                   ~(vgpu_vector)((vector_at(bits + i) & mask) == 0);
+    }
     return vector_mask(any);
 }
 
-HOT void put_words(void *to, const void *from, uint32_t mask) {
-    for (int i = 0; i < LANES / VECTOR_WORDS; i++) {
-        vgpu_vector *place = (vgpu_vector *)to + i, words = ((const vgpu_vector *)from)[i];
-        *place = mask == ALL_LANES ? words : vector_choose(mask >> i * VECTOR_WORDS, words, *place);
+HOT void put_in_mask(uint32_t *to, const uint32_t *from, const uint32_t *bits, int count,
+                     uint32_t mask) {
+    if (mask == ALL_LANES) {
+        FOR_EACH_VECTOR (i, count)
+            *(vgpu_vector *)(to + i) = vector_at(from + i);
+    } else {
+        FOR_EACH_VECTOR (i, count)
+            *(vgpu_vector *)(to + i) =
+                vector_choose_by(bits + i, mask, vector_at(from + i), vector_at(to + i));
     }
 }
 
-HOT uint32_t each_bit_twice(uint32_t bits) {
-    bits = (bits | bits << 8) & 0x00FF00FF;
-    bits = (bits | bits << 4) & 0x0F0F0F0F;
-    bits = (bits | bits << 2) & 0x33333333;
-    return ((bits | bits << 1) & 0x55555555) * 3;
+HOT void put_words(void *to, const void *from, uint32_t mask) {
+    put_in_mask(to, from, LANE_BIT, LANES, mask);
 }
 
 HOT void put_double_words(void *to, const void *from, uint32_t mask) {
-    bool all = mask == ALL_LANES;
-    put_words(to, from, all ? mask : each_bit_twice(mask & 0xFFFF));
-    put_words((uint32_t *)to + LANES, (const uint32_t *)from + LANES,
-              all ? mask : each_bit_twice(mask >> 16));
+    put_in_mask(to, from, LANE_BIT_TWICE, 2 * LANES, mask);
+}
+
+// Each word is compared with all that come after it.
+HOT uint32_t count_distinct(const uint32_t words[LANES]) {
+    uint32_t repeats = 0;
+    FOR_EACH_VECTOR (i, LANES) {
+        const vgpu_vector some = vector_at(words + i);
+        vgpu_vector repeated = {0};
+#pragma GCC unroll 32
+        for (int earlier = 0; earlier < i + VECTOR_WORDS - 1; earlier++)
+            repeated |= (vgpu_vector)(some == words[earlier]) &
+                        (vgpu_vector)(vector_at(LANE_BIT + i) > LANE_BIT[earlier]);
+        repeats += lane_count(vector_truths(repeated));
+    }
+    return LANES - repeats;
+}
+
+// Each word of the result is the one that `picks` names, of those in the window.
+HOT vgpu_vector vector_pick(const void *window, vgpu_vector picks) {
+#if defined(__AVX512F__)
+    return (vgpu_vector)_mm512_permutexvar_epi32((__m512i)picks, (__m512i)vector_at(window));
+#elif defined(__AVX2__)
+    return (vgpu_vector)_mm256_permutevar8x32_epi32((__m256i)vector_at(window), (__m256i)picks);
+#else
+    const uint32_t *words = window;
+    return (vgpu_vector){words[picks[0]], words[picks[1]], words[picks[2]], words[picks[3]]};
+#endif
 }
 
 // Reads a word for every lane. Each offset is a multiple of 4, and below `span`.
@@ -159,7 +235,7 @@ HOT void gather_words(uint32_t words[LANES], const uint8_t *origin, const uint32
     }
 #endif
     (void)span;
-    for (int i = 0; i < LANES; i += VECTOR_WORDS) {
+    FOR_EACH_VECTOR (i, LANES) {
         vgpu_vector gathered;
         for (int j = 0; j < VECTOR_WORDS; j++)
             gathered[j] = *(const uint32_t *)(origin + offsets[i + j]);

@@ -70,6 +70,7 @@ vgpu_outcome vgpu_run_launch(vgpu_launch *launch) {
         launch->site_caches[i] = (vgpu_site_cache){.pattern = &NO_PATTERN};
     if (!setjmp(launch->stop))
         launch->outcome = vgpu_run_grid(launch);
+    vgpu_settle_tallies(launch);
     return launch->outcome;
 }
 

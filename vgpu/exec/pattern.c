@@ -4,6 +4,10 @@
 
 enum { WINDOW_SLOTS = 128 };
 
+// A site is taken to be irregular after so many new patterns in a row, and looks for a known one
+// only now and then.
+enum { NOVELTIES_UNTIL_IRREGULAR = 8, IRREGULAR_LOOKS_EVERY = 64 };
+
 static uint32_t slot_of(const uint32_t from_first[LANES], uint64_t key) {
     uint32_t sum = (uint32_t)(key ^ key >> 27);
     FOR_ALL_LANES (lane)
@@ -20,29 +24,77 @@ static void expire_all(vgpu_launch *launch) {
         launch->site_caches[i].found_in = NULL;
 }
 
-static bool within_reach_and_aligned(const uint32_t from_first[LANES], uint32_t size) {
+// Fills in each lane's distance from the first, and returns whether they make a pattern.
+HOT bool find_distances(uint32_t from_first[LANES], const void *addresses, uint64_t key,
+                        bool is_short) {
+    const uint32_t mask = (uint32_t)key, size = (uint8_t)(key >> 32);
+    const uint64_t first = lane_value(addresses, first_lane(mask), !is_short);
     uint32_t faults = 0;
-    FOR_ALL_LANES (lane)
-        faults |= (from_first[lane] & (size - 1)) | (from_first[lane] + PATTERN_REACH) >> 31;
+    FOR_ALL_LANES (lane) {
+        const uint64_t distance = lane_value(addresses, lane, !is_short) - first;
+        const uint32_t active = mask & LANE_BIT[lane] ? ~0U : 0;
+        const uint32_t beyond = ((uint32_t)distance + PATTERN_REACH) >> 31 |
+                                (is_short ? 0 : (uint32_t)((distance + PATTERN_REACH) >> 32));
+        from_first[lane] = (uint32_t)distance & active;
+        faults |= (beyond | (from_first[lane] & (size - 1))) & active;
+    }
     return !faults;
 }
 
-static void measure(vgpu_pattern *pattern) {
-    uint32_t size = pattern_size(pattern), mask = pattern_lanes(pattern), out_of_order = ~mask;
-    int32_t lowest = 0, highest = 0, phase = (int32_t)(pattern->key >> 40);
+HOT void measure(vgpu_pattern *pattern, const uint32_t from_first[LANES], uint64_t key) {
+    const uint32_t size = (uint8_t)(key >> 32), mask = (uint32_t)key;
+    int32_t lowest = 0, highest = 0, phase = (int32_t)(key >> 40);
     FOR_ALL_LANES (lane) {
-        int32_t distance = (int32_t)pattern->from_first[lane];
+        int32_t distance = (int32_t)from_first[lane];
         lowest = distance < lowest ? distance : lowest;
         highest = distance > highest ? distance : highest;
-        out_of_order |= distance ^ lane * size;
     }
-    pattern->origin = ((lowest + phase) & ~3) - phase;
-    pattern->span = (uint32_t)highest + size - pattern->origin;
-    pattern->contiguous = !out_of_order;
-    pattern->uniform = lowest == highest;
+    const int32_t origin = ((lowest + phase) & ~3) - phase;
+    uint32_t offsets[LANES];
     FOR_ALL_LANES (lane)
-        pattern->offsets[lane] =
-            mask & LANE_BIT[lane] ? pattern->from_first[lane] - pattern->origin : 0;
+        offsets[lane] = mask & LANE_BIT[lane] ? from_first[lane] - origin : 0;
+    put_words(pattern->from_first, from_first, ALL_LANES);
+    put_words(pattern->offsets, offsets, ALL_LANES);
+    pattern->key = key;
+    pattern->origin = origin;
+    pattern->span = (uint32_t)highest + size - origin;
+    pattern->piece_count = 0;
+    pattern->layout = lowest == highest ? LAYOUT_UNIFORM : LAYOUT_SCATTERED;
+    pattern->costs = (vgpu_pattern_costs){0};
+    pattern->shape = NULL;
+}
+
+// A window stays inside the span, also when it is moved along for the later words of a lane.
+static bool find_windows(vgpu_pattern *pattern) {
+    const uint32_t length = 4 * VECTOR_WORDS, reach = length + pattern_size(pattern) - 4;
+    if (pattern_size(pattern) < 4 || pattern->span < reach)
+        return false;
+    for (uint32_t first = 0; first < LANES; first += VECTOR_WORDS) {
+        const uint32_t lanes = pattern_lanes(pattern) & ((1U << VECTOR_WORDS) - 1) << first;
+        uint32_t start = pattern->span - reach;
+        FOR_EACH_LANE (lane, lanes)
+            start = pattern->offsets[lane] < start ? pattern->offsets[lane] : start;
+        pattern->windows[first / VECTOR_WORDS] = start;
+        for (uint32_t lane = first; lane < first + VECTOR_WORDS; lane++) {
+            pattern->picks[lane] = lanes >> lane & 1 ? (pattern->offsets[lane] - start) / 4 : 0;
+            if (pattern->picks[lane] >= VECTOR_WORDS)
+                return false;
+        }
+    }
+    return true;
+}
+
+static vgpu_layout layout_of(vgpu_pattern *pattern) {
+    uint32_t out_of_order = ~pattern_lanes(pattern), out_of_row = out_of_order;
+    FOR_ALL_LANES (lane)
+        out_of_order |= pattern->from_first[lane] ^ lane * pattern_size(pattern);
+    if (!out_of_order)
+        return LAYOUT_CONTIGUOUS;
+    if (pattern->layout == LAYOUT_UNIFORM || !find_windows(pattern))
+        return pattern->layout;
+    FOR_ALL_LANES (lane)
+        out_of_row |= pattern->picks[lane] ^ lane % VECTOR_WORDS;
+    return out_of_row ? LAYOUT_WINDOWS : LAYOUT_ROWS;
 }
 
 // `known` is a hash table of piece numbers, counted from 1.
@@ -85,22 +137,58 @@ void WIDE(vgpu_cut_pattern)(const vgpu_pattern *whole) {
     }
 }
 
-const vgpu_pattern *WIDE(vgpu_find_pattern)(vgpu_launch *launch, const uint32_t from_first[LANES],
-                                            uint64_t key) {
+HOT bool is_pattern(const vgpu_pattern *pattern, const uint32_t from_first[LANES], uint64_t key) {
+    if (!pattern || pattern->key != key)
+        return false;
+    uint32_t differences[LANES];
+    FOR_ALL_LANES (lane)
+        differences[lane] = from_first[lane] ^ pattern->from_first[lane];
+    return !any_in_mask(differences, LANE_BIT, LANES, ALL_LANES);
+}
+
+HOT const vgpu_pattern *borrow_scratch(vgpu_launch *launch, uint32_t site,
+                                       const uint32_t from_first[LANES], uint64_t key) {
+    vgpu_pattern *pattern = &launch->gpu->patterns->scratch[site % SCRATCH_PATTERNS];
+    if (pattern->borrower < launch->kernel->site_count)
+        launch->site_caches[pattern->borrower].found_in = NULL;
+    if (is_pattern(pattern, from_first, key))
+        launch->site_caches[site].novelties = 0;
+    pattern->borrower = site;
+    pattern->is_scratch = true;
+    measure(pattern, from_first, key);
+    return pattern;
+}
+
+static const vgpu_pattern *add_pattern(vgpu_launch *launch, const uint32_t from_first[LANES],
+                                       uint64_t key) {
     vgpu_pattern_cache *cache = launch->gpu->patterns;
-    const vgpu_pattern **slot = &cache->slots[slot_of(from_first, key)];
-    if (*slot && (*slot)->key == key &&
-        !memcmp((*slot)->from_first, from_first, sizeof(*slot)->from_first))
-        return *slot;
-    if (!within_reach_and_aligned(from_first, (uint8_t)(key >> 32)))
-        return NULL;
     if (cache->count == CACHED_PATTERNS)
         expire_all(launch);
     vgpu_pattern *pattern = &cache->patterns[cache->count++];
-    memcpy(pattern->from_first, from_first, sizeof pattern->from_first);
-    memset(&pattern->costs, 0, sizeof pattern->costs);
-    pattern->key = key;
-    pattern->piece_count = 0;
-    measure(pattern);
-    return *slot = pattern;
+    measure(pattern, from_first, key);
+    pattern->layout = layout_of(pattern);
+    FOR_ALL_LANES (lane)
+        pattern->from_first_wide[lane] = (int32_t)from_first[lane];
+    return pattern;
+}
+
+const vgpu_pattern *WIDE(vgpu_find_pattern)(const vgpu_warp *warp, const vgpu_instruction *access,
+                                            uint64_t key, bool may_be_scratch) {
+    vgpu_launch *launch = warp->block->launch;
+    const uint32_t site = access->operands[SITE_NUMBER];
+    vgpu_site_cache *cache = &warp->site_caches[site];
+    const void *addresses = operand_of(warp, access, ADDRESS);
+    uint32_t from_first[LANES];
+    if (!(access->site->short_address ? find_distances(from_first, addresses, key, true)
+                                      : find_distances(from_first, addresses, key, false)))
+        return NULL;
+    if (++cache->novelties > NOVELTIES_UNTIL_IRREGULAR &&
+        cache->novelties % IRREGULAR_LOOKS_EVERY && may_be_scratch)
+        return borrow_scratch(launch, site, from_first, key);
+    const vgpu_pattern **slot = &launch->gpu->patterns->slots[slot_of(from_first, key)];
+    if (is_pattern(*slot, from_first, key))
+        cache->novelties = 0;
+    else
+        *slot = add_pattern(launch, from_first, key);
+    return cache->pattern = *slot;
 }

@@ -26,6 +26,15 @@ typedef struct {
     uint8_t fewest_sectors, bank_conflicts;
 } vgpu_pattern_costs;
 
+// How the lanes' words lie, which decides the quickest way to move them.
+typedef enum {
+    LAYOUT_CONTIGUOUS, // all 32 lanes, in order
+    LAYOUT_ROWS,       // all 32 lanes, and those of each vector in order
+    LAYOUT_WINDOWS,    // the lanes of each vector within a vector's length
+    LAYOUT_UNIFORM,    // all at one address
+    LAYOUT_SCATTERED,
+} vgpu_layout;
+
 typedef struct vgpu_pattern {
     alignas(64) uint32_t from_first[LANES]; // from the first active lane's address; 0 if inactive
     uint32_t offsets[LANES];                // from the origin; 0 if inactive
@@ -34,17 +43,25 @@ typedef struct vgpu_pattern {
     uint32_t span;        // in bytes from the origin
     uint32_t piece_count; // 0 until it has been cut
     bool overlaps;        // two lanes touch the same byte; known once it has been cut
-    bool contiguous;      // all 32 lanes, in order
-    bool uniform;
+    bool is_scratch;      // good for one access: nothing may keep a pointer to it
+    uint8_t layout;
     vgpu_pattern_costs costs;
+    const void *shape; // the observers' own; NULL in a new pattern
+    uint32_t borrower; // of a scratch pattern: the site's number
+    // For rows and windows: where each vector's window starts, and each lane's word in it.
+    alignas(64) uint32_t windows[LANES / 4];
+    alignas(64) uint32_t picks[LANES];
+    int64_t from_first_wide[LANES]; // for comparing with 64-bit addresses; not in a scratch one
     vgpu_piece pieces[LANES];
 } vgpu_pattern;
 
-enum { CACHED_PATTERNS = 512, PATTERN_SLOT_BITS = 11 };
+enum { CACHED_PATTERNS = 512, PATTERN_SLOT_BITS = 11, SCRATCH_PATTERNS = 16 };
 
-// All expire together when it is full.
+// All expire together when it is full. A site whose patterns never recur, such as a gather, would
+// only fill it, and borrows a scratch one instead.
 typedef struct vgpu_pattern_cache {
     vgpu_pattern patterns[CACHED_PATTERNS];
+    vgpu_pattern scratch[SCRATCH_PATTERNS];
     const vgpu_pattern *slots[1 << PATTERN_SLOT_BITS];
     uint32_t count;
 } vgpu_pattern_cache;
@@ -66,10 +83,12 @@ HOT uint32_t bytes_in_word(uint64_t offset, uint32_t size) {
     return size >= 4 ? 0xF : ((1U << size) - 1) << offset % 4;
 }
 
-// NULL when a lane is misaligned against the first, or beyond PATTERN_REACH of it. The result is
-// good until vgpu_on_patterns_expiring(); after that it is still some pattern, or matches nothing.
-const vgpu_pattern *WIDE(vgpu_find_pattern)(vgpu_launch *launch, const uint32_t from_first[LANES],
-                                            uint64_t key);
+// The pattern of these lanes of an access, when it is not the one that the site had last. NULL when
+// a lane is misaligned against the first, or beyond PATTERN_REACH of it. Unless it is a scratch
+// one, the result is good until vgpu_on_patterns_expiring(); after that it is still some pattern,
+// or matches nothing.
+const vgpu_pattern *WIDE(vgpu_find_pattern)(const vgpu_warp *warp, const vgpu_instruction *access,
+                                            uint64_t key, bool may_be_scratch);
 
 // Finds the pattern's pieces. That is most of the work, and scattered atomics do without it.
 void WIDE(vgpu_cut_pattern)(const vgpu_pattern *whole);

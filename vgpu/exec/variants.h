@@ -3,19 +3,31 @@
 #define VGPU_EXEC_VARIANTS_H
 
 #include "exec/ops/operation.h"
+#include "exec/steps.h"
 
 // A look at memory that another thread may change counts 1, and more if it saw that address before.
 enum { POLLS_BEFORE_YIELDING = 1024, REPEATED_POLL = 128 };
 
+// A table of them ends with STEP_GENERAL.
+typedef struct {
+    vgpu_handler *run;
+    vgpu_step step;
+} vgpu_built_in;
+
 typedef struct vgpu_variant {
     void (*run_warp)(vgpu_warp *warp);
     const vgpu_operation *operations;
+    const vgpu_built_in *built_in;
     vgpu_handler *(*access_handler)(const vgpu_site *site);
 } vgpu_variant;
 
 const vgpu_variant *vgpu_widest_variant(void);
 
 extern const vgpu_operation WIDE(vgpu_common_operations)[];
+extern const vgpu_built_in WIDE(vgpu_built_in_handlers)[];
 vgpu_handler *WIDE(vgpu_access_handler)(const vgpu_site *site);
+
+#define DECLARE_ACCESS(name) vgpu_handler WIDE(vgpu_##name);
+BUILT_IN_ACCESSES(DECLARE_ACCESS)
 
 #endif

@@ -45,7 +45,6 @@ typedef struct vgpu_warp {
     uint64_t cycles;        // the cost of all that it has run, by the launch's `cycles_before`
     uint32_t path_count;
     bool is_traced;
-    const vgpu_instruction *limit; // the running path stops on reaching this
     vgpu_path paths[LANES];
 
     uint8_t *stacks; // one for each lane
@@ -67,7 +66,12 @@ typedef struct vgpu_block {
     struct vgpu_watched_block *watched; // the watch's own
 } vgpu_block;
 
-// How often an instruction ran.
+// A number of warps, and of their threads.
+typedef uint64_t vgpu_passage __attribute__((vector_size(16), aligned(8)));
+enum { PASSAGE_WARPS, PASSAGE_THREADS };
+
+// How often an instruction ran. Call vgpu_settle_tallies() before reading `runs` or `issues`, unless
+// its step is STEP_GENERAL.
 typedef struct {
     uint64_t runs;   // by threads; for control, by warps
     uint64_t issues; // by warps, whether or not any lane passed its guard
@@ -75,13 +79,16 @@ typedef struct {
         uint64_t splits;   // of a warp, by a branch
         uint64_t releases; // of a barrier
     };
+    vgpu_passage entered; // the stretches of code that began here, less those that ended before it
 } vgpu_tally;
 
 // What a load, store or atomic found last time, which is usually what it finds next.
 typedef struct vgpu_site_cache {
     const struct vgpu_pattern *pattern;
     vgpu_region *region;
+    uint32_t novelties; // new patterns since it last went back to an earlier one
     // For the loads that follow it.
+    const struct vgpu_pattern *found_pattern;
     vgpu_region *found_in; // NULL when it ran in parts, or its pattern has expired
     uint64_t found_base;   // the first lane's address, without the instruction's offset
     uint64_t polled_address;
@@ -108,6 +115,7 @@ struct vgpu_launch {
     struct vgpu_launch_checks *checks; // the observers' own
     uint64_t effects;                  // atomics that changed memory, and calls of the driver
 
+    const vgpu_instruction *latest_handler; // the latest that could have stopped the launch
     vgpu_place place;
     vgpu_outcome outcome;
     jmp_buf stop;
@@ -121,7 +129,6 @@ HOT vgpu_gpu *gpu_of(const vgpu_warp *warp) {
 // From its next instruction on, until `is_traced` is cleared, vgpu_on_step sees all that it does.
 HOT void trace_warp(vgpu_warp *warp) {
     warp->is_traced = true;
-    warp->limit = warp->block->launch->kernel->code;
 }
 
 HOT void *register_at(const vgpu_warp *warp, uint32_t offset) {
@@ -192,6 +199,9 @@ _Noreturn void vgpu_stop(const vgpu_warp *warp, vgpu_outcome outcome);
 vgpu_handler vgpu_run_unsupported; // `detail` names it
 void vgpu_note_place(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes);
 void vgpu_free_launches(vgpu_gpu *gpu);
+
+// tallies.c
+void vgpu_settle_tallies(const vgpu_launch *launch); // not while a warp runs
 
 // grid.c
 vgpu_outcome vgpu_run_grid(vgpu_launch *launch);

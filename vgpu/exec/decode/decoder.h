@@ -166,6 +166,9 @@ void vgpu_tell_local_arrays_apart(vgpu_decoder *d);
 // leaders.c
 void vgpu_find_leading_loads(vgpu_decoder *d);
 
+// steps.c. Last of all.
+void vgpu_choose_steps(vgpu_decoder *d);
+
 // control.c
 void vgpu_decode_branch(vgpu_decoder *d);
 void vgpu_decode_switch(vgpu_decoder *d);

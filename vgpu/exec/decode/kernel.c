@@ -166,6 +166,7 @@ vgpu_kernel *vgpu_decode_kernel(vgpu_module *module, const ptx_function *functio
     for (uint32_t i = 0; i < d.reached_count; i++)
         decode_routine(&d, &kernel->routines[d.reached[i]->index]);
     vgpu_find_leading_loads(&d);
+    vgpu_choose_steps(&d);
     vgpu_arena_free(&d.scratch);
     gather_facts(kernel, function);
 

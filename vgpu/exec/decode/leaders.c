@@ -44,10 +44,22 @@ static void find_followers(vgpu_kernel *kernel, uint32_t first, const bool *is_t
     }
 }
 
+// Special registers are the only presets that differ between lanes.
+static bool is_uniform(const vgpu_kernel *kernel, uint32_t slot) {
+    for (uint32_t i = 0; i < kernel->preset_count; i++)
+        if (kernel->presets[i].slot.offset == slot)
+            return kernel->presets[i].kind != PRESET_SPECIAL;
+    return false;
+}
+
 void vgpu_find_leading_loads(vgpu_decoder *d) {
     vgpu_kernel *kernel = d->kernel;
     const bool *is_target = find_targets(d);
-    for (uint32_t i = 0; i < kernel->length; i++)
-        if (is_plain_word_load(&kernel->code[i]) && !kernel->code[i].site->has_leader)
+    for (uint32_t i = 0; i < kernel->length; i++) {
+        const vgpu_instruction *at = &kernel->code[i];
+        if (at->accesses_memory)
+            at->site->is_uniform = is_uniform(kernel, at->operands[ADDRESS]);
+        if (is_plain_word_load(at) && !at->site->has_leader)
             find_followers(kernel, i, is_target);
+    }
 }

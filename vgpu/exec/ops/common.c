@@ -1,22 +1,17 @@
-#include "exec/ops/handlers.h"
+#include "exec/ops/common.h"
+
 #include "exec/variants.h"
 
-// Exact for 32-bit operands, and it vectorises, which integer division does not.
-HOT u32 quotient(f64 a, f64 b) {
-    return (u32)(s64)(a / (b != 0 ? b : 1));
-}
+#define BUILT_IN_OPERATION(name) {run_##name, STEP_##name},
+#define BUILT_IN_ACCESS(name) {WIDE(vgpu_##name), STEP_##name},
 
-// .ftz also flushes a result that reaches the smallest normal number only by a denormal's coarser
-// rounding. The same operation on doubled operands keeps the bit that tells.
-HOT f32 unless_tiny(f32 result, f32 doubled) {
-    return fabsf(doubled) < 0x1p-125F ? copysignf(0, result) : single(result);
-}
-
-#include "exec/ops/common.def"
+const vgpu_built_in WIDE(vgpu_built_in_handlers)[] = {
+    BUILT_IN_OPERATIONS(BUILT_IN_OPERATION) BUILT_IN_ACCESSES(BUILT_IN_ACCESS){NULL, STEP_GENERAL},
+};
 
 #include "exec/ops/rows.h"
 
 const vgpu_operation WIDE(vgpu_common_operations)[] = {
-#include "exec/ops/common.def" // NOLINT(readability-duplicate-include): now as rows
+#include "exec/ops/common.def"
     {.run = NULL},
 };

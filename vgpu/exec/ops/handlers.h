@@ -57,7 +57,7 @@ HOT f32 flush_denormal(f32 x) {
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 
 #define HANDLER(name)                                                                              \
-    static void run_##name(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask)
+    HOT void run_##name(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask)
 #define SOURCE(T, number) ((T)((const lane_##T *)operand_of(warp, instruction, number))[lane])
 
 #define LANEWISE(name, D, sources, expression)                                                     \
@@ -80,7 +80,7 @@ HOT f32 flush_denormal(f32 x) {
             sources;                                                                               \
             results[lane] = (condition) ? ~0U : 0;                                                 \
         }                                                                                          \
-        put_predicate(words_of(warp, instruction, 0), lanes_not_zero(results), mask);              \
+        put_predicate(words_of(warp, instruction, 0), lanes_all_ones(results), mask);              \
     }
 
 #define SOURCES1(A) const A a = SOURCE(A, 1)
