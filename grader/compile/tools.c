@@ -204,9 +204,10 @@ ToolResult tool_compile(const Build *build, CompileOptions options) {
     strings_add(&argv, "-Xcompiler=@" STAGED_HOST_OPTIONS);
     // A string with a letter in Latin-1, GBK or the like is otherwise an error.
     strings_add(&argv, "-Xcudafe=--diag_suppress=bad_multibyte_char");
-    // Only the virtual GPU reads lines, and with them CUDA 12.0's ptxas can crash for sm_90.
-    if (!options.architecture)
-        strings_add(&argv, build->staged.flags->device_debug ? "-G" : "-lineinfo");
+    strings_add(&argv, build->staged.flags->device_debug ? "-G" : "-lineinfo");
+    // CUDA 12.0's ptxas can crash as it writes lines for sm_90. Ours are read from the PTX.
+    if (build->machine->version == 1200)
+        strings_add(&argv, "-Xptxas=-suppress-debug-info");
     if (options.relocatable || build->relocatable)
         strings_add(&argv, "-rdc=true");
     Failure failure;

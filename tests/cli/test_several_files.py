@@ -15,7 +15,7 @@ class SeveralFiles(WbCase):
     def test_cuda_c_and_cxx_with_the_usual_flags(self):
         self.write("my $libs/poke.cuh", "#pragma once\n__global__ void poke(int *p) { p[CELLS] = 1; }\n")
         self.write("src/kernels.cu", '#include <poke.cuh>\n#include "launch.cu"\n'
-                                     "#ifdef __CUDA_ARCH__\nstatic_assert(__CUDA_ARCH__ == 750);\n#endif\n")
+                                     "#ifdef __CUDA_ARCH__\nstatic_assert(__CUDA_ARCH__ == 860);\n#endif\n")
         self.write("src/launch.cu", "void launch(int *p) { poke<<<1, 1>>>(p); }\n")
         self.write("src/count.c", "int count(void) { int class = CELLS; return class; }\n")
         self.write("system/by_macro.h", "enum { SYSTEM = 5 };\n")
@@ -61,7 +61,7 @@ class SeveralFiles(WbCase):
         self.assertIn("Add -rdc=true", self.run_it("main.cu", "store.cu", status=1).stderr)
         self.wb("build", "main.cu", "store.cu", "-rdc=true", "-arch=sm_80", "-o", "fill", "--device=cpu", status=0)
         run = subprocess.run([self.folder / "fill"], capture_output=True, text=True)
-        self.assertEqual(run.stdout, "753")
+        self.assertEqual(run.stdout, "803")
         self.assertRegex(run.stderr, r"^store.cu:2: error: .*out-of-bounds")
 
     def test_a_lambda_needs_its_flag(self):
