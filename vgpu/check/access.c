@@ -1,4 +1,5 @@
 // Shows each memory access to the checkers that care. Compiled for each vector instruction set.
+#include "check/async/copies.h"
 #include "check/flags.h"
 #include "check/proof_trail.h"
 #include "check/race_filter.h"
@@ -34,7 +35,8 @@ HOT void observe(const vgpu_access *access, vgpu_access_kind kind, bool shared, 
     if (kind == ACCESS_LOAD && RARELY(site->is_echo))
         return;
     check_unwritten(access);
-    count_traffic(access, shared ? TRAFFIC_SHARED : TRAFFIC_GLOBAL);
+    const bool is_distributed = asks_spans && access->region->kind == REGION_SHARED;
+    count_traffic(access, shared || is_distributed ? TRAFFIC_SHARED : TRAFFIC_GLOBAL);
 }
 
 // Each common case is a function of its own, so that its values stay in registers.
@@ -82,7 +84,22 @@ __attribute__((noinline)) static void observe_unwritten(const vgpu_access *acces
     check_unwritten(access);
 }
 
+// Returns whether that was all. Several blocks can race in distributed shared memory, so that takes
+// the way of global memory.
+__attribute__((noinline)) static bool observe_beside_copies(const vgpu_access *access) {
+    vgpu_check_against_copies(access);
+    if (!is_distributed_array(access))
+        return false;
+    observe_global_by_spans(access);
+    return true;
+}
+
 HOT void vgpu_on_access(const vgpu_access *access) {
+    if (RARELY(access->warp->checks->sees_every_access)) {
+        const vgpu_access copy = *access;
+        if (observe_beside_copies(&copy))
+            return;
+    }
     if (access->known.is_shared && clear_shared_access(access)) {
         if (access->region->shadow->unwritten_bytes ||
             (!access->known.loads_word && RARELY(access->warp->is_traced))) {

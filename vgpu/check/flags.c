@@ -4,11 +4,13 @@
 
 #include "check/state.h"
 #include "exec/access.h"
+#include "exec/async/clusters.h"
 
-// What has been released to one block's threads, in a kernel that uses that scope.
+// What has been released to one block's threads, or to those of the cluster that it leads, in a
+// kernel that uses such a scope.
 typedef struct block_release {
     uint32_t born;
-    vgpu_vector_clock *clock;
+    vgpu_vector_clock *clocks[IN_DEVICE];
     struct block_release *next; // an older block's
 } block_release;
 
@@ -35,7 +37,8 @@ static void reset(flag *f) {
     while (f->blocks) {
         block_release *old = f->blocks;
         f->blocks = old->next;
-        vgpu_vector_clear(&old->clock);
+        vgpu_vector_clear(&old->clocks[IN_BLOCK]);
+        vgpu_vector_clear(&old->clocks[IN_CLUSTER]);
         free(old);
     }
     f->is_lock = false;
@@ -84,23 +87,34 @@ static block_release **place_for_block(flag *f, uint32_t born) {
     return link;
 }
 
-static vgpu_vector_clock **clock_for_block(flag *f, uint32_t born) {
+static uint32_t leader_of(const vgpu_block *block, int scope) {
+    return block_order_of(scope == IN_CLUSTER && block->cluster ? block->cluster->blocks[0] : block)
+        ->born;
+}
+
+static vgpu_vector_clock *released_within(flag *f, const vgpu_block *block, int scope) {
+    const block_release *found = *place_for_block(f, leader_of(block, scope));
+    return found && found->born == leader_of(block, scope) ? found->clocks[scope] : NULL;
+}
+
+static vgpu_vector_clock **clock_within(flag *f, const vgpu_block *block, int scope) {
+    const uint32_t born = leader_of(block, scope);
     block_release **link = place_for_block(f, born);
     if (!*link || (*link)->born != born) {
         block_release *added = vgpu_needed(malloc(sizeof *added));
         *added = (block_release){.born = born, .next = *link};
         *link = added;
     }
-    return &(*link)->clock;
+    return &(*link)->clocks[scope];
 }
 
 static void acquire(const lane_access *a, flag *f) {
     const vgpu_warp *warp = a->access->warp;
     const vgpu_ordering ordering = a->access->site->ordering;
-    const uint32_t born = block_order_of(warp->block)->born;
-    const block_release *own = *place_for_block(f, born);
     vgpu_vector_clock *released[SCOPES] = {
-        [IN_BLOCK] = own && own->born == born ? own->clock : NULL, [IN_DEVICE] = f->clock};
+        [IN_BLOCK] = released_within(f, warp->block, IN_BLOCK),
+        [IN_CLUSTER] = warp->block->cluster ? released_within(f, warp->block, IN_CLUSTER) : NULL,
+        [IN_DEVICE] = f->clock};
     const bool at_once = ordering.acquires || (!ordering.is_stated && !f->is_lock);
     if (f->finished_reads) {
         vgpu_vector_join(&order_of(warp)->finished_reads, f->finished_reads);
@@ -203,7 +217,9 @@ static bool release(const lane_access *a, flag *f) {
     const bool unlocks = unlock(a, vgpu_order_of_thread(warp, a->lane), &lock);
     f->is_lock |= unlocks;
     if (warp->block->launch->checks->order.has_block_scope)
-        publish(a, IN_BLOCK, &lock, clock_for_block(f, block_order_of(warp->block)->born));
+        publish(a, IN_BLOCK, &lock, clock_within(f, warp->block, IN_BLOCK));
+    if (warp->block->cluster && reach_of(a->access->site->ordering) >= IN_CLUSTER)
+        publish(a, IN_CLUSTER, &lock, clock_within(f, warp->block, IN_CLUSTER));
     if (reach_of(a->access->site->ordering) == IN_DEVICE)
         publish(a, IN_DEVICE, &lock, &f->clock);
     return unlocks;

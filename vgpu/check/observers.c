@@ -2,6 +2,7 @@
 // the events that are its alone.
 #include <stdlib.h>
 
+#include "check/async/copies.h"
 #include "check/barriers.h"
 #include "check/race_filter.h"
 
@@ -69,8 +70,9 @@ void vgpu_on_block_started(vgpu_block *block) {
     block->launch->gpu->checks->races.deferred.block = block;
     vgpu_start_trail(block);
     block->checks->has_passed_barrier = block->checks->some_returned_early = false;
-    for (uint32_t i = 0; i < block->shared_count; i++)
+    for (uint32_t i = 0; i < block->shared_count; i++) {
         vgpu_forget_writes(&block->shared[i]);
+    }
     for (uint32_t i = 0; i < block->warp_count; i++)
         vgpu_forget_undefined(block->warps[i]);
 }
@@ -99,6 +101,8 @@ void vgpu_on_patterns_expiring(vgpu_gpu *gpu) {
 void vgpu_on_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool is_whole) {
     vgpu_check_barrier(block, waiting);
     vgpu_order_barrier(block, id, waiting, is_whole);
+    if (is_whole && block->async)
+        vgpu_forget_ordered_copies(block);
     if (is_whole) {
         block->launch->gpu->checks->races.deferred.count = 0;
         vgpu_start_trail(block);

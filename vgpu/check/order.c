@@ -28,8 +28,9 @@ vgpu_kernel_order vgpu_study_ordering(vgpu_checks *checks, const vgpu_kernel *ke
         fences |= ordering.releases;
         writes |= is_strong(at) && at->site->kind != ACCESS_LOAD;
         stores |= is_strong(at) && at->site->kind == ACCESS_STORE && !at->site->short_address;
-        has_block_scope |= ordering.scope == SCOPE_BLOCK;
+        has_block_scope |= reach_of(ordering) != IN_DEVICE;
     }
+    writes |= kernel->features & (FEATURE_MBARRIERS | FEATURE_CLUSTERS); // a relaxed arrival
     return (vgpu_kernel_order){fences && writes, has_block_scope,
                                barriers && stores && has_spinning_load(checks, kernel)};
 }
@@ -44,7 +45,7 @@ static void clear_knowledge(vgpu_knowledge *knowledge) {
     vgpu_vector_clear(&knowledge->own);
 }
 
-static void join_causality(vgpu_causality *into, const vgpu_causality *from) {
+void vgpu_join_causality(vgpu_causality *into, const vgpu_causality *from) {
     join_knowledge(&into->known, &from->known);
     for (int scope = 0; scope < SCOPES; scope++) {
         join_knowledge(&into->fenced[scope], &from->fenced[scope]);
@@ -52,7 +53,7 @@ static void join_causality(vgpu_causality *into, const vgpu_causality *from) {
     }
 }
 
-static void clear_causality(vgpu_causality *causality) {
+void vgpu_clear_causality(vgpu_causality *causality) {
     clear_knowledge(&causality->known);
     for (int scope = 0; scope < SCOPES; scope++) {
         clear_knowledge(&causality->fenced[scope]);
@@ -79,16 +80,16 @@ void vgpu_forget_block_order(vgpu_block *block) {
     for (uint32_t i = 0; shared->has_clocks && i < MOST_WARPS && block->warps[i]; i++) {
         vgpu_order *order = order_of(block->warps[i]);
         FOR_EACH_LANE (lane, order->with_clocks) {
-            clear_causality(&order->threads[lane].causality);
+            vgpu_clear_causality(&order->threads[lane].causality);
             order->threads[lane] = (vgpu_thread_order){0};
         }
         order->with_clocks = order->unshared = 0;
         vgpu_vector_clear(&order->finished_reads);
     }
     for (uint32_t id = 0; shared->arrivals && id < BARRIERS; id++)
-        clear_causality(&shared->arrivals[id].causality);
+        vgpu_clear_causality(&shared->arrivals[id].causality);
     if (shared->has_clocks)
-        clear_causality(&shared->causality);
+        vgpu_clear_causality(&shared->causality);
     vgpu_vector_clear(&shared->finished_reads);
     shared->has_clocks = false;
 }
@@ -120,7 +121,7 @@ static void gather(const vgpu_warp *warp, uint32_t lanes, vgpu_causality *into) 
     const uint32_t born = block_order_of(warp->block)->born;
     lanes &= order->with_clocks;
     FOR_EACH_LANE (lane, lanes)
-        join_causality(into, &order->threads[lane].causality);
+        vgpu_join_causality(into, &order->threads[lane].causality);
     for (int scope = 0; scope < SCOPES && lanes; scope++) {
         const uint32_t first_time = order->threads[first_lane(lanes)].fenced_at[scope];
         bool as_one = lanes == existing_lanes(warp);
@@ -142,7 +143,7 @@ static void gather(const vgpu_warp *warp, uint32_t lanes, vgpu_causality *into) 
 static void scatter(const vgpu_warp *warp, uint32_t lanes, const vgpu_causality *from) {
     if (!is_empty(from))
         FOR_EACH_LANE (lane, lanes)
-            join_causality(&vgpu_order_of_thread(warp, lane)->causality, from);
+            vgpu_join_causality(&vgpu_order_of_thread(warp, lane)->causality, from);
 }
 
 void vgpu_on_arrival(vgpu_warp *warp, uint32_t id) {
@@ -166,7 +167,7 @@ static void pass_partial_barrier(vgpu_block *block, uint32_t id, uint32_t waitin
         order_of(warp)->warp_synced = arrivals->warps[index];
         scatter(warp, warp->live, &arrivals->causality);
     }
-    clear_causality(&arrivals->causality);
+    vgpu_clear_causality(&arrivals->causality);
     memset(arrivals->warps, 0, sizeof arrivals->warps);
 }
 
@@ -177,7 +178,7 @@ static void share_with_block(const vgpu_warp *warp) {
     vgpu_vector_join(&block_order_of(warp->block)->finished_reads, order->finished_reads);
     FOR_EACH_LANE (lane, order->with_clocks) {
         vgpu_thread_order *thread = &order->threads[lane];
-        clear_causality(&thread->causality);
+        vgpu_clear_causality(&thread->causality);
         memset(thread->fenced_at, 0, sizeof thread->fenced_at);
         if (!thread->locks[0].taken_at)
             order->with_clocks &= ~(1U << lane);
@@ -211,7 +212,7 @@ void vgpu_on_warp_barrier(vgpu_warp *warp, uint32_t lanes) {
         vgpu_causality common = {0};
         gather(warp, lanes, &common);
         scatter(warp, lanes, &common);
-        clear_causality(&common);
+        vgpu_clear_causality(&common);
         order->unshared = is_whole ? 0 : order->unshared;
     }
     if (is_whole) {
@@ -273,6 +274,66 @@ static void add_lane_predecessors(const vgpu_warp *warp, uint32_t lane, vgpu_kno
 void vgpu_add_predecessors(const vgpu_warp *warp, uint32_t lane, vgpu_knowledge *into) {
     add_common_predecessors(warp, into);
     add_lane_predecessors(warp, lane, into);
+}
+
+void vgpu_release_into(vgpu_causality *into, const vgpu_warp *warp, uint32_t lanes, bool releases) {
+    const vgpu_order *order = order_of(warp);
+    const uint32_t born = block_order_of(warp->block)->born;
+    vgpu_causality brought = {0};
+    gather(warp, lanes, &brought);
+    vgpu_join_causality(&brought, &block_order_of(warp->block)->causality);
+    for (int scope = 0; scope < SCOPES && !releases; scope++)
+        join_knowledge(&into->known, &brought.fenced[scope]);
+    if (releases)
+        vgpu_join_causality(into, &brought);
+    vgpu_clear_causality(&brought);
+    if (!releases)
+        return;
+    add_common_predecessors(warp, &into->known);
+    const vgpu_epoch now = {.time = vgpu_tick(&checks_of(warp)->history)};
+    if (lanes == existing_lanes(warp)) {
+        vgpu_vector_raise(&into->known.own, actor_in_block(born, ACTOR_WARPS + warp->index), now);
+        return;
+    }
+    FOR_EACH_LANE (lane, lanes) {
+        if (order->lanes_met > order->block_synced)
+            add_lane_predecessors(warp, lane, &into->known);
+        vgpu_vector_raise(&into->known.own, actor_in_block(born, warp->index * LANES + lane), now);
+    }
+}
+
+void vgpu_acquire_from(const vgpu_causality *from, const vgpu_warp *warp, uint32_t lanes,
+                       bool acquires) {
+    vgpu_order *order = order_of(warp);
+    // Lanes that knew the same before know the same afterwards, which is worked out once.
+    vgpu_causality before = {0};
+    const vgpu_causality *joined = NULL;
+    FOR_EACH_LANE (lane, lanes) {
+        vgpu_causality *own = &vgpu_order_of_thread(warp, lane)->causality;
+        if (!acquires) {
+            vgpu_vector_join(&own->pending[IN_BLOCK], from->known.acquired);
+            vgpu_vector_join(&own->pending[IN_BLOCK], from->known.own);
+        } else if (joined && !memcmp(own, &before, sizeof before)) {
+            vgpu_clear_causality(own);
+            vgpu_join_causality(own, joined);
+        } else {
+            vgpu_clear_causality(&before);
+            vgpu_join_causality(&before, own);
+            vgpu_join_causality(own, from);
+            joined = own;
+        }
+    }
+    vgpu_clear_causality(&before);
+    if (!acquires || lanes != warp->live)
+        return;
+    // What whole warps have released also goes into the scalars, which are quicker to ask.
+    const uint32_t born = block_order_of(warp->block)->born;
+    for (uint32_t w = 0; w < warp->block->warp_count; w++) {
+        const vgpu_epoch known =
+            vgpu_epoch_of(from->known.own, actor_in_block(born, ACTOR_WARPS + w));
+        uint32_t *synced = w == warp->index ? &order->warp_synced : &order->warps[w];
+        *synced = MAX(*synced, known.time);
+    }
 }
 
 static void acquire_pending(const vgpu_warp *warp, uint32_t lane, int reach, uint32_t now) {

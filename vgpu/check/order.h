@@ -24,9 +24,11 @@
 #include "exec/events.h"
 
 // A kernel cannot tell the device's scope from the system's.
-enum { IN_BLOCK, IN_DEVICE, SCOPES };
+enum { IN_BLOCK, IN_CLUSTER, IN_DEVICE, SCOPES };
 
 static inline int reach_of(vgpu_ordering ordering) {
+    if (ordering.scope == SCOPE_CLUSTER)
+        return IN_CLUSTER;
     return ordering.scope == SCOPE_BLOCK ? IN_BLOCK : IN_DEVICE;
 }
 
@@ -103,7 +105,7 @@ typedef struct {
 // What a kernel's instructions allow, which spares most kernels most of the work.
 typedef struct {
     bool releases;        // it has a release pattern
-    bool has_block_scope; // on a fence or an atomic
+    bool has_block_scope; // or the cluster's, on a fence or an atomic
     bool looks_back;      // it has a barrier, and spins on flags that strong stores set
 } vgpu_kernel_order;
 
@@ -121,6 +123,17 @@ static inline uint64_t actor_of_timeline(uint32_t timeline) {
     return actor_in_block(0, timeline);
 }
 
+// Asynchronous copies, which outlast the instructions that issue them. `member` is a thread,
+// ACTOR_WARPS plus a warp, or ACTOR_BLOCK plus the number of the mbarrier that they complete on.
+static inline uint64_t actor_of_copies(uint32_t born, uint32_t member) {
+    return 1ULL << 62 | (uint64_t)born << 28 | (member & ((1U << 28) - 1));
+}
+
+// A whole launch, by the time at which it began.
+static inline uint64_t actor_of_launch(uint32_t began) {
+    return 1ULL << 61 | began;
+}
+
 static inline uint64_t actor_of_word(uint64_t address) {
     return 1ULL << 63 | address / 4;
 }
@@ -128,6 +141,14 @@ static inline uint64_t actor_of_word(uint64_t address) {
 void vgpu_order_block_turn(vgpu_block *block, bool is_first);
 void vgpu_forget_block_order(vgpu_block *block); // frees its clocks and its warps'
 void vgpu_order_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool is_whole);
+
+// For mbarriers and a cluster's barrier. Lanes that do not release give only what they have fenced,
+// and those that do not acquire get the rest with their next fence.
+void vgpu_release_into(vgpu_causality *into, const vgpu_warp *warp, uint32_t lanes, bool releases);
+void vgpu_acquire_from(const vgpu_causality *from, const vgpu_warp *warp, uint32_t lanes,
+                       bool acquires);
+void vgpu_join_causality(vgpu_causality *into, const vgpu_causality *from);
+void vgpu_clear_causality(vgpu_causality *causality);
 
 // For changing it.
 vgpu_thread_order *vgpu_order_of_thread(const vgpu_warp *warp, uint32_t lane);

@@ -77,6 +77,12 @@ const char *vgpu_access_verb(vgpu_access_kind kind) {
     return kind == ACCESS_LOAD ? "reads" : kind == ACCESS_STORE ? "writes" : "atomically updates";
 }
 
+const char *vgpu_site_verb(const vgpu_site *site) {
+    if (!site->is_async)
+        return vgpu_access_verb(site->kind);
+    return site->kind == ACCESS_LOAD ? "starts a copy from" : "starts a copy to";
+}
+
 vgpu_place vgpu_blamed_place(const vgpu_warp *warp, uint32_t lane,
                              const vgpu_instruction *instruction) {
     vgpu_place place = vgpu_place_of(warp, lane, instruction);

@@ -18,6 +18,9 @@ vgpu_phrase vgpu_element_phrase(const vgpu_region *region, int64_t offset, uint3
 // "reads", "writes" or "atomically updates"
 const char *vgpu_access_verb(vgpu_access_kind kind);
 
+// The same, or "starts a copy to" and so on for a step of an asynchronous copy.
+const char *vgpu_site_verb(const vgpu_site *site);
+
 // The lane's line, or inside a library's kernel, that of the call which launched it.
 vgpu_place vgpu_blamed_place(const vgpu_warp *warp, uint32_t lane,
                              const vgpu_instruction *instruction);

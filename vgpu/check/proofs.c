@@ -28,7 +28,9 @@ void vgpu_start_trail(const vgpu_block *block) {
     vgpu_proof_trail *trail = &block->launch->gpu->checks->races.trail;
     vgpu_proofs *proofs = trail->proofs = &block->launch->checks->proofs;
     trail->position = NULL;
-    if (!block->shared_count)
+    // Order that does not come from the block's barriers is no part of a proof.
+    if (!block->shared_count ||
+        block->launch->kernel->features & (FEATURE_MBARRIERS | FEATURE_CLUSTERS))
         return;
     if (!proofs->nodes || proofs->count == MOST_NODES ||
         proofs->pattern_expiries != trail->pattern_expiries)
@@ -94,7 +96,8 @@ bool vgpu_find_proof(const vgpu_access *access) {
     // The table is never cleared, so it may name any node.
     const uint32_t number = *branch_slot(proofs, parent, &wanted);
     vgpu_proof_node *found = &proofs->nodes[number];
-    if (number < proofs->count && found->parent == parent && is_same_access(found->access, wanted)) {
+    if (number < proofs->count && found->parent == parent &&
+        is_same_access(found->access, wanted)) {
         move_to_child(trail, found, checks->history.now);
         return true;
     }

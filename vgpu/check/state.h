@@ -50,6 +50,7 @@ typedef struct vgpu_block_checks {
 
 typedef struct vgpu_warp_checks {
     vgpu_checks *all;
+    bool sees_every_access;                  // async/copies.h must
     vgpu_site_checks *sites;                 // the launch's
     struct vgpu_undefined_values *undefined; // NULL until it has held any
     vgpu_order order;
@@ -65,6 +66,11 @@ HOT vgpu_order *order_of(const vgpu_warp *warp) {
 
 HOT vgpu_block_order *block_order_of(const vgpu_block *block) {
     return &block->checks->order;
+}
+
+HOT bool is_distributed_array(const vgpu_access *access) {
+    return access->region->kind == REGION_SHARED &&
+           access->warp->block->launch->kernel->features & FEATURE_DISTRIBUTED;
 }
 
 HOT vgpu_site_checks *site_checks_of(const vgpu_access *access) {

@@ -12,9 +12,13 @@ HOT uint64_t address_of(const vgpu_warp *warp, const vgpu_instruction *instructi
     return is_short ? SHARED_WINDOW | (uint32_t)address : address;
 }
 
+// NULL unless the address is in distributed shared memory.
+vgpu_region *vgpu_array_in_cluster(const vgpu_block *block, uint32_t address);
+
 HOT vgpu_region *shared_array_near(const vgpu_warp *warp, uint64_t address) {
     uint32_t index = shared_array_at(address);
-    return index < warp->block->shared_count ? &warp->block->shared[index] : NULL;
+    return RARELY(index >= warp->block->shared_count) ? vgpu_array_in_cluster(warp->block, address)
+                                                      : &warp->block->shared[index];
 }
 
 // The kind of access that has handlers of its own.

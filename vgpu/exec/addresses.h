@@ -25,6 +25,25 @@ static inline uint32_t shared_array_at(uint32_t address) {
     return (address >> SHARED_SLOT_BITS) - 1;
 }
 
+// With distributed shared memory, the slots come in runs: one that is empty, and then one for each
+// rank of the cluster. The few after the last stand for the ranks that no cluster has.
+enum { MOST_CLUSTER_BLOCKS = 16, MOST_DISTRIBUTED_ARRAYS = 60 };
+
+static inline uint32_t rank_at(uint32_t address) {
+    return shared_array_at(address) / MOST_DISTRIBUTED_ARRAYS - 1;
+}
+
+// The same place in another block's shared memory. The address may be short or generic.
+static inline uint64_t in_block_of_rank(uint64_t address, uint32_t rank) {
+    const uint32_t slot = shared_array_at(address);
+    const uint32_t moved =
+        rank < MOST_CLUSTER_BLOCKS
+            ? (rank + 1) * MOST_DISTRIBUTED_ARRAYS + slot % MOST_DISTRIBUTED_ARRAYS
+            : (MOST_CLUSTER_BLOCKS + 1) * MOST_DISTRIBUTED_ARRAYS;
+    return (address & ~(uint64_t)UINT32_MAX) |
+           (uint32_t)(address + ((moved - slot) << SHARED_SLOT_BITS));
+}
+
 static inline bool in_window(uint64_t address, uint64_t window) {
     return address >> 32 == window >> 32;
 }

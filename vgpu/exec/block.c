@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "exec/addresses.h"
+#include "exec/async/clusters.h"
 #include "exec/events.h"
 #include "exec/variants.h"
 
@@ -23,7 +24,10 @@ static void prepare_shared_array(vgpu_block *block, uint32_t index) {
     if (array->bytes && array->size == size)
         return;
     free_shared_array(block, array);
-    *array = (vgpu_region){.address = SHARED_WINDOW + shared_array_address(index),
+    uint64_t address = SHARED_WINDOW + shared_array_address(index);
+    if (block->launch->kernel->features & FEATURE_DISTRIBUTED)
+        address = in_block_of_rank(address, block->rank);
+    *array = (vgpu_region){.address = address,
                            .size = size,
                            .bytes = vgpu_needed(aligned_alloc(64, (size / 64 + 1) * 64UL)),
                            .kind = REGION_SHARED,
@@ -64,6 +68,9 @@ void vgpu_prepare_block(vgpu_block *block) {
 }
 
 void vgpu_free_block(vgpu_block *block) {
+    if (block->cluster && block->rank == 0)
+        vgpu_free_cluster(block);
+    vgpu_free_async_block(block);
     vgpu_on_block_freed(block);
     for (uint32_t i = 0; i < block->shared_count; i++)
         free_shared_array(block, &block->shared[i]);
@@ -95,11 +102,13 @@ void vgpu_start_block(vgpu_block *block, uint64_t index) {
     }
     vgpu_fill_block_presets(block);
     vgpu_on_block_started(block);
+    vgpu_start_async_block(block);
     if (launch->gpu->watch)
         vgpu_on_watched_block_started(block);
 }
 
-static _Noreturn void stop_deadlocked(const vgpu_block *block) {
+_Noreturn void vgpu_stop_deadlocked_block(const vgpu_block *block) {
+    vgpu_stop_if_waiting(block);
     vgpu_warp *const *warp = block->warps;
     while (!(*warp)->live)
         warp++;
@@ -119,13 +128,21 @@ bool vgpu_advance_block(vgpu_block *block) {
             warp->preempted = false;
             live |= warp->live != 0;
         }
+        if (!live && block->async)
+            vgpu_on_async_block_exited(block);
         if (!live)
             return true;
         bool released = vgpu_release_barriers(block);
+        if (block->async)
+            released |= vgpu_wake_waiting_paths(block);
         if (spinning)
             return false;
+        if (!released && block->cluster) {
+            block->cluster->stalled |= 1U << block->rank;
+            return false;
+        }
         if (!released)
-            stop_deadlocked(block);
+            vgpu_stop_deadlocked_block(block);
         if (barriers == BARRIERS_PER_TURN)
             return false;
     }

@@ -3,18 +3,25 @@
 #include <sys/param.h>
 
 #include "exec/access.h"
+#include "exec/async/clusters.h"
+
+// How many blocks each of the launch's `blocks` stands for.
+static uint32_t unit_size(const vgpu_launch *launch) {
+    return launch->kernel->features & FEATURE_CLUSTERS ? cluster_size(launch) : 1;
+}
 
 static uint32_t most_resident_blocks(const vgpu_launch *launch) {
     const vgpu_limits *limits = &launch->gpu->limits;
     uint32_t by_threads =
         limits->multiprocessors * limits->threads_per_multiprocessor / launch->block_threads;
-    return MAX(1, MIN(by_threads, limits->multiprocessors * limits->blocks_per_multiprocessor));
+    return MAX(1, MIN(by_threads, limits->multiprocessors * limits->blocks_per_multiprocessor) /
+                      unit_size(launch));
 }
 
 // Returns whether the block is still running, and so still at this position.
 static bool advance(vgpu_launch *launch, uint32_t position) {
     vgpu_block *block = launch->blocks[position];
-    bool finished = vgpu_advance_block(block);
+    bool finished = block->cluster ? vgpu_advance_cluster(block) : vgpu_advance_block(block);
     vgpu_on_block_paused(block);
     if (finished) {
         launch->blocks[position] = launch->blocks[--launch->running];
@@ -33,9 +40,13 @@ static void start_block(vgpu_launch *launch) {
             reallocarray(launch->blocks, launch->block_count + 1, sizeof(vgpu_block *)));
         launch->blocks[launch->block_count++] = vgpu_new_block(launch);
     }
+    const bool in_clusters = launch->kernel->features & FEATURE_CLUSTERS;
     if (launch->running == launch->prepared)
-        vgpu_prepare_block(launch->blocks[launch->prepared++]);
-    vgpu_start_block(launch->blocks[launch->running++], launch->blocks_started++);
+        (in_clusters ? vgpu_prepare_cluster
+                     : vgpu_prepare_block)(launch->blocks[launch->prepared++]);
+    (in_clusters ? vgpu_start_cluster : vgpu_start_block)(launch->blocks[launch->running++],
+                                                          launch->blocks_started);
+    launch->blocks_started += unit_size(launch);
     advance(launch, launch->running - 1);
 }
 
@@ -78,8 +89,10 @@ static uint64_t count_effects(const vgpu_launch *launch) {
 // Of all that decides what the launch does next, apart from memory that others can change.
 static uint64_t digest_state(const vgpu_launch *launch) {
     uint64_t digest = count_effects(launch);
-    for (uint32_t position = 0; position < launch->running; position++) {
-        const vgpu_block *block = launch->blocks[position];
+    const uint32_t unit = unit_size(launch);
+    for (uint32_t number = 0; number < launch->running * unit; number++) {
+        const vgpu_block *block = launch->blocks[number / unit];
+        block = block->cluster ? block->cluster->blocks[number % unit] : block;
         digest = add_to_digest(digest, block->arrivals, sizeof block->arrivals);
         for (uint32_t i = 0; i < block->shared_count; i++)
             digest = add_to_digest(digest, block->shared[i].bytes, block->shared[i].size);

@@ -22,6 +22,7 @@ typedef enum {
     CONTROL_EXIT,
     CONTROL_BARRIER,    // `immediate` is a vgpu_barrier_kind
     CONTROL_COLLECTIVE, // `run`, once all the lanes named by operand MEMBERS have arrived
+    CONTROL_WAIT,       // until a phase of an mbarrier, or of the cluster's barrier, is complete
 } vgpu_control;
 
 typedef enum {
@@ -36,7 +37,7 @@ enum { BARRIER_RESULT, BARRIER_ID, BARRIER_THREADS, BARRIER_PREDICATE };
 // A collective's lanes are in operand MEMBERS. An access has its site's number there instead.
 enum { OPERANDS = 6, ADDRESS = 4, MEMBERS = 5, SITE_NUMBER = 5 };
 
-typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_SYSTEM } vgpu_scope;
+typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_SYSTEM, SCOPE_CLUSTER } vgpu_scope;
 
 // The qualifiers of a strong access or a fence.
 typedef struct {
@@ -91,12 +92,13 @@ typedef struct vgpu_site {
     vgpu_ordering ordering;
     uint8_t size, elements; // size is of all the elements
     bool is_signed;
-    char type;          // a ptx_type's kind
-    bool short_address; // 32 bits, in shared memory
-    uint8_t operation;  // of an atomic
-    bool result_unused; // likewise
-    bool is_hoisted;    // only some of the threads that load it want the value
-    bool is_echo;       // repeats a hoisted load for those that do; a card has no such request
+    char type;              // a ptx_type's kind
+    bool short_address;     // 32 bits, in shared memory
+    uint8_t operation;      // of an atomic
+    bool result_unused;     // likewise
+    bool is_hoisted;        // only some of the threads that load it want the value
+    bool is_echo;           // repeats a hoisted load for those that do; a card has no such request
+    bool is_async, is_bulk; // it is a step of such a copy (async/copies.h)
     // An earlier load of the same straight run of code, from the same register: it saves finding
     // the pattern again. This is its site's number, if `has_leader`.
     uint32_t leader;
@@ -136,7 +138,8 @@ typedef enum {
     PRESET_CONSTANT,  // `value`
     PRESET_PARAMETER, // `size` bytes at offset `value` of the kernel's parameters
     PRESET_PARAMETERS_ADDRESS,
-    PRESET_SPECIAL, // the special register numbered `value`
+    PRESET_SHARED_ADDRESS, // `value` in the block's own part of distributed shared memory
+    PRESET_SPECIAL,        // the special register numbered `value`
 } vgpu_preset_kind;
 
 // A register that is filled before the kernel's first instruction.
@@ -161,8 +164,20 @@ typedef struct {
     bool is_echo; // it serves the echo of that load, somewhere else
 } vgpu_ptx_source;
 
+// What a kernel's instructions need, beyond what all kernels do.
+enum {
+    FEATURE_COPIES = 1,     // asynchronous ones
+    FEATURE_BULK_READS = 2, // of shared memory
+    FEATURE_MBARRIERS = 4,
+    FEATURE_CLUSTERS = 8,     // the blocks of a cluster must run together
+    FEATURE_DISTRIBUTED = 16, // and they reach each other's shared memory
+    FEATURE_LAUNCHES = 32,    // it calls the device runtime
+    ASYNC_FEATURES = FEATURE_COPIES | FEATURE_MBARRIERS | FEATURE_CLUSTERS,
+};
+
 struct vgpu_kernel {
     vgpu_kernel_facts facts;
+    uint32_t features;
     vgpu_module *module;
     vgpu_instruction *code;
     vgpu_place *places; // of each instruction; unknown inside the toolkit's headers

@@ -15,13 +15,17 @@ typedef struct {
     uint32_t shared_bytes; // static
     uint32_t local_bytes;
     uint32_t constant_bytes;
-    uint32_t max_threads; // from __launch_bounds__, or 0
-    bool in_library;      // it is defined in a toolkit header, as those of Thrust and CUB are
+    uint32_t max_threads;        // from __launch_bounds__, or 0
+    uint32_t cluster[3];         // from __cluster_dims__, or zeros
+    uint32_t max_cluster_blocks; // from __launch_bounds__, or 0
+    bool needs_cluster;
+    bool in_library; // it is defined in a toolkit header, as those of Thrust and CUB are
 } vgpu_kernel_facts;
 
 typedef struct {
     uint32_t grid[3];
     uint32_t block[3];
+    uint32_t cluster[3]; // which divide the grid; zeros for none
     uint32_t dynamic_shared_bytes;
     const uint8_t *arguments; // the parameters' bytes one after another, with no padding
     bool cooperative;

@@ -1,4 +1,5 @@
 // How a warp's paths split, wait for each other and merge.
+#include "exec/async/state.h"
 #include "exec/events.h"
 
 void vgpu_add_path(vgpu_warp *warp, vgpu_path path) {
@@ -18,7 +19,7 @@ static bool wake(vgpu_warp *warp, vgpu_path_state from, uint32_t lanes) {
     bool woke = false;
     for (vgpu_path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
         if (path->state == from && path->lanes & lanes) {
-            path->at += from != PATH_YIELDED;
+            path->at += from != PATH_YIELDED && from != PATH_WAITING;
             path->state = PATH_READY;
             woke = true;
         }
@@ -111,7 +112,7 @@ bool vgpu_force_collective(vgpu_warp *warp) {
     bool spinning = false;
     for (const vgpu_path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
         stuck = path->state == PATH_AT_COLLECTIVE ? path : stuck;
-        spinning |= path->state == PATH_YIELDED;
+        spinning |= path->state == PATH_YIELDED || path->state == PATH_WAITING;
     }
     if (!stuck || try_collectives(warp))
         return stuck;
@@ -152,6 +153,9 @@ void vgpu_follow_control(vgpu_warp *warp, vgpu_path path) {
             path.state = PATH_AT_BARRIER;
         warp->polls = 0;
         vgpu_add_path(warp, path);
+        break;
+    case CONTROL_WAIT:
+        vgpu_wait(warp, path);
         break;
     case CONTROL_COLLECTIVE:
         path.state = PATH_AT_COLLECTIVE;

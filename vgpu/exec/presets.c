@@ -1,4 +1,5 @@
 // Fills the registers that hold constants, kernel parameters and special registers.
+#include "exec/async/clusters.h"
 #include "exec/warp.h"
 
 // In the order of NAMES. Those from MULTIPROCESSOR on differ between blocks.
@@ -19,8 +20,15 @@ enum {
     SHARED_BYTES,
     WORKSPACE_HIGH,
     WORKSPACE_LOW,
-    MULTIPROCESSOR,
+    HAS_CLUSTERS,
+    CLUSTER_BLOCKS,
+    CLUSTER_SHAPE,
+    CLUSTERS = CLUSTER_SHAPE + 3,
+    MULTIPROCESSOR = CLUSTERS + 3,
+    RANK,
     BLOCK_INDEX,
+    BLOCK_IN_CLUSTER = BLOCK_INDEX + 3,
+    CLUSTER_INDEX = BLOCK_IN_CLUSTER + 3,
 };
 
 static const char *const NAMES[] = {
@@ -46,10 +54,25 @@ static const char *const NAMES[] = {
     "%total_smem_size",
     "%envreg1",
     "%envreg2",
+    "%is_explicit_cluster",
+    "%cluster_nctarank",
+    "%cluster_nctaid.x",
+    "%cluster_nctaid.y",
+    "%cluster_nctaid.z",
+    "%nclusterid.x",
+    "%nclusterid.y",
+    "%nclusterid.z",
     "%smid",
+    "%cluster_ctarank",
     "%ctaid.x",
     "%ctaid.y",
     "%ctaid.z",
+    "%cluster_ctaid.x",
+    "%cluster_ctaid.y",
+    "%cluster_ctaid.z",
+    "%clusterid.x",
+    "%clusterid.y",
+    "%clusterid.z",
 };
 
 int vgpu_special_register(const char *name) {
@@ -68,6 +91,10 @@ static uint32_t special_value(const vgpu_warp *warp, uint32_t number, uint32_t l
     if (number < LANE)
         return number < GRID_SHAPE ? request->block[number - BLOCK_SHAPE]
                                    : request->grid[number - GRID_SHAPE];
+    if (number >= CLUSTERS)
+        return request->grid[number - CLUSTERS] / cluster_extent(launch, number - CLUSTERS);
+    if (number >= CLUSTER_SHAPE)
+        return cluster_extent(launch, number - CLUSTER_SHAPE);
     const uint32_t values[] = {
         [LANE] = lane,
         [WARP] = warp->index,
@@ -82,8 +109,29 @@ static uint32_t special_value(const vgpu_warp *warp, uint32_t number, uint32_t l
         [SHARED_BYTES] = request->dynamic_shared_bytes + launch->kernel->facts.shared_bytes,
         [WORKSPACE_HIGH] = workspace >> 32,
         [WORKSPACE_LOW] = workspace,
+        [HAS_CLUSTERS] = request->cluster[0] != 0,
+        [CLUSTER_BLOCKS] = cluster_size(launch),
     };
     return values[number];
+}
+
+static uint32_t block_value(const vgpu_block *block, uint32_t number) {
+    const vgpu_launch *launch = block->launch;
+    if (number == MULTIPROCESSOR)
+        return block->index % launch->gpu->limits.multiprocessors;
+    if (number == RANK) {
+        uint32_t rank = 0;
+        for (uint32_t axis = 3; axis--;)
+            rank =
+                rank * cluster_extent(launch, axis) + block_value(block, BLOCK_IN_CLUSTER + axis);
+        return rank;
+    }
+    const uint32_t axis = (number - BLOCK_INDEX) % 3;
+    const uint32_t position = coordinate(block->index, launch->request.grid, axis);
+    if (number < BLOCK_IN_CLUSTER)
+        return position;
+    return number < CLUSTER_INDEX ? position % cluster_extent(launch, axis)
+                                  : position / cluster_extent(launch, axis);
 }
 
 static uint64_t preset_value(const vgpu_warp *warp, const vgpu_preset *preset) {
@@ -97,9 +145,9 @@ static uint64_t preset_value(const vgpu_warp *warp, const vgpu_preset *preset) {
         memcpy(&value, block->launch->parameters->bytes + preset->value, preset->size);
         return extend(value, 8 * preset->size, preset->is_signed);
     }
-    if (preset->value == MULTIPROCESSOR)
-        return block->index % gpu_of(warp)->limits.multiprocessors;
-    return coordinate(block->index, block->launch->request.grid, preset->value - BLOCK_INDEX);
+    if (preset->kind == PRESET_SHARED_ADDRESS)
+        return in_block_of_rank(preset->value, block->rank);
+    return block_value(block, preset->value);
 }
 
 static void broadcast(vgpu_warp *warp, const vgpu_preset *preset, uint64_t value) {

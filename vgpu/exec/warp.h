@@ -15,6 +15,7 @@ typedef enum {
     PATH_YIELDED, // it was spinning, and runs again after the others
     PATH_AT_COLLECTIVE,
     PATH_AT_BARRIER,
+    PATH_WAITING, // at a CONTROL_WAIT, which it runs again when woken
 } vgpu_path_state;
 
 typedef struct {
@@ -64,14 +65,17 @@ typedef struct vgpu_block {
     uint32_t arrivals[BARRIERS]; // warps that passed a bar.arrive
     vgpu_warp *warps[MOST_WARPS];
     struct vgpu_watched_block *watched; // the watch's own
+    struct vgpu_async_block *async;     // NULL unless the kernel has ASYNC_FEATURES
+    struct vgpu_cluster *cluster;       // NULL unless it has FEATURE_CLUSTERS
+    uint32_t rank;                      // in that
 } vgpu_block;
 
 // A number of warps, and of their threads.
 typedef uint64_t vgpu_passage __attribute__((vector_size(16), aligned(8)));
 enum { PASSAGE_WARPS, PASSAGE_THREADS };
 
-// How often an instruction ran. Call vgpu_settle_tallies() before reading `runs` or `issues`, unless
-// its step is STEP_GENERAL.
+// How often an instruction ran. Call vgpu_settle_tallies() before reading `runs` or `issues`,
+// unless its step is STEP_GENERAL.
 typedef struct {
     uint64_t runs;   // by threads; for control, by warps
     uint64_t issues; // by warps, whether or not any lane passed its guard
@@ -212,6 +216,7 @@ void vgpu_prepare_block(vgpu_block *block); // for the launch's request
 void vgpu_start_block(vgpu_block *block, uint64_t index);
 bool vgpu_advance_block(vgpu_block *block); // true once finished; false while it spins
 void vgpu_free_block(vgpu_block *block);
+_Noreturn void vgpu_stop_deadlocked_block(const vgpu_block *block);
 
 // barrier.c
 void vgpu_arrive(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lanes);

@@ -83,7 +83,7 @@ static void number_values(ptx_flow *flow) {
             const ptx_instruction *instruction = &flow->function->instructions[i];
             const ptx_operand *result = vgpu_ptx_operand(instruction, 0);
             if (vgpu_ptx_definition(flow, result) == instruction &&
-                !vgpu_ptx_is(instruction, "atom") &&
+                !vgpu_ptx_is(instruction, "atom mbarrier") &&
                 !vgpu_ptx_has(instruction, "volatile relaxed acquire"))
                 flow->values[result->index] = value_of_result(flow, instruction);
         }
@@ -119,5 +119,6 @@ const ptx_instruction *vgpu_ptx_definition(const ptx_flow *flow, const ptx_opera
 }
 
 bool vgpu_ptx_has_effect(const ptx_instruction *instruction) {
-    return vgpu_ptx_is(instruction, "st atom red call trap") || vgpu_ptx_has(instruction, "store");
+    return vgpu_ptx_is(instruction, "st atom red cp call trap") ||
+           vgpu_ptx_has(instruction, "store");
 }

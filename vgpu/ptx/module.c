@@ -69,11 +69,18 @@ static void parse_tuning(ptx_parser *p) {
             continue;
         }
         bool bounds_threads = at(p, ".maxntid") || at(p, ".reqntid");
-        uint32_t product = 1;
+        bool shapes_cluster = at(p, ".reqnctapercluster"),
+             bounds_cluster = at(p, ".maxclusterrank");
+        p->function->needs_cluster |= at(p, ".explicitcluster");
+        uint32_t numbers[3] = {1, 1, 1}, count = 0;
         for (take(p); p->token.kind == TOKEN_NUMBER; accept(p, ","))
-            product *= vgpu_ptx_parse_count(p, UINT32_MAX);
+            numbers[count++ % 3] = vgpu_ptx_parse_count(p, UINT32_MAX);
         if (bounds_threads)
-            p->function->max_threads = product;
+            p->function->max_threads = numbers[0] * numbers[1] * numbers[2];
+        if (shapes_cluster)
+            memcpy(p->function->cluster, numbers, sizeof numbers);
+        if (bounds_cluster)
+            p->function->max_cluster_blocks = numbers[0];
     }
 }
 

@@ -4,7 +4,7 @@
 #include "exec/variants.h"
 
 int vgpu_take_space(vgpu_decoder *d) {
-    if (vgpu_take(d, "shared::cta"))
+    if (vgpu_take(d, "shared::cta shared::cluster"))
         return PTX_SHARED;
     if (vgpu_take(d, "param::entry param::func"))
         return PTX_PARAMETER;
@@ -21,8 +21,11 @@ vgpu_ordering vgpu_take_ordering(vgpu_decoder *d) {
         ordering.scope = SCOPE_BLOCK;
     else if (vgpu_take(d, "sys"))
         ordering.scope = SCOPE_SYSTEM;
+    else if (vgpu_take(d, "cluster"))
+        ordering.scope = SCOPE_CLUSTER;
     else
         vgpu_take(d, "gpu gl");
+    d->kernel->features |= ordering.scope == SCOPE_CLUSTER ? FEATURE_CLUSTERS : 0;
     return ordering;
 }
 
@@ -144,6 +147,10 @@ void vgpu_decode_cvta(vgpu_decoder *d) {
 }
 
 void vgpu_decode_isspacep(vgpu_decoder *d) {
+    if (vgpu_take(d, "shared::cluster")) {
+        vgpu_decode_cluster_space_test(d);
+        return;
+    }
     uint32_t operands[] = {vgpu_target(d, vgpu_operand(d, 0), PREDICATE_TYPE),
                            vgpu_source(d, vgpu_operand(d, 1), BITS_TYPE(64))};
     vgpu_instruction *emitted = vgpu_emit(d, vgpu_test_space);
@@ -153,6 +160,12 @@ void vgpu_decode_isspacep(vgpu_decoder *d) {
 
 // Unless it says which, a fence both acquires and releases.
 void vgpu_decode_fence(vgpu_decoder *d) {
+    if (vgpu_take(d, "proxy")) {
+        vgpu_decode_proxy_fence(d);
+        return;
+    }
+    // A fence that is restricted to some operations orders all of them here.
+    vgpu_take(d, "mbarrier_init sync_restrict::shared::cta sync_restrict::shared::cluster");
     vgpu_ordering ordering = vgpu_take_ordering(d);
     if (!ordering.is_stated)
         ordering.acquires = ordering.releases = true;

@@ -110,6 +110,10 @@ static vgpu_barrier_kind take_barrier_kind(vgpu_decoder *d) {
 
 // bar.sync id (, threads)?        bar.red result, id (, threads)?, predicate
 void vgpu_decode_barrier(vgpu_decoder *d) {
+    if (vgpu_take(d, "cluster")) {
+        vgpu_decode_cluster_barrier(d);
+        return;
+    }
     if (vgpu_take(d, "warp")) {
         emit_collective(d, vgpu_sync_warp, (uint32_t[4]){0});
         return;

@@ -59,8 +59,11 @@ typedef struct {
     const ptx_function **reached;
     uint32_t reached_count;
     uint32_t *shared_indices; // by variable index, counted from 1
+    bool is_distributed;      // shared arrays have another address in each block of a cluster
+    uint32_t step_guard;      // a predicate that never holds; 0 until one is needed
 
     vgpu_routine *routine;
+    const ptx_flow *flow;
     vgpu_register *registers;
     vgpu_slot_pool free_slots[WIDTHS];
     vgpu_hint *hints; // by instruction number
@@ -159,6 +162,21 @@ void vgpu_emit_echo(vgpu_decoder *d);
 // atomics.c
 const vgpu_atomic *vgpu_take_atomic_operation(vgpu_decoder *d, ptx_type type);
 void vgpu_decode_atomic(vgpu_decoder *d);
+
+// copies.c
+void vgpu_decode_copy(vgpu_decoder *d);
+void vgpu_decode_async_store(vgpu_decoder *d);
+void vgpu_decode_proxy_fence(vgpu_decoder *d);
+
+// mbarriers.c
+uint32_t vgpu_generic_address(vgpu_decoder *d, const ptx_operand *operand, int space);
+void vgpu_decode_mbarrier(vgpu_decoder *d);
+void vgpu_decode_arrival_after_copies(vgpu_decoder *d);
+
+// clusters.c
+void vgpu_decode_cluster_barrier(vgpu_decoder *d);
+void vgpu_decode_rank(vgpu_decoder *d);
+void vgpu_decode_cluster_space_test(vgpu_decoder *d);
 
 // locals.c
 void vgpu_tell_local_arrays_apart(vgpu_decoder *d);

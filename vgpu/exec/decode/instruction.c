@@ -128,6 +128,8 @@ static const struct {
     {"match", vgpu_decode_match},
     {"activemask", vgpu_decode_active_mask},
     {"wmma", vgpu_decode_wmma},
+    {"cp", vgpu_decode_copy},
+    {"mbarrier", vgpu_decode_mbarrier},
     {"redux", vgpu_decode_reduction},
     {"elect", vgpu_decode_election},
     {"alloca stacksave stackrestore", vgpu_decode_stack},
@@ -143,6 +145,10 @@ static const struct {
 };
 
 static void decode_by_family(vgpu_decoder *d) {
+    if (vgpu_opcode_is(d, "st red") && vgpu_ptx_has(d->instruction, "async")) {
+        vgpu_decode_async_store(d);
+        return;
+    }
     for (size_t i = 0; i < COUNT_OF(FAMILIES); i++) {
         if (vgpu_opcode_is(d, FAMILIES[i].opcodes)) {
             FAMILIES[i].decode(d);

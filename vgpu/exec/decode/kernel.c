@@ -1,4 +1,6 @@
 // Decodes a kernel and every function that it reaches.
+#include <stdlib.h>
+
 #include "base/numbers.h"
 #include "exec/addresses.h"
 #include "exec/decode/decoder.h"
@@ -93,6 +95,7 @@ static void decode_routine(vgpu_decoder *d, vgpu_routine *routine) {
     uint32_t *positions =
         vgpu_arena_take(&d->scratch, function->instruction_count + 1, sizeof *positions);
     d->routine = routine;
+    d->flow = &flow;
     routine->entry = d->kernel->length;
     vgpu_study_registers(d, flow.graph.is_target);
     vgpu_find_hoisted_loads(d, &flow);
@@ -144,17 +147,21 @@ static void gather_facts(vgpu_kernel *kernel, const ptx_function *function) {
     kernel->facts.parameter_count = function->parameter_count;
     kernel->facts.in_library = is_library_kernel(ptx, function);
     kernel->facts.max_threads = function->max_threads;
+    memcpy(kernel->facts.cluster, function->cluster, sizeof function->cluster);
+    kernel->facts.max_cluster_blocks = function->max_cluster_blocks;
+    kernel->facts.needs_cluster = function->needs_cluster;
     kernel->facts.local_bytes = kernel->main->local_bytes;
     for (uint32_t i = 0; i < ptx->variable_count; i++)
         if (ptx->variables[i]->space == PTX_CONSTANT)
             kernel->facts.constant_bytes += ptx->variables[i]->size;
 }
 
-vgpu_kernel *vgpu_decode_kernel(vgpu_module *module, const ptx_function *function) {
+static vgpu_kernel *decode(vgpu_module *module, const ptx_function *function, bool is_distributed) {
     ptx_module *ptx = module->ptx;
     vgpu_kernel *kernel = vgpu_arena_take(&ptx->arena, 1, sizeof *kernel);
     vgpu_decoder d = {
         .kernel = kernel, .ptx = ptx, .variant = module->gpu->variant, .arena = &ptx->arena};
+    d.is_distributed = is_distributed;
     d.shared_indices = vgpu_arena_take(&d.scratch, ptx->variable_count + 1, sizeof(uint32_t));
     kernel->module = module;
     kernel->warp_bytes = sizeof(vgpu_warp);
@@ -171,4 +178,15 @@ vgpu_kernel *vgpu_decode_kernel(vgpu_module *module, const ptx_function *functio
     gather_facts(kernel, function);
 
     return kernel;
+}
+
+// Only decoding shows whether a kernel has distributed shared memory, which changes all addresses.
+vgpu_kernel *vgpu_decode_kernel(vgpu_module *module, const ptx_function *function) {
+    vgpu_kernel *kernel = decode(module, function, false);
+    if (!(kernel->features & FEATURE_DISTRIBUTED))
+        return kernel;
+    free(kernel->code);
+    free(kernel->places);
+    free(kernel->sources);
+    return decode(module, function, true);
 }

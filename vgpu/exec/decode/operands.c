@@ -10,6 +10,14 @@ static uint32_t resize(vgpu_decoder *d, uint32_t slot, uint32_t from_bits, uint3
                       0, 0);
 }
 
+static uint32_t shared_address_slot(vgpu_decoder *d, uint32_t address, uint32_t bits) {
+    if (!d->is_distributed)
+        return vgpu_constant(d, address, bits);
+    d->refused |= shared_array_at(address) >= MOST_DISTRIBUTED_ARRAYS;
+    return vgpu_preset_slot(
+        d, (vgpu_preset){PRESET_SHARED_ADDRESS, .value = address, .slot.bits = bits});
+}
+
 // From compute capability 8.0, each block has shared memory of the system's besides its own.
 // Cooperative groups keep the barriers and values of tiles of several warps there.
 static uint32_t reserved_shared_address(vgpu_decoder *d) {
@@ -39,13 +47,16 @@ static uint32_t special_source(vgpu_decoder *d, const char *name, uint32_t bits)
         return resize(d, ticks, 64, bits);
     }
     if (!strcmp(name, "%reserved_smem_offset_1"))
-        return vgpu_constant(d, reserved_shared_address(d), bits);
+        return shared_address_slot(d, reserved_shared_address(d), bits);
     int number = vgpu_special_register(name);
     if (number < 0) {
         vgpu_emit_unsupported(d, "the PTX register ", name);
         return vgpu_temporary(d, bits);
     }
     vgpu_preset preset = {PRESET_SPECIAL, .value = number, .slot.bits = 32};
+    if (bits == 1)
+        return vgpu_apply(d, "setp_ne_b32", vgpu_temporary(d, 1), vgpu_preset_slot(d, preset),
+                          vgpu_constant(d, 0, 32), 0);
     return resize(d, vgpu_preset_slot(d, preset), 32, bits);
 }
 
@@ -60,7 +71,7 @@ uint32_t vgpu_address_base(vgpu_decoder *d, const ptx_operand *operand, uint32_t
     }
     const ptx_variable *variable = operand->variable;
     if (variable->space == PTX_SHARED)
-        return vgpu_constant(d, vgpu_shared_address(d, variable), bits);
+        return shared_address_slot(d, vgpu_shared_address(d, variable), bits);
     d->refused |= bits != 64;
     if (!variable->in_function)
         return vgpu_constant(d, d->kernel->module->variables[variable->index]->address, bits);

@@ -30,7 +30,7 @@ static bool may_be_hoisted(const ptx_flow *flow, const ptx_instruction *load) {
 
 // No load is moved across one of these.
 static bool may_synchronise(const ptx_instruction *instruction) {
-    return vgpu_ptx_is(instruction, "bar barrier fence membar atom red call") ||
+    return vgpu_ptx_is(instruction, "bar barrier mbarrier cp fence membar atom red call") ||
            vgpu_ptx_has(instruction, "volatile relaxed acquire release");
 }
 

@@ -1,6 +1,7 @@
 #include <fenv.h>
 
 #include "exec/addresses.h"
+#include "exec/async/clusters.h"
 #include "exec/events.h"
 #include "exec/ops/special.h"
 #include "exec/variants.h"
@@ -57,10 +58,14 @@ static ptx_space space_of(const vgpu_gpu *gpu, uint64_t address) {
 
 void vgpu_test_space(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
     uint32_t inside = 0;
-    FOR_EACH_LANE (lane, mask)
-        if (space_of(gpu_of(warp), double_words_of(warp, instruction, 1)[lane]) ==
-            instruction->immediate)
+    FOR_EACH_LANE (lane, mask) {
+        const uint64_t address = double_words_of(warp, instruction, 1)[lane];
+        const ptx_space space = space_of(gpu_of(warp), address);
+        const bool is_remote =
+            space == PTX_SHARED && block_holding(warp->block, address) != warp->block;
+        if (space == instruction->immediate && !is_remote)
             inside |= 1U << lane;
+    }
     put_predicate(words_of(warp, instruction, 0), inside, mask);
 }
 
