@@ -133,10 +133,10 @@ export class WorkFiles extends EventTarget {
   }
 
   /** One exchange with the server at a time, so that none sees another's half-done work. */
-  #inTurn(task) {
+  async #inTurn(task) {
     const done = this.#queue.then(task).finally(() => this.dispatchEvent(new Event("change")));
     this.#queue = done.catch(() => {});
-    return done;
+    await done;
   }
 
   async #readChanges() {

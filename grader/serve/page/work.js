@@ -79,6 +79,7 @@ export async function openWork() {
   };
   bindKeys({
     "Ctrl+Enter": run,
+    "Ctrl+NumpadEnter": run,
     "Ctrl+KeyS": () => files.synchronise(),
     F8: () => editor.goToNextNote(),
     "Alt+Digit1": () => goToPane("handout"),
