@@ -47,6 +47,7 @@ export class Editor {
     this.files = files;
     this.view = CodeMirror(byId("editor"), {
       lineNumbers: true,
+      lineWrapping: true,
       indentUnit: 4,
       matchBrackets: true,
       screenReaderLabel: "Source code",

@@ -3,7 +3,10 @@ import { byId } from "./dom.js";
 
 const FRAME_STYLE = `
   main { padding: 4px 14px 14px; }
-  .verdict { padding: 14px 18px; }
+  .verdict { flex-direction: row; gap: 18px; padding: 14px 18px; text-align: left; }
+  .verdict h1, .verdict .quiet { display: none; } /* the page round the frame says these */
+  .ring { width: 92px; height: 92px; padding: 8px; }
+  .ring b { font-size: 20px; }
   [data-rows] { cursor: crosshair; }
   td.wrong, .mismatch { cursor: pointer; }
   td.wrong:hover, .mismatch:hover { background: var(--rule); }
