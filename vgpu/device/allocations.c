@@ -11,8 +11,11 @@ typedef struct {
     vgpu_memory_kind kind;
     unsigned flags;
     bool free_is_queued;
+    vgpu_pool *pool;   // NULL unless it was allocated in a stream
+    uint32_t renewals; // launches that will allocate a graph's memory again, after a queued free
 } allocation;
 
+static const char TOO_LARGE[] = "a program this large in the memory that it has";
 static const char FREE_DEVICE_MEMORY[] =
     "Call cudaFree for each allocation when it is no longer needed.";
 
@@ -49,6 +52,16 @@ static void release(vgpu_device *device, vgpu_region *region) {
     vgpu_release(device->gpu, region, device->call.place);
 }
 
+// Whatever is queued after that launch must find the memory there, so it is replaced at once.
+static void renew(vgpu_device *device, vgpu_region *region) {
+    allocation *renewed = allocation_of(device, region);
+    renewed->renewals--;
+    vgpu_lineage_forget(device, region);
+    vgpu_release(device->gpu, region, device->call.place);
+    if (!vgpu_allocate_again(device->gpu, region))
+        vgpu_stop_unsupported(device, TOO_LARGE);
+}
+
 // cudaMallocAsync and cudaFreeAsync: other streams must use the memory between the two.
 typedef struct {
     vgpu_work work;
@@ -64,7 +77,9 @@ static vgpu_turn run_lifetime(vgpu_device *device, vgpu_work *work) {
     vgpu_begin_work(device, work);
     vgpu_observe_lifetime(device->checks, region, lifetime->frees ? "frees" : "allocates");
     vgpu_end_operation(device->checks);
-    if (lifetime->frees)
+    if (lifetime->frees && allocation_of(device, region)->renewals > 0)
+        renew(device, region);
+    else if (lifetime->frees)
         release(device, region);
     return WORK_FINISHED;
 }
@@ -123,8 +138,77 @@ static cudaError_t make_region(vgpu_device *device, const vgpu_command *command,
     }
     // A card would have this memory, so it is not the program's failure if the host has not.
     if (!*region)
-        return vgpu_stop_unsupported(device, "a program this large in the memory that it has");
+        return vgpu_stop_unsupported(device, TOO_LARGE);
     return cudaSuccess;
+}
+
+// A graph's allocation has one address in all of its launches.
+cudaError_t vgpu_do_reserve(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    const uint64_t size = command->memory.size;
+    WELL_FORMED(size > 0);
+    TRY(check_size(device, MEMORY_MANAGED, size)); // it takes no room yet
+    vgpu_region *region = vgpu_allocate(device->gpu, REGION_DEVICE, size, device->call.place);
+    if (!region)
+        return vgpu_stop_unsupported(device, TOO_LARGE);
+    const vgpu_gpu_set granted = command->memory.granted;
+    region->granted = vgpu_arena_copy(&device->arena, &granted, 1, sizeof granted);
+    region->name = vgpu_text(device, command->memory.name);
+    region->is_reserved = true;
+    vgpu_release(device->gpu, region, (vgpu_place){0});
+    device->reply.values[0] = region->address;
+    return cudaSuccess;
+}
+
+static void enqueue_free(vgpu_device *device, vgpu_stream *stream, const vgpu_region *region) {
+    allocation *freed = allocation_of(device, region);
+    freed->free_is_queued = true;
+    if (freed->pool)
+        vgpu_return_to_pool(device, freed->pool, region->size);
+    enqueue_lifetime(device, stream, region->address, true);
+}
+
+static cudaError_t allocate_in_graph(vgpu_device *device, const vgpu_command *command,
+                                     vgpu_stream *stream) {
+    static const vgpu_failure outstanding = {
+        cudaErrorInvalidValue, SEVERITY_ERROR,
+        "Free what a graph allocates before launching it again: in the graph, in another, or with "
+        "cudaFreeAsync. Or instantiate it with cudaGraphInstantiateFlagAutoFreeOnLaunch."};
+    vgpu_region *region = vgpu_region_of(device, command->memory.address);
+    WELL_FORMED(region && region->is_reserved && region->ordinal == stream->ordinal);
+    allocation *found = allocation_of(device, region);
+    if (found && !found->free_is_queued) {
+        if (!command->memory.frees_first)
+            return vgpu_fail(device, &outstanding,
+                             "its graph is launched again, but %s has not been freed",
+                             vgpu_region_phrase(region).text);
+        enqueue_free(device, stream, region);
+    }
+    if (found) {
+        found->free_is_queued = false;
+        found->renewals++;
+    } else {
+        TRY(check_size(device, MEMORY_DEVICE, region->size));
+        if (!vgpu_allocate_again(device->gpu, region))
+            return vgpu_stop_unsupported(device, TOO_LARGE);
+        found =
+            NEW(allocation, MEMORY_DEVICE, .pool = vgpu_pool_of_graphs(device, region->ordinal));
+        vgpu_map_put(&device->allocations.by_region, (uintptr_t)region, found);
+        device->allocations.device_bytes[region->ordinal] += region->size;
+    }
+    vgpu_take_from_pool(device, found->pool, region->size);
+    enqueue_lifetime(device, stream, region->address, false);
+    return cudaSuccess;
+}
+
+// Selects the pool's GPU, which need not be the stream's.
+static cudaError_t choose_pool(vgpu_device *device, const vgpu_command *command,
+                               const vgpu_stream *stream, vgpu_pool **pool) {
+    if (command->memory.pool)
+        TRY(vgpu_find_pool(device, command->memory.pool, pool));
+    else
+        *pool = vgpu_current_pool(device, stream->ordinal);
+    vgpu_select_gpu(device, (*pool)->ordinal);
+    return vgpu_check_pool_room(device, *pool, command->memory.size);
 }
 
 cudaError_t vgpu_do_allocate(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
@@ -132,8 +216,11 @@ cudaError_t vgpu_do_allocate(vgpu_device *device, const vgpu_command *command, N
     vgpu_stream *stream = NULL;
     if (command->memory.in_stream)
         TRY(vgpu_prepare_to_enqueue(device, command, &stream));
+    if (stream && device->queue.node_stream)
+        return allocate_in_graph(device, command, stream);
+    vgpu_pool *pool = NULL;
     if (stream)
-        vgpu_select_gpu(device, stream->ordinal);
+        TRY(choose_pool(device, command, stream, &pool));
     if (command->memory.size == 0)
         return cudaSuccess;
     TRY(check_size(device, command->memory.kind, command->memory.size));
@@ -141,10 +228,14 @@ cudaError_t vgpu_do_allocate(vgpu_device *device, const vgpu_command *command, N
     TRY(make_region(device, command, &region));
     region->name = vgpu_text(device, command->memory.name);
     vgpu_map_put(&device->allocations.by_region, (uintptr_t)region,
-                 NEW(allocation, .kind = command->memory.kind, .flags = command->memory.flags));
+                 NEW(allocation, .kind = command->memory.kind, .flags = command->memory.flags,
+                     .pool = pool));
     device->reply.values[0] = region->address;
-    if (stream)
+    if (stream) {
+        region->granted = &pool->granted;
+        vgpu_take_from_pool(device, pool, region->size);
         enqueue_lifetime(device, stream, region->address, false);
+    }
     return cudaSuccess;
 }
 
@@ -191,11 +282,13 @@ cudaError_t vgpu_do_free(vgpu_device *device, const vgpu_command *command, NO_PA
         found->free_is_queued)
         return fail_to_free(device, address, kind);
     device->reply.values[0] = region->size;
-    found->free_is_queued = stream != NULL;
-    if (stream)
-        enqueue_lifetime(device, stream, address, true);
-    else
-        release(device, region);
+    if (stream) {
+        enqueue_free(device, stream, region);
+        return cudaSuccess;
+    }
+    if (found->pool)
+        vgpu_return_to_pool(device, found->pool, region->size);
+    release(device, region);
     return cudaSuccess;
 }
 

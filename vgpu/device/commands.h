@@ -14,6 +14,8 @@ typedef cudaError_t vgpu_command_handler(vgpu_device *device, const vgpu_command
 // For what no client of ours sends. It is not the program's mistake, so it is no finding.
 #define WELL_FORMED(condition) TRY((condition) ? cudaSuccess : cudaErrorUnknown)
 
+// device.c: passes a command, or a graph's step, to its own function.
+vgpu_command_handler vgpu_dispatch;
 // client.c
 vgpu_command_handler vgpu_do_hello, vgpu_do_text, vgpu_do_finding;
 // endings.c
@@ -25,8 +27,11 @@ void vgpu_adopt_profile(vgpu_device *device, const vgpu_profile *profile);
 vgpu_command_handler vgpu_do_peer_access;
 // allocations.c
 vgpu_command_handler vgpu_do_allocate, vgpu_do_free, vgpu_do_describe, vgpu_do_memory_info;
+vgpu_command_handler vgpu_do_reserve;
+// pools.c
+vgpu_command_handler vgpu_do_pool;
 // copies.c
-vgpu_command_handler vgpu_do_copy, vgpu_do_fill, vgpu_do_staged_bytes;
+vgpu_command_handler vgpu_do_copy, vgpu_do_fill, vgpu_do_staged_bytes, vgpu_do_due_copy;
 // host_accesses.c
 vgpu_command_handler vgpu_do_host_access, vgpu_do_host_accessed;
 // kernels.c
@@ -43,6 +48,10 @@ vgpu_command_handler vgpu_do_record_event, vgpu_do_follow_event, vgpu_do_elapsed
 vgpu_command_handler vgpu_do_wait, vgpu_do_host_idle;
 // host_functions.c
 vgpu_command_handler vgpu_do_host_function, vgpu_do_host_function_done;
+// graphs/launch.c
+vgpu_command_handler vgpu_do_launch_graph, vgpu_do_retire_graph, vgpu_do_check_node;
+// graphs/conditionals.c
+vgpu_command_handler vgpu_do_create_condition, vgpu_do_conditional;
 // blas/call.c
 vgpu_command_handler vgpu_do_blas;
 

@@ -8,11 +8,14 @@
 #include "device/pointers.h"
 #include "device/waits.h"
 
-typedef enum { PAGEABLE, PINNED, MANAGED, ON_DEVICE } memory_type;
+#define PAGEABLE cudaMemoryTypeUnregistered
+#define PINNED cudaMemoryTypeHost
+#define MANAGED cudaMemoryTypeManaged
+#define ON_DEVICE cudaMemoryTypeDevice
 
 typedef struct {
     vgpu_box box;
-    memory_type type;
+    enum cudaMemoryType type;
     uint32_t ordinal; // of memory on a device
 } copy_end;
 
@@ -21,8 +24,9 @@ typedef struct vgpu_copy_work {
     copy_end to, from;
     vgpu_box_size size;
     bool is_fill;
-    uint8_t byte;
-    uint8_t *buffer; // a pageable source's rows, if the copy had to wait
+    uint32_t value, element_size; // of a fill
+    bool is_taken;                // the client has come for a due copy
+    uint8_t *buffer;              // a pageable source's rows, if the copy had to wait
 } copy_work;
 
 static const vgpu_failure wrong_side = {
@@ -46,10 +50,12 @@ static cudaError_t check_end(vgpu_device *device, copy_end *end, vgpu_box_size s
         return vgpu_fail(device, &wrong_side, "the %s %s%s", role,
                          on_device ? "should be device memory, but it " : "",
                          vgpu_describe_pointer(device, start).text);
-    if (region && !region->bytes)
+    // A node may name memory that its graph will allocate.
+    const bool is_to_come = region && region->is_reserved && device->graphs.only_checks;
+    if (region && !region->bytes && !is_to_come)
         return vgpu_fail(device, &already_freed, "the %s %s", role,
                          vgpu_describe_pointer(device, start).text);
-    if (region && !vgpu_region_holds(region, start, span))
+    if (region && !vgpu_region_spans(region, start, span))
         return vgpu_fail(device, &too_long, "the %s %s", role,
                          vgpu_describe_overrun(region, start, span).text);
     end->type = !region                          ? PAGEABLE
@@ -120,13 +126,22 @@ static void observe(vgpu_device *device, copy_work *copy, vgpu_region *to, vgpu_
     vgpu_end_operation(device->checks);
 }
 
+static void fill_row(uint8_t *row, const copy_work *fill) {
+    if (fill->element_size <= 1) {
+        memset(row, (uint8_t)fill->value, fill->size.width);
+        return;
+    }
+    for (uint64_t at = 0; at < fill->size.width; at += fill->element_size)
+        memcpy(row + at, &fill->value, fill->element_size);
+}
+
 static void move_row(vgpu_device *device, const copy_work *copy, const vgpu_region *to,
                      const vgpu_region *from, uint64_t row) {
     vgpu_range target = {vgpu_row_address(copy->to.box, copy->size, row), copy->size.width};
     vgpu_range source = {vgpu_row_address(copy->from.box, copy->size, row), copy->size.width};
     vgpu_land_overlapping(device, target);
     if (copy->is_fill) {
-        memset(vgpu_bytes_in(to, target.address), copy->byte, target.size);
+        fill_row(vgpu_bytes_in(to, target.address), copy);
         return;
     }
     if (from)
@@ -186,7 +201,7 @@ static const vgpu_work_kind COPY = {.run = run_copy, .clean_up = free_buffer};
 
 static copy_work *enqueue_copy(vgpu_device *device, vgpu_stream *stream, const copy_work *planned) {
     copy_work *copy = vgpu_clone(planned, sizeof *planned);
-    copy->work.kind = &COPY;
+    copy->work.kind = planned->work.kind ?: &COPY;
     vgpu_enqueue(device, stream, &copy->work, NULL);
     vgpu_claim_box(device, &copy->work, region_of_end(device, &copy->to), copy->to.box, copy->size,
                    true);
@@ -237,6 +252,59 @@ static cudaError_t copy_from_pageable(vgpu_device *device, vgpu_stream *stream, 
     return cudaSuccess;
 }
 
+static vgpu_turn run_due_copy(vgpu_device *device, vgpu_work *work) {
+    copy_work *copy = (copy_work *)work;
+    if (!copy->is_taken) {
+        device->due_copy.work = device->due_copy.work ?: copy;
+        return WORK_BLOCKED;
+    }
+    if (!still_exists(device, &copy->to, copy->size, "destination") ||
+        !still_exists(device, &copy->from, copy->size, "source"))
+        return WORK_FINISHED;
+    if (copy->to.type == PAGEABLE && copy->from.type == PAGEABLE) {
+        device->reply.values[0] = ROLE_COPY_ON_HOST;
+        return WORK_FINISHED;
+    }
+    begin_staging(device, copy->from.type == PAGEABLE ? ROLE_SEND : ROLE_RECEIVE, copy);
+    return run_copy(device, work);
+}
+
+static void forget_due_copy(vgpu_device *device, vgpu_work *work) {
+    if (device->due_copy.work == (copy_work *)work)
+        device->due_copy.work = NULL;
+}
+
+static const vgpu_work_kind DUE_COPY = {.run = run_due_copy, .clean_up = forget_due_copy};
+
+cudaError_t vgpu_do_due_copy(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    (void)command;
+    vgpu_due_copy *due = &device->due_copy;
+    WELL_FORMED(due->work != NULL);
+    due->arguments =
+        (vgpu_copy_arguments){due->work->to.box, due->work->from.box, .size = due->work->size};
+    device->reply_payload = &due->arguments;
+    device->reply_payload_size = sizeof due->arguments;
+    vgpu_drop_staged_copy(device);
+    due->work->is_taken = true;
+    vgpu_finish_work(device, &due->work->work);
+    return cudaSuccess;
+}
+
+// In a graph, no copy or fill waits, and pageable memory is used only when the node's turn comes.
+static cudaError_t copy_in_graph(vgpu_device *device, vgpu_stream *stream, copy_work *copy) {
+    if (device->graphs.only_checks) {
+        device->reply.values[0] = copy->to.type;
+        device->reply.values[1] = copy->from.type;
+        return cudaSuccess;
+    }
+    if (!copy->is_fill && (copy->to.type == PAGEABLE || copy->from.type == PAGEABLE))
+        copy->work.kind = &DUE_COPY;
+    else
+        copy->work.only_for_host = !copy->is_fill && copy->to.type == PINNED;
+    enqueue_copy(device, stream, copy);
+    return cudaSuccess;
+}
+
 static cudaError_t check_copy(vgpu_device *device, copy_work *copy, uint32_t direction) {
     static const vgpu_failure no_such_direction = {
         cudaErrorInvalidMemcpyDirection, SEVERITY_ERROR,
@@ -258,11 +326,14 @@ cudaError_t vgpu_do_copy(vgpu_device *device, const vgpu_command *command, NO_PA
     const vgpu_copy_arguments *asked = &command->copy;
     copy_work copy = {.to.box = asked->to, .from.box = asked->from, .size = asked->size};
     vgpu_stream *stream;
-    vgpu_drop_staged_copy(device);
+    if (!device->queue.node_stream)
+        vgpu_drop_staged_copy(device);
     TRY(vgpu_prepare_to_enqueue(device, command, &stream));
     if (is_empty(copy.size))
         return cudaSuccess;
     TRY(check_copy(device, &copy, asked->direction));
+    if (device->queue.node_stream)
+        return copy_in_graph(device, stream, &copy);
 
     const bool host_to_host = is_on_host(&copy.to) && is_on_host(&copy.from);
     if (copy.to.type == PAGEABLE && copy.from.type == PAGEABLE) {
@@ -323,14 +394,21 @@ cudaError_t vgpu_do_staged_bytes(vgpu_device *device, const vgpu_command *comman
 
 cudaError_t vgpu_do_fill(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
     const vgpu_copy_arguments *asked = &command->copy;
-    copy_work fill = {
-        .to.box = asked->to, .size = asked->size, .is_fill = true, .byte = (uint8_t)asked->byte};
+    copy_work fill = {.to.box = asked->to,
+                      .size = asked->size,
+                      .is_fill = true,
+                      .value = asked->byte,
+                      .element_size = asked->element_size};
+    WELL_FORMED(fill.element_size <= 1 || ((fill.element_size == 2 || fill.element_size == 4) &&
+                                           fill.size.width % fill.element_size == 0));
     vgpu_stream *stream;
     TRY(vgpu_prepare_to_enqueue(device, command, &stream));
     if (is_empty(fill.size))
         return cudaSuccess;
     TRY(check_pitch(device, fill.to.box, fill.size, cudaErrorInvalidValue));
     TRY(check_end(device, &fill.to, fill.size, true, "memory to fill"));
+    if (device->queue.node_stream)
+        return copy_in_graph(device, stream, &fill);
     // Programs count on reading host memory as soon as cudaMemset has returned.
     if (fill.to.type != ON_DEVICE && !asked->asynchronous)
         return copy_and_wait(device, stream, &fill);

@@ -14,6 +14,12 @@ typedef struct {
     struct vgpu_copy_work *waiting;
 } vgpu_staged_copy;
 
+// A graph's copy to or from pageable memory waits at its place until the client comes for it.
+typedef struct {
+    struct vgpu_copy_work *work;   // the first that is waiting, or NULL
+    vgpu_copy_arguments arguments; // a reply's payload
+} vgpu_due_copy;
+
 void vgpu_drop_staged_copy(vgpu_device *device);
 
 #endif

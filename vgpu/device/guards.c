@@ -81,6 +81,7 @@ static vgpu_claim *add_claim(vgpu_device *device, vgpu_work *work, vgpu_claim wa
     vgpu_claim *claim = vgpu_clone(&wanted, sizeof wanted);
     claim->name = work->name;
     claim->place = work->place;
+    claim->graph_launch = work->graph_launch;
     claim->next_of_work = work->claims;
     work->claims = claim;
     LIST_INSERT_HEAD(&claim->host->guards.claims, claim, in_region);

@@ -19,6 +19,7 @@ typedef struct vgpu_claim {
     bool writes, by_kernel;
     const char *name;
     vgpu_place place;
+    uint32_t graph_launch;
     bool finished;
     uint32_t finished_at; // on its stream's timeline
     vgpu_range counted;   // the pages whose counts include it

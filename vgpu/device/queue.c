@@ -10,6 +10,7 @@ enum {
     // Rounds that kernels may spend polling before the host has its turn. This only shares out
     // time: they go on at the next command.
     POLLING_ROUNDS = 256,
+    LOOP_LAPS = 256, // likewise
 };
 
 void vgpu_open_queue(vgpu_queue *queue) {
@@ -18,6 +19,7 @@ void vgpu_open_queue(vgpu_queue *queue) {
 
 void vgpu_close_queue(vgpu_queue *queue) {
     vgpu_map_clear(&queue->thread_streams);
+    vgpu_map_clear(&queue->counted_streams);
 }
 
 void vgpu_make_default_streams(vgpu_device *device) {
@@ -63,6 +65,9 @@ cudaError_t vgpu_find_stream(vgpu_device *device, const vgpu_command *command,
 
 cudaError_t vgpu_prepare_to_enqueue(vgpu_device *device, const vgpu_command *command,
                                     vgpu_stream **stream) {
+    *stream = device->queue.node_stream;
+    if (*stream)
+        return cudaSuccess;
     TRY(vgpu_find_stream(device, command, stream));
     if (device->queue.pending_count < MOST_PENDING)
         return cudaSuccess;
@@ -70,7 +75,7 @@ cudaError_t vgpu_prepare_to_enqueue(vgpu_device *device, const vgpu_command *com
     return device->queue.pending_count < MOST_PENDING ? cudaSuccess : VGPU_PENDING;
 }
 
-static void follow_work(vgpu_work *work, vgpu_work *earlier) {
+void vgpu_follow_work(vgpu_work *work, vgpu_work *earlier) {
     // The array's capacity is its count rounded up to a power of two.
     uint32_t count = earlier->follower_count++;
     if ((count & (count - 1)) == 0)
@@ -82,7 +87,7 @@ static void follow_work(vgpu_work *work, vgpu_work *earlier) {
 
 static void follow_point(vgpu_work *work, const vgpu_point *point) {
     if (point->pending)
-        follow_work(work, point->pending);
+        vgpu_follow_work(work, point->pending);
     else
         vgpu_clock_join(&work->clock, &point->clock);
 }
@@ -98,7 +103,7 @@ static void follow_blocking_streams(vgpu_queue *queue, vgpu_work *work) {
         const vgpu_stream *other = earlier->stream;
         if (other->ordinal == own->ordinal && vgpu_is_blocking(other) &&
             earlier == other->end.pending)
-            follow_work(work, earlier);
+            vgpu_follow_work(work, earlier);
     }
 }
 
@@ -106,7 +111,7 @@ static void serialise_gpus(vgpu_queue *queue, vgpu_work *work) {
     vgpu_work *earlier;
     TAILQ_FOREACH_REVERSE (earlier, &queue->pending, vgpu_work_list, link) {
         if (vgpu_gpus_of_work(earlier) & work->serialises)
-            follow_work(work, earlier);
+            vgpu_follow_work(work, earlier);
         // All that came earlier is behind that one.
         if ((earlier->serialises & work->serialises) == work->serialises)
             break;
@@ -137,6 +142,7 @@ void vgpu_enqueue(vgpu_device *device, vgpu_stream *stream, vgpu_work *work,
     work->issued_at = vgpu_seconds(CLOCK_MONOTONIC);
     work->stream = stream;
     work->clock = queue->host;
+    work->graph_launch = queue->graph_launch;
     follow_point(work, &stream->end);
     const vgpu_gpu_queue *gpu = &queue->gpus[stream->ordinal];
     if (vgpu_is_default_stream(stream))
@@ -145,7 +151,7 @@ void vgpu_enqueue(vgpu_device *device, vgpu_stream *stream, vgpu_work *work,
         follow_point(work, &gpu->default_stream.end);
     if (work->serialises)
         serialise_gpus(queue, work);
-    else if (device->gpu_count > 1)
+    else if (device->gpu_count > 1 && !queue->node_stream)
         follow_point(work, &gpu->serialised);
     if (also_after)
         follow_point(work, also_after);
@@ -210,6 +216,11 @@ static vgpu_turn give_turn(vgpu_device *device, vgpu_work *work) {
     return turn;
 }
 
+void vgpu_finish_work(vgpu_device *device, vgpu_work *work) {
+    give_turn(device, work);
+    vgpu_retire_work(device, work);
+}
+
 // Copies to the host are left while nothing follows them. If a wait comes next, they then go
 // straight to their place, without being held back first (device/arrivals.h).
 static bool has_reached(const vgpu_device *device, vgpu_run_goal goal) {
@@ -240,6 +251,9 @@ static vgpu_turn run_round(vgpu_device *device, vgpu_run_goal goal) {
 }
 
 void vgpu_run_work(vgpu_device *device, vgpu_run_goal goal) {
+    if (device->queue.node_stream)
+        return;
+    device->queue.laps_left = LOOP_LAPS;
     for (int rounds = 0; rounds < POLLING_ROUNDS && !device->stopped; rounds++) {
         if (has_reached(device, goal))
             return;
@@ -251,15 +265,24 @@ void vgpu_run_work(vgpu_device *device, vgpu_run_goal goal) {
     }
 }
 
+bool vgpu_may_loop_again(vgpu_queue *queue) {
+    if (queue->laps_left == 0)
+        return false;
+    queue->laps_left--;
+    return true;
+}
+
 vgpu_operation_handle vgpu_begin_work(vgpu_device *device, vgpu_work *work) {
     vgpu_lineage_begin(device, work);
     return vgpu_begin_operation(device->checks, work->name, work->place, work->stream->number,
                                 &work->clock);
 }
 
-void vgpu_count_stream(vgpu_device *device, vgpu_stream *stream) {
-    device->facts.streams += !stream->counted;
-    stream->counted = true;
+void vgpu_count_stream(vgpu_device *device, const vgpu_stream *stream) {
+    if (vgpu_map_get(&device->queue.counted_streams, stream->number))
+        return;
+    vgpu_map_put(&device->queue.counted_streams, stream->number, NEW(bool, true));
+    device->facts.streams++;
 }
 
 static vgpu_attention attention_needed(const vgpu_device *device) {
@@ -271,14 +294,16 @@ static vgpu_attention attention_needed(const vgpu_device *device) {
     if (has_reached(device, RUN_IF_VISIBLE))
         return ATTENTION_NONE;
     // The ends of registered memory have no guard to notice a change.
-    bool guarded = queue->standstill == WORK_STUCK && device->host_memory.registered_count == 0;
+    bool guarded = queue->standstill == WORK_STUCK && device->host_memory.registered_count == 0 &&
+                   !device->due_copy.work;
     return guarded ? ATTENTION_RARELY : ATTENTION_SOON;
 }
 
 void vgpu_describe_queue(const vgpu_device *device, vgpu_reply *reply) {
     const vgpu_queue *queue = &device->queue;
     reply->attention = attention_needed(device);
-    reply->stuck = queue->standstill == WORK_STUCK && !queue->host_function;
+    reply->copy_is_due = device->due_copy.work != NULL;
+    reply->stuck = queue->standstill == WORK_STUCK && !queue->host_function && !reply->copy_is_due;
     reply->may_post = device->host_memory.live_count == 0 && !device->stopped &&
                       queue->pending_count + 2 * VGPU_MOST_POSTED < MOST_PENDING;
 }

@@ -30,7 +30,6 @@ typedef struct {
     uint32_t ordinal; // of its GPU
     unsigned flags;
     int priority;
-    bool counted;   // among those that ran a kernel or a copy
     bool destroyed; // it is freed when its work is done
     vgpu_point end;
 } vgpu_stream;
@@ -70,7 +69,9 @@ struct vgpu_work {
     uint32_t follower_count;
     bool awaited; // by the wait in progress
     struct vgpu_claim *claims;
-    uint32_t lineage_number; // 0 if it has none (device/lineage/lineage.h)
+    uint32_t lineage_number;    // 0 if it has none (device/lineage/lineage.h)
+    uint32_t lineage_condition; // that of the conditional node whose body it is in
+    uint32_t graph_launch;      // which one it is a node of, from 1; 0 for other work
 };
 
 // The order that holds among one GPU's streams.
@@ -90,6 +91,12 @@ typedef struct {
     vgpu_gpu_queue gpus[VGPU_MOST_GPUS];
     vgpu_map thread_streams;
     uint32_t streams_made;
+    vgpu_map counted_streams; // the numbers of those that ran a kernel or a copy
+
+    // While a graph's node is being queued, every command means this stream, and no work runs.
+    vgpu_stream *node_stream;
+    uint32_t graph_launch;
+    uint32_t laps_left; // for graphs' loops, until the host has its turn
 
     // One clock serves all host threads, which can hide a race but never invents one.
     vgpu_clock host;
@@ -113,7 +120,7 @@ cudaError_t vgpu_find_stream(vgpu_device *device, const vgpu_command *command,
                              vgpu_stream **stream);
 
 static inline bool vgpu_is_default_stream(const vgpu_stream *stream) {
-    return stream->number == stream->ordinal;
+    return stream->number == stream->ordinal && !(stream->flags & cudaStreamNonBlocking);
 }
 
 // Its own stream's, and those that it serialises.
@@ -135,6 +142,9 @@ cudaError_t vgpu_prepare_to_enqueue(vgpu_device *device, const vgpu_command *com
 void vgpu_enqueue(vgpu_device *device, vgpu_stream *stream, vgpu_work *work,
                   const vgpu_point *also_after);
 
+// Adds one more predecessor, which must come earlier in the queue.
+void vgpu_follow_work(vgpu_work *work, vgpu_work *earlier);
+
 typedef enum {
     RUN_IF_VISIBLE, // if the host could see it, or the lack of it
     RUN_AWAITED,    // until the work that is marked `awaited` has finished
@@ -144,6 +154,12 @@ typedef enum {
 // Returns at the goal, or when all that is left waits for the host or has polled for long.
 void vgpu_run_work(vgpu_device *device, vgpu_run_goal goal);
 
+// False once loops have had their share of that run: one may be waiting for the host.
+bool vgpu_may_loop_again(vgpu_queue *queue);
+
+// Gives work its last turn, and runs nothing else.
+void vgpu_finish_work(vgpu_device *device, vgpu_work *work);
+
 // For work that finishes outside its own turn.
 void vgpu_retire_work(vgpu_device *device, vgpu_work *work);
 void vgpu_abandon_work(vgpu_device *device);
@@ -152,9 +168,9 @@ void vgpu_abandon_work(vgpu_device *device);
 vgpu_operation_handle vgpu_begin_work(vgpu_device *device, vgpu_work *work);
 
 // Counts the stream among those that ran a kernel or a copy.
-void vgpu_count_stream(vgpu_device *device, vgpu_stream *stream);
+void vgpu_count_stream(vgpu_device *device, const vgpu_stream *stream);
 
-// Fills in `attention`, `stuck` and `may_post`.
+// Fills in `attention`, `stuck`, `may_post` and `copy_is_due`.
 void vgpu_describe_queue(const vgpu_device *device, vgpu_reply *reply);
 
 #endif

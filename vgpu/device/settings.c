@@ -66,6 +66,7 @@ cudaError_t vgpu_do_reset(vgpu_device *device, const vgpu_command *command, NO_P
     vgpu_free_everything(device);
     vgpu_close_handles(device, vgpu_only_gpu(vgpu_ordinal(device)));
     vgpu_reset_modules(device);
+    vgpu_reset_pools(device);
     vgpu_reset_peers(device);
     reset_limits(device, vgpu_ordinal(device));
     return cudaSuccess;

@@ -9,11 +9,13 @@
 #include "device/arrivals.h"
 #include "device/copies.h"
 #include "device/device.h"
+#include "device/graphs/graphs.h"
 #include "device/guards.h"
 #include "device/handles.h"
 #include "device/host_memory.h"
 #include "device/kernels.h"
 #include "device/lineage/lineage.h"
+#include "device/pools.h"
 #include "device/queue.h"
 #include "exec/gpu.h"
 #include "protocol/status.h"
@@ -71,7 +73,10 @@ struct vgpu_device {
     vgpu_handles handles;
     vgpu_code code;
     vgpu_queue queue;
+    vgpu_graphs graphs;
+    vgpu_pools pools;
     vgpu_staged_copy staged;
+    vgpu_due_copy due_copy;
     uint64_t limits[VGPU_MOST_GPUS][VGPU_LIMIT_KINDS];
     vgpu_gpu_set peers[VGPU_MOST_GPUS]; // whose memory each has been given access to
     vgpu_lineage *lineage;              // NULL unless the options ask for it

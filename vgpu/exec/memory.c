@@ -51,7 +51,7 @@ static uint64_t find_free_granules(vgpu_address_space *space, uint64_t count) {
         if (space->next_granule == GRANULES)
             space->next_granule = run = 0;
         const vgpu_region *holder = space->granules[space->next_granule++];
-        run = holder && holder->bytes ? 0 : run + 1;
+        run = holder && (holder->bytes || holder->is_reserved) ? 0 : run + 1;
         if (run == count)
             return space->next_granule - count;
     }
@@ -102,6 +102,18 @@ void vgpu_release(vgpu_gpu *gpu, vgpu_region *region, vgpu_place place) {
     gpu->memory.heap_bytes[region->ordinal] -= region->kind == REGION_HEAP ? region->size : 0;
     vgpu_free_bytes(region->bytes, region->size);
     region->bytes = NULL;
+}
+
+bool vgpu_allocate_again(vgpu_gpu *gpu, vgpu_region *region) {
+    region->bytes = vgpu_zeroed_bytes(region->size);
+    if (!region->bytes)
+        return false;
+    if (gpu->global_junk)
+        memset(region->bytes, gpu->global_junk, region->size);
+    region->freed_at = (vgpu_place){0};
+    region->watched = NULL;
+    vgpu_on_region_created(gpu, region);
+    return true;
 }
 
 vgpu_region *vgpu_any_region_near(const vgpu_gpu *gpu, uint64_t address) {

@@ -38,6 +38,7 @@ typedef struct vgpu_region {
     // The GPUs that may reach it, where that is set for its pool or mapping. NULL for memory that
     // follows peer access.
     const vgpu_gpu_set *granted;
+    bool is_reserved; // a graph allocates it at each launch, so its addresses go to no other
 } vgpu_region;
 
 // The device's own regions.
@@ -56,6 +57,9 @@ vgpu_region *vgpu_allocate(vgpu_gpu *gpu, vgpu_region_kind kind, uint64_t size, 
 
 // The region stays known, so that a later use of it can be explained.
 void vgpu_release(vgpu_gpu *gpu, vgpu_region *region, vgpu_place place);
+
+// Gives a released region fresh memory at its old address. False when the host has no more.
+bool vgpu_allocate_again(vgpu_gpu *gpu, vgpu_region *region);
 
 // The region that holds the address or whose surrounding gap does, freed or not; else NULL.
 vgpu_region *vgpu_any_region_near(const vgpu_gpu *gpu, uint64_t address);
@@ -84,9 +88,14 @@ void vgpu_on_region_released(vgpu_gpu *gpu, vgpu_region *region);
 void *vgpu_zeroed_bytes(uint64_t size);
 void vgpu_free_bytes(void *bytes, uint64_t size);
 
-static inline bool vgpu_region_holds(const vgpu_region *region, uint64_t address, uint64_t size) {
+// Freed or not.
+static inline bool vgpu_region_spans(const vgpu_region *region, uint64_t address, uint64_t size) {
     uint64_t offset = address - region->address;
-    return region->bytes && offset <= region->size && size <= region->size - offset;
+    return offset <= region->size && size <= region->size - offset;
+}
+
+static inline bool vgpu_region_holds(const vgpu_region *region, uint64_t address, uint64_t size) {
+    return region->bytes && vgpu_region_spans(region, address, size);
 }
 
 #endif

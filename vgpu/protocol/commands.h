@@ -131,6 +131,27 @@ typedef enum {
 
 typedef enum { HANDLE_STREAM, HANDLE_EVENT, HANDLE_BLAS, HANDLE_KINDS } vgpu_handle_kind;
 
+typedef enum {
+    POOL_GET_DEFAULT,
+    POOL_GET_CURRENT,
+    POOL_GET_OF_GRAPHS,
+    POOL_CREATE, // `value` is its largest size, or 0
+    POOL_DESTROY,
+    POOL_MAKE_CURRENT,
+    POOL_GET_ATTRIBUTE,
+    POOL_SET_ATTRIBUTE,
+    POOL_GET_ACCESS,
+    POOL_SET_ACCESS,
+    POOL_TRIM, // `value` is the bytes to keep
+    POOL_ACTIONS
+} vgpu_pool_action;
+
+typedef struct {
+    uint32_t action, ordinal;
+    uint32_t attribute; // a cudaMemPoolAttr
+    uint64_t handle, value;
+} vgpu_pool_request;
+
 typedef enum { WAIT_DEVICE, WAIT_STREAM, WAIT_EVENT } vgpu_wait_target;
 
 typedef enum {
@@ -180,7 +201,8 @@ typedef struct {
     vgpu_box_size size;
     uint32_t direction; // a cudaMemcpyKind
     uint32_t asynchronous;
-    int32_t byte; // of a fill
+    int32_t byte;          // of a fill
+    uint32_t element_size; // 2 or 4 for a fill with that many of `byte`'s bytes
 } vgpu_copy_arguments;
 
 typedef struct {
@@ -223,7 +245,15 @@ typedef struct {
         struct {
             uint32_t kind, flags, name, in_stream, expectation;
             uint64_t address, size;
+            uint64_t pool;        // to allocate from in a stream, or 0 for the current one
+            uint32_t granted;     // the vgpu_gpu_set that may reach a reserved address
+            uint32_t frees_first; // cudaGraphInstantiateFlagAutoFreeOnLaunch
         } memory;
+        vgpu_pool_request pool;
+        struct {
+            uint64_t handle;
+            uint32_t kind; // a vgpu_conditional_kind
+        } conditional;
         vgpu_copy_arguments copy;
         struct {
             uint32_t buffer, size;

@@ -29,6 +29,8 @@ typedef struct {
     uint8_t stuck;      // with VGPU_PENDING: nothing on the device can end the wait
     uint8_t guarding;   // some pages may be protected
     uint8_t may_post;   // a launch like one that was accepted needs no reply before the next call
+    // A graph has got to a copy of pageable memory. A host that waits sends COMMAND_DUE_COPY.
+    uint8_t copy_is_due;
     uint64_t values[4];
 } vgpu_reply;
 
