@@ -10,8 +10,8 @@ configure_file(present/style_sheet.h.in present/style_sheet.h @ONLY)
 # Everything but main() is a library, so that unit tests can link it.
 file(GLOB sources CONFIGURE_DEPENDS
   assignment/*.c commands/*.c compile/*.c judge/*.c present/*.c record/*.c support/*.c verify/*.c)
-# Programs are compiled for the cards that the virtual GPU can pose as.
-add_library(wb_grader STATIC ${sources} ../vgpu/protocol/profiles.c)
+# Programs are compiled for the cards that the virtual GPU can pose as. wb counts cores as it does.
+add_library(wb_grader STATIC ${sources} ../vgpu/protocol/profiles.c ../vgpu/base/cores.c)
 set_target_properties(wb_grader PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(wb_grader PUBLIC . ../vgpu PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(wb_grader

@@ -2,6 +2,7 @@
 #include "commands/commands.h"
 #include "commands/options.h"
 #include "exec/variables.h"
+#include "sandbox/sandbox.h"
 #include "support/spelling.h"
 
 #include <stdio.h>
@@ -77,6 +78,7 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
     setlinebuf(stdout);             // so that a log file or a pipe shows each verdict as it comes
     unsetenv(EXEC_FOLDER_VARIABLE); // within `wb exec`, wb's own builds need no adapting
+    sandbox_run_count_file();       // before any worker is forked, so that all share it
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fputs("wb: cannot write to standard output\n", stderr);

@@ -20,11 +20,11 @@ target_link_libraries(vgpu_common PUBLIC vgpu_headers)
 # The interpreter, the checkers and the device, for the device process and for tests.
 set(hot_sources exec/interpreter.c exec/pattern.c exec/ops/common.c check/access.c)
 list(TRANSFORM hot_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS ptx/*.c exec/*.c check/*.c device/*.c)
+file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS ptx/*.c exec/*.c check/*.c batch/*.c device/*.c)
 file(GLOB server_sources CONFIGURE_DEPENDS device/server/*.c)
 list(REMOVE_ITEM device_sources ${hot_sources} ${server_sources})
 add_library(vgpu_device STATIC ${device_sources})
-target_link_libraries(vgpu_device PUBLIC vgpu_common PkgConfig::CJSON stdc++ m ${CMAKE_DL_LIBS})
+target_link_libraries(vgpu_device PUBLIC vgpu_common PkgConfig::CJSON Threads::Threads stdc++ m ${CMAKE_DL_LIBS})
 set_target_properties(vgpu_common vgpu_device PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -148,6 +148,8 @@ static bool grade_pending(Class *class, Failure *failure) {
     if (!pending && !class->options.bench)
         return true;
     const char *secrets[] = {class->options.submissions, class->store.folder, NULL};
+    if (class->options.jobs_word)
+        machine_limit_cores(&class->examiner.machine, class->options.jobs);
     return examiner_get_ready(&class->examiner, secrets, failure) &&
            marking_run(&class->marking, class->options.jobs, failure);
 }

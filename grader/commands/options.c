@@ -1,12 +1,12 @@
 #include "commands/options.h"
 
 #include "assignment/datasets.h"
+#include "base/cores.h"
 #include "protocol/gpus.h"
 #include "support/files.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -172,9 +172,8 @@ uint64_t option_seed(const char *value) {
 }
 
 int option_jobs(const char *value) {
-    cpu_set_t cores;
     if (!value)
-        return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+        return (int)vgpu_usable_cores();
     uint64_t jobs;
     if (!parse_whole_number(value, &jobs) || jobs < 1 || jobs > 4096)
         option_refuse("--jobs", "a number from 1 to 4096", value);

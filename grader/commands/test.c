@@ -177,6 +177,8 @@ static int test(Session *session) {
     const Request *request = session->request;
     int jobs = option_jobs(request->jobs);
     session->operands.submission.jobs = jobs;
+    if (request->jobs)
+        machine_limit_cores(&session->machine, jobs);
     if (!request->json && !request->stream)
         terminal_heading(stdout, session->operands.assignment.name,
                          operands_title(&session->operands), session->machine.device_name);

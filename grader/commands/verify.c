@@ -193,5 +193,7 @@ int command_verify(int argc, char **argv) {
                                         assignment.flags.architecture, assignment.gpus},
                           &machine, &failure))
         return report_failure(&failure);
+    if (request.jobs)
+        machine_limit_cores(&machine, option_jobs(request.jobs));
     return verify(&request, &assignment, &machine);
 }

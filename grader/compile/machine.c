@@ -1,5 +1,6 @@
 #include "compile/machine.h"
 
+#include "base/cores.h"
 #include "sandbox/sandbox.h"
 #include "support/files.h"
 #include "support/layout.h"
@@ -143,13 +144,18 @@ bool machine_use_gpu(Machine *machine, Failure *failure) {
 }
 
 bool machine_find(DeviceChoice choice, Machine *machine, Failure *failure) {
-    *machine = (Machine){.device_name = VIRTUAL_GPU_NAME};
+    *machine = (Machine){.device_name = VIRTUAL_GPU_NAME, .cores = (int)vgpu_wanted_threads()};
     OWNED char *tree = layout_path("");
     snprintf(machine->tree, sizeof machine->tree, "%s", tree);
     if (!find_host_compiler(machine, failure) || !find_nvcc(machine, failure))
         return false;
     return choice == DEVICE_CPU || machine_use_gpu(machine, failure) || choice == DEVICE_AUTO ||
            fail_within(failure, "no GPU can be used (--device cpu takes the virtual one)");
+}
+
+void machine_limit_cores(Machine *machine, int jobs) {
+    if (jobs < machine->cores)
+        machine->cores = jobs;
 }
 
 bool machine_find_for(DeviceNeeds needs, Machine *machine, Failure *failure) {

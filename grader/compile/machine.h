@@ -24,6 +24,7 @@ typedef struct {
     bool host_pass_first; // nvcc parses the source for the host before the device, as 12.0 did not
     bool on_gpu;          // answers come from a real GPU
     char device_name[256];
+    int cores;        // that the virtual GPUs which run at once share
     int gpu_count;    // 0 unless on_gpu
     int architecture; // of the first GPU: 90 for compute capability 9.0
     bool native;      // nvcc has code for that architecture
@@ -43,6 +44,9 @@ typedef struct {
 // Like machine_find, but DEVICE_AUTO passes over a real GPU that is older than all that the flags
 // name. Several GPUs are always virtual ones.
 bool machine_find_for(DeviceNeeds needs, Machine *machine, Failure *failure);
+
+// With `--jobs N`, the virtual GPUs too keep to that many cores.
+void machine_limit_cores(Machine *machine, int jobs);
 
 // Switches the machine to its real GPU, or says why that cannot be used.
 bool machine_use_gpu(Machine *machine, Failure *failure);

@@ -4,6 +4,7 @@
 #include "support/clock.h"
 #include "support/files.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -11,6 +12,7 @@
 #define JOURNAL "wb-journal"
 
 enum { KEPT_OUTPUT = 4096 }; // from each end of each stream
+static const size_t THREAD_BYTES = 8 << 20;
 
 // The program gets copies, so that it can neither change a dataset nor look beside its inputs.
 static bool add_arguments(const Assignment *assignment, const Dataset *dataset, const char *folder,
@@ -49,14 +51,16 @@ static void add_environment(const TestPlan *plan, const char *folder, Strings *e
     strings_add_all(environment, plan->environment);
 }
 
-// The virtual GPU keeps several bytes of its own for each byte of the program's.
-static SandboxLimits limits_for(const TestPlan *plan, const Launch *launch) {
+// The virtual GPU keeps several bytes of its own for each byte of the program's. What its further
+// threads take is not the program's to pay for.
+static SandboxLimits limits_for(const TestPlan *plan, const Launch *launch, int threads) {
     return (SandboxLimits){
         .seconds = launch->time_limit,
-        .memory_bytes = plan->assignment->memory_limit + 64 * launch->values,
+        .memory_bytes =
+            plan->assignment->memory_limit + 64 * launch->values + (threads - 1) * THREAD_BYTES,
         .output_bytes = 16 << 20,
         .file_bytes = (256 << 20) + 16 * launch->values,
-        .tasks = 256,
+        .tasks = 256 + threads - 1,
     };
 }
 
@@ -99,7 +103,10 @@ static void collect(const TestPlan *plan, const SandboxJob *job, const SandboxRe
     execution->machine_failed = ending.machine_failed;
 }
 
-Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *launch) {
+// Sets `*doubtful` if it met a limit that it might have kept with one thread. Cores that share a
+// cache or a processor each work more slowly, so the same work counts as more CPU time.
+static Execution execute_once(const TestPlan *plan, const Dataset *dataset, const Launch *launch,
+                              int threads, bool *doubtful) {
     Failure failure;
     char *folder = folder_make_temporary(&failure);
     Execution execution = {.folder = folder, .output = ""};
@@ -119,6 +126,7 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
         const Architecture named = plan->assignment->flags.architecture;
         virtual_gpu_prepare(plan->machine, machine_profile(plan->machine, named),
                             plan->assignment->gpus, &companion, &environment);
+        strings_add(&companion, "--threads=%d", threads);
         strings_add_all(&companion, launch->device_options);
     }
     machine_readable(plan->machine, &readable);
@@ -126,7 +134,7 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
         .argv = (const char *const *)argv.items,
         .environment = (const char *const *)environment.items,
         .folder = folder,
-        .limits = limits_for(plan, launch),
+        .limits = limits_for(plan, launch, threads),
         .mode = plan->mode,
         .readable = (const char *const *)readable.items,
         .gpu = launch->on_gpu,
@@ -135,10 +143,24 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
     const double started = monotonic_seconds();
     SandboxResult run =
         launch->on_gpu && plan->run_on_gpu ? plan->run_on_gpu(&job) : sandbox_run(&job);
-    execution.seconds = monotonic_seconds() - started;
+    const double elapsed = monotonic_seconds() - started;
+    execution.seconds = fmax(elapsed, run.cpu_seconds);
+    *doubtful =
+        threads > 1 && (run.end == SANDBOX_MEMORY_LIMIT ||
+                        (run.end == SANDBOX_TIME_LIMIT && run.cpu_seconds > 1.05 * elapsed));
     collect(plan, &job, &run, launch, &execution);
     sandbox_result_free(&run);
     return execution;
+}
+
+Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *launch) {
+    bool doubtful = false;
+    const int threads = launch->on_gpu ? 1 : plan->machine->cores;
+    Execution execution = execute_once(plan, dataset, launch, threads, &doubtful);
+    if (!doubtful)
+        return execution;
+    execution_free(&execution);
+    return execute_once(plan, dataset, launch, 1, &doubtful);
 }
 
 void execution_free(Execution *execution) {

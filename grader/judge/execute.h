@@ -20,7 +20,7 @@ typedef struct {
     bool machine_failed; // as in a Record
     char *folder; // where it ran, the only place that it could write; kept until execution_free
     int exit_code;
-    double seconds; // by the clock, so with any time asleep
+    double seconds; // by the clock, so with any time asleep; or of CPU, if that is more
     SandboxHindrance hindrance;
     const char *hindrance_cause; // a sentence, if it was hindered
     const char *answer;          // the path of what it gave wbSolution, or NULL

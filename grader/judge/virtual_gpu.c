@@ -7,6 +7,7 @@ void virtual_gpu_prepare(const Machine *machine, const vgpu_profile *profile, in
     strings_add(companion, "%s/" DEVICE_PROGRAM, machine->tree);
     strings_add(companion, "--capability=%d", vgpu_capability(profile));
     strings_add(companion, "--gpus=%d", gpus);
+    strings_add(companion, "--threads=%d", machine->cores);
     strings_add_all(environment, (const char *[]){"WB_VGPU_DEVICE=1", "WB_VGPU_QUIET=1", NULL});
 }
 

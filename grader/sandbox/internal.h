@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-enum { SANDBOX_CHILD_FILES = SANDBOX_SHARED_MEMORY_FD + 1, SANDBOX_COMPANION_OUTPUT = 64 << 20 };
+enum { SANDBOX_CHILD_FILES = SANDBOX_RUN_COUNT_FD + 1, SANDBOX_COMPANION_OUTPUT = 64 << 20 };
 
 // The program or its companion.
 typedef struct {
@@ -32,6 +32,10 @@ bool sandbox_fail(SandboxRun *run, const char *action, const char *subject);
 void sandbox_supervise(SandboxRun *run, pid_t caller);
 // Becomes the child. Returns only on failure.
 void sandbox_start(SandboxRun *run, SandboxChild child, pid_t supervisor);
+
+// run_count.c
+
+void sandbox_count_run(int change); // 1 or -1
 
 // environment.c
 

@@ -107,14 +107,17 @@ SandboxResult sandbox_run(const SandboxJob *job) {
     SandboxRun own = {.job = job,
                       .program = new_child(job->argv, false),
                       .companion = new_child(job->companion, true)};
+    own.companion.files[SANDBOX_RUN_COUNT_FD] = sandbox_run_count_file();
     SandboxRun *shared =
         mmap(NULL, sizeof own, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED) {
         sandbox_fail(&own, "allocate", "memory");
     } else {
         *shared = own;
+        sandbox_count_run(1);
         if (open_all_streams(shared))
             run_supervisor(shared);
+        sandbox_count_run(-1);
         own = *shared;
         munmap(shared, sizeof own);
     }

@@ -49,6 +49,8 @@ enum {
     // In the companion: an empty memfd that can be sealed, for memory that it shares with the
     // program. What is allocated in it counts once towards the memory limit.
     SANDBOX_SHARED_MEMORY_FD = 4,
+    // In the companion: the file of sandbox_run_count_file.
+    SANDBOX_RUN_COUNT_FD = 5,
 };
 
 typedef enum {
@@ -96,6 +98,10 @@ typedef struct {
 // SA_RESTART that interrupts it stops the job, which then ends as SANDBOX_FAILED.
 SandboxResult sandbox_run(const SandboxJob *job);
 void sandbox_result_free(SandboxResult *result);
+
+// A memfd with one unsigned int: how many jobs are running, so that each can take its share of the
+// cores. Processes that are forked after the first call share the count. -1 if there is none.
+int sandbox_run_count_file(void);
 
 // NULL if this machine and user can give `mode`; otherwise the reason.
 const char *sandbox_unavailable(SandboxMode mode);

@@ -32,8 +32,8 @@ typedef struct {
     bool cancelled;
 } Watch;
 
-static bool is_stream(const SandboxRun *run, int file) {
-    for (int i = 0; i <= STDERR_FILENO; i++)
+static bool is_for_child(const SandboxRun *run, int file) {
+    for (int i = 0; i < SANDBOX_CHILD_FILES; i++)
         if (file == run->program.files[i] || file == run->companion.files[i])
             return true;
     return false;
@@ -46,7 +46,7 @@ static bool close_other_files(SandboxRun *run) {
         return sandbox_fail(run, "read", "/proc/self/fd");
     for (struct dirent *entry; (entry = readdir(files));) {
         int file = (int)strtol(entry->d_name, NULL, 10);
-        if (file > STDERR_FILENO && file != dirfd(files) && !is_stream(run, file))
+        if (file > STDERR_FILENO && file != dirfd(files) && !is_for_child(run, file))
             close(file);
     }
     closedir(files);

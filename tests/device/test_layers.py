@@ -13,7 +13,8 @@ MAY_INCLUDE = {
     "ptx": {"base", "ptx"},
     "exec": {"base", "protocol", "ptx", "exec"},
     "check": {"base", "protocol", "ptx", "exec", "check"},
-    "device": {"base", "protocol", "ptx", "exec", "check", "device"},
+    "batch": {"base", "protocol", "ptx", "exec", "check", "batch"},
+    "device": {"base", "protocol", "ptx", "exec", "check", "batch", "device"},
     "client": {"base", "protocol", "client"},
 }
 

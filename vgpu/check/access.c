@@ -1,6 +1,7 @@
 // Shows each memory access to the checkers that care. Compiled for each vector instruction set.
 #include "check/async/copies.h"
 #include "check/flags.h"
+#include "check/footprints/log.h"
 #include "check/proof_trail.h"
 #include "check/race_filter.h"
 #include "check/traffic.h"
@@ -19,19 +20,34 @@ HOT void check_shared_races(const vgpu_access *access, vgpu_access_kind kind) {
         vgpu_extend_proof(access);
 }
 
+HOT void check_global_races(const vgpu_access *access, vgpu_access_kind kind, bool asks_spans) {
+    vgpu_shadow *shadow = access->region->shadow;
+    if (RARELY(shadow->visits))
+        vgpu_replay_for_access(access);
+    // A wild index can reach an allocation that the launch was taken only to read.
+    if (kind != ACCESS_LOAD && RARELY(is_read_only(access)))
+        shadow->writable_at = checks_of(access->warp)->history.now;
+    check_races(access, kind, false, asks_spans);
+}
+
+void WIDE(vgpu_check_global_races)(const vgpu_access *access) {
+    check_races(access, access->site->kind, false, order_of(access->warp)->asks_spans);
+}
+
 HOT void observe(const vgpu_access *access, vgpu_access_kind kind, bool shared, bool asks_spans) {
     const vgpu_site *site = access->site;
     if (RARELY(!site_checks_of(access)->who))
         vgpu_number_line(access);
-    const bool needs_pieces = kind != ACCESS_ATOMIC || access->region->shadow->unwritten_bytes;
+    const bool may_race =
+        kind != ACCESS_LOAD || (!RARELY(site->is_hoisted) && (shared || !needs_no_record(access)));
+    const bool needs_pieces =
+        (may_race && kind != ACCESS_ATOMIC) || access->region->shadow->unwritten_bytes;
     if (needs_pieces && RARELY(!access->pattern->piece_count))
         WIDE(vgpu_cut_pattern)(access->pattern);
-    if (kind != ACCESS_LOAD || !RARELY(site->is_hoisted)) {
-        if (shared)
-            check_shared_races(access, kind);
-        else
-            check_races(access, kind, false, asks_spans);
-    }
+    if (may_race && shared)
+        check_shared_races(access, kind);
+    else if (may_race)
+        check_global_races(access, kind, asks_spans);
     if (kind == ACCESS_LOAD && RARELY(site->is_echo))
         return;
     check_unwritten(access);
@@ -52,6 +68,16 @@ OBSERVER(observe_global_load, ACCESS_LOAD, false, false)
 OBSERVER(observe_global_store, ACCESS_STORE, false, false)
 OBSERVER(observe_global_atomic, ACCESS_ATOMIC, false, false)
 OBSERVER(observe_global_by_spans, access->site->kind, false, true)
+
+HOT void observe_in_batch(const vgpu_access *access) {
+    if (RARELY(!site_checks_of(access)->who)) {
+        const vgpu_access copy = *access;
+        vgpu_number_line(&copy);
+    }
+    log_access(access);
+    if (access->known.loads_word || !RARELY(access->site->is_echo))
+        count_traffic(access, TRAFFIC_GLOBAL);
+}
 
 HOT void observe_any(const vgpu_access *access) {
     static void (*const OBSERVERS[][2])(const vgpu_access *) = {
@@ -107,6 +133,11 @@ HOT void vgpu_on_access(const vgpu_access *access) {
             observe_unwritten(&copy);
         }
         count_traffic(access, TRAFFIC_SHARED);
+        return;
+    }
+    if (!access->known.is_shared && access->warp->held && access->region->shadow &&
+        access->region->kind != REGION_SHARED) {
+        observe_in_batch(access);
         return;
     }
     // A copy, so that the caller's can stay in registers.

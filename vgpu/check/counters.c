@@ -88,23 +88,24 @@ void vgpu_count_launch(const vgpu_launch *launch) {
     t->threads += launch->grid_blocks * launch->block_threads;
 }
 
+void vgpu_move_traffic(vgpu_traffic to[TRAFFIC_KINDS], vgpu_traffic from[TRAFFIC_KINDS]) {
+    for (int kind = 0; kind < TRAFFIC_KINDS; kind++) {
+        to[kind].requests += from[kind].requests;
+        to[kind].threads += from[kind].threads;
+        to[kind].cost += from[kind].cost;
+        to[kind].ideal += from[kind].ideal;
+        from[kind] = (vgpu_traffic){0};
+    }
+}
+
 void vgpu_collect_tallies(const vgpu_launch *launch) {
     kernel_counts *t = launch->checks->counts;
     for (uint32_t i = 0; i < t->kernel->length; i++) {
         t->tallies[i].runs += launch->tallies[i].runs;
         t->tallies[i].splits += launch->tallies[i].splits;
     }
-    for (uint32_t i = 0; i < t->kernel->site_count; i++) {
-        for (int kind = 0; kind < TRAFFIC_KINDS; kind++) {
-            vgpu_traffic *from = &launch->checks->sites[i].traffic[kind],
-                         *to = &t->traffic[i][kind];
-            to->requests += from->requests;
-            to->threads += from->threads;
-            to->cost += from->cost;
-            to->ideal += from->ideal;
-            *from = (vgpu_traffic){0};
-        }
-    }
+    for (uint32_t i = 0; i < t->kernel->site_count; i++)
+        vgpu_move_traffic(t->traffic[i], launch->checks->sites[i].traffic);
 }
 
 void vgpu_count_library_call(vgpu_checks *checks, uint64_t loaded_bytes, uint64_t stored_bytes,

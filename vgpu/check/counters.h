@@ -41,6 +41,9 @@ void vgpu_count_launch(const vgpu_launch *launch);
 // Adds what this launch alone has done. Call it before the launch ends.
 void vgpu_counts_of_launch(const vgpu_launch *launch, uint64_t counts[COUNT_KINDS]);
 
+// Adds one site's to another's, and clears it.
+void vgpu_move_traffic(vgpu_traffic to[TRAFFIC_KINDS], vgpu_traffic from[TRAFFIC_KINDS]);
+
 // At its end: adds the launch's tallies to its kernel's.
 void vgpu_collect_tallies(const vgpu_launch *launch);
 

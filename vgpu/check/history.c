@@ -47,6 +47,15 @@ void vgpu_create_history(vgpu_history *history) {
     history->block_turns = new_ring(sizeof(vgpu_block_turn), MOST_TURNS);
 }
 
+// Its clock starts afresh, since a worker compares times only within a block.
+void vgpu_create_workers_history(vgpu_history *history, const vgpu_history *launchs_history) {
+    history->operations = new_ring(sizeof(vgpu_operation_record), 1);
+    history->block_turns = new_ring(sizeof(vgpu_block_turn), 1);
+    history->now = history->settled = history->launched = 1;
+    history->unrecorded_before = launchs_history->unrecorded_before;
+    history->borrowed = &launchs_history->current->record;
+}
+
 void vgpu_destroy_history(vgpu_history *history) {
     while (history->open) {
         open_operation *next = history->open->next;
@@ -91,6 +100,29 @@ void vgpu_resume_operation(vgpu_checks *checks, vgpu_operation_handle operation)
             history->settled = waited->seen[i] + 1;
 }
 
+void vgpu_seal_operation(vgpu_checks *checks) {
+    vgpu_history *history = &checks->history;
+    history->is_sealed = history->settled == history->launched && !history->open->next;
+    if (history->is_sealed)
+        history->horizon = history->launched;
+}
+
+void vgpu_note_common_wait(vgpu_checks *checks, const vgpu_clock *waited) {
+    vgpu_history *history = &checks->history;
+    for (int i = 0; i < VGPU_TIMELINES; i++)
+        if (history->latest.seen[i] > waited->seen[i])
+            return;
+    if (!history->open)
+        history->horizon = history->now + 1;
+}
+
+bool vgpu_rewind_history(vgpu_history *history, uint32_t launched, uint32_t settled) {
+    history->borrowed = record_at(&history->operations, launched);
+    history->launched = launched;
+    history->settled = settled;
+    return history->borrowed;
+}
+
 static void end_block_turn(vgpu_history *history) {
     if (!history->block_turns.count)
         return;
@@ -103,6 +135,8 @@ void vgpu_pause_operation(vgpu_checks *checks) {
     vgpu_history *history = &checks->history;
     history->latest.seen[history->current->record.stream % VGPU_TIMELINES] = history->now;
     history->current = NULL;
+    history->is_sealed = false;
+    history->unrecorded_before = 0;
     end_block_turn(history);
 }
 
@@ -119,7 +153,7 @@ void vgpu_end_operation(vgpu_checks *checks) {
 }
 
 const vgpu_operation_record *vgpu_current_operation(const vgpu_checks *checks) {
-    return &checks->history.current->record;
+    return checks->history.borrowed ?: &checks->history.current->record;
 }
 
 void vgpu_record_launch(vgpu_history *history, const vgpu_launch *launch) {

@@ -34,13 +34,19 @@ typedef struct {
     uint32_t settled;    // the current operation has waited for everything before this time
     uint32_t launched;   // when the current operation's turn started
     uint32_t block_turn; // when the running block last started or resumed
+    uint32_t horizon;    // every operation from now on will have waited for everything before this
+    bool is_sealed;      // the current operation is, and has not been set aside (operations.h)
+    // While it runs, loads from regions whose `writable_at` is before this need no record.
+    uint32_t unrecorded_before;
     struct vgpu_open_operation *current, *open;
-    vgpu_clock latest; // the end of each timeline's latest turn
-    vgpu_clock ended;  // the end of each timeline's latest operation
+    const vgpu_operation_record *borrowed; // stands in for the current one's record, or NULL
+    vgpu_clock latest;                     // the end of each timeline's latest turn
+    vgpu_clock ended;                      // the end of each timeline's latest operation
     vgpu_ring operations, block_turns;
 } vgpu_history;
 
 void vgpu_create_history(vgpu_history *history);
+void vgpu_create_workers_history(vgpu_history *history, const vgpu_history *launchs_history);
 void vgpu_destroy_history(vgpu_history *history);
 
 // Time stops after four thousand million ticks, and races are then no longer looked for.
@@ -54,6 +60,10 @@ void vgpu_record_launch(vgpu_history *history, const vgpu_launch *launch);
 
 // `born` is 0 for a block's first turn. Returns what it is from then on.
 uint32_t vgpu_record_block_turn(vgpu_history *history, uint64_t block, uint32_t born);
+
+// Makes the turn that was launched at that time the current one again, for looking at only. The
+// caller restores a copy of the history afterwards. False if the turn has been forgotten.
+bool vgpu_rewind_history(vgpu_history *history, uint32_t launched, uint32_t settled);
 
 const vgpu_operation_record *vgpu_current_operation(const vgpu_checks *checks);
 

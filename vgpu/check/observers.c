@@ -5,10 +5,18 @@
 #include "check/async/copies.h"
 #include "check/barriers.h"
 #include "check/race_filter.h"
+#include "check/read_only.h"
 
 vgpu_checks *vgpu_create_checks(void) {
     vgpu_checks *checks = vgpu_needed(calloc(1, sizeof *checks));
     vgpu_create_history(&checks->history);
+    vgpu_create_findings(&checks->findings);
+    return checks;
+}
+
+vgpu_checks *vgpu_create_workers_checks(const vgpu_checks *launchs_checks) {
+    vgpu_checks *checks = vgpu_needed(calloc(1, sizeof *checks));
+    vgpu_create_workers_history(&checks->history, &launchs_checks->history);
     vgpu_create_findings(&checks->findings);
     return checks;
 }
@@ -23,15 +31,30 @@ void vgpu_destroy_checks(vgpu_checks *checks) {
     free(checks);
 }
 
+static vgpu_launch_checks *new_launch_checks(const vgpu_kernel *kernel) {
+    return vgpu_needed(
+        calloc(1, sizeof(vgpu_launch_checks) + kernel->site_count * sizeof(vgpu_site_checks)));
+}
+
 void vgpu_on_launch_created(vgpu_launch *launch) {
-    launch->checks = vgpu_needed(
-        calloc(1, sizeof *launch->checks + launch->kernel->site_count * sizeof(vgpu_site_checks)));
+    launch->checks = new_launch_checks(launch->kernel);
     launch->checks->order = vgpu_study_ordering(launch->gpu->checks, launch->kernel);
 }
 
 void vgpu_on_launch_started(vgpu_launch *launch) {
     vgpu_record_launch(&launch->gpu->checks->history, launch);
     vgpu_count_launch(launch);
+    vgpu_find_writable_regions(launch);
+}
+
+void vgpu_on_launch_copied(vgpu_launch *copy, const vgpu_launch *launch) {
+    copy->checks = new_launch_checks(copy->kernel);
+    copy->checks->order = launch->checks->order;
+}
+
+void vgpu_on_counts_merged(vgpu_launch *launch, vgpu_launch *copy) {
+    for (uint32_t i = 0; i < launch->kernel->site_count; i++)
+        vgpu_move_traffic(launch->checks->sites[i].traffic, copy->checks->sites[i].traffic);
 }
 
 void vgpu_on_launch_ended(vgpu_launch *launch) {

@@ -25,6 +25,14 @@ vgpu_operation_handle vgpu_begin_operation(vgpu_checks *checks, const char *name
                                            uint32_t stream, vgpu_clock *clock);
 void vgpu_end_operation(vgpu_checks *checks);
 
+// Promises that every other operation, queued or still to come, will wait for the current one,
+// which has just begun. If it has itself waited for all before it, it is then *sealed*: it can race
+// only with itself.
+void vgpu_seal_operation(vgpu_checks *checks);
+
+// Nothing is queued, so every operation still to come will have waited for this much.
+void vgpu_note_common_wait(vgpu_checks *checks, const vgpu_clock *waited);
+
 // Sets the current operation aside while other streams' work runs, and takes one up again.
 void vgpu_pause_operation(vgpu_checks *checks);
 void vgpu_resume_operation(vgpu_checks *checks, vgpu_operation_handle operation);
@@ -51,9 +59,9 @@ typedef struct {
 
 // Finds the first access by a kernel to these bytes that `host` has not waited for, and that
 // conflicts with the host's. A plain one is preferred; of strong ones, it is the latest.
-bool vgpu_find_unawaited_access(const vgpu_checks *checks, const vgpu_region *region,
-                                uint64_t offset, uint64_t size, bool host_writes,
-                                const vgpu_clock *host, vgpu_kernel_access *found);
+bool vgpu_find_unawaited_access(vgpu_checks *checks, const vgpu_region *region, uint64_t offset,
+                                uint64_t size, bool host_writes, const vgpu_clock *host,
+                                vgpu_kernel_access *found);
 
 // The host has polled a strong access of that time. `host` now covers what that launch had waited
 // for, and what it had done up to and including the access.

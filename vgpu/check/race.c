@@ -34,17 +34,21 @@ static vgpu_class class_of(vgpu_checks *checks, const vgpu_site *site, uint32_t 
     return site->ordering.scope == SCOPE_BLOCK ? CLASS_BLOCK_ATOMICS : CLASS_ATOMICS;
 }
 
-void vgpu_number_line(const vgpu_access *access) {
-    vgpu_checks *checks = checks_of(access->warp);
+void vgpu_number_site(const vgpu_launch *launch, const vgpu_instruction *at, vgpu_place place) {
+    vgpu_checks *checks = launch->gpu->checks;
     vgpu_races *races = &checks->races;
-    const uint32_t lane = first_lane(pattern_lanes(access->pattern));
     if (races->line_count < LAST_LINE)
-        *ARENA_PUSH(&races->arena, races->lines, races->line_count) = (vgpu_line){
-            vgpu_place_of(access->warp, lane, access->instruction),
-            access->warp->block->launch->kernel, access->instruction, .site = access->site};
-    vgpu_site_checks *site = site_checks_of(access);
+        *ARENA_PUSH(&races->arena, races->lines, races->line_count) =
+            (vgpu_line){place, launch->kernel, at, .site = at->site};
+    vgpu_site_checks *site = &launch->checks->sites[at->operands[SITE_NUMBER]];
     site->who = races->line_count << WHO_LINE_SHIFT;
-    site->class = class_of(checks, access->site, site->who);
+    site->class = class_of(checks, at->site, site->who);
+}
+
+void vgpu_number_line(const vgpu_access *access) {
+    const uint32_t lane = first_lane(pattern_lanes(access->pattern));
+    vgpu_number_site(access->warp->block->launch, access->instruction,
+                     vgpu_place_of(access->warp, lane, access->instruction));
 }
 
 // One of a pair.

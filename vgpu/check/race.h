@@ -48,6 +48,7 @@ typedef struct {
 
 // Gives the access's site its `who` and its class.
 void vgpu_number_line(const vgpu_access *access);
+void vgpu_number_site(const vgpu_launch *launch, const vgpu_instruction *at, vgpu_place place);
 
 // Both are good until the next line is numbered.
 const vgpu_line *vgpu_line_of(const vgpu_checks *checks, uint32_t who);
@@ -87,6 +88,10 @@ vgpu_phrase vgpu_toucher_phrase(const vgpu_checks *checks, uint32_t time, uint32
 
 // streams.c: checks a kernel's access against the copies that it has not waited for.
 void vgpu_check_against_transfers(const vgpu_access *access);
+
+// Whether the cells hold an access to these bytes that the current operation has not waited for.
+bool vgpu_holds_unawaited_access(const vgpu_checks *checks, const vgpu_cells *cells, uint64_t start,
+                                 uint64_t end);
 
 extern const char VGPU_STREAM_RACE_CAUSE[];
 

@@ -5,6 +5,8 @@
 
 #include "base/numbers.h"
 #include "check/flags.h"
+#include "check/footprints/visits.h"
+#include "exec/addresses.h"
 
 static uint64_t bitmap_bytes(const vgpu_region *region) {
     return (region->size / 64 + 3) * sizeof(uint64_t);
@@ -45,6 +47,8 @@ void vgpu_on_region_created(vgpu_gpu *gpu, vgpu_region *region) {
     region->shadow = vgpu_needed(calloc(1, sizeof *region->shadow));
     // Being no power of two keeps a word's cells from competing for one set of the cache.
     region->shadow->words = vgpu_round_up(region->size / 4, PIECE_WORDS) + PIECE_WORDS;
+    if (region->address < DEVICE_WINDOW)
+        region->shadow->writable_at = UINT32_MAX; // by the host
     if (starts_unwritten(region)) {
         region->shadow->unwritten_bytes = region->size;
         region->shadow->written = vgpu_needed(vgpu_zeroed_bytes(bitmap_bytes(region)));
@@ -62,6 +66,7 @@ void vgpu_on_region_released(vgpu_gpu *gpu, vgpu_region *region) {
     vgpu_forget_flags(shadow);
     vgpu_free_bytes(shadow->flag_of_word, shadow->words * sizeof(void *));
     vgpu_free_bytes(shadow->written, bitmap_bytes(region));
+    vgpu_free_visits(shadow->visits);
     vgpu_forget_transfers(&shadow->transfers);
     free(shadow);
     region->shadow = NULL;

@@ -48,6 +48,7 @@ typedef struct {
 typedef struct vgpu_shadow {
     uint64_t unwritten_bytes;
     uint32_t latest_write, latest_deferred_read;
+    uint32_t writable_at; // the latest sealed launch that may write it (read_only.h)
     uint32_t used_cells;
     uint32_t latest[CELLS]; // of each cell's times
     vgpu_cells cells[CELLS];
@@ -55,6 +56,7 @@ typedef struct vgpu_shadow {
     uint64_t *written; // a bit for each byte; meaningless once all are written
     uint16_t *origins; // by word: why an unwritten one is so, if it holds an undefined value
     vgpu_transfers transfers;
+    struct vgpu_visits *visits; // accesses that the cells do not hold yet, or NULL
     struct vgpu_flag *flags, **flag_of_word;
 } vgpu_shadow;
 

@@ -31,14 +31,16 @@ typedef struct {
     vgpu_class class;
     vgpu_traffic traffic[TRAFFIC_KINDS];
     vgpu_stray_array stray;
+    struct vgpu_region_log *log; // a worker's, for the region that it last reached
 } vgpu_site_checks;
 
 typedef struct vgpu_launch_checks {
     struct vgpu_kernel_counts *counts;
     vgpu_kernel_order order;
     vgpu_proofs proofs;
-    struct vgpu_step_facts *steps; // undefined.c's, by instruction; NULL until needed
-    vgpu_site_checks sites[];      // by number
+    struct vgpu_step_facts *steps;            // undefined.c's, by instruction; NULL until needed
+    struct vgpu_write_targets *write_targets; // read_only.c's; NULL until needed
+    vgpu_site_checks sites[];                 // by number
 } vgpu_launch_checks;
 
 typedef struct vgpu_block_checks {
@@ -53,6 +55,7 @@ typedef struct vgpu_warp_checks {
     bool sees_every_access;                  // async/copies.h must
     vgpu_site_checks *sites;                 // the launch's
     struct vgpu_undefined_values *undefined; // NULL until it has held any
+    struct vgpu_access_log *log;             // NULL unless it runs in a batch
     vgpu_order order;
 } vgpu_warp_checks;
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "check/footprints/visits.h"
 #include "check/phrases.h"
 #include "check/state.h"
 #include "check/unwritten.h"
@@ -118,7 +119,7 @@ static uint64_t next_unawaited(const vgpu_checks *checks, const vgpu_cells *cell
     uint32_t awaited = 0;
     for (; cells->times && 4 * word < range.end; word++) {
         const uint32_t time = cells->times[word];
-        if (!time || time == awaited ||
+        if (!time || time < checks->history.horizon || time == awaited ||
             !(cells->who[word] & bytes_within(word, range.start, range.end)))
             continue;
         const vgpu_operation_record *launch = vgpu_operation_at(checks, time);
@@ -127,6 +128,12 @@ static uint64_t next_unawaited(const vgpu_checks *checks, const vgpu_cells *cell
         awaited = time;
     }
     return UINT64_MAX;
+}
+
+bool vgpu_holds_unawaited_access(const vgpu_checks *checks, const vgpu_cells *cells, uint64_t start,
+                                 uint64_t end) {
+    return next_unawaited(checks, cells, start / 4, (vgpu_transfer){.start = start, .end = end},
+                          &vgpu_current_operation(checks)->waited) != UINT64_MAX;
 }
 
 static vgpu_kernel_access access_in_cell(const vgpu_checks *checks, const vgpu_cells *cells,
@@ -174,6 +181,8 @@ static void observe(vgpu_checks *checks, const vgpu_region *region, uint64_t off
     vgpu_shadow *shadow = region->shadow;
     if (!shadow || !size)
         return;
+    if (shadow->visits)
+        vgpu_replay_for_transfer(checks, region, range, &current->waited);
     const vgpu_transfer *other = racing_transfer(checks, shadow, range);
     if (other)
         report_against_transfer(checks, current->place,
@@ -206,12 +215,14 @@ void vgpu_observe_lifetime(vgpu_checks *checks, vgpu_region *region, const char 
     observe(checks, region, 0, region->size, true, verb);
 }
 
-bool vgpu_find_unawaited_access(const vgpu_checks *checks, const vgpu_region *region,
-                                uint64_t offset, uint64_t size, bool host_writes,
-                                const vgpu_clock *host, vgpu_kernel_access *found) {
+bool vgpu_find_unawaited_access(vgpu_checks *checks, const vgpu_region *region, uint64_t offset,
+                                uint64_t size, bool host_writes, const vgpu_clock *host,
+                                vgpu_kernel_access *found) {
     if (!region->shadow || offset >= region->size)
         return false;
     const vgpu_transfer range = {offset, offset + MIN(size, region->size - offset), 0, host_writes};
+    if (region->shadow->visits)
+        vgpu_replay_for_transfer(checks, region, range, host);
     bool any = false;
     FOR_EACH_LANE (cell, cells_in_conflict(host_writes ? CLASS_STORES : CLASS_LOADS)) {
         const vgpu_cells *cells = &region->shadow->cells[cell];

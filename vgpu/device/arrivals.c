@@ -59,6 +59,10 @@ void vgpu_land_awaited(vgpu_device *device) {
     }
 }
 
+bool vgpu_has_no_arrivals(void *context) {
+    return !((const vgpu_device *)context)->arrivals.by_address;
+}
+
 void vgpu_drop_arrivals(vgpu_device *device) {
     tdestroy(device->arrivals.by_address, free);
     device->arrivals = (vgpu_arrivals){0};

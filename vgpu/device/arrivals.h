@@ -21,6 +21,9 @@ void vgpu_land_awaited(vgpu_device *device);
 // Device work is about to use these bytes, and must find them up to date.
 void vgpu_land_overlapping(vgpu_device *device, vgpu_range bytes);
 
+// The interpreter's hook; `context` is the device.
+bool vgpu_has_no_arrivals(void *context);
+
 void vgpu_drop_arrivals(vgpu_device *device);
 
 #endif

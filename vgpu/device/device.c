@@ -1,4 +1,5 @@
 // A device's life, and the way from a command to its reply.
+#include "batch/batches.h"
 #include "check/checks.h"
 #include "device/blas/cblas.h"
 #include "device/client.h"
@@ -63,9 +64,12 @@ vgpu_device *vgpu_create_device(const vgpu_options *options, vgpu_shared_file fi
                         .host_region_near = vgpu_host_region_near,
                         .allocate_managed = vgpu_allocate_managed_variable,
                         .before_host_access = vgpu_before_kernel_host_access,
+                        .is_host_memory_current = vgpu_has_no_arrivals,
                         .print = vgpu_send_output,
                         .carry_on = vgpu_launch_may_carry_on};
     device->gpu = vgpu_create_gpu((vgpu_limits){0}, hooks, device->checks);
+    device->gpu->batches = vgpu_create_batches(
+        (vgpu_batch_options){.threads = options->threads ?: 1, .sharers = options->sharers});
     if (options->has_junk)
         device->gpu->global_junk = device->gpu->shared_junk = options->junk;
     vgpu_open_lineage(device);
@@ -87,7 +91,9 @@ void vgpu_destroy_device(vgpu_device *device) {
     vgpu_close_host_memory(device);
     vgpu_close_lineage(device);
     vgpu_watch *watch = device->gpu->watch;
+    vgpu_batches *batches = device->gpu->batches;
     vgpu_destroy_gpu(device->gpu);
+    vgpu_destroy_batches(batches);
     vgpu_destroy_watch(watch);
     vgpu_destroy_checks(device->checks);
     vgpu_unload_cblas(device);

@@ -7,6 +7,7 @@
 #include "device/commands.h"
 #include "device/endings.h"
 #include "device/peers.h"
+#include "exec/kernel.h"
 
 typedef struct {
     vgpu_work work;
@@ -159,6 +160,23 @@ static void end_launch(vgpu_device *device, launch_work *ended) {
     ended->launch = NULL;
 }
 
+// Whether all other work will follow this: the host is waiting for it, and nothing else that is
+// queued can run before it. A long queue is not searched.
+static bool comes_before_all_else(const vgpu_queue *queue, const vgpu_work *work) {
+    enum { LONGEST_SEARCH = 256 };
+    if (!work->awaited || queue->host_function_count > 0)
+        return false;
+    if (queue->streams_made == 0)
+        return true;
+    if (queue->pending_count > LONGEST_SEARCH)
+        return false;
+    const vgpu_work *other;
+    TAILQ_FOREACH (other, &queue->pending, link)
+        if (other != work && !other->unfinished)
+            return false;
+    return true;
+}
+
 static vgpu_turn run_launch(vgpu_device *device, vgpu_work *work) {
     launch_work *running = (launch_work *)work;
     uint64_t blocks_before = 0;
@@ -170,6 +188,10 @@ static vgpu_turn run_launch(vgpu_device *device, vgpu_work *work) {
         vgpu_count_stream(device, work->stream);
         running->started_at = vgpu_seconds(CLOCK_MONOTONIC_COARSE);
         running->operation = vgpu_begin_work(device, work);
+        // A kernel that launches others makes more work as it runs.
+        if (!(running->kernel->features & FEATURE_LAUNCHES) &&
+            comes_before_all_else(&device->queue, work))
+            vgpu_seal_operation(device->checks);
         running->launch = vgpu_start_launch(device->gpu, running->kernel, &running->request);
     }
     vgpu_confine_to_gpu(device);

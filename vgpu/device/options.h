@@ -17,6 +17,10 @@ typedef struct {
     const vgpu_profile *profile;
     uint32_t gpus;
 
+    uint32_t threads; // for blocks; 0 means 1
+    // NULL, or how many jobs of wb's share those threads' cores at the moment.
+    const _Atomic uint32_t *sharers;
+
     bool has_junk;
     uint8_t junk; // fills device and shared memory that nothing has written
 

@@ -16,6 +16,8 @@ typedef struct {
 
 void vgpu_host_reaches(vgpu_device *device, const vgpu_clock *clock) {
     vgpu_clock_join(&device->queue.host, clock);
+    if (device->queue.pending_count == 0)
+        vgpu_note_common_wait(device->checks, &device->queue.host);
     vgpu_land_awaited(device);
     vgpu_release_awaited_claims(device);
 }

@@ -6,7 +6,7 @@
 #ifndef VGPU_EXEC_ACCESS_HANDLERS_H
 #define VGPU_EXEC_ACCESS_HANDLERS_H
 
-#include "exec/access.h"
+#include "exec/held_stores.h"
 #include "exec/variants.h"
 
 // Before memory changes.
@@ -25,14 +25,14 @@ HOT bool fits_pattern(const void *addresses, const vgpu_pattern *pattern, uint32
     const uint32_t *words = addresses, *wide = (const uint32_t *)pattern->from_first_wide;
     vgpu_vector differences[2 * LANES / VECTOR_WORDS];
     if (is_short) {
-        FOR_EACH_VECTOR (i, LANES)
-            differences[i / VECTOR_WORDS] =
-                (vector_at(pattern->from_first + i) + (uint32_t)first) ^ vector_at(words + i);
+        FOR_EACH_VECTOR(i, LANES)
+        differences[i / VECTOR_WORDS] =
+            (vector_at(pattern->from_first + i) + (uint32_t)first) ^ vector_at(words + i);
         return !any_in_mask(differences, LANE_BIT, LANES, mask);
     }
-    FOR_EACH_VECTOR (i, 2 * LANES)
-        differences[i / VECTOR_WORDS] =
-            (vgpu_vector)((vgpu_double_vector)vector_at(wide + i) + first) ^ vector_at(words + i);
+    FOR_EACH_VECTOR(i, 2 * LANES)
+    differences[i / VECTOR_WORDS] =
+        (vgpu_vector)((vgpu_double_vector)vector_at(wide + i) + first) ^ vector_at(words + i);
     return !any_in_mask(differences, LANE_BIT_TWICE, 2 * LANES, mask);
 }
 
@@ -119,12 +119,12 @@ HOT void load_words(uint32_t *to, const uint8_t *origin, const vgpu_pattern *pat
         return;
     }
     if (pattern->layout == LAYOUT_ROWS || pattern->layout == LAYOUT_WINDOWS) {
-        FOR_EACH_VECTOR (i, LANES)
-            words[i / VECTOR_WORDS] = vector_pick(origin + pattern->windows[i / VECTOR_WORDS],
-                                                  vector_at(pattern->picks + i));
+        FOR_EACH_VECTOR(i, LANES)
+        words[i / VECTOR_WORDS] =
+            vector_pick(origin + pattern->windows[i / VECTOR_WORDS], vector_at(pattern->picks + i));
     } else if (pattern->layout == LAYOUT_UNIFORM) {
-        FOR_EACH_VECTOR (i, LANES)
-            words[i / VECTOR_WORDS] = (vgpu_vector){0} + *(const uint32_t *)origin;
+        FOR_EACH_VECTOR(i, LANES)
+        words[i / VECTOR_WORDS] = (vgpu_vector){0} + *(const uint32_t *)origin;
     } else {
         gather_words((uint32_t *)words, origin, pattern->offsets, pattern->span - (size - 4));
     }
@@ -187,8 +187,8 @@ HOT void store_word(const vgpu_access *access, uint32_t mask) {
     if (pattern->layout == LAYOUT_CONTIGUOUS) {
         put_words(origin, from, ALL_LANES);
     } else if (pattern->layout == LAYOUT_ROWS) {
-        FOR_EACH_VECTOR (i, LANES)
-            *(vgpu_vector *)(origin + pattern->windows[i / VECTOR_WORDS]) = vector_at(from + i);
+        FOR_EACH_VECTOR(i, LANES)
+        *(vgpu_vector *)(origin + pattern->windows[i / VECTOR_WORDS]) = vector_at(from + i);
     } else {
         FOR_EACH_LANE (lane, mask)
             *(uint32_t *)(origin + pattern->offsets[lane]) = from[lane];
@@ -274,11 +274,20 @@ HOT void any_access(const vgpu_access *access, uint32_t mask) {
         vgpu_on_strong_access(access, 0);
 }
 
+HOT bool is_held_back(const vgpu_access *access) {
+    return !access->known.is_shared && access->warp->held && kind_of(access) != ACCESS_LOAD &&
+           access->region->kind != REGION_SHARED;
+}
+
 // The rest of the arguments say what is known of the access when compiling.
 #define ACCESS_HANDLER(name, move, size, ...)                                                      \
     void WIDE(vgpu_##name)(vgpu_warp * warp, const vgpu_instruction *instruction, uint32_t mask) { \
         vgpu_access access = {warp, instruction, instruction->site, .known = {__VA_ARGS__}};       \
-        if (locate(&access, mask, size, access.known.is_shared))                                   \
+        if (!locate(&access, mask, size, access.known.is_shared))                                  \
+            return;                                                                                \
+        if (is_held_back(&access))                                                                 \
+            hold_store(&access);                                                                   \
+        else                                                                                       \
             move(&access, mask);                                                                   \
     }
 

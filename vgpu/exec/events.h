@@ -48,7 +48,10 @@ typedef struct {
 void vgpu_on_launch_created(vgpu_launch *launch);
 void vgpu_on_launch_started(vgpu_launch *launch);
 void vgpu_on_launch_ended(vgpu_launch *launch);
-void vgpu_on_launch_freed(vgpu_launch *launch);
+void vgpu_on_launch_freed(vgpu_launch *launch); // or a copy
+// For a worker of a batch, in place of the first two. What the copy counts is moved to the launch.
+void vgpu_on_launch_copied(vgpu_launch *copy, const vgpu_launch *launch);
+void vgpu_on_counts_merged(vgpu_launch *launch, vgpu_launch *copy);
 void vgpu_on_block_created(vgpu_block *block);
 void vgpu_on_block_freed(vgpu_block *block); // before its warps are
 void vgpu_on_warp_created(vgpu_warp *warp);

@@ -8,13 +8,20 @@
 // As a float of any size, these bytes are finite and far from zero.
 enum { SHARED_JUNK = 0x4B };
 
+vgpu_pattern_cache *vgpu_new_pattern_cache(void) {
+    vgpu_pattern_cache *cache =
+        vgpu_needed(aligned_alloc(alignof(vgpu_pattern_cache), sizeof *cache));
+    cache->count = 0;
+    memset(cache->slots, 0, sizeof cache->slots);
+    memset(cache->scratch, 0, sizeof cache->scratch);
+    return cache;
+}
+
 vgpu_gpu *vgpu_create_gpu(vgpu_limits limits, vgpu_hooks hooks, struct vgpu_checks *checks) {
     vgpu_gpu *gpu = vgpu_needed(malloc(sizeof *gpu));
     *gpu = (vgpu_gpu){.limits = limits, .hooks = hooks, .checks = checks};
     gpu->variant = vgpu_widest_variant();
-    gpu->patterns = vgpu_needed(aligned_alloc(alignof(vgpu_pattern_cache), sizeof *gpu->patterns));
-    gpu->patterns->count = 0;
-    memset(gpu->patterns->slots, 0, sizeof gpu->patterns->slots);
+    gpu->patterns = vgpu_new_pattern_cache();
     gpu->shared_junk = SHARED_JUNK;
     vgpu_create_address_space(gpu);
     return gpu;

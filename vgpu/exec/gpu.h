@@ -17,7 +17,20 @@ typedef struct {
 struct vgpu_warp;
 struct vgpu_instruction;
 
-// What the GPU asks of its owner. All but the last must be set.
+struct vgpu_held_store;
+
+// How an owner that follows instructions does so in batches. Each worker keeps notes of its own, on
+// its own thread, and the owner takes them over when a batch is committed.
+typedef struct {
+    void *(*open_notes)(void *context);
+    void (*note_instruction)(void *notes, const struct vgpu_warp *warp,
+                             const struct vgpu_instruction *instruction, uint32_t mask);
+    void (*commit_notes)(void *notes);
+    void (*close_notes)(void *notes);
+    void (*before_held_store)(void *context, const struct vgpu_held_store *store);
+} vgpu_batch_hooks;
+
+// What the GPU asks of its owner. All but the last two must be set.
 typedef struct {
     void *context;
     // Pinned and managed regions are the owner's. Their `address` is the host program's and `bytes`
@@ -29,12 +42,16 @@ typedef struct {
     // Before a warp touches such a region, somewhere within these bytes.
     void (*before_host_access)(void *context, vgpu_region *region, uint64_t offset, uint64_t size,
                                bool writes);
+    // Whether that would leave the bytes as they are. This and `host_region_near` are also asked
+    // by the threads of a batch.
+    bool (*is_host_memory_current)(void *context);
     void (*print)(void *context, bool to_stderr, const char *text, size_t length);
     // Asked after each block and every few thousand laps of a loop. False interrupts the launch.
     bool (*carry_on)(void *context);
     // Before these lanes run any instruction. While it is NULL, it costs nothing.
     void (*before_instruction)(void *context, const struct vgpu_warp *warp,
                                const struct vgpu_instruction *instruction, uint32_t mask);
+    const vgpu_batch_hooks *in_batches; // without it, the hook before it rules out batches
 } vgpu_hooks;
 
 struct vgpu_gpu {
@@ -54,7 +71,9 @@ struct vgpu_gpu {
     struct vgpu_module *modules;
     struct vgpu_launch *launches; // open ones, and ended ones that wait to be reused
     struct vgpu_pattern_cache *patterns;
-    uint64_t ticks; // what clock() last gave
+    struct vgpu_batches *batches;                   // NULL if blocks only ever run one by one
+    struct vgpu_lasting_patterns *lasting_patterns; // in a worker's copy of the GPU
+    uint64_t ticks;                                 // what clock() last gave
     struct {
         FILE *stream; // NULL until a kernel prints
         char *text;

@@ -110,6 +110,11 @@ static uint64_t digest_state(const vgpu_launch *launch) {
 vgpu_outcome vgpu_run_grid(vgpu_launch *launch) {
     const uint32_t room = most_resident_blocks(launch);
     while (launch->blocks_started < launch->grid_blocks || launch->running) {
+        if (launch->gpu->batches && !launch->running &&
+            launch->blocks_started >= launch->next_batch_at) {
+            vgpu_run_batches(launch);
+            continue;
+        }
         const uint64_t effects = launch->effects;
         if (run_round(launch, room))
             continue;

@@ -96,8 +96,8 @@ HOT uint32_t passing_guard(const vgpu_warp *warp, const vgpu_instruction *at, ui
     return lanes & (*(uint32_t *)register_at(warp, at->guard) ^ at->guard_flip);
 }
 
-// Runs the instruction of control at which a path stands, for the lanes in `mask`. Returns where the
-// whole path goes on at once, or NULL when its lanes have been left among the warp's paths.
+// Runs the instruction of control at which a path stands, for the lanes in `mask`. Returns where
+// the whole path goes on at once, or NULL when its lanes have been left among the warp's paths.
 HOT const vgpu_instruction *take_control(vgpu_warp *warp, const vgpu_launch *launch, vgpu_path path,
                                          uint32_t mask) {
     const vgpu_instruction *at = path.at;
@@ -232,4 +232,5 @@ static void run_warp(vgpu_warp *warp) {
 }
 
 const vgpu_variant WIDE(vgpu_variant) = {run_warp, WIDE(vgpu_common_operations),
-                                         WIDE(vgpu_built_in_handlers), WIDE(vgpu_access_handler)};
+                                         WIDE(vgpu_built_in_handlers), WIDE(vgpu_access_handler),
+                                         WIDE(vgpu_check_global_races)};

@@ -1,6 +1,7 @@
 // A launch's life. An ended one is kept for the kernel's next launch, which then allocates nothing.
 #include <stdlib.h>
 
+#include "base/clone.h"
 #include "exec/events.h"
 
 enum { GRID_WORKSPACE_BYTES = 32 };
@@ -51,6 +52,7 @@ vgpu_launch *vgpu_start_launch(vgpu_gpu *gpu, vgpu_kernel *kernel,
     launch->block_threads = request->block[0] * request->block[1] * request->block[2];
     launch->grid_blocks = (uint64_t)request->grid[0] * request->grid[1] * request->grid[2];
     launch->blocks_started = launch->running = launch->prepared = 0;
+    launch->next_batch_at = launch->batch_pause = 0;
     launch->outcome = VGPU_POLLING;
     launch->place = kernel->places[0];
     memset(launch->tallies, 0, kernel->length * sizeof *launch->tallies);
@@ -61,13 +63,16 @@ vgpu_launch *vgpu_start_launch(vgpu_gpu *gpu, vgpu_kernel *kernel,
     return launch;
 }
 
-vgpu_outcome vgpu_run_launch(vgpu_launch *launch) {
+static void clear_site_caches(const vgpu_launch *launch) {
     static const vgpu_pattern NO_PATTERN;
-    if (launch->outcome != VGPU_POLLING && launch->outcome != VGPU_STUCK)
-        return launch->outcome;
-    // Regions may have come and gone since it last ran.
     for (uint32_t i = 0; i < launch->kernel->site_count; i++)
         launch->site_caches[i] = (vgpu_site_cache){.pattern = &NO_PATTERN};
+}
+
+vgpu_outcome vgpu_run_launch(vgpu_launch *launch) {
+    if (launch->outcome != VGPU_POLLING && launch->outcome != VGPU_STUCK)
+        return launch->outcome;
+    clear_site_caches(launch); // regions may have come and gone since it last ran
     if (!setjmp(launch->stop))
         launch->outcome = vgpu_run_grid(launch);
     vgpu_settle_tallies(launch);
@@ -98,6 +103,41 @@ void vgpu_free_launches(vgpu_gpu *gpu) {
         free(launch->site_caches);
         free(launch);
     }
+}
+
+vgpu_launch *vgpu_copy_launch(const vgpu_launch *launch, vgpu_gpu *gpu, const vgpu_kernel *kernel) {
+    vgpu_launch *copy = vgpu_clone(launch, sizeof *launch);
+    copy->gpu = gpu;
+    copy->kernel = kernel;
+    copy->blocks = NULL;
+    copy->running = copy->prepared = copy->block_count = 0;
+    copy->tallies = vgpu_needed(calloc(kernel->length + 1, sizeof *copy->tallies));
+    copy->site_caches = vgpu_needed(calloc(kernel->site_count + 1, sizeof *copy->site_caches));
+    clear_site_caches(copy);
+    vgpu_on_launch_copied(copy, launch);
+    return copy;
+}
+
+void vgpu_free_launch_copy(vgpu_launch *copy) {
+    vgpu_on_launch_freed(copy);
+    free(copy->tallies);
+    free(copy->site_caches);
+    free(copy);
+}
+
+void vgpu_merge_counts(vgpu_launch *launch, vgpu_launch *copy) {
+    vgpu_settle_tallies(copy);
+    for (uint32_t i = 0; i < launch->kernel->length; i++) {
+        launch->tallies[i].runs += copy->tallies[i].runs;
+        launch->tallies[i].issues += copy->tallies[i].issues;
+        launch->tallies[i].splits += copy->tallies[i].splits;
+        copy->tallies[i] = (vgpu_tally){0};
+    }
+    vgpu_on_counts_merged(launch, copy);
+}
+
+_Noreturn void vgpu_spoil_batch(const vgpu_warp *warp) {
+    longjmp(warp->block->launch->stop, 1);
 }
 
 vgpu_progress vgpu_launch_progress(const vgpu_launch *launch) {

@@ -61,7 +61,7 @@ HOT void measure(vgpu_pattern *pattern, const uint32_t from_first[LANES], uint64
     pattern->piece_count = 0;
     pattern->layout = lowest == highest ? LAYOUT_UNIFORM : LAYOUT_SCATTERED;
     pattern->costs = (vgpu_pattern_costs){0};
-    pattern->shape = NULL;
+    pattern->lasting = NULL;
 }
 
 // A window stays inside the span, also when it is moved along for the later words of a lane.

@@ -46,8 +46,8 @@ typedef struct vgpu_pattern {
     bool is_scratch;      // good for one access: nothing may keep a pointer to it
     uint8_t layout;
     vgpu_pattern_costs costs;
-    const void *shape; // the observers' own; NULL in a new pattern
-    uint32_t borrower; // of a scratch pattern: the site's number
+    const struct vgpu_pattern *lasting; // its copy in lasting_patterns.h, or NULL
+    uint32_t borrower;                  // of a scratch pattern: the site's number
     // For rows and windows: where each vector's window starts, and each lane's word in it.
     alignas(64) uint32_t windows[LANES / 4];
     alignas(64) uint32_t picks[LANES];
@@ -65,6 +65,8 @@ typedef struct vgpu_pattern_cache {
     const vgpu_pattern *slots[1 << PATTERN_SLOT_BITS];
     uint32_t count;
 } vgpu_pattern_cache;
+
+vgpu_pattern_cache *vgpu_new_pattern_cache(void); // to be freed
 
 HOT uint64_t pattern_key(uint32_t mask, uint32_t size, uint64_t first_address) {
     return mask | (uint64_t)size << 32 | (first_address & 3) << 40;

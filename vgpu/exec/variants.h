@@ -2,6 +2,7 @@
 #ifndef VGPU_EXEC_VARIANTS_H
 #define VGPU_EXEC_VARIANTS_H
 
+#include "exec/events.h"
 #include "exec/ops/operation.h"
 #include "exec/steps.h"
 
@@ -19,6 +20,7 @@ typedef struct vgpu_variant {
     const vgpu_operation *operations;
     const vgpu_built_in *built_in;
     vgpu_handler *(*access_handler)(const vgpu_site *site);
+    void (*check_global_races)(const vgpu_access *access);
 } vgpu_variant;
 
 const vgpu_variant *vgpu_widest_variant(void);
@@ -26,6 +28,7 @@ const vgpu_variant *vgpu_widest_variant(void);
 extern const vgpu_operation WIDE(vgpu_common_operations)[];
 extern const vgpu_built_in WIDE(vgpu_built_in_handlers)[];
 vgpu_handler *WIDE(vgpu_access_handler)(const vgpu_site *site);
+void WIDE(vgpu_check_global_races)(const vgpu_access *access); // the observers' own
 
 #define DECLARE_ACCESS(name) vgpu_handler WIDE(vgpu_##name);
 BUILT_IN_ACCESSES(DECLARE_ACCESS)

@@ -36,6 +36,7 @@ typedef struct vgpu_warp {
     struct vgpu_block *block;
     struct vgpu_site_cache *site_caches; // the launch's
     struct vgpu_warp_checks *checks;     // the observers' own
+    struct vgpu_held_stores *held;       // NULL unless it runs in a batch
     uint32_t index;
     uint32_t live;          // lanes that exist and have not exited
     uint32_t together;      // lanes in the collective that is running
@@ -111,6 +112,9 @@ struct vgpu_launch {
     vgpu_block **blocks;
     uint32_t running, prepared, block_count;
     uint64_t blocks_started;
+    // The next batch starts no sooner than at this block; `batch_pause` is how far on that was put.
+    uint64_t next_batch_at, batch_pause;
+    struct vgpu_batch_plan *batch_plan;
     uint32_t watched; // the watch's number for it
 
     vgpu_tally *tallies;          // by instruction
@@ -203,6 +207,16 @@ _Noreturn void vgpu_stop(const vgpu_warp *warp, vgpu_outcome outcome);
 vgpu_handler vgpu_run_unsupported; // `detail` names it
 void vgpu_note_place(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes);
 void vgpu_free_launches(vgpu_gpu *gpu);
+
+// A worker's copy has no blocks, and counts from zero. It runs a copy of the kernel's code.
+vgpu_launch *vgpu_copy_launch(const vgpu_launch *launch, vgpu_gpu *gpu, const vgpu_kernel *kernel);
+void vgpu_free_launch_copy(vgpu_launch *copy);
+void vgpu_merge_counts(vgpu_launch *launch, vgpu_launch *copy); // and clears the copy's
+// For a worker's warp that does what it could not do in any order with other blocks.
+_Noreturn void vgpu_spoil_batch(const vgpu_warp *warp);
+
+// batch/ defines this. It finishes as many of the next blocks as it can, which may be none.
+void vgpu_run_batches(vgpu_launch *launch);
 
 // tallies.c
 void vgpu_settle_tallies(const vgpu_launch *launch); // not while a warp runs

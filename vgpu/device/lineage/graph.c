@@ -8,12 +8,12 @@ void vgpu_open_lineage(vgpu_device *device) {
         return;
     device->lineage = vgpu_needed(calloc(1, sizeof *device->lineage));
     device->gpu->hooks.before_instruction = vgpu_lineage_instruction;
+    device->gpu->hooks.in_batches = &VGPU_LINEAGE_IN_BATCHES;
 }
 
 static void free_stamps(void *value, void *context) {
     (void)context;
-    const vgpu_region_stamps *known = value;
-    vgpu_free_bytes(known->stamps, known->size * sizeof(vgpu_stamp));
+    vgpu_clear_stamps(value);
 }
 
 void vgpu_close_lineage(vgpu_device *device) {
@@ -27,7 +27,7 @@ void vgpu_close_lineage(vgpu_device *device) {
 }
 
 static void forget_address(vgpu_lineage *lineage, uint64_t address) {
-    vgpu_region_stamps *known = vgpu_map_get(&lineage->regions, address);
+    vgpu_stamps *known = vgpu_map_get(&lineage->regions, address);
     if (!known)
         return;
     vgpu_map_remove(&lineage->regions, address);
@@ -41,20 +41,24 @@ void vgpu_lineage_forget(vgpu_device *device, const vgpu_region *region) {
         forget_address(device->lineage, region->address);
 }
 
-static bool are_stamps_of(const vgpu_region_stamps *known, const vgpu_region *region) {
+static bool are_stamps_of(const vgpu_stamps *known, const vgpu_region *region) {
     return known && known->address == region->address && known->size == region->size;
 }
 
-vgpu_stamp *vgpu_stamps_at(vgpu_lineage *lineage, const vgpu_region *region, uint64_t address) {
+const vgpu_stamps *vgpu_find_stamps(const vgpu_lineage *lineage, const vgpu_region *region) {
+    const vgpu_stamps *known = vgpu_map_get(&lineage->regions, region->address);
+    return are_stamps_of(known, region) ? known : NULL;
+}
+
+vgpu_stamps *vgpu_stamps_of(vgpu_lineage *lineage, const vgpu_region *region) {
     if (!are_stamps_of(lineage->latest, region))
         lineage->latest = vgpu_map_get(&lineage->regions, region->address);
     if (!are_stamps_of(lineage->latest, region)) {
         forget_address(lineage, region->address); // a kernel may have freed what was there
-        vgpu_stamp *stamps = vgpu_needed(vgpu_zeroed_bytes(region->size * sizeof *stamps));
-        lineage->latest = NEW(vgpu_region_stamps, region->address, region->size, stamps);
+        lineage->latest = NEW(vgpu_stamps, .address = region->address, .size = region->size);
         vgpu_map_put(&lineage->regions, region->address, lineage->latest);
     }
-    return lineage->latest->stamps + (address - region->address);
+    return lineage->latest;
 }
 
 void vgpu_lineage_begin(vgpu_device *device, vgpu_work *work) {
@@ -71,29 +75,33 @@ void vgpu_lineage_begin(vgpu_device *device, vgpu_work *work) {
     node->waited = work->clock;
 }
 
-bool vgpu_note_read(vgpu_lineage *lineage, vgpu_node *reader, const vgpu_stamp *stamps,
-                    uint64_t size) {
+void vgpu_note_source(vgpu_lineage *lineage, vgpu_node *reader, vgpu_stamp stamp) {
+    if (!stamp)
+        return;
+    vgpu_node *writer = lineage->nodes[stamp / 2 - 1];
+    if (vgpu_is_kernel_made(stamp))
+        reader->kernel = reader->kernel ?: writer->kernel;
+    if (writer->latest_reader != reader->number) {
+        writer->latest_reader = reader->number;
+        *ARENA_PUSH(&lineage->arena, reader->sources, reader->source_count) = writer->number;
+    }
+}
+
+bool vgpu_note_read(vgpu_lineage *lineage, vgpu_node *reader, const vgpu_region *region,
+                    vgpu_range bytes) {
+    const vgpu_stamps *stamps = vgpu_stamps_of(lineage, region);
     bool kernel_made = false;
-    vgpu_stamp previous = 0;
-    for (uint64_t i = 0; i < size; i++) {
-        if (stamps[i] == previous || !stamps[i])
-            continue;
-        previous = stamps[i];
-        vgpu_node *writer = lineage->nodes[stamps[i] / 2 - 1];
-        if (vgpu_is_kernel_made(stamps[i])) {
-            kernel_made = true;
-            reader->kernel = reader->kernel ?: writer->kernel;
-        }
-        if (writer->latest_reader != reader->number) {
-            writer->latest_reader = reader->number;
-            *ARENA_PUSH(&lineage->arena, reader->sources, reader->source_count) = writer->number;
-        }
+    for (uint64_t at = bytes.address - region->address, end = at + bytes.size; at < end;) {
+        vgpu_stamp stamp;
+        at = vgpu_run_of_stamp(stamps, at, end, &stamp);
+        vgpu_note_source(lineage, reader, stamp);
+        kernel_made |= vgpu_is_kernel_made(stamp);
     }
     return kernel_made;
 }
 
-void vgpu_note_host_write(vgpu_device *device, vgpu_node *writer, const vgpu_region *region,
-                          vgpu_range bytes) {
+static void note_host_write(vgpu_device *device, vgpu_node *writer, const vgpu_region *region,
+                            vgpu_range bytes) {
     for (uint32_t i = 0; i < writer->host_range_count; i++) {
         vgpu_range *span = &writer->host_ranges[i];
         if (vgpu_region_holds(region, span->address, span->size)) {
@@ -106,6 +114,17 @@ void vgpu_note_host_write(vgpu_device *device, vgpu_node *writer, const vgpu_reg
     *ARENA_PUSH(&device->lineage->arena, writer->host_ranges, writer->host_range_count) = bytes;
 }
 
+void vgpu_note_computed(vgpu_device *device, vgpu_node *writer, const vgpu_region *region,
+                        vgpu_range bytes) {
+    const uint64_t start = bytes.address - region->address;
+    if (bytes.size == 0)
+        return;
+    vgpu_stamp_bytes(vgpu_stamps_of(device->lineage, region), start, start + bytes.size,
+                     vgpu_stamp_of(writer, true));
+    if (vgpu_is_host_visible(region))
+        note_host_write(device, writer, region, bytes);
+}
+
 static vgpu_node *running_node(const vgpu_device *device) {
     return vgpu_node_of(device, device->queue.running);
 }
@@ -116,17 +135,25 @@ void vgpu_lineage_copy(vgpu_device *device, const vgpu_region *to, uint64_t targ
     if (!lineage)
         return;
     vgpu_node *copy = running_node(device);
-    const vgpu_stamp *read = from ? vgpu_stamps_at(lineage, from, source.address) : NULL;
-    const bool kernel_made = read && vgpu_note_read(lineage, copy, read, source.size);
+    const bool kernel_made = from && vgpu_note_read(lineage, copy, from, source);
     if (!to) {
         copy->to_pageable = true;
         return;
     }
-    vgpu_stamp *written = vgpu_stamps_at(lineage, to, target);
-    for (uint64_t i = 0; i < source.size; i++)
-        written[i] = vgpu_stamp_of(copy, kernel_made && vgpu_is_kernel_made(read[i]));
+    const vgpu_stamps *read = kernel_made ? vgpu_stamps_of(lineage, from) : NULL;
+    vgpu_stamps *written = vgpu_stamps_of(lineage, to);
+    const uint64_t from_start = read ? source.address - from->address : 0;
+    for (uint64_t done = 0, next; done < source.size; done = next) {
+        vgpu_stamp stamp = 0;
+        next = source.size;
+        if (read)
+            next =
+                vgpu_run_of_stamp(read, from_start + done, from_start + next, &stamp) - from_start;
+        vgpu_stamp_bytes(written, target - to->address + done, target - to->address + next,
+                         vgpu_stamp_of(copy, vgpu_is_kernel_made(stamp)));
+    }
     if (kernel_made && vgpu_is_host_visible(to))
-        vgpu_note_host_write(device, copy, to, (vgpu_range){target, source.size});
+        note_host_write(device, copy, to, (vgpu_range){target, source.size});
 }
 
 void vgpu_lineage_transfer(vgpu_device *device, uint64_t bytes) {
@@ -137,19 +164,12 @@ void vgpu_lineage_transfer(vgpu_device *device, uint64_t bytes) {
 void vgpu_lineage_read(vgpu_device *device, const vgpu_region *region, vgpu_range bytes) {
     vgpu_lineage *lineage = device->lineage;
     if (lineage)
-        vgpu_note_read(lineage, running_node(device),
-                       vgpu_stamps_at(lineage, region, bytes.address), bytes.size);
+        vgpu_note_read(lineage, running_node(device), region, bytes);
 }
 
 void vgpu_lineage_write(vgpu_device *device, const vgpu_region *region, vgpu_range bytes) {
-    if (!device->lineage)
-        return;
-    vgpu_node *call = running_node(device);
-    vgpu_stamp *written = vgpu_stamps_at(device->lineage, region, bytes.address);
-    for (uint64_t i = 0; i < bytes.size; i++)
-        written[i] = vgpu_stamp_of(call, true);
-    if (vgpu_is_host_visible(region))
-        vgpu_note_host_write(device, call, region, bytes);
+    if (device->lineage)
+        vgpu_note_computed(device, running_node(device), region, bytes);
 }
 
 void vgpu_lineage_count_call(vgpu_device *device, uint64_t loaded_bytes, uint64_t stored_bytes,

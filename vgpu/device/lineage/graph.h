@@ -3,6 +3,7 @@
 #define VGPU_DEVICE_LINEAGE_GRAPH_H
 
 #include "check/counters.h"
+#include "device/lineage/stamps.h"
 #include "device/state.h"
 
 // What is counted only here, as it needs a look at each thread. docs/counters.md defines them.
@@ -41,9 +42,6 @@ typedef struct {
     uint32_t group, rank; // as a read-back
 } vgpu_node;
 
-// What a byte remembers: twice its writer's number, plus 1 if a kernel made its value.
-typedef uint32_t vgpu_stamp;
-
 static inline vgpu_stamp vgpu_stamp_of(const vgpu_node *writer, bool kernel_made) {
     return 2 * writer->number + kernel_made;
 }
@@ -58,17 +56,12 @@ typedef struct {
     uint32_t count;
 } vgpu_read_back_group;
 
-typedef struct vgpu_region_stamps {
-    uint64_t address, size;
-    vgpu_stamp *stamps; // one for each byte
-} vgpu_region_stamps;
-
 struct vgpu_lineage {
     vgpu_arena arena;
     vgpu_node **nodes; // by number, less 1
     uint32_t node_count;
-    vgpu_map regions;           // vgpu_region_stamps by address
-    vgpu_region_stamps *latest; // of those
+    vgpu_map regions;    // vgpu_stamps by address
+    vgpu_stamps *latest; // of those
     struct vgpu_block_work *latest_block;
     vgpu_read_back_group groups[VGPU_READ_BACK_GROUPS];
     uint32_t group_count;
@@ -79,16 +72,22 @@ static inline vgpu_node *vgpu_node_of(const vgpu_device *device, const vgpu_work
     return device->lineage->nodes[work->lineage_number - 1];
 }
 
-// graph.c. The bytes lie within the region.
-vgpu_stamp *vgpu_stamps_at(vgpu_lineage *lineage, const vgpu_region *region, uint64_t address);
-// Returns whether a kernel made any of them.
-bool vgpu_note_read(vgpu_lineage *lineage, vgpu_node *reader, const vgpu_stamp *stamps,
-                    uint64_t size);
-void vgpu_note_host_write(vgpu_device *device, vgpu_node *writer, const vgpu_region *region,
-                          vgpu_range bytes);
+// graph.c. The second changes nothing, and gives NULL for a region that has no stamps yet.
+vgpu_stamps *vgpu_stamps_of(vgpu_lineage *lineage, const vgpu_region *region);
+const vgpu_stamps *vgpu_find_stamps(const vgpu_lineage *lineage, const vgpu_region *region);
 
-// threads.c: the interpreter's hook; `context` is the device.
+// The operation has read bytes with this stamp.
+void vgpu_note_source(vgpu_lineage *lineage, vgpu_node *reader, vgpu_stamp stamp);
+
+// The bytes lie within the region. The first returns whether a kernel made any of them.
+bool vgpu_note_read(vgpu_lineage *lineage, vgpu_node *reader, const vgpu_region *region,
+                    vgpu_range bytes);
+void vgpu_note_computed(vgpu_device *device, vgpu_node *writer, const vgpu_region *region,
+                        vgpu_range bytes);
+
+// threads.c: the interpreter's hooks; their context is the device.
 void vgpu_lineage_instruction(void *context, const vgpu_warp *warp,
                               const vgpu_instruction *instruction, uint32_t mask);
+extern const vgpu_batch_hooks VGPU_LINEAGE_IN_BATCHES;
 
 #endif

@@ -45,17 +45,38 @@ static uint32_t disturbed_word(uint32_t word, bool in_first_half) {
     return in_first_half ? word / 2 : word - 1;
 }
 
-// Changes the bytes whose stamps, masked, are `wanted`.
-static void disturb(uint8_t *bytes, const vgpu_stamp *stamps, uint64_t size, vgpu_stamp mask,
-                    vgpu_stamp wanted) {
+// The bytes that are to change: those whose stamps, masked, are `wanted`.
+typedef struct {
+    const vgpu_stamps *stamps; // NULL for all
+    uint64_t address;          // of the first byte
+    vgpu_stamp mask, wanted;
+} selection;
+
+// Whether this byte is one of them. `*until` becomes where that may first change.
+static bool is_selected(const selection *chosen, uint64_t byte, uint64_t size, uint64_t *until) {
+    *until = size;
+    if (!chosen->stamps)
+        return true;
+    const uint64_t first = chosen->address - chosen->stamps->address;
+    vgpu_stamp stamp;
+    *until = vgpu_run_of_stamp(chosen->stamps, first + byte, first + size, &stamp) - first;
+    return (stamp & chosen->mask) == chosen->wanted;
+}
+
+static void disturb(uint8_t *bytes, uint64_t size, selection chosen) {
+    uint64_t until = 0;
+    bool changes = false;
     for (uint64_t at = 0; at < size; at += sizeof(uint32_t)) {
         const uint64_t length = size - at < sizeof(uint32_t) ? size - at : sizeof(uint32_t);
         uint32_t word = 0;
         memcpy(&word, bytes + at, length);
         word = disturbed_word(word, 2 * at < size);
-        for (uint64_t i = 0; i < length; i++)
-            if (!stamps || (stamps[at + i] & mask) == wanted)
+        for (uint64_t i = 0; i < length; i++) {
+            if (at + i == until)
+                changes = is_selected(&chosen, at + i, size, &until);
+            if (changes)
                 bytes[at + i] = word >> 8 * i;
+        }
     }
 }
 
@@ -72,9 +93,9 @@ void vgpu_lineage_end(vgpu_device *device, const vgpu_work *work) {
         const vgpu_range span = node->host_ranges[i];
         const vgpu_region *region = vgpu_region_holding(device, span.address, span.size);
         if (region)
-            disturb(vgpu_bytes_in(region, span.address),
-                    vgpu_stamps_at(device->lineage, region, span.address), span.size, UINT32_MAX,
-                    vgpu_stamp_of(node, true));
+            disturb(vgpu_bytes_in(region, span.address), span.size,
+                    (selection){vgpu_stamps_of(device->lineage, region), span.address, UINT32_MAX,
+                                vgpu_stamp_of(node, true)});
     }
 }
 
@@ -82,12 +103,13 @@ void vgpu_lineage_deliver(vgpu_device *device, const vgpu_region *from, vgpu_ran
                           uint8_t *buffer) {
     vgpu_lineage *lineage = device->lineage;
     if (lineage && lineage->disturbs_delivery)
-        disturb(buffer, vgpu_stamps_at(lineage, from, source.address), source.size, 1, 1);
+        disturb(buffer, source.size,
+                (selection){vgpu_stamps_of(lineage, from), source.address, 1, 1});
 }
 
 void vgpu_lineage_return(vgpu_device *device, void *result, size_t size) {
     if (device->lineage && add_read_back(device, vgpu_node_of(device, device->queue.running)))
-        disturb(result, NULL, size, 0, 0);
+        disturb(result, size, (selection){0});
 }
 
 bool vgpu_lineage_disturbs(const vgpu_device *device) {

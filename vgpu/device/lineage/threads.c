@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-#include "exec/access.h"
+#include "exec/held_stores.h"
 
 // What the threads of a resident block have done so far.
 typedef struct vgpu_block_work {
@@ -14,9 +14,31 @@ typedef struct vgpu_block_work {
     uint32_t chains[MOST_WARPS][LANES], load_bytes[MOST_WARPS][LANES];
 } block_work;
 
-static void finish_block(void *value, void *launch) {
+// Where what a launch's threads do is noted. A batch's worker may change nothing of the lineage,
+// and keeps its own notes until the batch is committed.
+typedef struct {
+    vgpu_device *device;
+    vgpu_node *launch;
+    vgpu_method_counts *counts;
+    struct worker_notes *worker; // NULL outside a batch
+} follower;
+
+enum { RECENT_STAMPS = 64 };
+
+typedef struct worker_notes {
+    follower follower;
+    vgpu_method_counts counts;
+    block_work work;
+    const vgpu_region *region; // the latest that it read, and its stamps
+    const vgpu_stamps *stamps;
+    vgpu_stamp *sources, recent[RECENT_STAMPS]; // those among the sources
+    uint32_t source_count;
+    vgpu_arena arena;
+} worker_notes;
+
+static void finish_block(void *value, void *context) {
     block_work *work = value;
-    vgpu_method_counts *counts = &((vgpu_node *)launch)->method;
+    vgpu_method_counts *counts = context;
     uint32_t longest = 0, most_loaded = 0;
     for (uint32_t warp = 0; warp < work->warp_count; warp++) {
         counts->working_threads += lane_count(work->readers[warp]);
@@ -32,20 +54,28 @@ static void finish_block(void *value, void *launch) {
     counts->longest_chain = MAX(counts->longest_chain, longest);
 }
 
-// One vgpu_block serves block after block of the grid.
-static block_work *work_of(vgpu_lineage *lineage, vgpu_node *launch, const vgpu_block *block) {
+static block_work *resident_work(vgpu_lineage *lineage, vgpu_node *launch,
+                                 const vgpu_block *block) {
     block_work *work = lineage->latest_block;
     if (!work || work->block != block)
         work = vgpu_map_get(&launch->blocks, (uintptr_t)block);
     if (!work) {
-        work = NEW(block_work, block, block->index, .warp_count = block->warp_count);
+        work = NEW(block_work, .block = block, .index = block->index);
         vgpu_map_put(&launch->blocks, (uintptr_t)block, work);
     }
+    return lineage->latest_block = work;
+}
+
+// One vgpu_block serves block after block of the grid.
+static block_work *work_of(const follower *f, const vgpu_block *block) {
+    block_work *work =
+        f->worker ? &f->worker->work : resident_work(f->device->lineage, f->launch, block);
     if (work->index != block->index) {
-        finish_block(work, launch);
+        finish_block(work, f->counts);
         work->index = block->index;
     }
-    return lineage->latest_block = work;
+    work->warp_count = block->warp_count;
+    return work;
 }
 
 static void add_to_lanes(uint32_t counts[LANES], uint32_t mask, uint32_t amount) {
@@ -53,96 +83,134 @@ static void add_to_lanes(uint32_t counts[LANES], uint32_t mask, uint32_t amount)
         counts[lane] += mask & LANE_BIT[lane] ? amount : 0;
 }
 
-static void count_shared(vgpu_node *launch, const vgpu_site *site, uint32_t lanes) {
+static void count_shared(vgpu_method_counts *counts, const vgpu_site *site, uint32_t lanes) {
     if (site->kind == ACCESS_LOAD)
-        launch->method.shared_load_bytes += (uint64_t)lanes * site->size;
+        counts->shared_load_bytes += (uint64_t)lanes * site->size;
     else if (site->kind == ACCESS_STORE)
-        launch->method.shared_store_bytes += (uint64_t)lanes * site->size;
+        counts->shared_store_bytes += (uint64_t)lanes * site->size;
 }
 
-// Neighbouring lanes mostly read what one operation wrote, which needs noting only once. `noted` is
-// the stamp of the latest such bytes, or 0.
-HOT void follow_read(vgpu_lineage *lineage, vgpu_node *launch, const vgpu_site *site,
-                     const vgpu_stamp *stamps, uint32_t size, vgpu_stamp *noted) {
-    vgpu_stamp differences = 0;
-    for (uint32_t i = 0; i < size; i++)
-        differences |= stamps[i] ^ *noted;
-    bool kernel_made = vgpu_is_kernel_made(*noted);
-    if (RARELY(differences)) {
-        kernel_made = vgpu_note_read(lineage, launch, stamps, size);
-        *noted = stamps[0];
+static void note_source(const follower *f, vgpu_stamp stamp) {
+    worker_notes *notes = f->worker;
+    if (!notes) {
+        vgpu_note_source(f->device->lineage, f->launch, stamp);
+    } else if (notes->recent[stamp / 2 % RECENT_STAMPS] != stamp) {
+        notes->recent[stamp / 2 % RECENT_STAMPS] = stamp;
+        *ARENA_PUSH(&notes->arena, notes->sources, notes->source_count) = stamp;
     }
-    launch->method.reloads += kernel_made && site->kind == ACCESS_LOAD;
 }
 
-HOT void follow_write(vgpu_device *device, vgpu_node *launch, const vgpu_region *region,
-                      vgpu_range bytes, vgpu_stamp *stamps) {
-    const vgpu_stamp stamp = vgpu_stamp_of(launch, true);
-    for (uint32_t i = 0; i < bytes.size; i++)
-        stamps[i] = stamp;
-    if (vgpu_is_host_visible(region))
-        vgpu_note_host_write(device, launch, region, bytes);
+// NULL if it has none.
+static const vgpu_stamps *stamps_to_read(const follower *f, const vgpu_region *region) {
+    worker_notes *notes = f->worker;
+    if (!notes)
+        return vgpu_stamps_of(f->device->lineage, region);
+    if (notes->region != region)
+        notes->stamps = vgpu_find_stamps(f->device->lineage, region);
+    notes->region = region;
+    return notes->stamps;
+}
+
+// Lanes whose accesses all lie in one region, from `start` up to `end`.
+typedef struct {
+    const vgpu_region *region;
+    uint64_t start, end;
+    const uint64_t *addresses;
+    uint32_t lanes, size;
+} lane_group;
+
+// Returns how many of the lanes read something that a kernel made. Mostly one operation wrote all
+// that they read, and all that lies between.
+static uint32_t follow_reads(const follower *f, const lane_group *group) {
+    const vgpu_stamps *stamps = stamps_to_read(f, group->region);
+    if (!stamps)
+        return 0;
+    const uint64_t base = group->region->address;
+    const bool is_compact = !stamps->lines || group->end - group->start <= 64 * LANES;
+    vgpu_stamp stamp;
+    if (is_compact && vgpu_run_of_stamp(stamps, group->start - base, group->end - base, &stamp) ==
+                          group->end - base) {
+        note_source(f, stamp);
+        return vgpu_is_kernel_made(stamp) ? lane_count(group->lanes) : 0;
+    }
+    uint32_t kernel_made = 0;
+    FOR_EACH_LANE (lane, group->lanes) {
+        for (uint64_t at = group->addresses[lane] - base, end = at + group->size; at < end;) {
+            at = vgpu_run_of_stamp(stamps, at, end, &stamp);
+            note_source(f, stamp);
+            kernel_made |= (uint32_t)vgpu_is_kernel_made(stamp) << lane;
+        }
+    }
+    return lane_count(kernel_made);
+}
+
+// Neighbouring lanes' bytes are stamped as one range.
+static void follow_writes(const follower *f, const lane_group *group) {
+    vgpu_range bytes = {0};
+    f->launch->kernel = f->launch->name;
+    FOR_EACH_LANE (lane, group->lanes) {
+        if (group->addresses[lane] != bytes.address + bytes.size) {
+            vgpu_note_computed(f->device, f->launch, group->region, bytes);
+            bytes = (vgpu_range){group->addresses[lane], 0};
+        }
+        bytes.size += group->size;
+    }
+    vgpu_note_computed(f->device, f->launch, group->region, bytes);
+}
+
+static lane_group group_of(const uint64_t addresses[LANES], uint32_t lanes, uint32_t size) {
+    uint64_t lowest = UINT64_MAX, highest = 0;
+    FOR_EACH_LANE (lane, lanes) {
+        lowest = MIN(lowest, addresses[lane]);
+        highest = MAX(highest, addresses[lane]);
+    }
+    return (lane_group){NULL, lowest, highest + size, addresses, lanes, size};
+}
+
+static void follow_group(const follower *f, const lane_group *group, vgpu_access_kind kind) {
+    const uint32_t reloading = kind == ACCESS_STORE ? 0 : follow_reads(f, group);
+    if (kind == ACCESS_LOAD)
+        f->counts->reloads += reloading;
+    else
+        follow_writes(f, group);
 }
 
 // Returns the lanes that reached global memory. The checkers deal with stray addresses.
-HOT uint32_t follow_access(vgpu_device *device, vgpu_node *launch, const vgpu_warp *warp,
-                           const vgpu_instruction *instruction, uint32_t mask, uint32_t size) {
-    const vgpu_site *site = instruction->site;
-    const uint64_t first = address_of(warp, instruction, first_lane(mask), false);
-    const vgpu_region *region = NULL;
-    uint64_t start = 0, places = 0; // where in that region an access of this size may begin
-    vgpu_stamp *stamps = NULL, noted = 0;
-    uint32_t global = 0;
-    bool is_broadcast = true;
-    FOR_EACH_LANE (lane, mask) {
-        const uint64_t address = address_of(warp, instruction, lane, false);
-        is_broadcast &= address == first;
-        if (RARELY(address - start >= places)) {
-            count_shared(launch, site, in_window(address, SHARED_WINDOW));
-            region = vgpu_region_near(device->gpu, address);
-            places = 0;
-            if (!region || !vgpu_region_holds(region, address, size) ||
-                region->kind == REGION_PARAMETERS)
-                continue;
-            start = region->address;
-            places = region->size - size + 1;
-            stamps = vgpu_stamps_at(device->lineage, region, start);
-        }
-        vgpu_stamp *own = stamps + (address - start);
-        if (site->kind != ACCESS_STORE)
-            follow_read(device->lineage, launch, site, own, size, &noted);
-        if (site->kind != ACCESS_LOAD)
-            follow_write(device, launch, region, (vgpu_range){address, size}, own);
-        global |= region->kind == REGION_CONSTANT ? 0 : 1U << lane;
+static uint32_t follow_lanes(const follower *f, const vgpu_warp *warp, const vgpu_site *site,
+                             lane_group group) {
+    group.region = vgpu_region_near(gpu_of(warp), group.start);
+    if (group.region && group.end > group.start &&
+        vgpu_region_holds(group.region, group.start, group.end - group.start)) {
+        if (group.region->kind == REGION_PARAMETERS)
+            return 0;
+        // A batch's writes are followed when they are applied.
+        if (site->kind == ACCESS_LOAD || !f->worker)
+            follow_group(f, &group, site->kind);
+        return group.region->kind == REGION_CONSTANT ? 0 : group.lanes;
     }
-    if (is_broadcast && site->kind == ACCESS_LOAD)
-        launch->method.broadcast_load_bytes += (uint64_t)lane_count(global) * size;
+    if (lane_count(group.lanes) == 1) {
+        count_shared(f->counts, site, in_window(group.start, SHARED_WINDOW));
+        return 0;
+    }
+    uint32_t global = 0;
+    FOR_EACH_LANE (lane, group.lanes)
+        global |= follow_lanes(f, warp, site, group_of(group.addresses, 1U << lane, group.size));
     return global;
 }
 
-void vgpu_lineage_instruction(void *context, const vgpu_warp *warp,
-                              const vgpu_instruction *instruction, uint32_t mask) {
-    const bool is_collective = instruction->control == CONTROL_COLLECTIVE;
-    if (!instruction->flops && !instruction->accesses_memory && !is_collective)
-        return;
-    vgpu_device *device = context;
-    vgpu_node *launch = vgpu_node_of(device, device->queue.running);
-    block_work *work = work_of(device->lineage, launch, warp->block);
-    if (is_collective)
-        launch->method.collectives += lane_count(mask);
-    if (!instruction->accesses_memory) {
-        add_to_lanes(work->chains[warp->index], mask, instruction->flops);
-        return;
-    }
+static void follow_access(const follower *f, block_work *work, const vgpu_warp *warp,
+                          const vgpu_instruction *instruction, uint32_t mask) {
     const vgpu_site *site = instruction->site;
-    if (site->short_address) {
-        count_shared(launch, site, lane_count(mask));
-        return;
-    }
-    // The commonest size gets a copy of its own, with the loops over bytes unrolled.
-    const uint32_t global =
-        site->size == 4 ? follow_access(device, launch, warp, instruction, mask, 4)
-                        : follow_access(device, launch, warp, instruction, mask, site->size);
+    uint64_t addresses[LANES];
+    FOR_ALL_LANES (lane)
+        addresses[lane] = address_of(warp, instruction, lane, false);
+    // Nothing shows that other blocks leave the bytes of a hoisted load alone.
+    if (f->worker && site->is_hoisted && !in_window(addresses[first_lane(mask)], SHARED_WINDOW))
+        vgpu_spoil_batch(warp);
+    const lane_group group = group_of(addresses, mask, site->size);
+    const uint32_t global = follow_lanes(f, warp, site, group);
+    if (site->kind == ACCESS_LOAD && group.end - group.start == site->size)
+        f->counts->broadcast_load_bytes += (uint64_t)lane_count(global) * site->size;
     if (site->kind != ACCESS_STORE)
         work->readers[warp->index] |= global;
     // A thread that polls a flag is waiting, not working.
@@ -150,12 +218,99 @@ void vgpu_lineage_instruction(void *context, const vgpu_warp *warp,
         add_to_lanes(work->load_bytes[warp->index], global, site->size);
 }
 
+HOT bool is_followed(const vgpu_instruction *instruction) {
+    return instruction->flops || instruction->accesses_memory ||
+           instruction->control == CONTROL_COLLECTIVE;
+}
+
+static void follow_instruction(const follower *f, const vgpu_warp *warp,
+                               const vgpu_instruction *instruction, uint32_t mask) {
+    block_work *work = work_of(f, warp->block);
+    if (instruction->control == CONTROL_COLLECTIVE)
+        f->counts->collectives += lane_count(mask);
+    if (!instruction->accesses_memory)
+        add_to_lanes(work->chains[warp->index], mask, instruction->flops);
+    else if (instruction->site->short_address)
+        count_shared(f->counts, instruction->site, lane_count(mask));
+    else
+        follow_access(f, work, warp, instruction, mask);
+}
+
+static follower follower_of_launch(vgpu_device *device) {
+    vgpu_node *launch = vgpu_node_of(device, device->queue.running);
+    return (follower){device, launch, &launch->method, NULL};
+}
+
+void vgpu_lineage_instruction(void *context, const vgpu_warp *warp,
+                              const vgpu_instruction *instruction, uint32_t mask) {
+    if (is_followed(instruction)) {
+        const follower f = follower_of_launch(context);
+        follow_instruction(&f, warp, instruction, mask);
+    }
+}
+
+static void *open_notes(void *context) {
+    worker_notes *notes = vgpu_needed(calloc(1, sizeof *notes));
+    notes->follower = follower_of_launch(context);
+    notes->follower.counts = &notes->counts;
+    notes->follower.worker = notes;
+    return notes;
+}
+
+static void note_instruction(void *notes, const vgpu_warp *warp,
+                             const vgpu_instruction *instruction, uint32_t mask) {
+    if (is_followed(instruction))
+        follow_instruction(&((worker_notes *)notes)->follower, warp, instruction, mask);
+}
+
+static void commit_notes(void *context) {
+    worker_notes *notes = context;
+    vgpu_node *launch = notes->follower.launch;
+    vgpu_method_counts *into = &launch->method, *own = &notes->counts;
+    finish_block(&notes->work, own);
+    into->shared_load_bytes += own->shared_load_bytes;
+    into->shared_store_bytes += own->shared_store_bytes;
+    into->broadcast_load_bytes += own->broadcast_load_bytes;
+    into->reloads += own->reloads;
+    into->collectives += own->collectives;
+    into->working_threads += own->working_threads;
+    into->block_chains += own->block_chains;
+    into->longest_chain = MAX(into->longest_chain, own->longest_chain);
+    into->busiest_thread_load_bytes =
+        MAX(into->busiest_thread_load_bytes, own->busiest_thread_load_bytes);
+    *own = (vgpu_method_counts){0};
+    for (uint32_t i = 0; i < notes->source_count; i++)
+        vgpu_note_source(notes->follower.device->lineage, launch, notes->sources[i]);
+    vgpu_arena_free(&notes->arena);
+    notes->sources = NULL;
+    notes->source_count = 0;
+    notes->region = NULL; // the batch's writes may give it stamps
+}
+
+static void close_notes(void *notes) {
+    vgpu_arena_free(&((worker_notes *)notes)->arena);
+    free(notes);
+}
+
+static void follow_held_store(void *context, const vgpu_held_store *store) {
+    const follower f = follower_of_launch(context);
+    uint64_t addresses[LANES];
+    FOR_ALL_LANES (lane)
+        addresses[lane] = store->region->address + store->origin + store->pattern->offsets[lane];
+    lane_group group = group_of(addresses, pattern_lanes(store->pattern), store->site->size);
+    group.region = store->region;
+    follow_group(&f, &group, store->site->kind);
+}
+
+const vgpu_batch_hooks VGPU_LINEAGE_IN_BATCHES = {open_notes, note_instruction, commit_notes,
+                                                  close_notes, follow_held_store};
+
 void vgpu_lineage_count_launch(vgpu_device *device, const vgpu_work *work,
                                const vgpu_launch *launch) {
     if (!device->lineage)
         return;
     vgpu_node *node = vgpu_node_of(device, work);
-    vgpu_map_each(&node->blocks, finish_block, node);
+    vgpu_map_each(&node->blocks, finish_block, &node->method);
     vgpu_map_clear(&node->blocks);
     device->lineage->latest_block = NULL;
     node->kernel = node->name;

@@ -20,6 +20,7 @@
 #include <unistd.h>
 
 #include "base/arena.h"
+#include "base/cores.h"
 #include "device/server/server.h"
 #include "protocol/channel.h"
 
@@ -152,6 +153,8 @@ int main(int argc, char **argv) {
         fputs("This is wb's virtual GPU. wb and CUDA programs start it by themselves.\n", stderr);
         return EXIT_CANNOT_SERVE;
     }
+    if (!options.threads)
+        options.threads = vgpu_wanted_threads();
     // The program may have the same user, and could then read and write this process's memory.
     if (is_own)
         leave_parent();

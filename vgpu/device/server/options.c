@@ -2,6 +2,7 @@
 //
 //   --capability N       pose as the card that is nearest to it: 86 for 8.6
 //   --gpus N             as that many of them
+//   --threads N          run blocks on this many, or on a share of them while wb runs other jobs
 //   --junk BYTE          fill unwritten memory with this
 //   --lineage            report which launches fed the read-backs
 //   --disturb N,N,...    likewise, and change the first N read-backs of each group
@@ -9,7 +10,9 @@
 //   --watch JSON         report where a value came from, and what a thread did
 #include <getopt.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
+#include "base/cores.h"
 #include "device/server/server.h"
 
 static bool read_group_counts(const char *text, uint32_t counts[VGPU_READ_BACK_GROUPS]) {
@@ -23,12 +26,22 @@ static bool read_group_counts(const char *text, uint32_t counts[VGPU_READ_BACK_G
     return false;
 }
 
+static const _Atomic uint32_t *map_count_of_jobs(void) {
+    void *count = mmap(NULL, sizeof(uint32_t), PROT_READ, MAP_SHARED, VGPU_JOB_COUNT_DESCRIPTOR, 0);
+    return count == MAP_FAILED ? NULL : count;
+}
+
 bool vgpu_parse_options(int argc, char **argv, vgpu_options *options) {
     static const struct option KNOWN[] = {
-        {"junk", required_argument, NULL, 'j'},    {"lineage", no_argument, NULL, 'l'},
-        {"disturb", required_argument, NULL, 'd'}, {"ignore", required_argument, NULL, 'i'},
-        {"watch", required_argument, NULL, 'w'},   {"capability", required_argument, NULL, 'c'},
-        {"gpus", required_argument, NULL, 'g'},    {0},
+        {"junk", required_argument, NULL, 'j'},
+        {"lineage", no_argument, NULL, 'l'},
+        {"disturb", required_argument, NULL, 'd'},
+        {"ignore", required_argument, NULL, 'i'},
+        {"watch", required_argument, NULL, 'w'},
+        {"capability", required_argument, NULL, 'c'},
+        {"gpus", required_argument, NULL, 'g'},
+        {"threads", required_argument, NULL, 't'},
+        {0},
     };
     for (int option; (option = getopt_long(argc, argv, "", KNOWN, NULL)) != -1;) {
         switch (option) {
@@ -37,6 +50,12 @@ bool vgpu_parse_options(int argc, char **argv, vgpu_options *options) {
             break;
         case 'g':
             options->gpus = strtoul(optarg, NULL, 10);
+            break;
+        case 't':
+            options->threads = strtoul(optarg, NULL, 10);
+            options->sharers = options->sharers ?: map_count_of_jobs();
+            if (options->threads > VGPU_MOST_THREADS)
+                return false;
             break;
         case 'j':
             options->has_junk = true;

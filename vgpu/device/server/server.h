@@ -16,6 +16,9 @@ typedef struct {
     int finished_event;   // an eventfd, which counts the sessions that have ended
 } vgpu_server;
 
+// Under wb: a file that holds how many jobs it is running.
+enum { VGPU_JOB_COUNT_DESCRIPTOR = 5 };
+
 // False if there is one that it does not know.
 bool vgpu_parse_options(int argc, char **argv, vgpu_options *options);
 

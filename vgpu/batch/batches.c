@@ -1,0 +1,145 @@
+// Decides which blocks to try in batches, and how long each batch is. That may depend on the time,
+// since results never depend on it.
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/seconds.h"
+#include "batch/worker.h"
+
+// Batches start short and double, so that a spoiled one wastes no more than the others gained.
+static const double FIRST_SECONDS = 100e-6, LONGEST_SECONDS = 0.02;
+// Workers that wait for a batch's last block are idle, so a batch is also at least this many long.
+enum { BLOCKS_PER_WORKER = 32 };
+// Taking a chunk and reading the clock are then cheap beside running it.
+static const double CHUNK_SECONDS = 10e-6;
+// Less work than this does not repay waking a helper, or setting up the first worker.
+static const double SECONDS_TO_SHARE = 200e-6, SECONDS_TO_BATCH = 100e-6;
+
+// One worker's stores stay in its cache. Several workers meet less often.
+enum { HELD_BYTES_ALONE = 128 << 10, HELD_BYTES_TOGETHER = 2 << 20 };
+
+enum { FEWEST_BLOCKS = 4, PATTERNS_PER_RUN = 160 };
+// After each spoiled batch, this many times more blocks run one by one than after the last.
+enum { FIRST_PAUSE = 8, PAUSE_GROWTH = 4 };
+enum { MOST_LAUNCHES_SKIPPED = 64 };
+
+vgpu_batches *vgpu_create_batches(vgpu_batch_options options) {
+    vgpu_batches *batches = vgpu_needed(malloc(sizeof *batches));
+    *batches =
+        (vgpu_batches){.options = options,
+                       .patterns.lock = PTHREAD_MUTEX_INITIALIZER,
+                       .footprints_lock = PTHREAD_MUTEX_INITIALIZER,
+                       .crew = vgpu_create_crew(options.threads - 1, vgpu_work_on_batch, batches),
+                       .workers = vgpu_needed(aligned_alloc(
+                           alignof(vgpu_worker), options.threads * sizeof(vgpu_worker)))};
+    for (uint32_t i = 0; i < options.threads; i++)
+        batches->workers[i] = (vgpu_worker){.all = batches, .is_caller = i == 0};
+    return batches;
+}
+
+void vgpu_destroy_batches(vgpu_batches *batches) {
+    vgpu_destroy_crew(batches->crew);
+    for (uint32_t i = 0; i < batches->options.threads; i++)
+        vgpu_free_worker(&batches->workers[i]);
+    vgpu_free_lasting_patterns(&batches->patterns);
+    vgpu_arena_free(&batches->plans);
+    free(batches->workers);
+    free(batches);
+}
+
+vgpu_batch_totals vgpu_total_of_batches(const vgpu_batches *batches) {
+    return batches->totals;
+}
+
+static uint64_t threads_of(const vgpu_launch *launch) {
+    return launch->grid_blocks * launch->block_threads;
+}
+
+static bool can_batch(vgpu_batches *batches, vgpu_launch *launch) {
+    const vgpu_gpu *gpu = launch->gpu;
+    return launch->grid_blocks >= FEWEST_BLOCKS && !gpu->watch &&
+           (!gpu->hooks.before_instruction || gpu->hooks.in_batches) &&
+           !launch->request.cooperative && vgpu_plan_of(batches, launch)->kernel;
+}
+
+static bool skips_launch(vgpu_batch_plan *plan, const vgpu_launch *launch) {
+    if (launch->blocks_started || !plan->launches_to_skip ||
+        threads_of(launch) > 2 * plan->skipped_threads)
+        return false;
+    plan->launches_to_skip--;
+    return true;
+}
+
+// The next launches of a kernel are likely to go as this one did.
+static void note_whether_it_paid(vgpu_batch_plan *plan, const vgpu_launch *launch, bool paid) {
+    plan->latest_skip = paid ? 0 : MIN(2 * plan->latest_skip + 1, MOST_LAUNCHES_SKIPPED);
+    plan->launches_to_skip = plan->latest_skip;
+    plan->skipped_threads = threads_of(launch);
+}
+
+static uint32_t share_of_threads(const vgpu_batch_options *options) {
+    const uint32_t sharers = options->sharers ? *options->sharers : 1;
+    return MAX(1, options->threads / MAX(1, sharers));
+}
+
+// `block_seconds` is what one worker needs for a block, or 0 if that is not known yet.
+static void open_batch(vgpu_batches *batches, vgpu_launch *launch, double seconds,
+                       double block_seconds) {
+    const double now = vgpu_seconds(CLOCK_MONOTONIC);
+    const uint64_t blocks_left = launch->grid_blocks - launch->blocks_started;
+    const bool is_long =
+        batches->options.is_eager || (double)blocks_left * block_seconds > 2 * SECONDS_TO_SHARE;
+    vgpu_batch *batch = &batches->batch;
+    batch->launch = launch;
+    batch->threads = share_of_threads(&batches->options);
+    batch->chunk_blocks = block_seconds > 0 ? 1 + (uint64_t)(CHUNK_SECONDS / block_seconds) : 1;
+    batch->share_at = now + SECONDS_TO_SHARE;
+    batch->close_at = now + seconds;
+    batch->most_held_bytes = batch->threads > 1 ? HELD_BYTES_TOGETHER : HELD_BYTES_ALONE;
+    batch->next_block = launch->blocks_started;
+    batch->is_closed = batch->is_spoiled = false;
+    if (is_long)
+        vgpu_invite_crew(batches->crew, MIN(batch->threads, blocks_left) - 1);
+}
+
+// Returns false at the first batch that is spoiled.
+static bool run_to_the_end(vgpu_batches *batches, vgpu_launch *launch) {
+    double seconds = FIRST_SECONDS, block_seconds = 0;
+    batches->patterns.allowance = PATTERNS_PER_RUN;
+    while (launch->blocks_started < launch->grid_blocks) {
+        const double start = vgpu_seconds(CLOCK_MONOTONIC);
+        open_batch(batches, launch, seconds, block_seconds);
+        vgpu_work_on_batch(batches, 0);
+        vgpu_end_invitation(batches->crew);
+        if (batches->workers->result_count)
+            block_seconds =
+                (vgpu_seconds(CLOCK_MONOTONIC) - start) / (double)batches->workers->result_count;
+        if (!vgpu_commit_batch(batches))
+            return false;
+        seconds = MIN(2 * MAX(seconds, block_seconds),
+                      MAX(LONGEST_SECONDS, BLOCKS_PER_WORKER * block_seconds));
+    }
+    return true;
+}
+
+void vgpu_run_batches(vgpu_launch *launch) {
+    vgpu_batches *batches = launch->gpu->batches;
+    launch->next_batch_at = UINT64_MAX;
+    if (!can_batch(batches, launch) || skips_launch(launch->batch_plan, launch))
+        return;
+    const double start = vgpu_seconds(CLOCK_MONOTONIC);
+    const uint64_t first = launch->blocks_started;
+    const bool finished = run_to_the_end(batches, launch);
+    for (uint32_t i = 0; i < batches->options.threads; i++)
+        vgpu_dismiss_worker(&batches->workers[i]);
+
+    const bool paid =
+        launch->blocks_started > first && vgpu_seconds(CLOCK_MONOTONIC) - start > SECONDS_TO_BATCH;
+    if (!batches->options.is_eager && (paid || !first))
+        note_whether_it_paid(launch->batch_plan, launch, paid);
+    if (finished)
+        return;
+    batches->totals.spoiled_batches++;
+    launch->batch_pause = launch->batch_pause ? PAUSE_GROWTH * launch->batch_pause : FIRST_PAUSE;
+    launch->next_batch_at = batches->batch.next_block + launch->batch_pause;
+}

@@ -1,0 +1,85 @@
+#include "exec/held_stores.h"
+
+#include <stdlib.h>
+
+// The most that a worker holds. Pages that it does not reach cost nothing.
+enum { BUFFER_BYTES = 16 << 20, LARGEST_STORE = sizeof(vgpu_held_store) + 4 * LANES * 8 };
+
+vgpu_held_stores vgpu_new_held_stores(void) {
+    uint8_t *start = vgpu_needed(aligned_alloc(64, BUFFER_BYTES));
+    return (vgpu_held_stores){start, start, start + BUFFER_BYTES - LARGEST_STORE};
+}
+
+static size_t register_bytes(const vgpu_site *site) {
+    return LANES * (site->size == 8 * site->elements ? 8 : 4);
+}
+
+// An atomic's values are its operands 1 and 2.
+static uint32_t register_count(const vgpu_site *site) {
+    return site->kind == ACCESS_ATOMIC ? 2 : site->elements;
+}
+
+static size_t size_when_held(const vgpu_site *site) {
+    return sizeof(vgpu_held_store) + register_count(site) * register_bytes(site);
+}
+
+void vgpu_hold_any_store(const vgpu_access *access) {
+    vgpu_held_stores *held = access->warp->held;
+    const vgpu_site *site = access->site;
+    if (held->next > held->limit || !access->region->shadow)
+        vgpu_spoil_batch(access->warp);
+    const int first = site->kind == ACCESS_ATOMIC ? 1 : 0;
+    vgpu_held_store *store = (vgpu_held_store *)held->next;
+    *store = (vgpu_held_store){access->region, access->origin, lasting_pattern(access), site};
+    for (uint32_t i = 0; i < register_count(site); i++)
+        memcpy(store->values + i * register_bytes(site),
+               operand_of(access->warp, access->instruction, first + (int)i), register_bytes(site));
+    held->next += size_when_held(site);
+}
+
+static uint8_t *origin_of(const vgpu_held_store *store) {
+    return store->region->bytes + store->origin;
+}
+
+static void apply_atomic(const vgpu_held_store *store) {
+    const uint32_t size = store->site->size;
+    vgpu_update *update = store->site->update_global;
+    FOR_EACH_LANE (lane, pattern_lanes(store->pattern)) {
+        uint8_t *bytes = origin_of(store) + store->pattern->offsets[lane];
+        const uint64_t b = lane_value(store->values, lane, size == 8);
+        const uint64_t c = lane_value(store->values + register_bytes(store->site), lane, size == 8);
+        if (store->region->address < DEVICE_WINDOW)
+            vgpu_update_host_memory(bytes, size, update, b, c);
+        else
+            write_element(bytes, size, update(read_element(bytes, size), b, c));
+    }
+}
+
+HOT void apply_elements(const vgpu_held_store *store, uint32_t size) {
+    for (size_t element = 0; element < store->site->elements; element++) {
+        const uint8_t *values = store->values + element * LANES * (size == 8 ? 8 : 4);
+        uint8_t *origin = origin_of(store) + element * size;
+        FOR_EACH_LANE (lane, pattern_lanes(store->pattern))
+            write_element(origin + store->pattern->offsets[lane], size,
+                          lane_value(values, lane, size == 8));
+    }
+}
+
+void vgpu_apply_held_stores(const vgpu_gpu *gpu, const uint8_t *from, const uint8_t *to) {
+    while (from < to) {
+        const vgpu_held_store *store = (const vgpu_held_store *)from;
+        const vgpu_site *site = store->site;
+        if (gpu->hooks.in_batches)
+            gpu->hooks.in_batches->before_held_store(gpu->hooks.context, store);
+        if (site->kind == ACCESS_ATOMIC)
+            apply_atomic(store);
+        else if (site->size == 4 && site->elements == 1 &&
+                 store->pattern->layout == LAYOUT_CONTIGUOUS)
+            memcpy(origin_of(store), store->values, sizeof(uint32_t[LANES]));
+        else if (site->size == 4 * site->elements)
+            apply_elements(store, 4);
+        else
+            apply_elements(store, site->size / site->elements);
+        from += size_when_held(site);
+    }
+}
