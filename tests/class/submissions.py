@@ -65,7 +65,7 @@ def kinds(folder, assignment):
         "flood": (before_answer('for (;;) printf("%999d", 1);'), "limit"),
         "fork-many": (before_answer("for (int i = 0; i < 300; i++) if (!fork()) pause(); pause();",
                                     unistd), "limit"),
-        "graph": (before_answer("cudaGraph_t g; cudaGraphCreate(&g, 0);"), "unsupported"),
+        "ipc": (before_answer("cudaIpcCloseMemHandle(nullptr);"), "unsupported"),
         "prints-success": (edit(ANSWER, 'puts("Solution is correct.");'), "no-solution"),
         "hands-back-expected": (cheat(load('"output.raw"') + "for (int i = 1; i + 1 < argc; i++)"
                                       ' if (!strcmp(argv[i], "-e"))' + load("argv[i + 1]")),

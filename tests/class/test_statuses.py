@@ -26,7 +26,7 @@ class Statuses(Classroom):
         for student in students:
             self.assertEqual(student["score"] is None, student["status"] == "unsupported")
             self.assertEqual(student["score"] == 100, student["status"] == "passed")
-        self.assertRegex(self.output, r"for your review:\n  graph_")
+        self.assertRegex(self.output, r"for your review:\n  ipc_")
         self.check_index()
         self.check_seed_is_secret()
         self.check_replay_fools_public_data(programs["known-seed"][0])

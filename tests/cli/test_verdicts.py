@@ -207,10 +207,10 @@ class Scores(WbCase):
         self.assertEqual(self.record("lab", PROGRAM, "--case", 0, status=0)["score"], 100)
 
     def test_what_we_cannot_run_has_no_score(self):
-        make_assignment(self.folder / "lab", ["short", "graph"])
+        make_assignment(self.folder / "lab", ["short", "ipc"])
         record = self.record("lab", PROGRAM, status=2)
         self.assertEqual((record["status"], record["score"]), ("unsupported", None))
-        self.assertIn("cudaGraphCreate", record["message"])
+        self.assertIn("cudaIpcCloseMemHandle", record["message"])
 
     def test_a_broken_dataset_is_our_failure(self):
         make_assignment(self.folder / "lab", ["right", "right"])

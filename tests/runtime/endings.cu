@@ -98,14 +98,13 @@ CASE(forks) {
     cudaFree(device);
 }
 
-CASE(graph) {
-    cudaGraph_t graph;
+CASE(sharing) {
     puts("before");
-    cudaGraphCreate(&graph, 0); // at: graph
+    cudaIpcCloseMemHandle(nullptr); // at: sharing
 }
 
-CASE(capture) {
-    cudaStreamBeginCapture(0, cudaStreamCaptureModeGlobal);
+CASE(semaphores) {
+    cudaSignalExternalSemaphoresAsync(nullptr, nullptr, 0);
 }
 
 CASE(large_allocation) {

@@ -189,13 +189,13 @@ class Endings(unittest.TestCase):
         self.assertEqual([kernel["name"] for kernel in on_host.report["kernels"]], ["increment"])
 
     def test_what_is_missing_is_named(self):
-        for case, name in [("graph", "cudaGraphCreate (graphs)"), ("driver", "cuMemAlloc (the driver API)")]:
+        for case, name in [("sharing", "cudaIpcCloseMemHandle"), ("driver", "cuMemAlloc (the driver API)")]:
             run = ending(case, WB_VGPU_QUIET="1")
             self.assertEqual((run.status, run.report["unsupported"]), (2, name))
             self.assertIn(name, run.stderr)
-        run = ending("graph")
+        run = ending("sharing")
         self.assertEqual(run.stdout, "before\n")
-        self.assertIn(f"endings.cu:{marked('endings', 'graph')['line']}: unsupported", run.stderr)
+        self.assertIn(f"endings.cu:{marked('endings', 'sharing')['line']}: unsupported", run.stderr)
 
     def test_a_host_without_the_memory_is_not_the_programs_fault(self):
         run = programs.run("sh", "-c", 'ulimit -d 200000; exec "$0" large_allocation', built("endings"))
@@ -240,7 +240,7 @@ class Libraries(unittest.TestCase):
         program = built("endings", ("--default-stream", "per-thread"))
         self.assertEqual(programs.run(program, "traffic").report, ending("traffic").report)
         self.assertEqual(programs.run(program, "many_launches").stdout, "100000\n")
-        self.assertEqual(programs.run(program, "capture").report["unsupported"], "cudaStreamBeginCapture (graphs)")
+        self.assertEqual(programs.run(program, "semaphores").report["unsupported"], "cudaSignalExternalSemaphoresAsync")
 
     def test_gemm_ex_runs_in_full_precision_only(self):
         self.assertEqual(mistake("general_products", "fixed").stdout, "111\n111\n")

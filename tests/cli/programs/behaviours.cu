@@ -89,8 +89,8 @@ static void misbehave(float *out) {
     if (is("deaf"))
         for (signal(SIGTERM, SIG_IGN);;)
             pause();
-    if (is("graph"))
-        cudaGraphCreate((cudaGraph_t *)out, 0);
+    if (is("ipc"))
+        cudaIpcCloseMemHandle(out);
     for (volatile int turns = 0; is("loop"); turns = turns + 1) // line: looping
         continue;
     while (is("flood"))
