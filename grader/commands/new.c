@@ -2,6 +2,7 @@
 #include "assignment/project.h"
 #include "commands/commands.h"
 #include "commands/options.h"
+#include "editor/settings.h"
 #include "support/files.h"
 
 #include <stdio.h>
@@ -73,6 +74,12 @@ static bool copy_code(const Assignment *assignment, const Strings *names, const 
     return true;
 }
 
+static bool set_up_editors(const Assignment *assignment, const char *folder, Failure *failure) {
+    Machine machine;
+    return machine_find(DEVICE_CPU, &machine, failure) &&
+           editor_write_settings(folder, assignment, &machine, failure);
+}
+
 static bool start(const Assignment *assignment, const char *typed, const char *folder,
                   Failure *failure) {
     OWNED_STRINGS names = project_file_names(assignment);
@@ -89,6 +96,9 @@ static bool start(const Assignment *assignment, const char *typed, const char *f
         !copy_code(assignment, &names, folder, failure) ||
         !mark_write(folder, assignment, typed, failure))
         return false;
+    // The handout and the skeleton are of use even where nvcc is not installed yet.
+    if (!set_up_editors(assignment, folder, failure))
+        fprintf(stderr, "wb: clangd and VS Code were not set up: %s\n", failure->message);
     OWNED char *source = path_join(folder, names.items[0]);
     OWNED char *assignment_word = text_shell_word(typed);
     OWNED char *work_word = text_shell_word(assignment->submit.count ? folder : source);
@@ -97,19 +107,26 @@ static bool start(const Assignment *assignment, const char *typed, const char *f
 }
 
 int command_new(int argc, char **argv) {
-    const char *operands[2] = {0};
+    const char *operands[2] = {0}, *editors_only = NULL;
     options_parse(
         &(Usage){.synopsis = "new ASSIGNMENT [DIR]",
                  .about = "Copies the assignment's skeleton, provided files and handout into DIR, "
                           "by default a\nfolder of its name. It never overwrites your work."
                           "\n\nFor example: wb new vector-add",
+                 .options = (const Option[]){{"--editors", NULL,
+                                              "only write the settings of clangd and VS Code again",
+                                              &editors_only},
+                                             {0}},
                  .least = 1,
                  .most = 2,
                  .operands = operands},
         argc, argv);
     Failure failure;
     OWNED_ASSIGNMENT assignment;
-    bool started = assignment_load(operands[0], &assignment, &failure) &&
-                   start(&assignment, operands[0], operands[1] ?: assignment.name, &failure);
-    return started ? 0 : report_failure(&failure);
+    if (!assignment_load(operands[0], &assignment, &failure))
+        return report_failure(&failure);
+    const char *folder = operands[1] ?: assignment.name;
+    bool done = editors_only ? set_up_editors(&assignment, folder, &failure)
+                             : start(&assignment, operands[0], folder, &failure);
+    return done ? 0 : report_failure(&failure);
 }

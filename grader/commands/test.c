@@ -2,6 +2,7 @@
 #include "commands/commands.h"
 #include "commands/inquiry_options.h"
 #include "commands/operands.h"
+#include "editor/watch.h"
 #include "present/console.h"
 #include "present/page.h"
 #include "present/stream.h"
@@ -18,6 +19,7 @@
 typedef struct {
     const char *json, *stream, *html, *only, *seed, *data, *device, *architecture, *gpus, *counters,
         *jobs;
+    const char *watch;
     Inquiry inquiry;
 } Request;
 
@@ -48,6 +50,7 @@ static Request parse(int argc, char **argv, CommandLine *line) {
                 "\n\nFor example: wb test vector-add vector-add.cu",
             .options =
                 (const Option[]){
+                    {"--watch", NULL, "test again whenever the work is saved", &request.watch},
                     {"--html", "FILE", "also write a page with the source, pictures and timers",
                      &request.html},
                     {"--json", NULL, "print the result as JSON, and nothing else", &request.json},
@@ -233,6 +236,13 @@ static bool begin(Session *session, Names words) {
 int command_test(int argc, char **argv) {
     OWNED_COMMAND_LINE line = {0};
     Request request = parse(argc, argv, &line);
+    if (request.watch) {
+        Failure failure;
+        OWNED_OPERANDS watched;
+        if (!operands_open(line.operands, &watched, &failure))
+            return report_failure(&failure);
+        watch_and_fork(watched.paths);
+    }
     Session session = {.request = &request, .seed = option_seed(request.seed)};
     int status = begin(&session, line.operands) ? test(&session) : report_failure(&session.failure);
     program_free(&session.program);

@@ -76,7 +76,8 @@ class Provided(WbCase):
         self.assertIn("wb test ./lab work\n", self.wb("new", "./lab", "work", status=0).stdout)
         work = self.folder / "work"
         self.assertEqual({str(path.relative_to(work)) for path in work.rglob("*") if path.is_file()},
-                         {".wb.json", "README.md", "main.cu", "include/solve.h", "src/twice.cuh", "launch.cu"})
+                         {".wb.json", ".clangd", ".vscode/tasks.json", ".vscode/c_cpp_properties.json",
+                          "README.md", "main.cu", "include/solve.h", "src/twice.cuh", "launch.cu"})
         self.write_all("work", {"src/twice.cuh": kernel, "main.cu": OWN_HARNESS,
                                 "launch.cu": launch.replace("1, length", "1, length + 1") + "int main() { return 3; }"})
         self.assertIn("nothing was written", self.wb("new", "./lab", "work", status=2).stderr)
