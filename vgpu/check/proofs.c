@@ -14,14 +14,13 @@ void vgpu_free_proofs(vgpu_proofs *proofs) {
     vgpu_free_bytes(proofs->nodes, TREE_BYTES);
 }
 
-static void clear_tree(vgpu_proofs *proofs, uint32_t pattern_expiries) {
+static void clear_tree(vgpu_proofs *proofs) {
     if (!proofs->nodes) {
         proofs->nodes = vgpu_needed(vgpu_zeroed_bytes(TREE_BYTES));
         proofs->branches = (uint32_t *)(proofs->nodes + MOST_NODES);
     }
-    proofs->nodes[ROOT].next = BLANK - ROOT;
+    proofs->nodes[ROOT].next = &proofs->nodes[BLANK];
     proofs->count = FIRST_NODE;
-    proofs->pattern_expiries = pattern_expiries;
 }
 
 void vgpu_start_trail(const vgpu_block *block) {
@@ -32,73 +31,97 @@ void vgpu_start_trail(const vgpu_block *block) {
     if (!block->shared_count ||
         block->launch->kernel->features & (FEATURE_MBARRIERS | FEATURE_CLUSTERS))
         return;
+    // A forecast access is also taken to be inside its array.
+    const uint32_t dynamic_shared_bytes = block->launch->request.dynamic_shared_bytes;
     if (!proofs->nodes || proofs->count == MOST_NODES ||
-        proofs->pattern_expiries != trail->pattern_expiries)
-        clear_tree(proofs, trail->pattern_expiries);
+        proofs->pattern_expiries != trail->pattern_expiries ||
+        proofs->dynamic_shared_bytes != dynamic_shared_bytes) {
+        clear_tree(proofs);
+        proofs->pattern_expiries = trail->pattern_expiries;
+        proofs->dynamic_shared_bytes = dynamic_shared_bytes;
+    }
     trail->position = trail->recorded = &proofs->nodes[ROOT];
 }
 
 static void record_node(vgpu_checks *checks, const vgpu_proof_node *node) {
+    const vgpu_forecast *access = &node->access.forecast;
     const vgpu_block *block = checks->races.deferred.block;
-    const vgpu_warp *warp = block->warps[node->access.site_warp % MOST_WARPS];
-    const vgpu_site_checks *site = &warp->checks->sites[node->access.site_warp / MOST_WARPS];
-    const vgpu_region *array = &block->shared[shared_array_at(node->access.address)];
+    const vgpu_warp *warp = block->warps[node->access.warp];
+    const vgpu_site_checks *site = &warp->checks->sites[access->instruction->operands[SITE_NUMBER]];
+    const vgpu_region *array = &block->shared[access->array];
     const uint32_t who = site->who | warp->index * LANES;
     if (site->class == CLASS_LOADS) {
         if (checks->races.deferred.count == MOST_DEFERRED_READS)
             record_deferred_reads(checks);
         defer_read(
             checks, array->shadow,
-            (vgpu_deferred_read){node->access.pattern, node->access.address, who, node->time});
+            (vgpu_deferred_read){access->pattern, array->address + access->origin, who, node->time});
         return;
     }
     const vgpu_view view = view_of(warp, true, false, who, node->time);
     note_write(checks, &view, array->shadow);
-    record_stores(&view, array->shadow, node->access.address - (uint32_t)array->address,
-                  node->access.pattern);
+    record_stores(&view, array->shadow, access->origin, access->pattern);
 }
 
 // Each node's `next` is the child that the block took.
 static void catch_up(vgpu_checks *checks) {
     vgpu_proof_trail *trail = &checks->races.trail;
     while (trail->recorded != trail->position) {
-        trail->recorded += trail->recorded->next;
+        trail->recorded = trail->recorded->next;
         record_node(checks, trail->recorded);
     }
 }
 
+static vgpu_shared_access describe(const vgpu_access *access) {
+    const vgpu_warp *warp = access->warp;
+    const vgpu_site *site = access->site;
+    const uint32_t mask = pattern_lanes(access->pattern);
+    const vgpu_forecast forecast = {
+        .instruction = access->instruction,
+        .pattern = access->pattern,
+        .mask = mask,
+        .first = words_of(warp, access->instruction, ADDRESS)[first_lane(mask)],
+        .origin = access->origin,
+        .array = shared_array_at(access->region->address),
+        .is_implied =
+            site->has_leader && warp->site_caches[site->leader].found_pattern == access->pattern};
+    return (vgpu_shared_access){forecast, warp->index, ticks_to_warp_barrier(warp)};
+}
+
 static uint32_t *branch_slot(const vgpu_proofs *proofs, uint32_t parent,
                              const vgpu_shared_access *access) {
-    uint64_t hash = (uintptr_t)access->pattern;
-    const uint32_t parts[] = {parent, access->address, access->site_warp, access->warp_synced};
+    const uint64_t parts[] = {access->forecast.instruction->operands[SITE_NUMBER],
+                              (uintptr_t)access->forecast.pattern, access->forecast.origin,
+                              (uint64_t)access->warp_synced * MOST_WARPS + access->warp};
+    uint64_t hash = parent * 0x9E3779B97F4A7C15;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         hash = (hash ^ hash >> 32 ^ parts[i]) * 0x9E3779B97F4A7C15;
     return &proofs->branches[hash >> (64 - BRANCH_BITS)];
 }
 
 // The child that it replaces as the one expected can still be found in the table.
-static void move_to_child(vgpu_proof_trail *trail, vgpu_proof_node *child, uint32_t now) {
-    const vgpu_proof_node *nodes = trail->proofs->nodes;
-    const vgpu_proof_node *sibling = trail->position + trail->position->next;
+static void move_to_child(vgpu_checks *checks, vgpu_proof_node *child) {
+    vgpu_proof_trail *trail = &checks->races.trail;
+    const vgpu_proof_node *nodes = trail->proofs->nodes, *sibling = trail->position->next;
     if (sibling != &nodes[BLANK])
         *branch_slot(trail->proofs, sibling->parent, &sibling->access) = sibling - nodes;
-    trail->position->next = (int32_t)(child - trail->position);
-    trail->position = child;
-    child->time = now;
+    trail->position->next = child;
+    move_along_trail(checks, child);
 }
 
 bool vgpu_find_proof(const vgpu_access *access) {
     vgpu_checks *checks = checks_of(access->warp);
-    vgpu_proof_trail *trail = &checks->races.trail;
-    const vgpu_proofs *proofs = trail->proofs;
-    const vgpu_shared_access wanted = shared_access_of(access);
-    const uint32_t parent = trail->position - proofs->nodes;
+    const vgpu_proofs *proofs = checks->races.trail.proofs;
+    const vgpu_shared_access wanted = describe(access);
+    const uint32_t parent = checks->races.trail.position - proofs->nodes;
     // The table is never cleared, so it may name any node.
     const uint32_t number = *branch_slot(proofs, parent, &wanted);
     vgpu_proof_node *found = &proofs->nodes[number];
     if (number < proofs->count && found->parent == parent &&
-        is_same_access(found->access, wanted)) {
-        move_to_child(trail, found, checks->history.now);
+        found->access.forecast.instruction == access->instruction &&
+        found->access.warp == wanted.warp && found->access.warp_synced == wanted.warp_synced &&
+        is_at_place(&found->access.forecast, access)) {
+        move_to_child(checks, found);
         return true;
     }
     catch_up(checks);
@@ -113,10 +136,10 @@ void vgpu_extend_proof(const vgpu_access *access) {
         trail->position = NULL;
         return;
     }
-    vgpu_proof_node *node = &proofs->nodes[proofs->count];
-    *node = (vgpu_proof_node){shared_access_of(access), .parent = trail->position - proofs->nodes,
-                              .next = BLANK - (int32_t)proofs->count++};
-    move_to_child(trail, node, checks->history.now);
+    vgpu_proof_node *node = &proofs->nodes[proofs->count++];
+    *node = (vgpu_proof_node){describe(access), &proofs->nodes[BLANK],
+                              .parent = trail->position - proofs->nodes};
+    move_to_child(checks, node);
     trail->recorded = node;
 }
 

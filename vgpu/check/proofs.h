@@ -10,17 +10,16 @@
 
 // All that the race filter asks about one access.
 typedef struct {
-    const vgpu_pattern *pattern;
-    uint32_t address;     // of the origin, in shared memory
-    uint32_t site_warp;   // the site's number times MOST_WARPS, plus the warp's
+    vgpu_forecast forecast;
+    uint32_t warp;
     uint32_t warp_synced; // ticks from the block's barrier to a later one of the warp, or 0
-} __attribute__((packed, aligned(4))) vgpu_shared_access;
+} vgpu_shared_access;
 
-typedef struct {
+typedef struct vgpu_proof_node {
     vgpu_shared_access access;
-    uint32_t time;   // when it last ran
-    uint32_t parent; // its number
-    int32_t next;    // the distance to the child that followed last time, or to a blank node
+    struct vgpu_proof_node *next; // the child that followed last time, or a blank node
+    uint32_t time;                // when it last ran
+    uint32_t parent;              // its number
 } vgpu_proof_node;
 
 // A launch's tree. Starts as zeros.
@@ -28,7 +27,7 @@ typedef struct {
     vgpu_proof_node *nodes;
     uint32_t *branches; // a hash table of the nodes that have siblings
     uint32_t count;
-    uint32_t pattern_expiries; // as of its first node
+    uint32_t pattern_expiries, dynamic_shared_bytes; // as of its first node
 } vgpu_proofs;
 
 // How far the running block has come. Starts as zeros.

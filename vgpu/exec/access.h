@@ -7,9 +7,14 @@
 
 HOT uint64_t address_of(const vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lane,
                         bool is_short) {
-    uint64_t address = lane_value(operand_of(warp, instruction, ADDRESS), lane, !is_short) +
-                       instruction->immediate;
-    return is_short ? SHARED_WINDOW | (uint32_t)address : address;
+    const void *operand = operand_of(warp, instruction, ADDRESS);
+    const vgpu_indexing indexing = instruction->site->indexing;
+    if (is_short)
+        return SHARED_WINDOW | (uint32_t)(lane_value(operand, lane, false) + instruction->immediate);
+    if (!indexing.base)
+        return lane_value(operand, lane, true) + instruction->immediate;
+    return *(const uint64_t *)register_at(warp, indexing.base) + instruction->immediate +
+           (extend(lane_value(operand, lane, false), 32, indexing.is_signed) << indexing.shift);
 }
 
 // NULL unless the address is in distributed shared memory.

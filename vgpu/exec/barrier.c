@@ -1,5 +1,6 @@
 // Block barriers. A warp has reached one when all its live lanes have; exited threads never count.
 #include "exec/events.h"
+#include "exec/steps.h"
 
 static uint32_t uniform_operand(const vgpu_warp *warp, const vgpu_path *path, int number) {
     return words_of(warp, path->at, number)[first_lane(path->lanes)];
@@ -67,6 +68,20 @@ static bool release(vgpu_block *block, uint32_t id, uint32_t waiting) {
     block->arrivals[id] = 0;
     FOR_EACH_LANE (index, waiting)
         vgpu_wake_paths(block->warps[index], PATH_AT_BARRIER);
+    return true;
+}
+
+bool vgpu_release_common_barrier(vgpu_block *block, const vgpu_instruction *barrier) {
+    const uint32_t id = words_of(block->warps[0], barrier, BARRIER_ID)[0] % BARRIERS;
+    if (barrier->step != STEP_SYNC_THREADS || block->arrivals[id])
+        return false;
+    const uint32_t waiting = live_warps(block);
+    block->launch->tallies[barrier - block->launch->kernel->code].releases++;
+    vgpu_on_barrier(block, id, waiting, true);
+    FOR_EACH_LANE (index, waiting) {
+        block->warps[index]->paths->at = barrier + 1;
+        block->warps[index]->paths->state = PATH_READY;
+    }
     return true;
 }
 

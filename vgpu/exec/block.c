@@ -86,6 +86,18 @@ void vgpu_free_block(vgpu_block *block) {
     free(block);
 }
 
+// What a thread reads before it has set it must not depend on the blocks that ran here before.
+static void forget_values(vgpu_warp *warp, const vgpu_kernel *kernel, uint8_t junk) {
+    for (uint32_t i = 0; i < kernel->unset_slot_count; i++) {
+        const vgpu_slot slot = kernel->unset_slots[i];
+        const uint32_t words = slot.bits == 1 ? 1 : slot.bits == 64 ? 2 * LANES : LANES;
+        memset(register_at(warp, slot.offset), junk, words * sizeof(uint32_t));
+    }
+    warp->carry = 0;
+    if (warp->stack_bytes)
+        vgpu_clear_stacks(warp);
+}
+
 void vgpu_start_block(vgpu_block *block, uint64_t index) {
     const vgpu_launch *launch = block->launch;
     block->index = index;
@@ -98,6 +110,7 @@ void vgpu_start_block(vgpu_block *block, uint64_t index) {
         warp->paths[0] = (vgpu_path){launch->kernel->code, warp->live, 0, PATH_READY};
         warp->path_count = 1;
         warp->polls = warp->outside_polls = warp->laps = 0;
+        forget_values(warp, launch->kernel, launch->gpu->shared_junk);
         warp->preempted = false;
     }
     vgpu_fill_block_presets(block);
@@ -118,13 +131,17 @@ _Noreturn void vgpu_stop_deadlocked_block(const vgpu_block *block) {
 }
 
 bool vgpu_advance_block(vgpu_block *block) {
-    void (*run_warp)(vgpu_warp *) = block->launch->gpu->variant->run_warp;
     for (uint32_t barriers = 1;; barriers++) {
+        const vgpu_instruction *barrier = block->launch->gpu->variant->run_warps(block);
+        if (barrier && !block->async && vgpu_release_common_barrier(block, barrier)) {
+            if (barriers == BARRIERS_PER_TURN)
+                return false;
+            continue;
+        }
         bool live = false, spinning = false;
         for (uint32_t i = 0; i < block->warp_count; i++) {
             vgpu_warp *warp = block->warps[i];
-            run_warp(warp);
-            spinning |= vgpu_wake_paths(warp, PATH_YIELDED) || warp->preempted;
+            spinning |= (warp->path_count && vgpu_wake_paths(warp, PATH_YIELDED)) || warp->preempted;
             warp->preempted = false;
             live |= warp->live != 0;
         }

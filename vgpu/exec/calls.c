@@ -9,6 +9,7 @@
 
 // These are the interpreter's own bounds. A card's stack ends sooner.
 enum { MOST_DEPTH = UINT16_MAX, MOST_STACK_BYTES = 1 << 23, FRAME_ALIGNMENT = 16 };
+enum { KEPT_STACK_BYTES = 1024 }; // from one block to the next, beyond the kernel's own frame
 
 // The least that a call takes of a card's stack besides its local variables, as measured on an
 // H100.
@@ -34,7 +35,8 @@ static void reserve_stacks(vgpu_warp *warp, uint32_t bytes) {
         return;
     bytes = vgpu_round_up(bytes > 2 * warp->stack_bytes ? bytes : 2 * warp->stack_bytes,
                           FRAME_ALIGNMENT);
-    uint8_t *stacks = vgpu_needed(calloc(LANES, bytes));
+    uint8_t *stacks = vgpu_needed(malloc((size_t)LANES * bytes));
+    memset(stacks, gpu_of(warp)->shared_junk, (size_t)LANES * bytes);
     for (size_t lane = 0; lane < LANES && warp->stacks; lane++)
         memcpy(stacks + lane * bytes, warp->stacks + lane * warp->stack_bytes, warp->stack_bytes);
     free(warp->stacks);
@@ -63,6 +65,19 @@ void vgpu_reset_stacks(vgpu_warp *warp, const vgpu_routine *kernel) {
         warp->frame[lane] = LOCAL_BASE;
         warp->stack_top[lane] = kernel->frame_bytes;
     }
+}
+
+// One deep recursion must not make every later block pay for its stacks.
+void vgpu_clear_stacks(vgpu_warp *warp) {
+    const vgpu_routine *kernel = warp->block->launch->kernel->main;
+    if (warp->stack_bytes > kernel->frame_bytes + KEPT_STACK_BYTES) {
+        free(warp->stacks);
+        warp->stacks = NULL;
+        warp->stack_bytes = 0;
+    }
+    vgpu_reset_stacks(warp, kernel);
+    if (warp->stacks)
+        memset(warp->stacks, gpu_of(warp)->shared_junk, (size_t)LANES * warp->stack_bytes);
 }
 
 static _Noreturn void fail(vgpu_stray_kind kind, const vgpu_warp *warp,

@@ -6,6 +6,11 @@
 #include "exec/pattern.h"
 #include "exec/warp.h"
 
+// What is known of an access when compiling. The last two are for plain words only.
+typedef struct {
+    bool is_shared, loads_word, stores_word;
+} vgpu_known_access;
+
 // Lanes of one warp, all inside one region and aligned.
 typedef struct {
     vgpu_warp *warp;
@@ -14,10 +19,7 @@ typedef struct {
     vgpu_region *region;
     const vgpu_pattern *pattern;
     uint64_t origin; // the pattern's, in the region
-    // What is known when compiling. The last two are for plain words only.
-    struct {
-        bool is_shared, loads_word, stores_word;
-    } known;
+    vgpu_known_access known;
 } vgpu_access;
 
 HOT vgpu_access_kind kind_of(const vgpu_access *access) {
@@ -25,6 +27,17 @@ HOT vgpu_access_kind kind_of(const vgpu_access *access) {
         return ACCESS_LOAD;
     return access->known.stores_word ? ACCESS_STORE : access->site->kind;
 }
+
+// An access to shared memory, as the observers have seen it before (quick_accesses.h).
+typedef struct {
+    const vgpu_instruction *instruction;
+    const vgpu_pattern *pattern;
+    uint32_t mask;
+    uint32_t first; // the first lane's address operand
+    uint32_t origin;
+    uint16_t array;
+    bool is_implied; // by its leader, which was as forecast too: the operand needs no look
+} vgpu_forecast;
 
 typedef enum {
     STRAY_OUTSIDE, // of `region`, which may have been freed

@@ -26,6 +26,11 @@ void vgpu_hold_any_store(const vgpu_access *access);
 
 void vgpu_apply_held_stores(const vgpu_gpu *gpu, const uint8_t *from, const uint8_t *to);
 
+HOT bool is_held_back(const vgpu_access *access) {
+    return !access->known.is_shared && access->warp->held && kind_of(access) != ACCESS_LOAD &&
+           access->region->kind != REGION_SHARED;
+}
+
 HOT void hold_store(const vgpu_access *access) {
     vgpu_held_stores *held = access->warp->held;
     if (RARELY(!access->known.stores_word || held->next > held->limit || !access->region->shadow)) {

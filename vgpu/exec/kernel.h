@@ -86,6 +86,13 @@ typedef enum {
 
 typedef uint64_t vgpu_update(uint64_t old, uint64_t b, uint64_t c);
 
+// Operand ADDRESS may be a 32-bit index, which counts from an address that all lanes share.
+typedef struct {
+    uint32_t base; // the slot of that address, or 0 if the operand is no index
+    uint8_t shift;
+    bool is_signed;
+} vgpu_indexing;
+
 // A load, store or atomic. Operands 0 to 3 hold its data, ADDRESS plus `immediate` its address.
 typedef struct vgpu_site {
     uint8_t kind, strength;
@@ -99,8 +106,9 @@ typedef struct vgpu_site {
     bool is_hoisted;        // only some of the threads that load it want the value
     bool is_echo;           // repeats a hoisted load for those that do; a card has no such request
     bool is_async, is_bulk; // it is a step of such a copy (async/copies.h)
-    // An earlier load of the same straight run of code, from the same register: it saves finding
-    // the pattern again. This is its site's number, if `has_leader`.
+    vgpu_indexing indexing;
+    // An earlier access of the same straight run of code, which is sure to have the same pattern.
+    // This is its site's number, if `has_leader`.
     uint32_t leader;
     bool has_leader;
     bool is_uniform; // all lanes are sure to have one address
@@ -187,10 +195,11 @@ struct vgpu_kernel {
     vgpu_routine *routines; // by function index
     const vgpu_routine *main;
     vgpu_preset *presets;
+    vgpu_slot *unset_slots; // of the registers that a thread may read before it has set them
     vgpu_shared_array *shared_arrays;
     vgpu_extent *local_arrays; // in the kernel's own frame
     uint32_t preset_count, shared_array_count, local_array_count;
-    uint32_t site_count;
+    uint32_t site_count, unset_slot_count;
     uint32_t parameter_bytes;
 };
 

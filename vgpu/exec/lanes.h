@@ -45,6 +45,7 @@ enum { LANES = 32 };
     _Pragma("GCC unroll 16") for (int word = 0; (word) < (words); (word) += VECTOR_WORDS)
 
 typedef uint32_t vgpu_vector __attribute__((vector_size(4 * VECTOR_WORDS), aligned(4)));
+typedef int32_t vgpu_signed_vector __attribute__((vector_size(4 * VECTOR_WORDS), aligned(4)));
 typedef uint64_t vgpu_double_vector __attribute__((vector_size(4 * VECTOR_WORDS), aligned(4)));
 
 static const uint32_t LANE_BIT[LANES] = {
@@ -170,7 +171,11 @@ HOT bool any_in_mask(const void *words, const uint32_t *bits, int count, uint32_
             any |= vector_at((const uint32_t *)words + i) &
                    ~(vgpu_vector)((vector_at(bits + i) & mask) == 0);
     }
+#if defined(__AVX2__) && !defined(__AVX512F__)
+    return !_mm256_testz_si256((__m256i)any, (__m256i)any);
+#else
     return vector_mask(any);
+#endif
 }
 
 HOT void put_in_mask(uint32_t *to, const uint32_t *from, const uint32_t *bits, int count,

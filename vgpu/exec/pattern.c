@@ -20,8 +20,10 @@ static void expire_all(vgpu_launch *launch) {
     vgpu_on_patterns_expiring(launch->gpu);
     while (cache->count)
         cache->patterns[--cache->count].key = 0;
-    for (uint32_t i = 0; i < launch->kernel->site_count; i++)
-        launch->site_caches[i].found_in = NULL;
+    for (uint32_t i = 0; i < launch->kernel->site_count; i++) {
+        launch->site_caches[i].found_pattern = NULL;
+        launch->site_caches[i].permit.mask = 0;
+    }
 }
 
 // Fills in each lane's distance from the first, and returns whether they make a pattern.
@@ -39,6 +41,30 @@ HOT bool find_distances(uint32_t from_first[LANES], const void *addresses, uint6
         faults |= (beyond | (from_first[lane] & (size - 1))) & active;
     }
     return !faults;
+}
+
+// The same from indices, whose distances are in units of 1 << shift.
+HOT bool find_index_distances(uint32_t from_first[LANES], const uint32_t indices[LANES], uint64_t key,
+                              vgpu_indexing indexing) {
+    const uint32_t mask = (uint32_t)key, size = (uint8_t)(key >> 32);
+    const uint32_t sign = indexing.is_signed ? 1U << 31 : 0, reach = PATTERN_REACH >> indexing.shift;
+    const uint32_t first = indices[first_lane(mask)] ^ sign;
+    uint32_t faults = 0;
+    FOR_ALL_LANES (lane) {
+        const uint32_t index = indices[lane] ^ sign, active = mask & LANE_BIT[lane] ? ~0U : 0;
+        const bool is_beyond = index < first ? first - index > reach : index - first >= reach;
+        from_first[lane] = (index - first) << indexing.shift & active;
+        faults |= (is_beyond | (from_first[lane] & (size - 1))) & active;
+    }
+    return !faults;
+}
+
+HOT bool find_any_distances(uint32_t from_first[LANES], const void *operand, uint64_t key,
+                            const vgpu_site *site) {
+    if (site->indexing.base)
+        return find_index_distances(from_first, operand, key, site->indexing);
+    return site->short_address ? find_distances(from_first, operand, key, true)
+                               : find_distances(from_first, operand, key, false);
 }
 
 HOT void measure(vgpu_pattern *pattern, const uint32_t from_first[LANES], uint64_t key) {
@@ -150,7 +176,7 @@ HOT const vgpu_pattern *borrow_scratch(vgpu_launch *launch, uint32_t site,
                                        const uint32_t from_first[LANES], uint64_t key) {
     vgpu_pattern *pattern = &launch->gpu->patterns->scratch[site % SCRATCH_PATTERNS];
     if (pattern->borrower < launch->kernel->site_count)
-        launch->site_caches[pattern->borrower].found_in = NULL;
+        launch->site_caches[pattern->borrower].found_pattern = NULL;
     if (is_pattern(pattern, from_first, key))
         launch->site_caches[site].novelties = 0;
     pattern->borrower = site;
@@ -177,10 +203,8 @@ const vgpu_pattern *WIDE(vgpu_find_pattern)(const vgpu_warp *warp, const vgpu_in
     vgpu_launch *launch = warp->block->launch;
     const uint32_t site = access->operands[SITE_NUMBER];
     vgpu_site_cache *cache = &warp->site_caches[site];
-    const void *addresses = operand_of(warp, access, ADDRESS);
     uint32_t from_first[LANES];
-    if (!(access->site->short_address ? find_distances(from_first, addresses, key, true)
-                                      : find_distances(from_first, addresses, key, false)))
+    if (!find_any_distances(from_first, operand_of(warp, access, ADDRESS), key, access->site))
         return NULL;
     if (++cache->novelties > NOVELTIES_UNTIL_IRREGULAR &&
         cache->novelties % IRREGULAR_LOOKS_EVERY && may_be_scratch)

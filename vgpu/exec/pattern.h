@@ -85,6 +85,29 @@ HOT uint32_t bytes_in_word(uint64_t offset, uint32_t size) {
     return size >= 4 ? 0xF : ((1U << size) - 1) << offset % 4;
 }
 
+// Whether these lanes of a 32-bit register have the pattern's distances, in units of 1 << shift.
+HOT bool fits_pattern(const uint32_t operand[LANES], const vgpu_pattern *pattern, uint32_t mask,
+                      uint32_t shift) {
+    const uint32_t first = operand[first_lane(mask)];
+    vgpu_vector differences[LANES / VECTOR_WORDS];
+    FOR_EACH_VECTOR (i, LANES)
+        differences[i / VECTOR_WORDS] =
+            ((vgpu_vector)((vgpu_signed_vector)vector_at(pattern->from_first + i) >> shift) + first) ^
+            vector_at(operand + i);
+    return !any_in_mask(differences, LANE_BIT, LANES, mask);
+}
+
+HOT bool fits_wide_pattern(const uint64_t operand[LANES], const vgpu_pattern *pattern,
+                           uint32_t mask) {
+    const uint64_t first = operand[first_lane(mask)];
+    vgpu_vector differences[2 * LANES / VECTOR_WORDS];
+    FOR_EACH_VECTOR (i, 2 * LANES)
+        differences[i / VECTOR_WORDS] =
+            (vgpu_vector)((vgpu_double_vector)vector_at(pattern->from_first_wide + i / 2) + first) ^
+            vector_at(operand + i / 2);
+    return !any_in_mask(differences, LANE_BIT_TWICE, 2 * LANES, mask);
+}
+
 // The pattern of these lanes of an access, when it is not the one that the site had last. NULL when
 // a lane is misaligned against the first, or beyond PATTERN_REACH of it. Unless it is a scratch
 // one, the result is good until vgpu_on_patterns_expiring(); after that it is still some pattern,

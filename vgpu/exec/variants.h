@@ -9,14 +9,16 @@
 // A look at memory that another thread may change counts 1, and more if it saw that address before.
 enum { POLLS_BEFORE_YIELDING = 1024, REPEATED_POLL = 128 };
 
-// A table of them ends with STEP_GENERAL.
+// A table of them ends with one that has no `run`, and STEP_GENERAL.
 typedef struct {
     vgpu_handler *run;
     vgpu_step step;
 } vgpu_built_in;
 
 typedef struct vgpu_variant {
-    void (*run_warp)(vgpu_warp *warp);
+    // Runs each warp until it ends or waits. If all that are left then wait, each as a whole, at one
+    // barrier, returns that.
+    const vgpu_instruction *(*run_warps)(vgpu_block *block);
     const vgpu_operation *operations;
     const vgpu_built_in *built_in;
     vgpu_handler *(*access_handler)(const vgpu_site *site);
@@ -30,7 +32,8 @@ extern const vgpu_built_in WIDE(vgpu_built_in_handlers)[];
 vgpu_handler *WIDE(vgpu_access_handler)(const vgpu_site *site);
 void WIDE(vgpu_check_global_races)(const vgpu_access *access); // the observers' own
 
-#define DECLARE_ACCESS(name) vgpu_handler WIDE(vgpu_##name);
-BUILT_IN_ACCESSES(DECLARE_ACCESS)
+const vgpu_instruction *WIDE(vgpu_run_warps)(vgpu_block *block);
+vgpu_handler WIDE(vgpu_load_shared_word), WIDE(vgpu_store_shared_word);
+vgpu_handler WIDE(vgpu_load_generic_word), WIDE(vgpu_store_generic_word);
 
 #endif

@@ -76,7 +76,7 @@ typedef uint64_t vgpu_passage __attribute__((vector_size(16), aligned(8)));
 enum { PASSAGE_WARPS, PASSAGE_THREADS };
 
 // How often an instruction ran. Call vgpu_settle_tallies() before reading `runs` or `issues`,
-// unless its step is STEP_GENERAL.
+// unless its step is STEP_GENERAL or STEP_CONTROL.
 typedef struct {
     uint64_t runs;   // by threads; for control, by warps
     uint64_t issues; // by warps, whether or not any lane passed its guard
@@ -87,16 +87,28 @@ typedef struct {
     vgpu_passage entered; // the stretches of code that began here, less those that ended before it
 } vgpu_tally;
 
+// Lets the dispatch loop repeat a site's access to global memory elsewhere in the same region. From
+// the first lane's address operand, (operand << shift) + bias is how far the origin lies past
+// `lowest`, and that may be `range` at most.
+typedef struct {
+    uint32_t mask; // of the lanes that it is for; 0 when there is no permit
+    uint32_t shift;
+    uint64_t bias, range, lowest;
+    vgpu_region *region;
+    const struct vgpu_pattern *pattern;
+    const struct vgpu_pattern *const *known_pattern; // one that the lanes are sure to have, or NULL
+} vgpu_permit;
+
 // What a load, store or atomic found last time, which is usually what it finds next.
 typedef struct vgpu_site_cache {
-    const struct vgpu_pattern *pattern;
-    vgpu_region *region;
-    uint32_t novelties; // new patterns since it last went back to an earlier one
-    // For the loads that follow it.
+    vgpu_permit permit;
+    // Of its latest run, for the accesses that it leads. NULL if that was in parts, or has expired.
     const struct vgpu_pattern *found_pattern;
-    vgpu_region *found_in; // NULL when it ran in parts, or its pattern has expired
-    uint64_t found_base;   // the first lane's address, without the instruction's offset
+    vgpu_region *found_in;              // by its handler, with that pattern
+    const struct vgpu_pattern *pattern; // the latest that was not a scratch one
+    vgpu_region *region;                // the latest outside shared memory
     uint64_t polled_address;
+    uint32_t novelties; // new patterns since it last went back to an earlier one
 } vgpu_site_cache;
 
 struct vgpu_launch {
@@ -137,6 +149,10 @@ HOT vgpu_gpu *gpu_of(const vgpu_warp *warp) {
 // From its next instruction on, until `is_traced` is cleared, vgpu_on_step sees all that it does.
 HOT void trace_warp(vgpu_warp *warp) {
     warp->is_traced = true;
+}
+
+HOT vgpu_site_cache *site_cache_of(const vgpu_warp *warp, const vgpu_instruction *access) {
+    return &warp->site_caches[access->operands[SITE_NUMBER]];
 }
 
 HOT void *register_at(const vgpu_warp *warp, uint32_t offset) {
@@ -235,6 +251,8 @@ _Noreturn void vgpu_stop_deadlocked_block(const vgpu_block *block);
 // barrier.c
 void vgpu_arrive(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lanes);
 bool vgpu_release_barriers(vgpu_block *block);
+// The quick way, for one at which all live warps wait as a whole. False if it is no plain one.
+bool vgpu_release_common_barrier(vgpu_block *block, const vgpu_instruction *barrier);
 
 // paths.c
 void vgpu_add_path(vgpu_warp *warp, vgpu_path path);
@@ -244,6 +262,7 @@ void vgpu_follow_control(vgpu_warp *warp, vgpu_path path);
 
 // calls.c
 void vgpu_reset_stacks(vgpu_warp *warp, const vgpu_routine *kernel);
+void vgpu_clear_stacks(vgpu_warp *warp); // so that a block inherits nothing
 void vgpu_unwind(vgpu_warp *warp, uint32_t lanes);
 void vgpu_call_function(vgpu_warp *warp, vgpu_path path);
 void vgpu_return(vgpu_warp *warp, vgpu_path path);

@@ -76,7 +76,10 @@ vgpu_instruction *vgpu_emit_access(vgpu_decoder *d, vgpu_site site, int space, u
 vgpu_instruction *vgpu_emit_access_at(vgpu_decoder *d, vgpu_site site, int space,
                                       const ptx_operand *address, const uint32_t data[4]) {
     uint64_t offset;
-    uint32_t base = vgpu_address_base(d, address, space == PTX_SHARED ? 32 : 64, &offset);
+    if (address->kind == PTX_REGISTER)
+        site.indexing = d->indexings[d->source.number];
+    const uint32_t bits = space == PTX_SHARED || site.indexing.base ? 32 : 64;
+    uint32_t base = vgpu_address_base(d, address, bits, &offset);
     if (space < 0 && address->kind == PTX_VARIABLE && address->variable->space == PTX_SHARED)
         offset += SHARED_WINDOW;
     vgpu_instruction *emitted = vgpu_emit_access(d, site, space, base, offset);

@@ -17,6 +17,7 @@ typedef struct {
     uint32_t uses_left; // mentions not yet decoded
     uint32_t sets;
     uint32_t stretch; // of code without labels, counted from 1, where it is first mentioned
+    uint8_t bits;     // once it has a slot of its own
     bool temporary;   // set in that stretch and used only there, so its slot can be reused
 } vgpu_register;
 
@@ -64,6 +65,8 @@ typedef struct {
 
     vgpu_routine *routine;
     const ptx_flow *flow;
+    const ptx_instruction *instructions; // its function's, as indexing.c has rewritten them
+    vgpu_indexing *indexings;            // by instruction number
     vgpu_register *registers;
     vgpu_slot_pool free_slots[WIDTHS];
     vgpu_hint *hints; // by instruction number
@@ -114,6 +117,8 @@ void vgpu_release_temporaries(vgpu_decoder *d);
 uint32_t vgpu_new_slot(vgpu_decoder *d, uint32_t bits);
 uint32_t vgpu_temporary(vgpu_decoder *d, uint32_t bits);
 uint32_t vgpu_preset_slot(vgpu_decoder *d, vgpu_preset preset);
+const vgpu_preset *vgpu_preset_in(const vgpu_kernel *kernel, uint32_t slot); // or NULL
+void vgpu_list_unset_registers(vgpu_decoder *d, const bool *is_live_at_entry); // once it is decoded
 uint32_t vgpu_constant(vgpu_decoder *d, uint64_t value, uint32_t bits);
 
 // operands.c
@@ -181,8 +186,11 @@ void vgpu_decode_cluster_space_test(vgpu_decoder *d);
 // locals.c
 void vgpu_tell_local_arrays_apart(vgpu_decoder *d);
 
+// indexing.c. Fills `instructions` and `indexings`. An instruction that it drops has no mnemonic.
+void vgpu_find_indexed_addresses(vgpu_decoder *d, const ptx_flow *flow, const bool *is_live_at_entry);
+
 // leaders.c
-void vgpu_find_leading_loads(vgpu_decoder *d);
+void vgpu_find_leading_accesses(vgpu_decoder *d);
 
 // steps.c. Last of all.
 void vgpu_choose_steps(vgpu_decoder *d);

@@ -6,6 +6,7 @@
 #include "exec/decode/decoder.h"
 #include "exec/decode/layout.h"
 #include "exec/names.h"
+#include "ptx/liveness.h"
 
 enum { WIDEST_LOAD = 16 };
 
@@ -82,7 +83,8 @@ static void decode_block(vgpu_decoder *d, const ptx_block *block) {
         for (const vgpu_echo *echo = d->hints[i].echoes; echo; echo = echo->next)
             vgpu_decode_echo(d, echo);
         d->source = (vgpu_ptx_source){d->routine, i, .is_echo = false};
-        vgpu_decode_instruction(d, &d->routine->function->instructions[i]);
+        if (d->instructions[i].mnemonic)
+            vgpu_decode_instruction(d, &d->instructions[i]);
     }
     d->source.routine = NULL;
 }
@@ -97,6 +99,8 @@ static void decode_routine(vgpu_decoder *d, vgpu_routine *routine) {
     d->routine = routine;
     d->flow = &flow;
     routine->entry = d->kernel->length;
+    const bool *is_live_at_entry = vgpu_ptx_live_at_entry(&d->scratch, &flow);
+    vgpu_find_indexed_addresses(d, &flow, is_live_at_entry);
     vgpu_study_registers(d, flow.graph.is_target);
     vgpu_find_hoisted_loads(d, &flow);
     if (function->error) {
@@ -116,6 +120,7 @@ static void decode_routine(vgpu_decoder *d, vgpu_routine *routine) {
             decode_jump(d, block->end);
     }
     resolve_targets(d->kernel, routine->entry, positions);
+    vgpu_list_unset_registers(d, is_live_at_entry);
 }
 
 static void lay_out_parameters(vgpu_decoder *d, vgpu_routine *main) {
@@ -172,7 +177,7 @@ static vgpu_kernel *decode(vgpu_module *module, const ptx_function *function, bo
     vgpu_tell_local_arrays_apart(&d);
     for (uint32_t i = 0; i < d.reached_count; i++)
         decode_routine(&d, &kernel->routines[d.reached[i]->index]);
-    vgpu_find_leading_loads(&d);
+    vgpu_find_leading_accesses(&d);
     vgpu_choose_steps(&d);
     vgpu_arena_free(&d.scratch);
     gather_facts(kernel, function);

@@ -1,8 +1,7 @@
-// Unrolled loops load from one register at many offsets. The first such load leads the others,
-// which then need not find their pattern again.
+// Unrolled loops load from one register at many offsets, and a[i] = b[i] has one index for two
+// arrays. The first such access leads the others, which then need not find their pattern again.
 #include "exec/access.h"
 #include "exec/decode/decoder.h"
-#include "exec/variants.h"
 
 static bool *find_targets(vgpu_decoder *d) {
     const vgpu_kernel *kernel = d->kernel;
@@ -16,9 +15,16 @@ static bool *find_targets(vgpu_decoder *d) {
     return is_target;
 }
 
-static bool is_plain_word_load(const vgpu_instruction *at) {
+static bool can_share_pattern(const vgpu_instruction *at) {
     return at->accesses_memory && at->guard == ALWAYS && at->run != vgpu_access_local &&
-           at->site->kind == ACCESS_LOAD && is_plain_word(at->site);
+           is_plain_word(at->site);
+}
+
+static bool has_same_distances(const vgpu_instruction *a, const vgpu_instruction *b) {
+    return a->operands[ADDRESS] == b->operands[ADDRESS] &&
+           a->site->short_address == b->site->short_address &&
+           a->site->indexing.shift == b->site->indexing.shift &&
+           a->site->indexing.is_signed == b->site->indexing.is_signed;
 }
 
 static bool may_set(const vgpu_instruction *at, uint32_t slot) {
@@ -35,31 +41,24 @@ static void find_followers(vgpu_kernel *kernel, uint32_t first, const bool *is_t
         vgpu_instruction *at = &kernel->code[i];
         if (at->control || is_target[i])
             return;
-        if (is_plain_word_load(at) && at->operands[ADDRESS] == base &&
-            (at->immediate - leader->immediate) % 4 == 0) {
+        if (can_share_pattern(at) && has_same_distances(leader, at)) {
             at->site->leader = leader->operands[SITE_NUMBER];
             at->site->has_leader = true;
-            at->run = kernel->module->gpu->variant->access_handler(at->site);
         }
     }
 }
 
-// Special registers are the only presets that differ between lanes.
-static bool is_uniform(const vgpu_kernel *kernel, uint32_t slot) {
-    for (uint32_t i = 0; i < kernel->preset_count; i++)
-        if (kernel->presets[i].slot.offset == slot)
-            return kernel->presets[i].kind != PRESET_SPECIAL;
-    return false;
-}
-
-void vgpu_find_leading_loads(vgpu_decoder *d) {
+void vgpu_find_leading_accesses(vgpu_decoder *d) {
     vgpu_kernel *kernel = d->kernel;
     const bool *is_target = find_targets(d);
     for (uint32_t i = 0; i < kernel->length; i++) {
         const vgpu_instruction *at = &kernel->code[i];
-        if (at->accesses_memory)
-            at->site->is_uniform = is_uniform(kernel, at->operands[ADDRESS]);
-        if (is_plain_word_load(at) && !at->site->has_leader)
+        // Special registers are the only presets that differ between lanes.
+        const vgpu_preset *address =
+            at->accesses_memory ? vgpu_preset_in(kernel, at->operands[ADDRESS]) : NULL;
+        if (address)
+            at->site->is_uniform = address->kind != PRESET_SPECIAL;
+        if (can_share_pattern(at) && !at->site->has_leader)
             find_followers(kernel, i, is_target);
     }
 }

@@ -47,7 +47,7 @@ void vgpu_study_registers(vgpu_decoder *d, const bool *is_target) {
         vgpu_arena_take(d->arena, function->register_count, sizeof(uint32_t));
     memset(d->free_slots, 0, sizeof d->free_slots);
     for (uint32_t i = 0, stretch = 1; i < function->instruction_count; i++) {
-        const ptx_instruction *instruction = d->instruction = &function->instructions[i];
+        const ptx_instruction *instruction = d->instruction = &d->instructions[i];
         stretch += is_target[i];
         if (instruction->guard)
             note_mention(d, instruction->guard, stretch, false);
@@ -64,6 +64,7 @@ uint32_t vgpu_register_slot(vgpu_decoder *d, const ptx_operand *operand) {
     if (named->temporary && pool->count)
         return named->offset = pool->offsets[--pool->count];
     named->offset = vgpu_new_slot(d, operand->bits);
+    named->bits = operand->bits;
     if (!named->temporary)
         d->routine->register_offsets[operand->index] = named->offset;
     *ARENA_PUSH(d->arena, d->routine->slots, d->routine->slot_count) =
@@ -71,18 +72,26 @@ uint32_t vgpu_register_slot(vgpu_decoder *d, const ptx_operand *operand) {
     return named->offset;
 }
 
-static bool is_preset(const vgpu_kernel *kernel, uint32_t offset) {
+const vgpu_preset *vgpu_preset_in(const vgpu_kernel *kernel, uint32_t slot) {
     for (uint32_t i = 0; i < kernel->preset_count; i++)
-        if (kernel->presets[i].slot.offset == offset)
-            return true;
-    return false;
+        if (kernel->presets[i].slot.offset == slot)
+            return &kernel->presets[i];
+    return NULL;
+}
+
+void vgpu_list_unset_registers(vgpu_decoder *d, const bool *is_live_at_entry) {
+    const vgpu_routine *routine = d->routine;
+    for (uint32_t r = 0; r < routine->function->register_count; r++)
+        if (is_live_at_entry[r] && routine->register_offsets[r])
+            *ARENA_PUSH(d->arena, d->kernel->unset_slots, d->kernel->unset_slot_count) =
+                (vgpu_slot){routine->register_offsets[r], d->registers[r].bits};
 }
 
 // A register that is only ever a copy of a constant, a parameter or a special register is that one.
 void vgpu_emit_move(vgpu_decoder *d, const ptx_operand *to, ptx_type type, uint32_t from) {
     vgpu_register *named = to->kind == PTX_REGISTER ? &d->registers[to->index] : NULL;
     if (named && named->sets == 1 && !named->offset && width_of(to->bits) == width_of(type.bits) &&
-        is_preset(d->kernel, from)) {
+        vgpu_preset_in(d->kernel, from)) {
         named->offset = from;
         named->temporary = false;
         return;

@@ -2,11 +2,10 @@
 
 #include "exec/variants.h"
 
-#define BUILT_IN_OPERATION(name) {run_##name, STEP_##name},
-#define BUILT_IN_ACCESS(name) {WIDE(vgpu_##name), STEP_##name},
+#define BUILT_IN(name) {run_##name, STEP_##name},
 
 const vgpu_built_in WIDE(vgpu_built_in_handlers)[] = {
-    BUILT_IN_OPERATIONS(BUILT_IN_OPERATION) BUILT_IN_ACCESSES(BUILT_IN_ACCESS){NULL, STEP_GENERAL},
+    FREQUENT_OPERATIONS(BUILT_IN) OTHER_OPERATIONS(BUILT_IN){NULL, STEP_GENERAL},
 };
 
 #include "exec/ops/rows.h"

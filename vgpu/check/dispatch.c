@@ -1,0 +1,42 @@
+// The dispatch loop, with the checks of its quick accesses inlined. Compiled for each vector
+// instruction set.
+#include "exec/dispatch.h"
+
+#include "check/footprints/log.h"
+#include "check/proof_trail.h"
+#include "check/traffic.h"
+#include "check/unwritten.h"
+
+// The site has run before, so its line has its number.
+HOT bool vgpu_on_permitted_access(const vgpu_access *access) {
+    const vgpu_shadow *shadow = access->region->shadow;
+    if (!shadow) {
+        if (access->region->kind == REGION_CONSTANT)
+            count_traffic(access, TRAFFIC_CONSTANT);
+        return true;
+    }
+    if (kind_of(access) != ACCESS_LOAD || RARELY(shadow->unwritten_bytes) || !is_read_only(access)) {
+        if (!access->warp->held)
+            return false;
+        log_access(access);
+    }
+    count_traffic(access, TRAFFIC_GLOBAL);
+    return true;
+}
+
+HOT const vgpu_forecast *vgpu_forecast_for(const vgpu_warp *warp, const vgpu_instruction *at) {
+    const vgpu_proof_node *next = expected_of(warp, at);
+    return next ? &next->access.forecast : NULL;
+}
+
+__attribute__((noinline)) static void observe_unwritten(const vgpu_access *access) {
+    check_unwritten(access);
+}
+
+HOT void vgpu_on_forecast_access(const vgpu_access *access, const vgpu_forecast *forecast) {
+    vgpu_proof_node *node = (vgpu_proof_node *)forecast; // its first member
+    move_along_trail(checks_of(access->warp), node);
+    if (RARELY(access->region->shadow->unwritten_bytes))
+        observe_unwritten((vgpu_access[]){*access});
+    count_traffic(access, TRAFFIC_SHARED);
+}

@@ -1,0 +1,308 @@
+// The dispatch loop. Of a warp's ready paths, the one deepest in calls and earliest in the code
+// runs, until it reaches the next one. Code is laid out so that this is where lanes reconverge.
+//
+// The observers compile this file, once for each vector instruction set: see quick_accesses.h.
+#ifndef VGPU_EXEC_DISPATCH_H
+#define VGPU_EXEC_DISPATCH_H
+
+#include "exec/ops/common.h"
+#include "exec/quick_accesses.h"
+
+// Any loop may be waiting for another block or stream, so no warp keeps its turn for ever.
+enum { LAPS_PER_CHECK = 1 << 12, LAPS_PER_TURN = 1 << 20 };
+
+HOT bool runs_before(const vgpu_path *a, const vgpu_path *b) {
+    return a->depth != b->depth ? a->depth > b->depth : a->at < b->at;
+}
+
+// Takes the first ready path, with any that stand at the same place.
+HOT bool take_path(vgpu_warp *warp, vgpu_path *taken) {
+    if (warp->path_count <= 1) {
+        if (!warp->path_count || warp->paths->state != PATH_READY || warp->preempted)
+            return false;
+        *taken = warp->paths[--warp->path_count];
+        return true;
+    }
+    const vgpu_path *first = NULL;
+    for (const vgpu_path *path = warp->paths; path < warp->paths + warp->path_count; path++)
+        if (path->state == PATH_READY && (!first || runs_before(path, first)))
+            first = path;
+    if (!first || warp->preempted)
+        return false;
+    *taken = *first;
+    for (vgpu_path *path = warp->paths + warp->path_count; path-- > warp->paths;) {
+        if (path->state == PATH_READY && !runs_before(taken, path)) {
+            taken->lanes |= path->lanes;
+            *path = warp->paths[--warp->path_count];
+        }
+    }
+    return true;
+}
+
+HOT void add_path(vgpu_warp *warp, vgpu_path path) {
+    if (warp->path_count)
+        vgpu_add_path(warp, path);
+    else
+        warp->paths[warp->path_count++] = path;
+}
+
+HOT bool waits_at_collective(const vgpu_warp *warp) {
+    for (const vgpu_path *path = warp->paths; path < warp->paths + warp->path_count; path++)
+        if (path->state == PATH_AT_COLLECTIVE)
+            return true;
+    return false;
+}
+
+HOT const vgpu_instruction *meeting_point(const vgpu_warp *warp, uint32_t depth) {
+    const vgpu_kernel *kernel = warp->block->launch->kernel;
+    const vgpu_instruction *end = kernel->code + kernel->length;
+    for (const vgpu_path *path = warp->paths; path < warp->paths + warp->path_count; path++)
+        if (path->state == PATH_READY && path->depth == depth && path->at < end)
+            end = path->at;
+    return end;
+}
+
+static void check_long_loop(vgpu_warp *warp, const vgpu_instruction *branch, uint32_t lanes) {
+    const vgpu_hooks *hooks = &gpu_of(warp)->hooks;
+    vgpu_note_place(warp, branch, lanes);
+    if (!hooks->carry_on(hooks->context))
+        vgpu_stop(warp, VGPU_INTERRUPTED);
+    warp->preempted = warp->laps % LAPS_PER_TURN == 0;
+}
+
+// On a backward branch: whether these lanes should stop for now, and in which state.
+HOT bool gives_way(vgpu_warp *warp, const vgpu_instruction *branch, uint32_t lanes,
+                   vgpu_path_state *state) {
+    if (RARELY(warp->polls + warp->outside_polls >= POLLS_BEFORE_YIELDING)) {
+        warp->polls = warp->outside_polls = 0;
+        vgpu_note_place(warp, branch, lanes);
+        *state = PATH_YIELDED;
+        return true;
+    }
+    if (!RARELY(++warp->laps % LAPS_PER_CHECK == 0))
+        return false;
+    check_long_loop(warp, branch, lanes);
+    return warp->preempted;
+}
+
+// What the loop needs of its launch, at hand.
+typedef struct {
+    vgpu_launch *launch;
+    const vgpu_instruction *code;
+    vgpu_tally *tallies;
+    const uint32_t *cycles_before;
+} context;
+
+HOT context context_of(vgpu_launch *launch) {
+    return (context){launch, launch->kernel->code, launch->tallies, launch->cycles_before};
+}
+
+// Lanes are counted, and the warp's clock moves, only at the two ends of a stretch of code.
+HOT void enter_stretch(vgpu_warp *warp, context c, const vgpu_instruction *first, uint32_t lanes) {
+    c.tallies[first - c.code].entered += (vgpu_passage){1, lane_count(lanes)};
+    warp->cycles -= c.cycles_before[first - c.code];
+}
+
+HOT void leave_stretch(vgpu_warp *warp, context c, const vgpu_instruction *end, uint32_t lanes) {
+    c.tallies[end - c.code].entered -= (vgpu_passage){1, lane_count(lanes)};
+    warp->cycles += c.cycles_before[end - c.code];
+}
+
+HOT uint32_t passing_guard(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes) {
+    return lanes & (*(uint32_t *)register_at(warp, at->guard) ^ at->guard_flip);
+}
+
+// The lanes in `mask` take the branch at which a path stands. Returns where the whole path goes on
+// at once, or NULL when its lanes have been left among the warp's paths.
+HOT const vgpu_instruction *take_branch(vgpu_warp *warp, context c, vgpu_path path, uint32_t mask) {
+    const vgpu_instruction *at = path.at, *target = c.code + at->target;
+    vgpu_path_state state = PATH_READY;
+    if (mask != path.lanes)
+        add_path(warp, (vgpu_path){at + 1, path.lanes & ~mask, path.depth, PATH_READY});
+    if ((target <= at && gives_way(warp, at, mask, &state)) || mask != path.lanes) {
+        c.tallies[at - c.code].splits += mask != path.lanes;
+        add_path(warp, (vgpu_path){target, mask, path.depth, state});
+        return NULL;
+    }
+    return target;
+}
+
+// Any other instruction of control, after which the lanes are always among the warp's paths.
+static void take_control(vgpu_warp *warp, vgpu_path path, uint32_t mask) {
+    const vgpu_instruction *at = path.at;
+    if (mask != path.lanes)
+        add_path(warp, (vgpu_path){at + 1, path.lanes & ~mask, path.depth, PATH_READY});
+    // Recursion and jump tables can also go on for ever.
+    if ((at->control == CONTROL_CALL || at->control == CONTROL_SWITCH) &&
+        RARELY(++warp->laps % LAPS_PER_CHECK == 0))
+        check_long_loop(warp, at, mask);
+    vgpu_follow_control(warp, (vgpu_path){at, mask, path.depth, PATH_READY});
+}
+
+HOT void run_general(vgpu_warp *warp, context c, const vgpu_instruction *at, uint32_t lanes) {
+    const uint32_t mask = passing_guard(warp, at, lanes);
+    c.tallies[at - c.code].issues++;
+    c.tallies[at - c.code].runs += lane_count(mask);
+    c.launch->latest_handler = at;
+    if (mask)
+        at->run(warp, at, mask);
+}
+
+#define OPERATION_CASE(name)                                                                       \
+    case STEP_##name:                                                                              \
+        run_##name(warp, at++, lanes);                                                             \
+        continue;
+
+// Compiled twice: for a whole warp, which has no other path to meet and no lanes to leave alone,
+// and for a part of one. In its switches, `break` is for what may have begun to trace the warp.
+HOT void run_path(vgpu_warp *warp, context c, vgpu_path path, bool is_whole) {
+    const vgpu_known_access load = {.loads_word = true}, store = {.stores_word = true};
+    const vgpu_known_access shared_load = {.is_shared = true, .loads_word = true};
+    const vgpu_known_access shared_store = {.is_shared = true, .stores_word = true};
+    const uint32_t lanes = is_whole ? ALL_LANES : path.lanes;
+    const vgpu_instruction *const limit = is_whole ? NULL : meeting_point(warp, path.depth);
+    const vgpu_instruction *at = path.at;
+    uint32_t mask;
+    enter_stretch(warp, c, at, lanes);
+    while (is_whole || at < limit) {
+        const uint32_t step = at->step;
+        if (step >= FIRST_FREQUENT_STEP && step <= LAST_FREQUENT_STEP) {
+            switch (step) {
+                FREQUENT_OPERATIONS(OPERATION_CASE)
+            case STEP_BRANCH:
+                if (!(mask = passing_guard(warp, at, lanes))) {
+                    at++;
+                    continue;
+                }
+                leave_stretch(warp, c, at + 1, lanes);
+                at = take_branch(warp, c, (vgpu_path){at, lanes, path.depth, PATH_READY}, mask);
+                if (!at)
+                    return;
+                enter_stretch(warp, c, at, lanes);
+                continue;
+            case STEP_LOAD_SHARED:
+                access_shared_quickly(warp, at++, lanes, shared_load);
+                break;
+            case STEP_LOAD_INDEXED:
+                access_global_quickly(warp, at++, lanes, load, true);
+                break;
+            case STEP_LOAD_GENERIC:
+                access_global_quickly(warp, at++, lanes, load, false);
+                break;
+            default:
+                __builtin_unreachable();
+            }
+        } else {
+            switch (step) {
+                OTHER_OPERATIONS(OPERATION_CASE)
+            case STEP_STORE_SHARED:
+                access_shared_quickly(warp, at++, lanes, shared_store);
+                break;
+            case STEP_STORE_INDEXED:
+                access_global_quickly(warp, at++, lanes, store, true);
+                break;
+            case STEP_STORE_GENERIC:
+                access_global_quickly(warp, at++, lanes, store, false);
+                break;
+            case STEP_MOVE_SHARED:
+                move_shared_quickly(warp, at++, lanes);
+                break;
+            case STEP_MOVE_GLOBAL:
+                move_global_quickly(warp, at++, lanes);
+                break;
+            case STEP_GENERAL:
+                run_general(warp, c, at++, lanes);
+                break;
+            case STEP_SYNC_THREADS:
+                leave_stretch(warp, c, at + 1, lanes);
+                warp->polls = 0;
+                add_path(warp, (vgpu_path){at, lanes, path.depth, PATH_AT_BARRIER});
+                return;
+            case STEP_EXIT:
+                leave_stretch(warp, c, at + 1, lanes);
+                warp->live &= ~lanes;
+                return;
+            case STEP_CONTROL:
+                c.tallies[at - c.code].issues++;
+                c.tallies[at - c.code].runs++;
+                if (!(mask = passing_guard(warp, at, lanes))) {
+                    at++;
+                    continue;
+                }
+                leave_stretch(warp, c, at + 1, lanes);
+                take_control(warp, (vgpu_path){at, lanes, path.depth, PATH_READY}, mask);
+                return;
+            default:
+                __builtin_unreachable();
+            }
+        }
+        if (RARELY(warp->is_traced))
+            break;
+    }
+    leave_stretch(warp, c, at, lanes);
+    add_path(warp, (vgpu_path){at, lanes, path.depth, PATH_READY});
+}
+
+__attribute__((noinline)) static void run_partial_path(vgpu_warp *warp, vgpu_path path) {
+    run_path(warp, context_of(warp->block->launch), path, false);
+}
+
+// The same for a warp that is traced, watched or hooked, with no instruction built in.
+__attribute__((noinline)) static void run_observed_path(vgpu_warp *warp, vgpu_path path) {
+    const context c = context_of(warp->block->launch);
+    const vgpu_gpu *gpu = c.launch->gpu;
+    const vgpu_instruction *const limit = meeting_point(warp, path.depth);
+    while (path.at < limit) {
+        const vgpu_instruction *at = path.at;
+        const ptrdiff_t number = at - c.code;
+        if (warp->is_traced)
+            vgpu_on_step(warp, at, path.lanes);
+        const uint32_t mask = passing_guard(warp, at, path.lanes);
+        if (mask && gpu->hooks.before_instruction)
+            gpu->hooks.before_instruction(gpu->hooks.context, warp, at, mask);
+        c.tallies[number].issues++;
+        c.tallies[number].runs += at->control ? 1 : lane_count(mask);
+        warp->cycles += c.cycles_before[number + 1] - c.cycles_before[number];
+        if (at->control && gpu->watch)
+            vgpu_on_watched_control(warp, at, path.lanes, mask);
+        if (!mask || !at->control) {
+            if (mask)
+                (gpu->watch ? vgpu_run_watched : at->run)(warp, at, mask);
+            path.at++;
+        } else if (at->control != CONTROL_BRANCH) {
+            take_control(warp, path, mask);
+            return;
+        } else if (!(path.at = take_branch(warp, c, path, mask))) {
+            return;
+        }
+    }
+    add_path(warp, path);
+}
+
+const vgpu_instruction *WIDE(vgpu_run_warps)(vgpu_block *block) {
+    const context c = context_of(block->launch);
+    const bool is_watched = c.launch->gpu->hooks.before_instruction || c.launch->gpu->watch;
+    const vgpu_instruction *barrier = NULL;
+    bool is_common = true;
+    for (vgpu_warp **next = block->warps; next < block->warps + block->warp_count; next++) {
+        vgpu_warp *warp = *next;
+        do {
+            for (vgpu_path path; take_path(warp, &path);) {
+                if (RARELY(warp->is_traced || is_watched))
+                    run_observed_path(warp, path);
+                else if (path.lanes == ALL_LANES)
+                    run_path(warp, c, path, true);
+                else
+                    run_partial_path(warp, path);
+            }
+        } while (waits_at_collective(warp) && !warp->preempted && vgpu_force_collective(warp));
+        if (!warp->path_count)
+            continue;
+        is_common &= warp->path_count == 1 && warp->paths->state == PATH_AT_BARRIER &&
+                     !warp->preempted && (!barrier || barrier == warp->paths->at);
+        barrier = warp->paths->at;
+    }
+    return is_common ? barrier : NULL;
+}
+
+#endif

@@ -1,0 +1,160 @@
+// Most weak loads and stores do what the same instruction did before, somewhere else. The dispatch
+// loop runs those itself, and leaves the rest to the handlers of access_handlers.h.
+//
+// As with those, the observers compile this file, and define its inline events.
+#ifndef VGPU_EXEC_QUICK_ACCESSES_H
+#define VGPU_EXEC_QUICK_ACCESSES_H
+
+#include "exec/held_stores.h"
+#include "exec/moves.h"
+#include "exec/variants.h"
+
+enum { WIDEST_ACCESS = 16 };
+
+// In place of vgpu_on_access(), for an access under a permit. If it returns false it has done
+// nothing, and the access is left to its handler.
+HOT bool vgpu_on_permitted_access(const vgpu_access *access);
+
+// The access to shared memory that the observers expect next, if it is one by this instruction of
+// this warp; else NULL.
+HOT const vgpu_forecast *vgpu_forecast_for(const vgpu_warp *warp, const vgpu_instruction *at);
+
+// In place of vgpu_on_access(), for an access that is as forecast.
+HOT void vgpu_on_forecast_access(const vgpu_access *access, const vgpu_forecast *forecast);
+
+HOT void move_weakly(const vgpu_access *access, uint32_t mask) {
+    if (is_held_back(access))
+        hold_store(access);
+    else if (access->known.loads_word)
+        load_word(access, mask);
+    else if (access->known.stores_word)
+        store_word(access, mask);
+    else
+        move_any_elements(access, mask);
+}
+
+HOT void run_handler(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
+                     vgpu_known_access known) {
+    warp->block->launch->latest_handler = at;
+    if (known.loads_word && known.is_shared)
+        WIDE(vgpu_load_shared_word)(warp, at, mask);
+    else if (known.loads_word)
+        WIDE(vgpu_load_generic_word)(warp, at, mask);
+    else if (known.stores_word && known.is_shared)
+        WIDE(vgpu_store_shared_word)(warp, at, mask);
+    else if (known.stores_word)
+        WIDE(vgpu_store_generic_word)(warp, at, mask);
+    else
+        at->run(warp, at, mask);
+}
+
+HOT void access_shared_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
+                               vgpu_known_access known) {
+    const vgpu_forecast *forecast = vgpu_forecast_for(warp, at);
+    if (RARELY(!forecast || forecast->mask != mask)) {
+        run_handler(warp, at, mask, known);
+        return;
+    }
+    if (!forecast->is_implied) {
+        const uint32_t *addresses = words_of(warp, at, ADDRESS);
+        if (RARELY(addresses[first_lane(mask)] != forecast->first ||
+                   !fits_pattern(addresses, forecast->pattern, mask, 0))) {
+            run_handler(warp, at, mask, known);
+            return;
+        }
+        site_cache_of(warp, at)->found_pattern = forecast->pattern;
+    }
+    const vgpu_access access = {warp,
+                                at,
+                                at->site,
+                                &warp->block->shared[forecast->array],
+                                forecast->pattern,
+                                forecast->origin,
+                                known};
+    vgpu_on_forecast_access(&access, forecast);
+    move_weakly(&access, mask);
+}
+
+// Gives the site a permit for the pattern and the region that its handler has just found.
+__attribute__((noinline)) static void grant_permit(const vgpu_warp *warp,
+                                                   const vgpu_instruction *at) {
+    static const vgpu_pattern *const UNKNOWN = NULL;
+    vgpu_site_cache *cache = site_cache_of(warp, at);
+    const vgpu_pattern *pattern = cache->found_pattern;
+    vgpu_region *region = cache->found_in;
+    const vgpu_site *site = at->site;
+    // The host must hear of each access to its memory, and a kernel can free its heap's.
+    if (region->address < DEVICE_WINDOW || region->kind == REGION_SHARED ||
+        region->kind == REGION_HEAP || region->address % WIDEST_ACCESS)
+        return;
+    // The origins that are inside the region, and the one for an operand of 0.
+    int64_t lowest = 0, highest = (int64_t)(region->size - pattern->span);
+    uint64_t at_zero = at->immediate + pattern->origin - region->address;
+    if (site->indexing.base) {
+        at_zero += *(const uint64_t *)register_at(warp, site->indexing.base);
+        // No lane's index may wrap round, so the first is neither negative nor near the top.
+        const int64_t start = (int64_t)at_zero;
+        if (start < -(INT64_MAX / 2) || start > INT64_MAX / 2)
+            return;
+        const int64_t end = start + ((int64_t)(PATTERN_REACH - 1) << site->indexing.shift);
+        lowest = start - pattern->origin > 0 ? start - pattern->origin : 0;
+        highest = end < highest ? end : highest;
+    }
+    const int64_t alignment = site->size > 4 ? site->size : 4;
+    lowest = (lowest + alignment - 1) & -alignment;
+    if (lowest > highest)
+        return;
+    cache->permit = (vgpu_permit){.mask = pattern_lanes(pattern),
+                                  .shift = site->indexing.shift,
+                                  .bias = at_zero - lowest,
+                                  .range = highest - lowest,
+                                  .lowest = lowest,
+                                  .region = region,
+                                  .pattern = pattern,
+                                  .known_pattern = &UNKNOWN};
+    if (site->is_uniform)
+        cache->permit.known_pattern = &cache->permit.pattern;
+    else if (site->has_leader)
+        cache->permit.known_pattern = &warp->site_caches[site->leader].found_pattern;
+}
+
+HOT void access_global_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
+                               vgpu_known_access known, bool is_indexed) {
+    vgpu_site_cache *cache = site_cache_of(warp, at);
+    const vgpu_permit *permit = &cache->permit;
+    const void *operand = operand_of(warp, at, ADDRESS);
+    const uint64_t first = lane_value(operand, first_lane(mask), !is_indexed);
+    const uint64_t past_lowest = (is_indexed ? first << permit->shift : first) + permit->bias;
+    const uint32_t size = known.loads_word || known.stores_word ? 4 : at->site->size;
+    if (RARELY(permit->mask != mask || past_lowest > permit->range ||
+               past_lowest & ((size - 1) | 3) ||
+               !(*permit->known_pattern == permit->pattern ||
+                 (is_indexed ? fits_pattern(operand, permit->pattern, mask, permit->shift)
+                             : fits_wide_pattern(operand, permit->pattern, mask))))) {
+        run_handler(warp, at, mask, known);
+        if (cache->found_pattern && !cache->found_pattern->is_scratch)
+            grant_permit(warp, at);
+        return;
+    }
+    const vgpu_access access = {
+        warp, at, at->site, permit->region, permit->pattern, permit->lowest + past_lowest, known};
+    cache->found_pattern = permit->pattern;
+    if (vgpu_on_permitted_access(&access))
+        move_weakly(&access, mask);
+    else
+        run_handler(warp, at, mask, known);
+}
+
+__attribute__((noinline)) static void move_shared_quickly(vgpu_warp *warp,
+                                                          const vgpu_instruction *at,
+                                                          uint32_t mask) {
+    access_shared_quickly(warp, at, mask, (vgpu_known_access){.is_shared = true});
+}
+
+__attribute__((noinline)) static void move_global_quickly(vgpu_warp *warp,
+                                                          const vgpu_instruction *at,
+                                                          uint32_t mask) {
+    access_global_quickly(warp, at, mask, (vgpu_known_access){0}, at->site->indexing.base);
+}
+
+#endif
