@@ -1,4 +1,7 @@
-"""clangd finds nothing wrong in what `wb new` gives. CLANGD names another version of it."""
+"""clangd finds nothing wrong in what `wb new` gives. CLANGD names another version of it.
+
+What fails is the headers, and each file takes 2 s. So only one file is tried for each set of
+headers, unless EVERY_SKELETON is set."""
 
 import os
 import re
@@ -31,11 +34,16 @@ def complaints(source):
 
 class Clangd(WbCase):
     def test_no_skeleton_draws_a_message(self):
+        tried = set()
         for assignment in sorted(path.name for path in (ROOT / "skel").iterdir()):
             printed = self.wb("new", assignment, status=0).stdout
             sources = re.findall(r"^(?:Edit|Given): +(.*\.(?:cu|cuh|c|cpp|h))$", printed, re.MULTILINE)
             self.assertTrue(sources, printed)
             for source in sources:
+                headers = frozenset(re.findall("#include.*", (self.folder / source).read_text()))
+                if headers in tried and not os.environ.get("EVERY_SKELETON"):
+                    continue
+                tried.add(headers)
                 with self.subTest(source):
                     self.assertEqual(complaints(self.folder / source), [])
 

@@ -1,5 +1,6 @@
 #include "../cli/unit.h"
 #include "compile/diagnostics.h"
+#include "support/text.h"
 
 static void nvccs_messages_take_the_gnu_form(void **state) {
     (void)state;
