@@ -152,6 +152,19 @@ static void measure_capacity() {
     }
 }
 
+// L2 keeps some of what a kernel writes, and DRAM gets that only after the kernel has ended.
+static void measure_write_back() {
+    for (size_t mib : {16, 32, 64, 128, 256}) {
+        const size_t count = mib * MIB / 32;
+        auto copy = [&] {
+            move_all<<<count / THREADS, THREADS>>>((int4 *)data + count, (int4 *)data, count);
+        };
+        const std::string name = "copy_moving_" + std::to_string(mib) + "_mib.";
+        report(name + "cold", microseconds(empty_l2, copy));
+        report(name + "repeated", microseconds(copy));
+    }
+}
+
 int main() {
     out = device_array<int>(1);
     data = device_array<int>(IN_DRAM / 4);
@@ -167,4 +180,5 @@ int main() {
     measure_latencies("l2", IN_L2);
     measure_latencies("dram", IN_DRAM);
     measure_capacity();
+    measure_write_back();
 }
