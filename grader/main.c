@@ -24,7 +24,7 @@ static const Command commands[] = {
     {NULL, "run", "run any CUDA program, and report the bugs found in it", command_run},
     {NULL, "build", "make an executable that reports bugs on its own", command_build},
     {NULL, "exec", "build and run any CUDA project, its own way, on the virtual GPU", command_exec},
-    {NULL, "bench", "time a solution on a real GPU", command_bench},
+    {NULL, "bench", "time a solution on a real GPU, or estimate its time", command_bench},
     {NULL, "doctor", "say what is installed and what is missing", command_doctor},
     {"For instructors", "grade", "grade a class, and write the gradebook", command_grade},
     {NULL, "gradescope", "write an assignment's Gradescope autograder", command_gradescope},

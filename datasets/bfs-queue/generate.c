@@ -65,5 +65,5 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_dataset(BLOCK_QUEUES, 1 << 22, 1 << 19, 12);
+    add_dataset(BLOCK_QUEUES, shrunk(1 << 22, 1), shrunk(1 << 19, 1), 12);
 }

@@ -58,5 +58,5 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_dataset(192, 256, 256);
+    add_dataset(shrunk(192, 3), shrunk(256, 3), shrunk(256, 3));
 }

@@ -59,5 +59,5 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_dataset(2560, 2048, &SMOOTH);
+    add_dataset(shrunk(2560, 2), shrunk(2048, 2), &SMOOTH);
 }

@@ -24,5 +24,5 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_dataset(4096, 4096);
+    add_dataset(shrunk(4096, 2), shrunk(4096, 2));
 }

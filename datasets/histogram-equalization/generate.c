@@ -42,5 +42,5 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_dataset(4096, 3072, 10, 200, 0);
+    add_dataset(shrunk(4096, 2), shrunk(3072, 2), 10, 200, 0);
 }

@@ -33,5 +33,5 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_dataset(1 << 24, 64 * BINS, BINS / 2);
+    add_dataset(shrunk(1 << 24, 1), 64 * BINS, BINS / 2);
 }

@@ -22,5 +22,5 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_dataset(1 << 26, -4); // centred on 0, which keeps every partial sum exact
+    add_dataset(shrunk(1 << 26, 1), -4); // centred on 0, which keeps every partial sum exact
 }

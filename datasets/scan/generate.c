@@ -23,5 +23,5 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_dataset(2048 * 2048, -4); // centred on 0, which keeps every sum exact
+    add_dataset(shrunk(2048 * 2048, 1), -4); // centred on 0, which keeps every sum exact
 }

@@ -56,5 +56,5 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_dataset(1 << 19, 64, 100);
+    add_dataset(shrunk(1 << 19, 1), 64, 100);
 }

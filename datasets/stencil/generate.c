@@ -49,5 +49,5 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_dataset(384, 128, 512);
+    add_dataset(shrunk(384, 3), shrunk(128, 3), shrunk(512, 3));
 }

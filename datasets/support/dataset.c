@@ -3,6 +3,7 @@
 #include <err.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -116,6 +117,12 @@ void save_flag(const char *name, int flag) {
     char line[16];
     snprintf(line, sizeof line, "%d", flag);
     save_line(name, line);
+}
+
+int shrunk(int side, int side_count) {
+    enum { MULTIPLE = 32 }; // as the full sizes are, so that rows stay aligned
+    const double factor = fmax(strtod(getenv("WB_SHRINK") ?: "1", NULL), 1);
+    return MULTIPLE * (int)fmax(round(side / pow(factor, 1.0 / side_count) / MULTIPLE), 1);
 }
 
 int main(int argc, char **argv) {

@@ -14,6 +14,10 @@
 void generate_datasets(void);
 void generate_large_dataset(void);
 
+// One side of a large dataset that has this many. It is shorter where `wb bench` has no GPU, so
+// that the dataset is about $WB_SHRINK times smaller.
+int shrunk(int side, int side_count);
+
 // Starts the next folder, with the label that students see.
 void begin_dataset(const char *label_format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -30,5 +30,5 @@ void add_product_dataset(int rows, int inner, int columns) {
 }
 
 void add_large_product_dataset(void) {
-    add_product_dataset(2048, 512, 2048);
+    add_product_dataset(shrunk(2048, 2), 512, shrunk(2048, 2));
 }

@@ -30,5 +30,5 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_dataset(1 << 27);
+    add_dataset(shrunk(1 << 27, 1));
 }

@@ -25,5 +25,5 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_dataset(1 << 24, 0, (1 << 20) - 1);
+    add_dataset(shrunk(1 << 24, 1), 0, (1 << 20) - 1);
 }

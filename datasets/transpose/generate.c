@@ -24,5 +24,5 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_dataset(4096 + 32, 8192 + 32);
+    add_dataset(shrunk(4096, 2) + 32, shrunk(8192, 2) + 32);
 }

@@ -8,5 +8,5 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_sum_dataset(1 << 25);
+    add_sum_dataset(shrunk(1 << 25, 1));
 }

@@ -12,15 +12,18 @@
 
 enum { GENERATOR_SECONDS = 600 };
 
-static bool run_generator(const char *generator, uint64_t seed, bool large, const char *folder,
-                          Failure *failure) {
+// `shrink_factor` is 0 for the ordinary datasets, and 1 for the whole of the large one.
+static bool run_generator(const char *generator, uint64_t seed, int shrink_factor,
+                          const char *folder, Failure *failure) {
     if (is_file(generator) && access(generator, X_OK) != 0)
         return fail(failure, "the generator %s is not executable: chmod +x it", generator);
     OWNED char *line = text_format("%" PRIu64 "\n", seed);
+    OWNED char *shrink = text_format("WB_SHRINK=%d", shrink_factor ?: 1);
     OWNED char *home = path_folder(generator);
     OWNED char *destination = allocated(realpath(folder, NULL));
     SandboxResult result = sandbox_run(&(SandboxJob){
-        .argv = (const char *[]){generator, destination, large ? "large" : NULL, NULL},
+        .argv = (const char *[]){generator, destination, shrink_factor ? "large" : NULL, NULL},
+        .environment = (const char *[]){shrink, NULL},
         .folder = home,
         .input = line,
         .limits = {.seconds = GENERATOR_SECONDS, .output_bytes = 16 << 20},
@@ -58,11 +61,16 @@ static bool copy_dataset(const Dataset *dataset, const char *folder, Failure *fa
 
 bool datasets_generate(const Assignment *assignment, uint64_t seed, bool large, const char *folder,
                        Failure *failure) {
+    return datasets_generate_shrunk(assignment, seed, large ? 1 : 0, folder, failure);
+}
+
+bool datasets_generate_shrunk(const Assignment *assignment, uint64_t seed, int shrink_factor,
+                              const char *folder, Failure *failure) {
     const char *generator = assignment->generator, *ready = assignment->datasets;
     if (!folder_make(folder, failure))
         return false;
     if (generator)
-        return run_generator(generator, seed, large, folder, failure);
+        return run_generator(generator, seed, shrink_factor, folder, failure);
     OWNED_DATASETS datasets = {0};
     bool copied = !ready || datasets_open(assignment, ready, &datasets, failure);
     for (size_t i = 0; copied && i < datasets.count; i++)

@@ -37,6 +37,11 @@ typedef struct {
 bool datasets_generate(const Assignment *assignment, uint64_t seed, bool large, const char *folder,
                        Failure *failure);
 
+// The same, but the generator is asked to make its large dataset this many times smaller. It need
+// not. A factor of 0 gives the ordinary datasets.
+bool datasets_generate_shrunk(const Assignment *assignment, uint64_t seed, int shrink_factor,
+                              const char *folder, Failure *failure);
+
 // Finds the datasets in `folder`, which may also be a single one. An assignment without files
 // has one empty dataset.
 bool datasets_open(const Assignment *assignment, const char *folder, Datasets *datasets,

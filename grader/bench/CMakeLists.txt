@@ -1,4 +1,4 @@
-target_sources(wb_grader PRIVATE command.c contest.c leaderboard.c peak.c spread.c stopwatch.c
+target_sources(wb_grader PRIVATE command.c contest.c estimate.c leaderboard.c peak.c spread.c stopwatch.c
   timing_json.c trace.c)
 target_link_libraries(wb_grader PUBLIC stdc++)
 
@@ -17,5 +17,5 @@ if(WB_CUPTI_INCLUDE)
   add_dependencies(wb_grader wbtrace)
   install(TARGETS wbtrace DESTINATION lib)
 else()
-  message(NOTICE "CUPTI was not found: wb is built without `wb bench`.")
+  message(NOTICE "CUPTI was not found: wb is built without timing on a real GPU.")
 endif()

@@ -1,10 +1,13 @@
 // `wb bench`
 #include "bench/contest.h"
+#include "bench/estimate.h"
 #include "bench/spread.h"
 #include "bench/timing_json.h"
 #include "commands/commands.h"
 #include "commands/operands.h"
 #include "present/console.h"
+#include "present/estimate_words.h"
+#include "present/terminal.h"
 #include "support/janitor.h"
 
 #include <stdio.h>
@@ -43,6 +46,27 @@ static void print_case(const TimedCase *timed, Workload peak) {
     print_rate(spread_of(timed, FIGURE_GB_PER_SECOND).median, peak.bytes / 1e9, "GB/s", "a copy");
 }
 
+static void print_estimated_rate(double rate, double peak, const char *unit) {
+    if (rate > 0)
+        printf("  %.1f %s: %.1f%% of the card's %.0f %s\n", rate, unit, 100 * rate / peak, peak,
+               unit);
+}
+
+static void print_estimated_case(const Timing *timing, const TimedCase *timed) {
+    const TimedRun *run = &timed->runs.items[0];
+    printf("\nDataset %s%s%s\n", timed->name, *timed->label ? ": " : "", timed->label);
+    FOR_EACH (kernel, run->kernels)
+        terminal_kernel_estimate(stdout, kernel->name, kernel->launches, &kernel->estimate);
+    printf("  All kernels: %s\n", estimate_time(1e3 * run->figures[FIGURE_KERNEL_MS]).text);
+    print_estimated_rate(run->figures[FIGURE_GFLOP_PER_SECOND], timing->peak.flops / 1e9,
+                         "GFLOP/s");
+    print_estimated_rate(run->figures[FIGURE_GB_PER_SECOND], timing->peak.bytes / 1e9, "GB/s");
+    console_paragraph(stdout, 2, STYLE_PLAIN, estimate_totals(&timing->estimate).text);
+    console_print(stdout, STYLE_GREEN, "\nThe answer was right.");
+    printf(" No GPU is in use, so these times are estimates\n%s.\n",
+           estimate_caveat(&timing->estimate).text);
+}
+
 static void print_program(const Timing *timing, const TimedProgram *program) {
     console_print(stdout, STYLE_BOLD, "%s: %s on %s\n", timing->assignment, program->file,
                   timing->device_name);
@@ -51,6 +75,10 @@ static void print_program(const Timing *timing, const TimedProgram *program) {
         console_print(stdout, console_style_for(program->status), "Not timed (%s).",
                       status_name(program->status));
         printf(" %s\n", program->message);
+        return;
+    }
+    if (timing->estimate.card) {
+        print_estimated_case(timing, &program->cases.items[0]);
         return;
     }
     FOR_EACH (timed, program->cases)
@@ -90,7 +118,8 @@ int command_bench(int argc, char **argv) {
         &(Usage){.synopsis = "bench " OPERANDS_SYNOPSIS,
                  .about =
                      "Times a solution's kernels and copies on a real GPU, on large datasets.\n"
-                     "The times come from CUPTI, and count only if every answer is right.",
+                     "The times come from CUPTI, and count only if every answer is right.\n"
+                     "Without a GPU, it estimates the times on an H100 from one run on less data.",
                  .options = options,
                  .line = &line},
         argc, argv);
@@ -105,7 +134,10 @@ int command_bench(int argc, char **argv) {
         return report_failure(&failure);
     TestPlan plan = {.assignment = &operands.assignment, .machine = &machine};
     OWNED_TIMING timing = {0};
-    if (!contest_run(&plan, &operands.submission, 1, repeats, &timing, &failure))
+    const bool ran = machine.on_gpu
+                         ? contest_run(&plan, &operands.submission, 1, repeats, &timing, &failure)
+                         : estimate_program(&plan, &operands.submission, &timing, &failure);
+    if (!ran)
         return report_failure(&failure);
     return present(&timing, as_json);
 }

@@ -114,9 +114,8 @@ static bool compete(Contest *contest, Failure *failure) {
 
 bool contest_run(const TestPlan *plan, const Submission *submissions, size_t count, int repeats,
                  Timing *timing, Failure *failure) {
-    if (!plan->assignment->wants_answer)
-        return fail(failure, "%s has no answer to compute, so there is nothing to time",
-                    plan->assignment->name);
+    if (!stopwatch_applies_to(plan->assignment, failure))
+        return false;
     OWNED_STOPWATCH stopwatch = {0};
     if (!stopwatch_open(plan, &stopwatch, failure))
         return false;

@@ -32,17 +32,20 @@ static SandboxResult run_alone(const SandboxJob *job) {
     return result;
 }
 
+bool stopwatch_applies_to(const Assignment *assignment, Failure *failure) {
+    return assignment->wants_answer ||
+           fail(failure, "%s has no answer to compute, so there is nothing to time",
+                assignment->name);
+}
+
 bool stopwatch_available(const Machine *machine, Failure *failure) {
     OWNED char *tracer = layout_path(TRACER);
     OWNED char *cupti = find_cupti(machine);
     OWNED char *installer = layout_path("libexec/wb/install-nvcc");
     if (!machine->on_gpu)
-        return fail(
-            failure,
-            "timing needs a real GPU, and none is in use (`wb doctor` says more).\n"
-            "The virtual GPU's times mean nothing, but its counts are exact: "
-            "`wb test ASSIGNMENT FILE --counters`\nshows the memory traffic, bank conflicts "
-            "and divergence of each kernel.");
+        return fail(failure,
+                    "timing needs a real GPU, and none is in use (`wb doctor` says more).\n"
+                    "`wb bench` then gives an estimate, which never enters a leaderboard.");
     if (!is_file(tracer))
         return fail(failure, "this wb was built without CUPTI's headers, so it cannot time "
                              "programs. Install CUPTI, and build wb again.");
@@ -75,8 +78,8 @@ void stopwatch_close(Stopwatch *stopwatch) {
     strings_free(&stopwatch->environment);
 }
 
-static TimedRun judge_and_time(const Assignment *assignment, const Dataset *dataset,
-                               const Execution *execution, Arena *arena) {
+TimedRun stopwatch_judge(const Assignment *assignment, const Dataset *dataset,
+                         const Execution *execution, Arena *arena) {
     if (execution->status != STATUS_PASSED)
         return (TimedRun){.status = execution->status,
                           .message = arena_copy(arena, execution->message)};
@@ -92,8 +95,7 @@ static TimedRun judge_and_time(const Assignment *assignment, const Dataset *data
         if (!answer.correct)
             return (TimedRun){.status = STATUS_WRONG_ANSWER, .message = answer.message};
     }
-    OWNED char *trace = path_join(execution->folder, TRACE_NAME);
-    return trace_read(trace, arena);
+    return (TimedRun){.status = STATUS_PASSED};
 }
 
 TimedRun stopwatch_time(const Stopwatch *stopwatch, const Program *program, const Dataset *dataset,
@@ -104,7 +106,11 @@ TimedRun stopwatch_time(const Stopwatch *stopwatch, const Program *program, cons
                      .time_limit = TIME_LIMIT_FACTOR * assignment->time_limit,
                      .values = values};
     OWNED_EXECUTION execution = execute(&stopwatch->plan, dataset, &launch);
-    TimedRun run = judge_and_time(assignment, dataset, &execution, arena);
+    TimedRun run = stopwatch_judge(assignment, dataset, &execution, arena);
+    if (run.status == STATUS_PASSED) {
+        OWNED char *trace = path_join(execution.folder, TRACE_NAME);
+        run = trace_read(trace, arena);
+    }
     run.output = arena_copy(arena, execution.output);
     return run;
 }

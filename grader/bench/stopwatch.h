@@ -2,12 +2,15 @@
 #pragma once
 
 #include "bench/timing.h"
-#include "judge/test.h"
+#include "judge/execute.h"
 
 typedef struct {
     TestPlan plan; // without datasets
     Strings environment;
 } Stopwatch;
+
+// Fails if the assignment has nothing to time.
+bool stopwatch_applies_to(const Assignment *assignment, Failure *failure);
 
 // Fails, saying what to do about it, where there is no GPU or no CUPTI.
 bool stopwatch_available(const Machine *machine, Failure *failure);
@@ -16,6 +19,10 @@ bool stopwatch_available(const Machine *machine, Failure *failure);
 bool stopwatch_open(const TestPlan *plan, Stopwatch *stopwatch, Failure *failure);
 void stopwatch_close(Stopwatch *stopwatch);
 #define OWNED_STOPWATCH __attribute__((cleanup(stopwatch_close))) Stopwatch
+
+// Whether a run deserves a time: it ended well, with the right answer. Gives no figures.
+TimedRun stopwatch_judge(const Assignment *assignment, const Dataset *dataset,
+                         const Execution *execution, Arena *arena);
 
 // Runs once, judges the answer if the dataset has one, and gives the times and the output.
 // `values` is as in a Launch.

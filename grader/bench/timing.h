@@ -2,6 +2,7 @@
 #pragma once
 
 #include "judge/status.h"
+#include "record/estimate.h"
 #include "support/arena.h"
 
 typedef enum {
@@ -25,6 +26,7 @@ typedef struct {
     const char *name;
     int launches;
     double ms;
+    KernelEstimate estimate; // only without a GPU
 } KernelTime;
 
 // One run on one dataset. Any status but passed has a message, and no figures.
@@ -53,7 +55,8 @@ typedef struct {
     Arena arena; // holds all that follows
     const char *assignment, *device_name;
     int repeats;
-    Workload peak; // what the card did in a second
+    Workload peak;        // what the card did in a second
+    RunEstimate estimate; // it has a card if the times are the virtual GPU's estimates
     LIST_OF(TimedProgram) programs;
 } Timing;
 

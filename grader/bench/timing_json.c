@@ -1,6 +1,7 @@
 #include "bench/timing_json.h"
 
 #include "bench/spread.h"
+#include "record/estimate_json.h"
 #include "support/text.h"
 
 static const struct {
@@ -27,6 +28,7 @@ static void write_kernels(const TimedRun *run, cJSON *json) {
         json_set_string(item, "name", kernel->name);
         json_set_number(item, "launches", kernel->launches);
         json_set_number(item, "ms", kernel->ms);
+        kernel_estimate_to_json(&kernel->estimate, item);
     }
 }
 
@@ -74,6 +76,7 @@ cJSON *timing_to_json(const Timing *timing) {
     json_set_string(json, "assignment", timing->assignment);
     json_set_string(json, "device_name", timing->device_name);
     json_set_number(json, "repeats", timing->repeats);
+    run_estimate_to_json(&timing->estimate, json);
     if (timing->peak.bytes > 0)
         json_set_number(json, "copy_gb_per_second", timing->peak.bytes / 1e9);
     if (timing->peak.flops > 0)

@@ -1,7 +1,7 @@
 #include "exec/summary.h"
 
 #include "present/console.h"
-#include "present/costs.h"
+#include "present/estimate_words.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -43,7 +43,10 @@ static void print_findings(FILE *out, const Checks *checks, size_t programs) {
     console_print(out, STYLE_BOLD,
                   "wb: %zu program%s ran on the virtual GPU, with %zu error%s and %zu warning%s.",
                   programs, plural(programs), errors, plural(errors), warnings, plural(warnings));
-    fputs(checks->kernels.count > 0 ? " Times there say nothing about a real one.\n" : "\n", out);
+    fputc('\n', out);
+    if (checks->kernels.count > 0 && checks->estimate.card)
+        fprintf(out, "wb: Events' times are estimates %s. Other clocks time the interpreter.\n",
+                estimate_caveat(&checks->estimate).text);
     for (size_t i = 0; i < checks->findings.count && i < MOST_FINDINGS; i++)
         print_finding(out, &checks->findings.items[i]);
     if (checks->findings.count > MOST_FINDINGS)

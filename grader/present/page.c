@@ -106,7 +106,8 @@ static void print_findings(FILE *out, const Record *record, FoldedFindings findi
     }
 }
 
-static void print_counters(FILE *out, const CaseResult *counted, Arena *arena) {
+static void print_counters(FILE *out, const Record *record, const CaseResult *counted,
+                           Arena *arena) {
     const Kernel *kernels = counted->checks.kernels.items;
     size_t count = counted->checks.kernels.count;
     if (count > MOST_KERNELS)
@@ -124,6 +125,7 @@ static void print_counters(FILE *out, const CaseResult *counted, Arena *arena) {
         fputc('\n', out);
     }
     fputs("</table></section>\n", out);
+    page_estimate(out, record, &counted->checks, count);
 }
 
 static void print_page(FILE *out, const Record *record) {
@@ -143,7 +145,7 @@ static void print_page(FILE *out, const Record *record) {
     page_cases(out, record);
     page_sources(out, record, findings, counted);
     if (counted)
-        print_counters(out, counted, &arena);
+        print_counters(out, record, counted, &arena);
     // support/output.c knows a page of ours by this ending.
     fputs("<footer>wb " WB_VERSION "</footer>\n</main>\n", out);
     html_end(out);

@@ -58,7 +58,7 @@ static void print_timeline(FILE *out, const Journal *journal, bool on_gpu) {
         whole.end = fmax(whole.end, timer->stopped ? timer->end.time : timer->start.time);
     }
     html_print(out, "<h4>Timers <small>%s</small></h4>\n<div class=\"timeline\">\n",
-               on_gpu ? "" : "on the virtual GPU they say nothing about a real one");
+               on_gpu ? "" : "they time the interpreter; see the estimate below for a real GPU");
     for (size_t i = 0; i < count && i < MOST_TIMERS; i++) {
         const Timer *timer = &journal->timers.items[i];
         print_timer(out, timer, depth_of(journal, timer), whole);

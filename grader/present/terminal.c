@@ -59,7 +59,8 @@ static void print_output(FILE *out, const char *output, int most_lines) {
 static void print_timers(FILE *out, const Journal *journal, bool on_gpu) {
     if (journal->timers.count > 0)
         console_print(out, STYLE_DIM, "  Its timers%s:\n",
-                      on_gpu ? "" : " (on the virtual GPU they say nothing about a real one)");
+                      on_gpu ? ""
+                             : " (they time the interpreter; --counters estimates a real GPU's)");
     FOR_EACH (timer, journal->timers)
         fprintf(out, "    %9s  %-8s %s\n",
                 timer->stopped ? costs_duration(timer->elapsed).text : "running", timer->kind,

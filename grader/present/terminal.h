@@ -20,9 +20,10 @@ void terminal_source_line(FILE *out, Place place);
 void terminal_findings(FILE *out, FoldedFindings findings);
 // The table for one run. `dataset` is its name, or NULL.
 void terminal_counters(FILE *out, const Checks *checks, const char *dataset);
-// The estimate, which follows the counters; and its kernels alone, each with what bounds it.
+// The estimate, which follows the counters; and one kernel of it, with what bounds it.
 void terminal_estimate(FILE *out, const Checks *checks);
-void terminal_kernel_estimates(FILE *out, const Checks *checks);
+void terminal_kernel_estimate(FILE *out, const char *name, double launches,
+                              const KernelEstimate *estimate);
 
 // Each prints nothing if the explanation is NULL, or lacks that part. The second also says why
 // something that was asked for is missing.

@@ -96,7 +96,9 @@ class MockGpu(unittest.TestCase):
         self.assertIn("has no libcupti.so.13", self.bench(HONEST, status=2))
         del self.environment["LD_LIBRARY_PATH"]
         self.environment["CUDA_VISIBLE_DEVICES"] = ""
-        self.assertIn("--counters", self.bench(HONEST, status=2))
+        self.write_program("class/quick.cu", HONEST)
+        text = self.wb("grade", ASSIGNMENT, "class", "--out", "grades", "--bench", status=2)
+        self.assertIn("never enters a leaderboard", text)
 
     def test_leaderboard(self):
         for name, work in {

@@ -3,6 +3,7 @@
 #define VGPU_CHECK_STATE_H
 
 #include "check/counters.h"
+#include "check/estimate/samples.h"
 #include "check/findings.h"
 #include "check/history.h"
 #include "check/order.h"
@@ -14,6 +15,7 @@ struct vgpu_checks {
     vgpu_history history;
     vgpu_findings findings;
     vgpu_counters counters;
+    vgpu_estimator estimator;
     vgpu_flows flows;
     vgpu_origins origins;
     vgpu_races races;
@@ -36,6 +38,7 @@ typedef struct {
 
 typedef struct vgpu_launch_checks {
     struct vgpu_kernel_counts *counts;
+    vgpu_launch_samples *samples;
     vgpu_kernel_order order;
     vgpu_proofs proofs;
     struct vgpu_step_facts *steps;            // undefined.c's, by instruction; NULL until needed
@@ -56,6 +59,7 @@ typedef struct vgpu_warp_checks {
     vgpu_site_checks *sites;                 // the launch's
     struct vgpu_undefined_values *undefined; // NULL until it has held any
     struct vgpu_access_log *log;             // NULL unless it runs in a batch
+    vgpu_warp_samples samples;
     vgpu_order order;
 } vgpu_warp_checks;
 

@@ -2,9 +2,10 @@
 #ifndef VGPU_CHECK_TRAFFIC_H
 #define VGPU_CHECK_TRAFFIC_H
 
+#include "check/estimate/sampler.h"
 #include "check/state.h"
 
-enum { SECTOR_BYTES = 32, BANKS = 32 };
+enum { BANKS = 32 };
 
 // `phase` is the origin's offset in its sector. An inactive lane counts as one that is active: by
 // its offset, as the lowest, and by its distance, as the first.
@@ -44,6 +45,7 @@ __attribute__((noinline)) static uint32_t count_conflicts(const vgpu_pattern *pa
 HOT void count_traffic(const vgpu_access *access, int kind) {
     vgpu_traffic *traffic = &site_checks_of(access)->traffic[kind];
     vgpu_pattern_costs *known = (vgpu_pattern_costs *)&access->pattern->costs;
+    sample_access(access, kind_of(access), kind);
     traffic->requests++;
     traffic->threads += lane_count(pattern_lanes(access->pattern));
     if (kind_of(access) == ACCESS_ATOMIC || kind == TRAFFIC_CONSTANT)

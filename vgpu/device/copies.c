@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "base/bulk_copy.h"
+#include "check/estimate/estimate.h"
 #include "device/client.h"
 #include "device/commands.h"
 #include "device/endings.h"
@@ -174,6 +175,10 @@ static bool still_exists(vgpu_device *device, copy_end *end, vgpu_box_size size,
     return end->type == PAGEABLE || check_end(device, end, size, true, role) == cudaSuccess;
 }
 
+static vgpu_copy_place place_of_end(const vgpu_region *region, const copy_end *end) {
+    return (vgpu_copy_place){region, region ? end->box.start - region->address : 0};
+}
+
 static vgpu_turn run_copy(vgpu_device *device, vgpu_work *work) {
     copy_work *copy = (copy_work *)work;
     if (!still_exists(device, &copy->to, copy->size, "destination") ||
@@ -186,6 +191,9 @@ static vgpu_turn run_copy(vgpu_device *device, vgpu_work *work) {
             move_row(device, copy, to, from, row);
     if (!copy->is_fill)
         count_copy(device, copy);
+    const vgpu_copy_place source = place_of_end(from, &copy->from);
+    vgpu_estimate_copy(device->checks, place_of_end(to, &copy->to), copy->is_fill ? NULL : &source,
+                       vgpu_box_bytes(copy->size));
     return WORK_FINISHED;
 }
 

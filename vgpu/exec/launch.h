@@ -29,6 +29,7 @@ typedef struct {
     uint32_t dynamic_shared_bytes;
     const uint8_t *arguments; // the parameters' bytes one after another, with no padding
     bool cooperative;
+    uint32_t resident_blocks; // for the estimate: how many fit on a multiprocessor, or 0 if unknown
 } vgpu_launch_request;
 
 typedef enum {
