@@ -26,6 +26,15 @@ static const char *find_mending_flag(const Unit *failed) {
 char *advice_for_compiler(const Build *build, const Unit *failed, const Strings *missing_headers) {
     bool flags_are_fixed = build->staged.submission->assignment;
     const char *flag = find_mending_flag(failed);
+    if (text_matches(failed->result.output,
+                     "\"cudaDeviceSynchronize\" is undefined in device code"))
+        return text_copy(
+            "It does not compile. Since CUDA 12, a kernel cannot wait for its children. "
+            "Move what needs their results into a kernel, and launch that into "
+            "cudaStreamTailLaunch.");
+    if (tool_wants_device_runtime(&failed->result) && !flags_are_fixed)
+        return text_copy("It does not compile. A kernel that launches others, or makes other CUDA "
+                         "calls, needs the device runtime: add -rdc=true to the command.");
     if (flag && !flags_are_fixed)
         return text_format("It does not compile. Add %s to the command.", flag);
     if (flag && !tool_wants_device_function(&failed->result))

@@ -101,25 +101,12 @@ static bool blame_missing_header(const Build *build, Program *program) {
     return program->status == STATUS_UNSUPPORTED;
 }
 
-// The messages only say when another compile is worth its time. That compile decides.
-static bool blame_dynamic_parallelism(const Build *build, const Unit *failed, Program *program) {
-    CompileOptions options = failed->options;
-    options.lean = false;
-    options.relocatable = true;
-    if (!text_matches(failed->result.output,
-                      "separate compilation|Unresolved extern function '_*cuda") ||
-        !compiles(build, options))
-        return false;
-    conclude(program, STATUS_UNSUPPORTED,
-             text_copy("It needs dynamic parallelism (-rdc), which wb does not support."));
-    return true;
-}
-
 // The host's pass knows the functions of every architecture. Where it runs first, an error that it
 // finds, such as a typo, therefore needs no compile for a newer GPU.
 static bool may_need_newer_gpu(const Build *build, const Unit *failed) {
     return failed->options.language == LANGUAGE_CUDA &&
            !tool_wants_device_function(&failed->result) &&
+           !tool_wants_device_runtime(&failed->result) &&
            (failed->result.intermediates.parsed || !build->machine->host_pass_first);
 }
 
@@ -170,7 +157,7 @@ bool blame_compiler(const Build *build, const Unit *failed, Program *program) {
     if (!program->undefined_symbols.count) // or else a link has named them
         program->undefined_symbols = tool_undefined_symbols(result);
     bool runs_on_gpu = false;
-    if (blame_missing_header(build, program) || blame_dynamic_parallelism(build, failed, program) ||
+    if (blame_missing_header(build, program) ||
         blame_architecture(build, failed, program, &runs_on_gpu))
         return runs_on_gpu;
     conclude(program, STATUS_COMPILE_ERROR,

@@ -55,6 +55,11 @@ bool tool_wants_device_function(const ToolResult *result) {
            !text_matches(result->output, "Unresolved extern function '_*cuda");
 }
 
+bool tool_wants_device_runtime(const ToolResult *result) {
+    return text_matches(result->output,
+                        "requires separate compilation|Unresolved extern function '_*cuda");
+}
+
 Strings tool_wanted_device_variables(const ToolResult *result) {
     Strings names = {0};
     add_names(result->output, "extern declaration of the entity ", " \n", &names);

@@ -27,6 +27,8 @@ void tool_result_free(ToolResult *result);
 // What a tool's messages say is missing.
 Strings tool_undefined_symbols(const ToolResult *result);
 bool tool_wants_device_function(const ToolResult *result); // from another file
+// Whether a kernel launches another or makes a CUDA call, which also needs -rdc=true.
+bool tool_wants_device_runtime(const ToolResult *result);
 // The extern device variables, which without -rdc=true draw only a warning.
 Strings tool_wanted_device_variables(const ToolResult *result);
 

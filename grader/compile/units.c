@@ -156,7 +156,8 @@ static void compile_each(Build *build, const Sources *sources, Units *units) {
     }
 }
 
-// A student who moves a __device__ function or variable into another file cannot give -rdc=true.
+// A student who moves a __device__ function or variable into another file, or launches from a
+// kernel, cannot give -rdc=true.
 static bool needs_device_link(const Build *build, const Units *units) {
     const Submission *submission = build->staged.submission;
     if (!submission->assignment || build->relocatable)
@@ -164,6 +165,8 @@ static bool needs_device_link(const Build *build, const Units *units) {
     FOR_EACH (unit, *units) {
         if (!unit->tried)
             continue;
+        if (tool_wants_device_runtime(&unit->result))
+            return true;
         if (tool_wants_device_function(&unit->result) &&
             units->count + submission->spares.count > 1)
             return true;

@@ -26,6 +26,9 @@ typedef enum {
     COUNTER_BRANCHES,
     COUNTER_DIVERGENT_BRANCHES,
     COUNTER_FLOPS,
+    // A stored record has these only where they are not 0.
+    COUNTER_ASYNC_COPY_BYTES,
+    COUNTER_DEVICE_LAUNCHES,
     // Only the kernels of a Lineage have these.
     COUNTER_LIBRARY_LAUNCHES,
     COUNTER_SHARED_LOAD_BYTES,
@@ -40,7 +43,7 @@ typedef enum {
     COUNTER_OVERLAP_BYTES,
     COUNTER_COUNT
 } Counter;
-enum { PLAIN_COUNTER_COUNT = COUNTER_LIBRARY_LAUNCHES };
+enum { PLAIN_COUNTER_COUNT = COUNTER_ASYNC_COPY_BYTES };
 
 // Those of a kernel, or of one of its lines.
 typedef struct {

@@ -149,10 +149,6 @@ class Sources(WbCase):
         for source, words in [
             ('__global__ void k() { asm("wgmma.fence.sync.aligned;"); }' + MAIN, "-arch=sm_90a"),
             (
-                "__global__ void child() {} __global__ void k() { child<<<1, 1>>>(); }" + MAIN,
-                "dynamic parallelism",
-            ),
-            (
                 'extern "C" int cufftDestroy(int); int main() { return cufftDestroy(0); }',
                 "cufftDestroy",
             ),

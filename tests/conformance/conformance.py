@@ -3,6 +3,7 @@
 
 A program is AREA/NAME.cu, and its output is AREA/NAME.expected. Comments steer it:
     // arch: 80          the PTX is for compute_80, and the virtual GPU has that profile
+    // flags: -rdc=true  more flags for nvcc
     // cases: a b c      it runs once for each word, which it gets as its argument
     // may find: api     the kinds of error that it provokes on purpose
 Programs that print digests print every value instead when given --verbose.

@@ -63,7 +63,7 @@ def architecture(source: Path):
 def compiler(source: Path, options):
     # Every device gets the same PTX, so that a difference is the device's own.
     detail = "-G" if options.debug else "-lineinfo"
-    return [options.nvcc, "-std=c++17", f"-arch={architecture(source)}", "-g", detail]
+    return [options.nvcc, "-std=c++17", f"-arch={architecture(source)}", "-g", detail, *directive(source, "flags")]
 
 
 @functools.cache
@@ -80,7 +80,11 @@ def client_libraries(options):
 
 def build_virtual(source: Path, options, flags=()):
     """Compiles the source unless that was done before, and links it with the virtual GPU."""
-    command = [*compiler(source, options), f"-code={architecture(source)}", *flags]
+    # A device link needs machine code, though the virtual GPU reads only the PTX.
+    is_relocatable = "-rdc=true" in directive(source, "flags")
+    machine = architecture(source).replace("compute", "sm")
+    code = f"-code={architecture(source)},{machine}" if is_relocatable else f"-code={architecture(source)}"
+    command = [*compiler(source, options), code, *flags]
     recipe = call(options.nvcc, "--version") + " ".join(command[1:]) + with_headers(source)
     name = f"{source.stem}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
     folder = options.build.resolve() / "tests" / "programs"
@@ -91,7 +95,11 @@ def build_virtual(source: Path, options, flags=()):
         unfinished = compiled.with_suffix(f".{os.getpid()}.o")
         call(*command, "-c", source, "-o", unfinished)
         unfinished.rename(compiled)
-    call("c++", compiled, "-o", folder / name, *client_libraries(options))
+    if is_relocatable:
+        to_linker = [f"-Xlinker={word}".replace("-Wl,", "") for word in map(str, client_libraries(options))]
+        call(options.nvcc, f"-arch={machine}", "-rdc=true", "-cudart=shared", compiled, "-o", folder / name, *to_linker)
+    else:
+        call("c++", compiled, "-o", folder / name, *client_libraries(options))
     return folder / name
 
 

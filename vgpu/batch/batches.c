@@ -125,7 +125,9 @@ static bool run_to_the_end(vgpu_batches *batches, vgpu_launch *launch) {
 void vgpu_run_batches(vgpu_launch *launch) {
     vgpu_batches *batches = launch->gpu->batches;
     launch->next_batch_at = UINT64_MAX;
-    if (!can_batch(batches, launch) || skips_launch(launch->batch_plan, launch))
+    // A child's blocks start from a clock that they share.
+    if (vgpu_current_operation(launch->gpu->checks)->ancestry.parent ||
+        !can_batch(batches, launch) || skips_launch(launch->batch_plan, launch))
         return;
     const double start = vgpu_seconds(CLOCK_MONOTONIC);
     const uint64_t first = launch->blocks_started;

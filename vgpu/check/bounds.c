@@ -6,6 +6,7 @@
 #include "check/pointers.h"
 #include "check/state.h"
 #include "exec/addresses.h"
+#include "exec/async/clusters.h"
 #include "exec/events.h"
 #include "exec/ops/special.h"
 
@@ -24,6 +25,7 @@ typedef enum {
     HOST_ROW,
     HOST_OBJECT,
     UNDEFINED_INDEX,
+    NO_SUCH_BLOCK,
     OTHER_GPU,
     WILD,
     MISALIGNED,
@@ -75,6 +77,10 @@ static const struct {
                    "the one that is current at its launch. Is a cudaSetDevice missing? To use "
                    "another device's memory, call cudaDeviceEnablePeerAccess (for a pool, "
                    "cudaMemPoolSetAccess) first, or copy it with cudaMemcpyPeer."},
+    [NO_SUCH_BLOCK] =
+        {"shared memory of a block that its cluster does not have",
+         "A rank counts the blocks of one cluster, from 0 up to cluster.num_blocks(). It is not "
+         "blockIdx.x. Was the kernel launched with clusters?"},
     [WILD] = {"far outside any array",
               "The index is far too large or negative. Was it set, and did it overflow?"},
     [MISALIGNED] = {NULL, "A value must start at a multiple of its size. Check pointer casts, such "
@@ -115,6 +121,10 @@ static mistake classify_far_miss(const vgpu_stray *stray) {
         return UNDEFINED_INDEX;
     if (vgpu_any_region_near(gpu_of(stray->warp), stray->address))
         return OTHER_GPU;
+    const vgpu_cluster *cluster = stray->warp->block->cluster;
+    if (cluster && in_window(stray->address, SHARED_WINDOW) &&
+        rank_at(stray->address) >= cluster->size)
+        return NO_SUCH_BLOCK;
     if (stray->address >> 63)
         return WILD;
     return BY_ORIGIN[vgpu_trace_pointer(vgpu_source_of(
@@ -173,9 +183,9 @@ static vgpu_phrase deed_phrase(const vgpu_stray *stray, mistake kind) {
     if (kind == OTHER_GPU)
         return other_gpu_phrase(stray, size);
     if (MISTAKES[kind].deed)
-        return vgpu_phrase_of("%s %s", vgpu_access_verb(site->kind), MISTAKES[kind].deed);
+        return vgpu_phrase_of("%s %s", vgpu_site_verb(site), MISTAKES[kind].deed);
     int64_t offset = (int64_t)(stray->address - stray->region->address);
-    return vgpu_phrase_of("%s %s, %s", vgpu_access_verb(site->kind),
+    return vgpu_phrase_of("%s %s, %s", vgpu_site_verb(site),
                           vgpu_element_phrase(stray->region, offset, size).text,
                           distance_phrase(stray, kind, size).text);
 }

@@ -5,6 +5,7 @@
 #include <cJSON.h>
 
 #include "check/state.h"
+#include "check/traffic.h"
 
 enum { MOST_SHAPES = 16 };
 
@@ -30,7 +31,7 @@ typedef struct vgpu_kernel_counts {
     uint32_t shape_count, stream_count;
     vgpu_tally *tallies;                    // by instruction
     vgpu_traffic (*traffic)[TRAFFIC_KINDS]; // by site
-    line_counts library;
+    line_counts own; // what belongs to no instruction, such as all of a library call's
     struct vgpu_kernel_counts *next;
 } kernel_counts;
 
@@ -78,6 +79,11 @@ static kernel_counts *counts_of_kernel(vgpu_counters *all, const vgpu_kernel *ke
     return t;
 }
 
+static bool is_from_kernel(const vgpu_launch *launch) {
+    const vgpu_ancestry *ancestry = &vgpu_current_operation(launch->gpu->checks)->ancestry;
+    return ancestry->parent && !ancestry->is_transfer;
+}
+
 void vgpu_count_launch(const vgpu_launch *launch) {
     vgpu_checks *checks = launch->gpu->checks;
     if (!launch->checks->counts)
@@ -86,6 +92,7 @@ void vgpu_count_launch(const vgpu_launch *launch) {
     count_operation(checks, t);
     count_shape(t, &launch->request);
     t->threads += launch->grid_blocks * launch->block_threads;
+    t->own.counts[COUNT_device_launches] += is_from_kernel(launch);
 }
 
 void vgpu_move_traffic(vgpu_traffic to[TRAFFIC_KINDS], vgpu_traffic from[TRAFFIC_KINDS]) {
@@ -116,28 +123,39 @@ void vgpu_count_library_call(vgpu_checks *checks, uint64_t loaded_bytes, uint64_
         t = t->next;
     t = t ? t : new_counts(&checks->counters, name);
     count_operation(checks, t);
-    t->library.counts[COUNT_global_load_bytes] += loaded_bytes;
-    t->library.counts[COUNT_global_store_bytes] += stored_bytes;
-    t->library.counts[COUNT_flops] += flops;
+    t->own.counts[COUNT_global_load_bytes] += loaded_bytes;
+    t->own.counts[COUNT_global_store_bytes] += stored_bytes;
+    t->own.counts[COUNT_flops] += flops;
+}
+
+// A bulk copy runs here in small pieces, but a card moves whole sectors, and no warp requests them.
+static vgpu_traffic traffic_of(const vgpu_site *site, vgpu_traffic counted, bool has_sectors) {
+    const uint64_t sectors =
+        has_sectors ? (counted.threads * site->size + SECTOR_BYTES - 1) / SECTOR_BYTES : 0;
+    return site->is_bulk
+               ? (vgpu_traffic){.threads = counted.threads, .cost = sectors, .ideal = sectors}
+               : counted;
 }
 
 static void add_site(uint64_t counts[COUNT_KINDS], const vgpu_site *site,
                      const vgpu_traffic traffic[TRAFFIC_KINDS]) {
-    const vgpu_traffic *global = &traffic[TRAFFIC_GLOBAL];
-    const vgpu_traffic *shared = &traffic[TRAFFIC_SHARED];
+    const vgpu_traffic global = traffic_of(site, traffic[TRAFFIC_GLOBAL], true);
+    const vgpu_traffic shared = traffic_of(site, traffic[TRAFFIC_SHARED], false);
+    if (site->is_async && site->kind != ACCESS_LOAD)
+        counts[COUNT_async_copy_bytes] += (global.threads + shared.threads) * site->size;
     if (site->kind == ACCESS_ATOMIC) {
-        counts[COUNT_global_atomics] += global->threads;
-        counts[COUNT_shared_atomics] += shared->threads;
+        counts[COUNT_global_atomics] += global.threads;
+        counts[COUNT_shared_atomics] += shared.threads;
         return;
     }
-    const uint64_t five[] = {global->threads, global->threads * site->size, global->requests,
-                             global->cost, global->ideal};
+    const uint64_t five[] = {global.threads, global.threads * site->size, global.requests,
+                             global.cost, global.ideal};
     for (size_t i = 0; i < COUNT_OF(five); i++)
         counts[(site->kind == ACCESS_LOAD ? COUNT_global_loads : COUNT_global_stores) + i] +=
             five[i];
-    counts[site->kind == ACCESS_LOAD ? COUNT_shared_loads : COUNT_shared_stores] += shared->threads;
-    counts[COUNT_shared_requests] += shared->requests;
-    counts[COUNT_bank_conflicts] += shared->cost;
+    counts[site->kind == ACCESS_LOAD ? COUNT_shared_loads : COUNT_shared_stores] += shared.threads;
+    counts[COUNT_shared_requests] += shared.requests;
+    counts[COUNT_bank_conflicts] += shared.cost;
     counts[COUNT_constant_reads] += traffic[TRAFFIC_CONSTANT].threads;
 }
 
@@ -162,6 +180,7 @@ static void add_instruction(uint64_t counts[COUNT_KINDS], const kernel_counts *t
 }
 
 void vgpu_counts_of_launch(const vgpu_launch *launch, uint64_t counts[COUNT_KINDS]) {
+    counts[COUNT_device_launches] += is_from_kernel(launch);
     for (uint32_t i = 0; i < launch->kernel->length; i++) {
         const vgpu_instruction *instruction = &launch->kernel->code[i];
         add_tally(counts, instruction, &launch->tallies[i]);
@@ -230,7 +249,7 @@ static cJSON *shapes_json(const kernel_counts *t) {
 cJSON *vgpu_kernels_json(const vgpu_checks *checks) {
     cJSON *array = cJSON_CreateArray();
     for (const kernel_counts *t = checks->counters.first; t; t = t->next) {
-        line_counts total = t->library;
+        line_counts total = t->own;
         for (uint32_t i = 0; t->kernel && i < t->kernel->length; i++)
             add_instruction(total.counts, t, i);
         cJSON *object = cJSON_CreateObject();

@@ -77,11 +77,11 @@ vgpu_operation_handle vgpu_begin_operation(vgpu_checks *checks, const char *name
                                            uint32_t stream, vgpu_clock *clock) {
     vgpu_history *history = &checks->history;
     open_operation *operation = vgpu_needed(malloc(sizeof *operation));
-    *operation =
-        (open_operation){{0, vgpu_tick(history), stream, name, place, {1, 1, 1}, {1, 1, 1}, *clock},
-                         clock,
-                         history->open,
-                         &history->open};
+    *operation = (open_operation){
+        {0, vgpu_tick(history), stream, name, place, {1, 1, 1}, {1, 1, 1}, .waited = *clock},
+        clock,
+        history->open,
+        &history->open};
     if (history->open)
         history->open->link = &operation->next;
     history->open = operation;
@@ -154,6 +154,10 @@ void vgpu_end_operation(vgpu_checks *checks) {
 
 const vgpu_operation_record *vgpu_current_operation(const vgpu_checks *checks) {
     return checks->history.borrowed ?: &checks->history.current->record;
+}
+
+void vgpu_set_ancestry(vgpu_checks *checks, vgpu_ancestry ancestry) {
+    checks->history.current->record.ancestry = ancestry;
 }
 
 void vgpu_record_launch(vgpu_history *history, const vgpu_launch *launch) {

@@ -14,6 +14,7 @@ typedef struct {
     vgpu_place place;
     uint32_t grid[3], block[3];
     vgpu_clock waited; // what it had waited for
+    vgpu_ancestry ancestry;
 } vgpu_operation_record;
 
 // One turn of a block: from when it started or resumed until the next turn of anything.

@@ -95,6 +95,8 @@ void vgpu_on_block_started(vgpu_block *block) {
     block->checks->has_passed_barrier = block->checks->some_returned_early = false;
     for (uint32_t i = 0; i < block->shared_count; i++) {
         vgpu_forget_writes(&block->shared[i]);
+        if (block->launch->kernel->features & FEATURE_DISTRIBUTED)
+            vgpu_forget_accesses(&block->shared[i]);
     }
     for (uint32_t i = 0; i < block->warp_count; i++)
         vgpu_forget_undefined(block->warps[i]);

@@ -25,6 +25,17 @@ vgpu_operation_handle vgpu_begin_operation(vgpu_checks *checks, const char *name
                                            uint32_t stream, vgpu_clock *clock);
 void vgpu_end_operation(vgpu_checks *checks);
 
+// Where a launch stands in its family (device/nested/family.h). It is zeros for other operations.
+typedef struct {
+    uint32_t root, parent; // the times at which they began
+    // What precedes it besides what the root had waited for. It lasts until the launch ends.
+    struct vgpu_vector_clock *before;
+    bool is_transfer; // a copy or a fill, which a kernel of wb's does
+} vgpu_ancestry;
+
+// Of the current operation, before its launch starts.
+void vgpu_set_ancestry(vgpu_checks *checks, vgpu_ancestry ancestry);
+
 // Promises that every other operation, queued or still to come, will wait for the current one,
 // which has just begun. If it has itself waited for all before it, it is then *sealed*: it can race
 // only with itself.

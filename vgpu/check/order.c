@@ -100,6 +100,12 @@ void vgpu_order_block_turn(vgpu_block *block, bool is_first) {
     vgpu_block_order *shared = block_order_of(block);
     if (is_first)
         vgpu_forget_block_order(block);
+    vgpu_vector_clock *inherited =
+        vgpu_current_operation(block->launch->gpu->checks)->ancestry.before;
+    if (is_first && inherited) {
+        vgpu_vector_join(&shared->causality.known.acquired, inherited);
+        shared->has_clocks = true;
+    }
     shared->born = vgpu_record_block_turn(history, block->index, is_first ? 0 : shared->born);
     const uint32_t now = history->now;
     const vgpu_kernel_order kernel = block->launch->checks->order;
@@ -395,6 +401,13 @@ bool vgpu_read_has_finished(const vgpu_warp *warp, uint32_t time) {
            covers(&finished, actor_in_block(turn.born, ACTOR_BLOCK), time);
 }
 
+// Whether the warp's launch is a child that follows the whole launch which ran at that time.
+static bool follows_launch_at(const vgpu_warp *warp, uint32_t time) {
+    const vgpu_vector_clock *before = vgpu_current_operation(checks_of(warp))->ancestry.before;
+    const vgpu_operation_record *earlier = before ? vgpu_operation_at(checks_of(warp), time) : NULL;
+    return earlier && vgpu_epoch_of(before, actor_of_launch(earlier->began)).time;
+}
+
 // What has been forgotten counts as ordered, which can hide a race but never invents one.
 void vgpu_find_span(const vgpu_warp *warp, uint32_t time) {
     const vgpu_checks *checks = checks_of(warp);
@@ -410,7 +423,8 @@ void vgpu_find_span(const vgpu_warp *warp, uint32_t time) {
         const uint64_t actor = actor_in_block(turn.born, ACTOR_BLOCK);
         known_until = MAX(vgpu_epoch_of(shared->causality.known.acquired, actor).time,
                           vgpu_epoch_of(shared->causality.known.own, actor).time);
-        if (turn.start < checks->history.launched && vgpu_waited_for(checks, turn.end - 1))
+        if (turn.start < checks->history.launched &&
+            (vgpu_waited_for(checks, turn.end - 1) || follows_launch_at(warp, time)))
             known_until = turn.end;
     }
     if (time < known_until)
@@ -466,6 +480,8 @@ vgpu_relation vgpu_relation_to(const vgpu_warp *warp, uint32_t lane, uint32_t ti
         return ORDERED;
     if (earlier->began == vgpu_current_operation(checks)->began)
         return OTHER_BLOCK;
+    if (vgpu_knows(warp, lane, actor_of_launch(earlier->began), time))
+        return ORDERED;
     const uint64_t timeline = actor_of_timeline(earlier->stream % VGPU_TIMELINES);
     return vgpu_waited_for(checks, time) || vgpu_knows(warp, lane, timeline, time) ? ORDERED
                                                                                    : OTHER_STREAM;

@@ -1,5 +1,6 @@
 #include "check/race.h"
 
+#include "check/async/clusters.h"
 #include "check/race_filter.h"
 
 // Sites past this many share the last number, and are not checked.
@@ -31,7 +32,7 @@ static vgpu_class class_of(vgpu_checks *checks, const vgpu_site *site, uint32_t 
                                                                              : CLASS_LOADS;
     if (site->strength != STRENGTH_ATOMIC)
         return CLASS_STORES;
-    return site->ordering.scope == SCOPE_BLOCK ? CLASS_BLOCK_ATOMICS : CLASS_ATOMICS;
+    return reach_of(site->ordering) == IN_DEVICE ? CLASS_ATOMICS : CLASS_BLOCK_ATOMICS;
 }
 
 void vgpu_number_site(const vgpu_launch *launch, const vgpu_instruction *at, vgpu_place place) {
@@ -146,6 +147,10 @@ static vgpu_verdict judge(const vgpu_pair *pair) {
     if (!in_one_block &&
         (a.site->ordering.scope == SCOPE_BLOCK || b.site->ordering.scope == SCOPE_BLOCK))
         return VERDICT_HARMFUL;
+    if (!in_one_block &&
+        (a.site->ordering.scope == SCOPE_CLUSTER || b.site->ordering.scope == SCOPE_CLUSTER) &&
+        !vgpu_ran_in_cluster(pair->access->warp, pair->earlier_time))
+        return VERDICT_HARMFUL;
     if (a.site->strength == STRENGTH_ATOMIC && b.site->strength == STRENGTH_ATOMIC)
         return VERDICT_HARMLESS;
 
@@ -173,8 +178,9 @@ static bool find_unordered(vgpu_pair *pair, int cell) {
         return false;
     pair->earlier_time = time;
     pair->earlier_who = who;
-    pair->relation = vgpu_relation_to(access->warp, pair->lane, time, who & WHO_THREAD,
-                                      access->region->kind == REGION_SHARED);
+    pair->relation =
+        vgpu_relation_to(access->warp, pair->lane, time, who & WHO_THREAD,
+                         access->region->kind == REGION_SHARED && !is_distributed_array(access));
     return pair->relation != ORDERED;
 }
 

@@ -1,4 +1,5 @@
 // Puts a race into words, with the cause that fits it.
+#include "check/async/clusters.h"
 #include "check/phrases.h"
 #include "check/state.h"
 #include "exec/ops/special.h"
@@ -32,6 +33,24 @@ static const char TEST_THEN_SET_CAUSE[] =
 static const char MIXED_CAUSE[] =
     "An atomic protects a value only from other atomics. Do the whole update in one atomic, or put "
     "the plain access on the other side of a barrier; between blocks, in another kernel.";
+static const char IN_CLUSTER_CAUSE[] =
+    "__syncthreads() reaches only one block. Between the blocks of a cluster, put cluster.sync() "
+    "between the two accesses, or use an atomic such as atomicAdd.";
+static const char CLUSTER_SCOPE_CAUSE[] =
+    "An atomic of cluster scope is atomic only within its own cluster. Between clusters, use the "
+    "device's scope, as atomicAdd does.";
+static const char PARENT_READS_CAUSE[] =
+    "A child may run at any time until its parent has ended, and a parent cannot wait for it. Use "
+    "the child's results in another kernel, launched into cudaStreamTailLaunch. If the read is "
+    "meant "
+    "to come first, put it before the launch, with __syncthreads() between them.";
+static const char PARENT_WRITES_CAUSE[] =
+    "A child sees only what precedes its launch in the launching thread. Write the data before the "
+    "launch, and if other threads write it, put __syncthreads() between them. Other blocks' writes "
+    "are seen only in cudaStreamTailLaunch.";
+static const char SIBLINGS_CAUSE[] =
+    "Launches from the device run in any order, unless one block puts them in one stream. Order "
+    "them with a stream, an event or cudaStreamTailLaunch, or give each its own data.";
 
 static const char *const WARNING_CAUSES[] = {
     [VERDICT_LOOK] = "This read may see an old value. That is harmless as long as the atomic after "
@@ -46,6 +65,22 @@ static const char *const WARNING_CAUSES[] = {
                     "barrier, is surer.",
 };
 
+// The launch from the host that an operation is, or descends from.
+static uint32_t root_of(const vgpu_operation_record *operation) {
+    return operation->ancestry.root ?: operation->began;
+}
+
+// What another operation is to the current one.
+static const char *kinship(const vgpu_operation_record *current,
+                           const vgpu_operation_record *other) {
+    if (root_of(current) != root_of(other))
+        return "in another stream";
+    if (current->ancestry.parent == other->began)
+        return "its parent";
+    return other->ancestry.parent == current->began ? "its child"
+                                                    : "under the same launch from the host";
+}
+
 vgpu_phrase vgpu_toucher_phrase(const vgpu_checks *checks, uint32_t time, uint32_t who,
                                 bool with_kernel) {
     const vgpu_operation_record *launch = vgpu_operation_at(checks, time);
@@ -53,9 +88,9 @@ vgpu_phrase vgpu_toucher_phrase(const vgpu_checks *checks, uint32_t time, uint32
     vgpu_phrase thread = {"a thread"};
     if (launch && vgpu_block_turn_at(checks, time, &turn))
         thread = vgpu_thread_phrase(launch->grid, launch->block, turn.block, who & WHO_THREAD);
-    return launch && with_kernel
-               ? vgpu_phrase_of("%s of %s, in another stream,", thread.text, launch->name)
-               : thread;
+    return launch && with_kernel ? vgpu_phrase_of("%s of %s, %s,", thread.text, launch->name,
+                                                  kinship(vgpu_current_operation(checks), launch))
+                                 : thread;
 }
 
 static bool has_run(const vgpu_launch *launch, vgpu_handler *handler) {
@@ -78,16 +113,41 @@ static bool has_waited_on_flags(const vgpu_launch *launch) {
     return false;
 }
 
+// NULL unless both launches descend from one. `a` is the earlier access.
+static const char *cause_in_family(const vgpu_pair *pair, const vgpu_site *a, const vgpu_site *b) {
+    const vgpu_checks *checks = checks_of(pair->access->warp);
+    const vgpu_operation_record *current = vgpu_current_operation(checks);
+    const vgpu_operation_record *earlier = vgpu_operation_at(checks, pair->earlier_time);
+    if (pair->relation != OTHER_STREAM || !earlier || root_of(earlier) != root_of(current))
+        return NULL;
+    const bool earlier_is_ancestor =
+        earlier->began == current->ancestry.parent || !earlier->ancestry.root;
+    if (!earlier_is_ancestor && current->began != earlier->ancestry.parent &&
+        current->ancestry.root)
+        return SIBLINGS_CAUSE;
+    return (earlier_is_ancestor ? a : b)->kind == ACCESS_LOAD ? PARENT_READS_CAUSE
+                                                              : PARENT_WRITES_CAUSE;
+}
+
 static const char *cause_of_error(const vgpu_pair *pair) {
     vgpu_checks *checks = checks_of(pair->access->warp);
     const vgpu_launch *launch = pair->access->warp->block->launch;
     const vgpu_site *a = vgpu_line_of(checks, pair->earlier_who)->site, *b = pair->access->site;
+    if (cause_in_family(pair, a, b))
+        return cause_in_family(pair, a, b);
     if (pair->relation == OTHER_STREAM)
         return VGPU_STREAM_RACE_CAUSE;
     if (pair->relation == OTHER_BLOCK && a->strength != STRENGTH_WEAK &&
         b->strength != STRENGTH_WEAK &&
         (a->ordering.scope == SCOPE_BLOCK || b->ordering.scope == SCOPE_BLOCK))
         return SCOPE_CAUSE;
+    if (pair->relation == OTHER_BLOCK &&
+        vgpu_ran_in_cluster(pair->access->warp, pair->earlier_time))
+        return IN_CLUSTER_CAUSE;
+    if (pair->relation == OTHER_BLOCK && a->strength != STRENGTH_WEAK &&
+        b->strength != STRENGTH_WEAK &&
+        (a->ordering.scope == SCOPE_CLUSTER || b->ordering.scope == SCOPE_CLUSTER))
+        return CLUSTER_SCOPE_CAUSE;
     if ((a->strength == STRENGTH_ATOMIC || b->strength == STRENGTH_ATOMIC) &&
         (vgpu_intent_of(checks, pair->earlier_who)->tests_then_sets ||
          vgpu_intent_of(checks, pair->who)->tests_then_sets))
@@ -135,11 +195,11 @@ void vgpu_report_race(const vgpu_pair *pair, vgpu_verdict verdict) {
     vgpu_add_finding(
         checks, &key, 1, "In %s, %s %s %s at line %d, and %s %s it at line %d. %s",
         vgpu_current_operation(checks)->name, vgpu_lane_phrase(access->warp, pair->lane).text,
-        vgpu_access_verb(access->site->kind),
+        vgpu_site_verb(access->site),
         vgpu_element_phrase(access->region, (int64_t)(pair->offset / size * size), size).text,
         key.places[0].line,
         vgpu_toucher_phrase(checks, pair->earlier_time, pair->earlier_who, in_other_stream).text,
-        vgpu_access_verb(earlier->site->kind), key.places[1].line,
+        vgpu_site_verb(earlier->site), key.places[1].line,
         verdict == VERDICT_ONE_VALUE ? "The value stays the same, but nothing orders the two."
                                      : "Nothing decides which comes first.");
 }

@@ -31,6 +31,8 @@ static const char *external_callee(const ptx_instruction *instruction) {
 bool vgpu_has_plain_effects(const ptx_instruction *instruction) {
     if (vgpu_ptx_is(instruction, "call"))
         return !external_callee(instruction);
+    if (vgpu_ptx_is(instruction, "cp"))
+        return !vgpu_ptx_has(instruction, "bulk mbarrier"); // it only loads from global memory
     if (vgpu_ptx_has(instruction, "cluster async"))
         return false;
     if (vgpu_ptx_address(instruction))

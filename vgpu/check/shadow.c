@@ -34,6 +34,14 @@ void vgpu_forget_writes(const vgpu_region *region) {
     vgpu_forget_flags(shadow);
 }
 
+void vgpu_forget_accesses(const vgpu_region *region) {
+    vgpu_shadow *shadow = region->shadow;
+    FOR_EACH_LANE (cell, shadow->used_cells) {
+        memset(shadow->cells[cell].times, 0, shadow->words * sizeof(uint32_t));
+        shadow->latest[cell] = 0;
+    }
+}
+
 // Variables start as zeros by the language's rules, and the host's own writes cannot be seen.
 static bool starts_unwritten(const vgpu_region *region) {
     return region->kind == REGION_DEVICE || region->kind == REGION_HEAP ||

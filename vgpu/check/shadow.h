@@ -64,5 +64,7 @@ void vgpu_allocate_cells(vgpu_shadow *shadow, int cell);
 
 // For a shared array, at the start of a block.
 void vgpu_forget_writes(const vgpu_region *region);
+// Likewise for one in distributed shared memory, whose cells are not told apart by time alone.
+void vgpu_forget_accesses(const vgpu_region *region);
 
 #endif

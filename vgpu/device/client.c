@@ -77,9 +77,10 @@ cudaError_t vgpu_fail(vgpu_device *device, const vgpu_failure *failure, const ch
                             .severity = failure->severity,
                             .cause = failure->cause,
                             .places = {device->call.place}};
+    const cudaError_t code = device->call.failure_code ?: failure->code;
     vgpu_add_host_finding(device, &key, "%s failed (%s): %s.", device->call.name,
-                          vgpu_error_text(failure->code), detail);
-    return failure->code;
+                          vgpu_error_text(code), detail);
+    return code;
 }
 
 // One race can replace another in the list, so the client may not add any.

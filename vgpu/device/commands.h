@@ -38,6 +38,8 @@ vgpu_command_handler vgpu_do_host_access, vgpu_do_host_accessed;
 vgpu_command_handler vgpu_do_load_module, vgpu_do_find_variable, vgpu_do_locate_variable,
     vgpu_do_find_kernel, vgpu_do_get_attributes, vgpu_do_set_attribute, vgpu_do_occupancy,
     vgpu_do_shared_available;
+// clusters.c
+vgpu_command_handler vgpu_do_cluster_occupancy;
 // launches.c
 vgpu_command_handler vgpu_do_launch;
 // handles.c

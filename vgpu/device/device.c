@@ -6,6 +6,7 @@
 #include "device/commands.h"
 #include "device/endings.h"
 #include "device/launches.h"
+#include "device/nested/calls.h"
 #include "device/peers.h"
 
 static const struct {
@@ -38,6 +39,7 @@ static const struct {
     [COMMAND_SET_ATTRIBUTE] = {vgpu_do_set_attribute},
     [COMMAND_OCCUPANCY] = {vgpu_do_occupancy},
     [COMMAND_SHARED_AVAILABLE] = {vgpu_do_shared_available},
+    [COMMAND_CLUSTER_OCCUPANCY] = {vgpu_do_cluster_occupancy},
     [COMMAND_LAUNCH] = {vgpu_do_launch},
     [COMMAND_CREATE_HANDLE] = {vgpu_do_create_handle},
     [COMMAND_DESTROY_HANDLE] = {vgpu_do_destroy_handle},
@@ -66,6 +68,7 @@ vgpu_device *vgpu_create_device(const vgpu_options *options, vgpu_shared_file fi
                         .before_host_access = vgpu_before_kernel_host_access,
                         .is_host_memory_current = vgpu_has_no_arrivals,
                         .print = vgpu_send_output,
+                        .device_runtime = vgpu_serve_kernel_call,
                         .carry_on = vgpu_launch_may_carry_on};
     device->gpu = vgpu_create_gpu((vgpu_limits){0}, hooks, device->checks);
     device->gpu->batches = vgpu_create_batches(
@@ -84,6 +87,8 @@ void vgpu_destroy_device(vgpu_device *device) {
     vgpu_abandon_work(device);
     vgpu_drop_staged_copy(device);
     vgpu_close_handles(device, VGPU_ALL_GPUS);
+    for (uint32_t ordinal = 0; ordinal < VGPU_MOST_GPUS; ordinal++)
+        vgpu_map_clear(&device->code.texts_for_kernels[ordinal]);
     vgpu_close_queue(&device->queue);
     vgpu_drop_claims(device);
     vgpu_drop_arrivals(device);
@@ -109,8 +114,9 @@ static cudaError_t dispatch(vgpu_device *device, const vgpu_command *command, co
         return cudaErrorCudartUnloading;
     WELL_FORMED(command->ordinal < device->gpu_count);
     vgpu_select_gpu(device, command->ordinal);
-    device->call = (vgpu_api_call){vgpu_text(device, command->call) ?: "A call",
-                                   vgpu_host_place_of(device, command->at), command->symbol};
+    device->call =
+        (vgpu_api_call){vgpu_text(device, command->call) ?: "A call",
+                        vgpu_host_place_of(device, command->at), .symbol = command->symbol};
     return COMMANDS[command->kind].run(device, command, payload);
 }
 

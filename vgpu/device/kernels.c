@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "device/client.h"
+#include "device/clusters.h"
 #include "device/commands.h"
 #include "device/endings.h"
 #include "device/pointers.h"
@@ -66,6 +67,27 @@ static int shared_bytes_left(int allowed, const vgpu_kernel_facts *facts) {
     return facts->shared_bytes < (uint32_t)allowed ? allowed - (int)facts->shared_bytes : 0;
 }
 
+static vgpu_function new_function(const vgpu_device *device, vgpu_kernel *kernel) {
+    const vgpu_kernel_facts *facts = vgpu_describe_kernel(kernel);
+    vgpu_function function = {.kernel = kernel,
+                              .facts = facts,
+                              .registers = USUAL_REGISTERS,
+                              .max_dynamic_shared_bytes =
+                                  shared_bytes_left(device->profile.shared_bytes_per_block, facts),
+                              .preferred_carveout = cudaSharedmemCarveoutDefault};
+    for (uint32_t i = 0; i < facts->parameter_count; i++)
+        function.parameter_bytes += facts->parameter_sizes[i];
+    memcpy(function.clusters.size, facts->cluster, sizeof facts->cluster);
+    return function;
+}
+
+vgpu_function vgpu_function_of(const vgpu_device *device, vgpu_kernel *kernel) {
+    for (uint32_t i = 0; i < device->code.function_count; i++)
+        if (device->code.functions[i].kernel == kernel)
+            return device->code.functions[i];
+    return new_function(device, kernel);
+}
+
 cudaError_t vgpu_do_find_kernel(vgpu_device *device, const vgpu_command *command,
                                 const void *payload) {
     vgpu_code *code = &device->code;
@@ -76,15 +98,9 @@ cudaError_t vgpu_do_find_kernel(vgpu_device *device, const vgpu_command *command
     if (!kernel)
         return cudaSuccess;
     const vgpu_kernel_facts *facts = vgpu_describe_kernel(kernel);
-    vgpu_function function = {
-        .kernel = kernel,
-        .facts = facts,
-        .registers = command->lookup.registers ? (int)command->lookup.registers : USUAL_REGISTERS,
-        .max_dynamic_shared_bytes =
-            shared_bytes_left(device->profile.shared_bytes_per_block, facts),
-        .preferred_carveout = cudaSharedmemCarveoutDefault};
-    for (uint32_t i = 0; i < facts->parameter_count; i++)
-        function.parameter_bytes += facts->parameter_sizes[i];
+    vgpu_function function = new_function(device, kernel);
+    if (command->lookup.registers)
+        function.registers = (int)command->lookup.registers;
     *ARENA_PUSH(&device->arena, code->functions, code->function_count) = function;
     device->reply.values[0] = code->function_count;
     device->reply_payload = facts->parameter_sizes;
@@ -116,13 +132,12 @@ int vgpu_resident_blocks(const vgpu_profile *profile, const vgpu_function *funct
     return MIN(MIN(by_shared, by_threads), profile->blocks_per_multiprocessor);
 }
 
-cudaError_t vgpu_do_get_attributes(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
-    const vgpu_function *function = vgpu_function_numbered(device, command->kernel.number);
-    WELL_FORMED(function != NULL);
+vgpu_kernel_attributes vgpu_attributes_of(const vgpu_profile *profile,
+                                          const vgpu_function *function) {
     const vgpu_kernel_facts *facts = function->facts;
-    uint32_t threads = MIN(device->profile.threads_per_block,
-                           vgpu_threads_with_registers(&device->profile, function));
-    device->code.attributes = (vgpu_kernel_attributes){
+    uint32_t threads =
+        MIN(profile->threads_per_block, vgpu_threads_with_registers(profile, function));
+    return (vgpu_kernel_attributes){
         .shared_bytes = facts->shared_bytes,
         .constant_bytes = facts->constant_bytes,
         .local_bytes = facts->local_bytes,
@@ -130,7 +145,15 @@ cudaError_t vgpu_do_get_attributes(vgpu_device *device, const vgpu_command *comm
         .registers = function->registers,
         .max_dynamic_shared_bytes = function->max_dynamic_shared_bytes,
         .preferred_carveout = function->preferred_carveout,
+        .needs_cluster = facts->needs_cluster,
+        .clusters = function->clusters,
     };
+}
+
+cudaError_t vgpu_do_get_attributes(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    const vgpu_function *function = vgpu_function_numbered(device, command->kernel.number);
+    WELL_FORMED(function != NULL);
+    device->code.attributes = vgpu_attributes_of(&device->profile, function);
     device->reply_payload = &device->code.attributes;
     device->reply_payload_size = sizeof device->code.attributes;
     return cudaSuccess;
@@ -149,7 +172,7 @@ cudaError_t vgpu_do_set_attribute(vgpu_device *device, const vgpu_command *comma
         return cudaSuccess;
     }
     if (command->kernel.attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
-        return vgpu_stop_unsupported(device, "thread block clusters");
+        return vgpu_set_cluster_attribute(device, function, command->kernel.attribute, value);
     int room = shared_bytes_left(device->profile.shared_bytes_after_opt_in, function->facts);
     if (value < 0 || value > room)
         return vgpu_fail(device, &too_much,

@@ -2,6 +2,7 @@
 #ifndef VGPU_DEVICE_KERNELS_H
 #define VGPU_DEVICE_KERNELS_H
 
+#include "base/map.h"
 #include "device/device.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     int registers; // for each thread
     int max_dynamic_shared_bytes;
     int preferred_carveout;
+    vgpu_cluster_settings clusters;
 } vgpu_function;
 
 // The client knows each by its position, from 1.
@@ -19,10 +21,19 @@ typedef struct {
     vgpu_function *functions;
     uint32_t module_count, function_count;
     vgpu_kernel_attributes attributes; // a reply's payload
+    // The device runtime's own (nested/calls.h).
+    vgpu_module *transfer_modules[2];
+    vgpu_map texts_for_kernels[VGPU_MOST_GPUS];
 } vgpu_code;
 
 // NULL for a number that names none.
 vgpu_function *vgpu_function_numbered(const vgpu_device *device, uint32_t number);
+
+// With the host's settings, if the host knows the kernel.
+vgpu_function vgpu_function_of(const vgpu_device *device, vgpu_kernel *kernel);
+
+vgpu_kernel_attributes vgpu_attributes_of(const vgpu_profile *profile,
+                                          const vgpu_function *function);
 
 // The threads that one multiprocessor has registers for.
 int vgpu_threads_with_registers(const vgpu_profile *profile, const vgpu_function *function);

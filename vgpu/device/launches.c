@@ -3,18 +3,20 @@
 #include <inttypes.h>
 
 #include "base/seconds.h"
+#include "check/history.h"
 #include "device/client.h"
+#include "device/clusters.h"
 #include "device/commands.h"
 #include "device/endings.h"
+#include "device/nested/family.h"
 #include "device/peers.h"
 #include "exec/kernel.h"
 
 typedef struct {
     vgpu_work work;
-    vgpu_kernel *kernel;
-    vgpu_launch_request request;
-    vgpu_launch *launch; // from its first turn until it ends
-    vgpu_operation_handle operation;
+    vgpu_grid grid;
+    vgpu_family *family;       // which runs the grid, if its kernel calls the device runtime
+    const vgpu_launch *latest; // to have had a turn, until it ends; NULL before the first turn
     double started_at;
     uint8_t arguments[];
 } launch_work;
@@ -108,9 +110,21 @@ static cudaError_t check_resources(vgpu_device *device, const vgpu_function *fun
     return cudaSuccess;
 }
 
+cudaError_t vgpu_plan_launch(vgpu_device *device, const vgpu_function *function,
+                             const vgpu_launch_shape *shape, vgpu_launch_request *request) {
+    TRY(check_shape(device, function->facts->name, shape));
+    TRY(check_resources(device, function, shape));
+    *request = (vgpu_launch_request){.dynamic_shared_bytes = shape->shared_bytes,
+
+                                     .cooperative = shape->cooperative};
+    memcpy(request->grid, shape->grid, sizeof shape->grid);
+    memcpy(request->block, shape->block, sizeof shape->block);
+    return vgpu_choose_clusters(device, function, shape, request->cluster);
+}
+
 static void report_abort(vgpu_device *device, const launch_work *aborted, cudaError_t code,
                          const char *reason) {
-    vgpu_progress progress = vgpu_launch_progress(aborted->launch);
+    vgpu_progress progress = vgpu_launch_progress(aborted->latest);
     vgpu_finding_key key = {.kind = FINDING_API,
                             .severity = SEVERITY_ERROR,
                             .cause = "That ends the kernel, and every later CUDA call fails.",
@@ -140,11 +154,14 @@ static void take_outcome(vgpu_device *device, const launch_work *ended, vgpu_out
     case VGPU_TRAPPED:
         report_abort(device, ended, cudaErrorLaunchFailure, "reached a trap");
         break;
+    case VGPU_FAULTED:
+        device->fault = cudaErrorLaunchFailure;
+        break;
     case VGPU_DEADLOCK:
-        vgpu_stop_deadlocked(device, ended->launch);
+        vgpu_stop_deadlocked(device, ended->latest);
         break;
     case VGPU_INTERRUPTED:
-        vgpu_stop_interrupted(device, ended->launch);
+        vgpu_stop_interrupted(device, ended->latest);
         break;
     case VGPU_UNSUPPORTED:
         vgpu_stop_unsupported(device, vgpu_unsupported_feature(device->gpu));
@@ -153,11 +170,11 @@ static void take_outcome(vgpu_device *device, const launch_work *ended, vgpu_out
 }
 
 // The launch's operation is current.
-static void end_launch(vgpu_device *device, launch_work *ended) {
-    vgpu_lineage_count_launch(device, &ended->work, ended->launch);
+static void end_launch(vgpu_device *device, launch_work *work, vgpu_grid *ended) {
+    vgpu_lineage_count_launch(device, &work->work, ended->launch);
     vgpu_end_launch(ended->launch);
     vgpu_end_operation(device->checks);
-    ended->launch = NULL;
+    work->latest = ended->launch = NULL;
 }
 
 // Whether all other work will follow this: the host is waiting for it, and nothing else that is
@@ -177,44 +194,66 @@ static bool comes_before_all_else(const vgpu_queue *queue, const vgpu_work *work
     return true;
 }
 
-static vgpu_turn run_launch(vgpu_device *device, vgpu_work *work) {
+vgpu_turn vgpu_give_grid_turn(vgpu_device *device, vgpu_work *work, vgpu_grid *grid) {
     launch_work *running = (launch_work *)work;
     uint64_t blocks_before = 0;
-    if (running->launch) {
-        blocks_before = vgpu_launch_progress(running->launch).blocks_done;
-        vgpu_resume_operation(device->checks, running->operation);
+    if (grid->launch) {
+        blocks_before = vgpu_launch_progress(grid->launch).blocks_done;
+        vgpu_resume_operation(device->checks, grid->operation);
     } else {
-        device->latest_launch = work->place;
-        vgpu_count_stream(device, work->stream);
-        running->started_at = vgpu_seconds(CLOCK_MONOTONIC_COARSE);
-        running->operation = vgpu_begin_work(device, work);
-        // A kernel that launches others makes more work as it runs.
-        if (!(running->kernel->features & FEATURE_LAUNCHES) &&
-            comes_before_all_else(&device->queue, work))
+        grid->operation = vgpu_begin_work(device, work);
+        grid->began = vgpu_current_operation(device->checks)->began;
+        vgpu_set_ancestry(device->checks, grid->ancestry);
+        // The members of a family do not all wait for each other.
+        if (!running->family && comes_before_all_else(&device->queue, work))
             vgpu_seal_operation(device->checks);
-        running->launch = vgpu_start_launch(device->gpu, running->kernel, &running->request);
+        grid->launch = vgpu_start_launch(device->gpu, grid->kernel, &grid->request);
     }
+    running->latest = grid->launch;
     vgpu_confine_to_gpu(device);
-    vgpu_outcome outcome = vgpu_run_launch(running->launch);
+    vgpu_outcome outcome = vgpu_run_launch(grid->launch);
     vgpu_end_confinement(device);
     vgpu_count_kernel_claims(device, work);
     if (outcome != VGPU_POLLING && outcome != VGPU_STUCK) {
         take_outcome(device, running, outcome);
-        end_launch(device, running);
+        end_launch(device, running, grid);
         return WORK_FINISHED;
     }
     vgpu_pause_operation(device->checks);
-    if (vgpu_launch_progress(running->launch).blocks_done != blocks_before)
+    if (vgpu_launch_progress(grid->launch).blocks_done != blocks_before)
         return WORK_ADVANCED;
     return outcome == VGPU_STUCK ? WORK_STUCK : WORK_POLLING;
 }
 
+static vgpu_turn run_launch(vgpu_device *device, vgpu_work *work) {
+    launch_work *running = (launch_work *)work;
+    if (!running->latest) {
+        device->latest_launch = work->place;
+        vgpu_count_stream(device, work->stream);
+        running->started_at = vgpu_seconds(CLOCK_MONOTONIC_COARSE);
+    }
+    if (!(running->grid.kernel->features & FEATURE_LAUNCHES))
+        return vgpu_give_grid_turn(device, work, &running->grid);
+    if (!running->family)
+        running->family = vgpu_found_family(work, &running->grid);
+    return vgpu_run_family(device, work, running->family);
+}
+
+void vgpu_abandon_grid(vgpu_device *device, vgpu_work *work, vgpu_grid *grid) {
+    vgpu_resume_operation(device->checks, grid->operation);
+    end_launch(device, (launch_work *)work, grid);
+}
+
 static void abandon_launch(vgpu_device *device, vgpu_work *work) {
     launch_work *abandoned = (launch_work *)work;
-    if (abandoned->launch) {
-        vgpu_resume_operation(device->checks, abandoned->operation);
-        end_launch(device, abandoned);
-    }
+    if (abandoned->family)
+        vgpu_free_family(device, work, abandoned->family);
+    else if (abandoned->grid.launch)
+        vgpu_abandon_grid(device, work, &abandoned->grid);
+}
+
+vgpu_family *vgpu_running_family(const vgpu_device *device) {
+    return ((const launch_work *)device->queue.running)->family;
 }
 
 static const vgpu_work_kind LAUNCH = {.run = run_launch, .clean_up = abandon_launch};
@@ -222,8 +261,8 @@ static const vgpu_work_kind LAUNCH = {.run = run_launch, .clean_up = abandon_lau
 const vgpu_launch *vgpu_first_open_launch(const vgpu_device *device) {
     const vgpu_work *work;
     TAILQ_FOREACH (work, &device->queue.pending, link)
-        if (work->kind == &LAUNCH && ((const launch_work *)work)->launch)
-            return ((const launch_work *)work)->launch;
+        if (work->kind == &LAUNCH && ((const launch_work *)work)->latest)
+            return ((const launch_work *)work)->latest;
     return NULL;
 }
 
@@ -232,7 +271,7 @@ bool vgpu_launch_may_carry_on(void *context) {
     const launch_work *running = (const launch_work *)device->queue.running;
     double seconds = vgpu_seconds(CLOCK_MONOTONIC_COARSE) - running->started_at;
     return !device->host_memory.area->interrupt &&
-           device->port.carry_on(device->port.context, running->launch, seconds);
+           device->port.carry_on(device->port.context, running->latest, seconds);
 }
 
 cudaError_t vgpu_do_launch(vgpu_device *device, const vgpu_command *command, const void *payload) {
@@ -242,18 +281,14 @@ cudaError_t vgpu_do_launch(vgpu_device *device, const vgpu_command *command, con
     vgpu_stream *stream;
     TRY(vgpu_prepare_to_enqueue(device, command, &stream));
     TRY(vgpu_check_own_stream(device, stream));
-    TRY(check_shape(device, function->facts->name, shape));
-    TRY(check_resources(device, function, shape));
+    vgpu_launch_request request;
+    TRY(vgpu_plan_launch(device, function, shape, &request));
 
     launch_work *queued = vgpu_needed(calloc(1, sizeof *queued + command->payload_size));
     memcpy(queued->arguments, payload, command->payload_size);
     queued->work.kind = &LAUNCH;
-    queued->kernel = function->kernel;
-    queued->request = (vgpu_launch_request){.dynamic_shared_bytes = shape->shared_bytes,
-                                            .arguments = queued->arguments,
-                                            .cooperative = shape->cooperative};
-    memcpy(queued->request.grid, shape->grid, sizeof shape->grid);
-    memcpy(queued->request.block, shape->block, sizeof shape->block);
+    request.arguments = queued->arguments;
+    queued->grid = (vgpu_grid){.kernel = function->kernel, .request = request};
     device->call.name = function->facts->name;
     vgpu_enqueue(device, stream, &queued->work, NULL);
     vgpu_run_work(device, RUN_IF_VISIBLE);

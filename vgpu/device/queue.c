@@ -202,7 +202,7 @@ static vgpu_turn give_turn(vgpu_device *device, vgpu_work *work) {
     if (device->fault && !work->kind->runs_after_fault)
         return WORK_FINISHED;
     vgpu_api_call command = device->call;
-    device->call = (vgpu_api_call){work->name, work->place, 0};
+    device->call = (vgpu_api_call){.name = work->name, .place = work->place};
     const uint32_t commands_gpu = vgpu_ordinal(device);
     vgpu_select_gpu(device, work->stream->ordinal);
     queue->running = work;

@@ -4,7 +4,8 @@
 #include "device/peers.h"
 #include "device/waits.h"
 
-enum { LARGEST_STACK = 512 * 1024 }; // a thread's local memory, on every card
+enum { LARGEST_STACK = 512 * 1024 };   // a thread's local memory, on every card
+enum { FEWEST_PENDING_LAUNCHES = 32 }; // a card raises a lower limit to this
 
 static void reset_limits(vgpu_device *device, uint32_t ordinal) {
     uint64_t *limits = device->limits[ordinal];
@@ -50,6 +51,9 @@ cudaError_t vgpu_do_set_limit(vgpu_device *device, const vgpu_command *command, 
     // Launches that are already queued keep the old limit.
     vgpu_run_work(device, RUN_ALL);
     device->limits[vgpu_ordinal(device)][command->setting.which] = command->setting.value;
+    if (command->setting.which == cudaLimitDevRuntimePendingLaunchCount &&
+        command->setting.value < FEWEST_PENDING_LAUNCHES)
+        device->limits[vgpu_ordinal(device)][command->setting.which] = FEWEST_PENDING_LAUNCHES;
     return cudaSuccess;
 }
 

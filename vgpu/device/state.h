@@ -25,7 +25,8 @@
 typedef struct {
     const char *name;
     vgpu_place place;
-    uint64_t symbol; // see vgpu_command
+    uint64_t symbol;          // see vgpu_command
+    cudaError_t failure_code; // in place of a failure's own, unless it is cudaSuccess
 } vgpu_api_call;
 
 typedef struct {

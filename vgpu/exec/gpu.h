@@ -48,6 +48,9 @@ typedef struct {
     void (*print)(void *context, bool to_stderr, const char *text, size_t length);
     // Asked after each block and every few thousand laps of a loop. False interrupts the launch.
     bool (*carry_on)(void *context);
+    // One lane's call of the device runtime. False if there is no such function. May be NULL.
+    bool (*device_runtime)(void *context, struct vgpu_warp *warp,
+                           const struct vgpu_instruction *call, uint32_t lane);
     // Before these lanes run any instruction. While it is NULL, it costs nothing.
     void (*before_instruction)(void *context, const struct vgpu_warp *warp,
                                const struct vgpu_instruction *instruction, uint32_t mask);

@@ -137,7 +137,8 @@ typedef struct vgpu_routine {
 
 typedef struct vgpu_call {
     const vgpu_routine *callee;
-    vgpu_extent result; // in the caller's frame
+    const char *runtime_function; // of the device runtime: what follows "cuda" in its name
+    vgpu_extent result;           // in the caller's frame
     vgpu_extent *arguments;
     uint32_t argument_count;
 } vgpu_call;
@@ -214,6 +215,9 @@ struct vgpu_module {
 };
 
 vgpu_kernel *vgpu_decode_kernel(vgpu_module *module, const ptx_function *function);
+
+// By the index of its function, which its address holds. NULL if that is no kernel.
+vgpu_kernel *vgpu_kernel_numbered(vgpu_module *module, uint64_t index);
 
 // The bits of a number, or the address of a function or of a global or constant variable.
 uint64_t vgpu_constant_value(const vgpu_module *module, const ptx_operand *operand, ptx_type type);

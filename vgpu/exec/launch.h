@@ -45,6 +45,7 @@ typedef enum {
     VGPU_STACK_OVERFLOW,
     VGPU_ASSERTION_FAILED,
     VGPU_TRAPPED,
+    VGPU_FAULTED,     // in another way, which the checkers have explained
     VGPU_UNSUPPORTED, // vgpu_unsupported_feature() names what
 } vgpu_outcome;
 

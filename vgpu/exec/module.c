@@ -118,14 +118,20 @@ void vgpu_free_modules(vgpu_gpu *gpu) {
     }
 }
 
+vgpu_kernel *vgpu_kernel_numbered(vgpu_module *module, uint64_t index) {
+    if (index >= module->ptx->function_count)
+        return NULL;
+    const ptx_function *function = module->ptx->functions[index];
+    if (function->is_kernel && function->defined && !module->kernels[index])
+        module->kernels[index] = vgpu_decode_kernel(module, function);
+    return module->kernels[index];
+}
+
 vgpu_kernel *vgpu_find_kernel(vgpu_module *module, const char *name) {
     for (uint32_t i = 0; i < module->ptx->function_count; i++) {
         const ptx_function *function = module->ptx->functions[i];
-        if (!function->is_kernel || !function->defined || strcmp(function->name, name) != 0)
-            continue;
-        if (!module->kernels[i])
-            module->kernels[i] = vgpu_decode_kernel(module, function);
-        return module->kernels[i];
+        if (function->is_kernel && function->defined && strcmp(function->name, name) == 0)
+            return vgpu_kernel_numbered(module, i);
     }
     return NULL;
 }

@@ -67,15 +67,16 @@ typedef enum {
     COMMAND_HOST_ACCESSED, // [access]. Guards the pages again, and lets kernels go on
 
     // Code.
-    COMMAND_LOAD_MODULE,      // [number: its copy on another GPU, or 0; the PTX]: its number
-    COMMAND_FIND_VARIABLE,    // [lookup; the name]: the address, or 0
-    COMMAND_LOCATE_VARIABLE,  // [variable]: the size. Fails unless the bytes fit
-    COMMAND_FIND_KERNEL,      // [lookup; the name]: its number, or 0. Payload: parameter sizes
-    COMMAND_GET_ATTRIBUTES,   // [kernel]. The reply's payload is a vgpu_kernel_attributes
-    COMMAND_SET_ATTRIBUTE,    // [kernel]
-    COMMAND_OCCUPANCY,        // [kernel]: blocks on one multiprocessor
-    COMMAND_SHARED_AVAILABLE, // [kernel]: dynamic shared bytes with which `blocks` fit
-    COMMAND_LAUNCH,           // [launch; the parameters, with no padding]
+    COMMAND_LOAD_MODULE,       // [number: its copy on another GPU, or 0; the PTX]: its number
+    COMMAND_FIND_VARIABLE,     // [lookup; the name]: the address, or 0
+    COMMAND_LOCATE_VARIABLE,   // [variable]: the size. Fails unless the bytes fit
+    COMMAND_FIND_KERNEL,       // [lookup; the name]: its number, or 0. Payload: parameter sizes
+    COMMAND_GET_ATTRIBUTES,    // [kernel]. The reply's payload is a vgpu_kernel_attributes
+    COMMAND_SET_ATTRIBUTE,     // [kernel]
+    COMMAND_OCCUPANCY,         // [kernel]: blocks on one multiprocessor
+    COMMAND_SHARED_AVAILABLE,  // [kernel]: dynamic shared bytes with which `blocks` fit
+    COMMAND_CLUSTER_OCCUPANCY, // [launch]: clusters on the device; the most blocks in one
+    COMMAND_LAUNCH,            // [launch; the parameters, with no padding]
 
     // Streams and events.
     COMMAND_CREATE_HANDLE,   // [handle]: the handle
@@ -193,6 +194,7 @@ typedef struct {
 typedef struct {
     uint32_t kernel, cooperative;
     uint32_t grid[3], block[3];
+    uint32_t cluster[3], unused; // zeros unless the launch asks for clusters
     uint64_t shared_bytes;
 } vgpu_launch_shape;
 

@@ -62,8 +62,16 @@ typedef struct {
 } vgpu_notice;
 
 typedef struct {
+    uint32_t size[3];      // that every launch has, or zeros
+    uint32_t may_be_large; // more than every card allows
+    int32_t policy;        // a hint
+} vgpu_cluster_settings;
+
+typedef struct {
     uint32_t shared_bytes, constant_bytes, local_bytes;
     int32_t max_threads, registers, max_dynamic_shared_bytes, preferred_carveout;
+    uint32_t needs_cluster;
+    vgpu_cluster_settings clusters;
 } vgpu_kernel_attributes;
 
 #endif

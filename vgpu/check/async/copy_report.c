@@ -20,6 +20,10 @@ static const char TOO_FEW_GROUPS_CAUSE[] =
 static const char NO_BARRIER_CAUSE[] =
     "A thread waits only for its own copies. Put __syncthreads() after the wait, before other "
     "threads touch the data.";
+static const char UNRELATED_CAUSE[] = "If this access is for the earlier data, put __syncthreads() "
+                                      "after it, before the next copy. If "
+                                      "it is for the copy's, the thread that starts the copy must "
+                                      "wait for it, and __syncthreads() must come after that wait.";
 static const char NO_PHASE_CAUSE[] =
     "Wait on the copy's barrier first, with barrier.arrive_and_wait(), pipeline.consumer_wait() or "
     "mbarrier.try_wait for the right parity. The barrier must expect all the bytes that are copied "
@@ -82,7 +86,14 @@ void vgpu_report_race_with_copy(const vgpu_access *access, uint32_t lane, uint64
         {vgpu_blamed_place(access->warp, lane, access->instruction), met.record->place}};
     if (vgpu_count_repeat(checks, &key, 1))
         return;
-    const diagnosis found = diagnose(met);
+    const vgpu_warp *issuer = met.record->warp;
+    const bool follows_issue = vgpu_relation_to(access->warp, lane, met.record->issued_at,
+                                                issuer->index * LANES + met.lane,
+                                                issuer->block == access->warp->block) == ORDERED;
+    const diagnosis found =
+        follows_issue || met.record->tied
+            ? diagnose(met)
+            : (diagnosis){vgpu_phrase_of("Nothing decides which comes first."), UNRELATED_CAUSE};
     key.cause = found.cause;
     vgpu_add_finding(checks, &key, 1,
                      "In %s, %s %s %s at line %d, while the asynchronous copy that %s starts at "

@@ -31,6 +31,12 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
         .binaryVersion = capability,
         .maxDynamicSharedSizeBytes = known.max_dynamic_shared_bytes,
         .preferredShmemCarveout = known.preferred_carveout,
+        .clusterDimMustBeSet = (int)known.needs_cluster,
+        .requiredClusterWidth = (int)known.clusters.size[0],
+        .requiredClusterHeight = (int)known.clusters.size[1],
+        .requiredClusterDepth = (int)known.clusters.size[2],
+        .clusterSchedulingPolicyPreference = known.clusters.policy,
+        .nonPortableClusterSizeAllowed = (int)known.clusters.may_be_large,
     };
     return cudaSuccess;
 }
@@ -89,6 +95,32 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *bytes, const void 
     TRY(reply.status);
     *bytes = reply.values[0];
     return cudaSuccess;
+}
+
+// `which` is one of the reply's values.
+static cudaError_t ask_about_clusters(int *result, int which, const void *kernel,
+                                      const cudaLaunchConfig_t *config) {
+    REQUIRE(result != NULL && config != NULL);
+    vgpu_command command;
+    TRY(command_about(kernel, COMMAND_CLUSTER_OCCUPANCY, &command));
+    const vgpu_configuration asked = vgpu_configuration_of(config);
+    command.launch = vgpu_shape_of(command.kernel.number, &asked);
+    const vgpu_reply reply = vgpu_ask(&command, NULL);
+    TRY(reply.status);
+    *result = (int)reply.values[which];
+    return cudaSuccess;
+}
+
+cudaError_t cudaOccupancyMaxActiveClusters(int *clusters, const void *kernel,
+                                           const cudaLaunchConfig_t *config) {
+    DEVICE_CALL();
+    return ask_about_clusters(clusters, 0, kernel, config);
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int *blocks, const void *kernel,
+                                                 const cudaLaunchConfig_t *config) {
+    DEVICE_CALL();
+    return ask_about_clusters(blocks, 1, kernel, config);
 }
 
 // A kernel's handle is its host address, so every call accepts either.

@@ -21,7 +21,7 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                      cudaStream_t stream) {
     CALL();
     innermost =
-        NEW(pushed, innermost, {grid, block, shared_bytes, stream, false}, vgpu_call_place());
+        NEW(pushed, innermost, {grid, block, shared_bytes, .stream = stream}, vgpu_call_place());
     return 0;
 }
 
@@ -45,6 +45,28 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_b
 
 void vgpu_forget_accepted_launches(void) {
     epoch++;
+}
+
+vgpu_configuration vgpu_configuration_of(const cudaLaunchConfig_t *config) {
+    vgpu_configuration asked = {config->gridDim, config->blockDim, config->dynamicSmemBytes,
+                                .stream = config->stream};
+    for (const cudaLaunchAttribute *each = config->attrs; each < config->attrs + config->numAttrs;
+         each++) {
+        if (each->id == cudaLaunchAttributeCooperative)
+            asked.cooperative = each->val.cooperative;
+        if (each->id == cudaLaunchAttributeClusterDimension)
+            memcpy(asked.cluster, &each->val.clusterDim, sizeof asked.cluster);
+    }
+    return asked;
+}
+
+vgpu_launch_shape vgpu_shape_of(uint32_t kernel, const vgpu_configuration *asked) {
+    return (vgpu_launch_shape){.kernel = kernel,
+                               .cooperative = asked->cooperative,
+                               .grid = {asked->grid.x, asked->grid.y, asked->grid.z},
+                               .block = {asked->block.x, asked->block.y, asked->block.z},
+                               .cluster = {asked->cluster[0], asked->cluster[1], asked->cluster[2]},
+                               .shared_bytes = asked->shared_bytes};
 }
 
 // For the caller to free.
@@ -79,11 +101,7 @@ cudaError_t vgpu_launch_kernel(const void *host_address, vgpu_configuration aske
     REQUIRE(arguments != NULL || kernel->parameter_count == 0);
 
     vgpu_command command = vgpu_stream_command(COMMAND_LAUNCH, asked.stream);
-    command.launch = (vgpu_launch_shape){.kernel = kernel->number,
-                                         .cooperative = asked.cooperative,
-                                         .grid = {asked.grid.x, asked.grid.y, asked.grid.z},
-                                         .block = {asked.block.x, asked.block.y, asked.block.z},
-                                         .shared_bytes = asked.shared_bytes};
+    command.launch = vgpu_shape_of(kernel->number, &asked);
     command.payload_size = kernel->parameter_bytes;
     uint8_t *packed = pack_arguments(kernel, arguments);
     cudaError_t status = send_launch(kernel, &command, packed);

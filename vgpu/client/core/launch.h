@@ -3,13 +3,19 @@
 #define VGPU_CLIENT_LAUNCH_H
 
 #include "client/core/call.h"
+#include "protocol/commands.h"
 
 typedef struct {
     dim3 grid, block;
     size_t shared_bytes;
     cudaStream_t stream;
     bool cooperative;
+    uint32_t cluster[3]; // zeros for none
 } vgpu_configuration;
+
+// The attributes that it does not keep are hints.
+vgpu_configuration vgpu_configuration_of(const cudaLaunchConfig_t *config);
+vgpu_launch_shape vgpu_shape_of(uint32_t kernel, const vgpu_configuration *asked);
 
 cudaError_t vgpu_launch_kernel(const void *host_address, vgpu_configuration asked,
                                void **arguments);

@@ -125,6 +125,13 @@ void vgpu_note_computed(vgpu_device *device, vgpu_node *writer, const vgpu_regio
         note_host_write(device, writer, region, bytes);
 }
 
+void vgpu_lineage_add_parent(vgpu_device *device, const vgpu_work *work, uint32_t parent) {
+    if (!device->lineage)
+        return;
+    vgpu_node *child = vgpu_node_of(device, work);
+    *ARENA_PUSH(&device->lineage->arena, child->sources, child->source_count) = parent;
+}
+
 static vgpu_node *running_node(const vgpu_device *device) {
     return vgpu_node_of(device, device->queue.running);
 }

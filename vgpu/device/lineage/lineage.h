@@ -21,6 +21,9 @@ void vgpu_close_lineage(vgpu_device *device);
 void vgpu_lineage_begin(vgpu_device *device, vgpu_work *work);
 void vgpu_lineage_end(vgpu_device *device, const vgpu_work *work);
 
+// The work is running a child of the launch with that number, which gave it its arguments.
+void vgpu_lineage_add_parent(vgpu_device *device, const vgpu_work *work, uint32_t parent);
+
 // One row of the running copy. A region is NULL for pageable memory; `from` also for a fill.
 void vgpu_lineage_copy(vgpu_device *device, const vgpu_region *to, uint64_t target,
                        const vgpu_region *from, vgpu_range source);

@@ -126,7 +126,7 @@ static void count_arrivals(vgpu_mbarrier *barrier, const vgpu_warp *warp,
                            const vgpu_instruction *at, uint32_t lane, uint32_t count) {
     if (count > barrier->pending) {
         vgpu_on_mbarrier_mistake(warp, at, lane, barrier->address, MBARRIER_TOO_MANY_ARRIVALS);
-        vgpu_stop(warp, VGPU_TRAPPED);
+        vgpu_stop(warp, VGPU_FAULTED);
     }
     barrier->pending -= count;
     if (at->immediate & MBARRIER_DROPS)

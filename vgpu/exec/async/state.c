@@ -48,13 +48,15 @@ bool vgpu_wake_waiting_paths(vgpu_block *block) {
     return woke;
 }
 
-void vgpu_stop_if_waiting(const vgpu_block *block) {
+static void stop_at_wait(const vgpu_block *block, bool even_after_arriving) {
     for (uint32_t i = 0; i < block->warp_count; i++) {
         const vgpu_warp *warp = block->warps[i];
         for (const vgpu_path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
-            if (path->state != PATH_WAITING)
+            const uint32_t lanes =
+                path->lanes & ~(even_after_arriving ? 0 : async_of(warp)->arrived);
+            if (path->state != PATH_WAITING || !lanes)
                 continue;
-            const uint32_t lane = first_lane(path->lanes);
+            const uint32_t lane = first_lane(lanes);
             if (path->at->immediate == WAIT_FOR_CLUSTER)
                 vgpu_on_endless_cluster_barrier(warp, path->at, lane);
             else
@@ -63,4 +65,12 @@ void vgpu_stop_if_waiting(const vgpu_block *block) {
             vgpu_stop(warp, VGPU_DEADLOCK);
         }
     }
+}
+
+// Threads that have arrived at the cluster's barrier have done their part, so they are named last.
+void vgpu_stop_if_waiting(const vgpu_block *block) {
+    if (!block->async)
+        return;
+    stop_at_wait(block, false);
+    stop_at_wait(block, true);
 }

@@ -63,8 +63,20 @@ static void call_builtin(vgpu_decoder *d, const char *name, const vgpu_call *cal
         vgpu_emit(d, vgpu_builtin(name))->call = call;
     else
         vgpu_emit_unsupported(
-            d, strstr(name, "cuda") ? "dynamic parallelism: " : "the external device function ",
+            d, strstr(name, "cuda") ? "a kernel's call of " : "the external device function ",
             vgpu_demangle(d->ptx, name));
+}
+
+// The toolkit links in NVIDIA's own device runtime, which is passed over.
+static bool call_device_runtime(vgpu_decoder *d, const char *name, vgpu_call *call) {
+    static const char PREFIX[] = "__cudaCDP2";
+    if (strncmp(name, PREFIX, strlen(PREFIX)) != 0)
+        return false;
+    vgpu_take(d, "uni");
+    call->runtime_function = name + strlen(PREFIX);
+    vgpu_emit(d, vgpu_call_device_runtime)->call = call;
+    d->kernel->features |= FEATURE_LAUNCHES;
+    return true;
 }
 
 void vgpu_decode_call(vgpu_decoder *d) {
@@ -72,6 +84,8 @@ void vgpu_decode_call(vgpu_decoder *d) {
     const ptx_operand *callee = vgpu_operand(d, has_result ? 1 : 0);
     vgpu_call *call = describe_call(d, has_result);
     uint32_t pointer = 0;
+    if (callee->kind == PTX_FUNCTION && call_device_runtime(d, callee->function->name, call))
+        return;
     if (callee->kind != PTX_FUNCTION) {
         pointer = vgpu_source(d, callee, BITS_TYPE(64));
         for (uint32_t i = 0; i < d->ptx->function_count; i++)

@@ -130,6 +130,7 @@ static const struct {
     {"wmma", vgpu_decode_wmma},
     {"cp", vgpu_decode_copy},
     {"mbarrier", vgpu_decode_mbarrier},
+    {"mapa getctarank", vgpu_decode_rank},
     {"redux", vgpu_decode_reduction},
     {"elect", vgpu_decode_election},
     {"alloca stacksave stackrestore", vgpu_decode_stack},

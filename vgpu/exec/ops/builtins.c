@@ -1,4 +1,4 @@
-// malloc, free and assert in kernels.
+// malloc, free and assert in kernels, and the way to the device runtime.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -29,29 +29,52 @@ char *vgpu_device_string(const vgpu_warp *warp, uint32_t lane, uint64_t address)
     return vgpu_needed(start ? strndup((const char *)start, length) : strdup("(null)"));
 }
 
-static void device_malloc(vgpu_warp *warp, const vgpu_instruction *call, uint32_t mask) {
+uint64_t vgpu_take_from_heap(vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
+                             uint64_t size) {
     vgpu_gpu *gpu = gpu_of(warp);
     warp->block->launch->effects++;
+    bool fits = size <= gpu->limits.heap_bytes &&
+                gpu->memory.heap_bytes[gpu->ordinal] <= gpu->limits.heap_bytes - size;
+    const vgpu_region *region =
+        fits ? vgpu_allocate(gpu, REGION_HEAP, size, vgpu_place_of(warp, lane, call)) : NULL;
+    return region ? region->address : 0;
+}
+
+bool vgpu_return_to_heap(vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
+                         uint64_t address) {
+    vgpu_region *region = vgpu_region_near(gpu_of(warp), address);
+    if (region && region->kind == REGION_HEAP && region->bytes && region->address == address) {
+        warp->block->launch->effects++;
+        vgpu_release(gpu_of(warp), region, vgpu_place_of(warp, lane, call));
+        return true;
+    }
+    if (address)
+        vgpu_on_stray(&(vgpu_stray){STRAY_FREE, warp, call, lane, address, region});
+    return !address;
+}
+
+static void device_malloc(vgpu_warp *warp, const vgpu_instruction *call, uint32_t mask) {
     FOR_EACH_LANE (lane, mask) {
-        uint64_t size = vgpu_call_argument(warp, call, lane, 0);
-        bool fits = size <= gpu->limits.heap_bytes &&
-                    gpu->memory.heap_bytes[gpu->ordinal] <= gpu->limits.heap_bytes - size;
-        const vgpu_region *region =
-            fits ? vgpu_allocate(gpu, REGION_HEAP, size, vgpu_place_of(warp, lane, call)) : NULL;
-        vgpu_set_call_result(warp, call, lane, region ? region->address : 0);
+        const uint64_t size = vgpu_call_argument(warp, call, lane, 0);
+        vgpu_set_call_result(warp, call, lane, vgpu_take_from_heap(warp, call, lane, size));
     }
 }
 
 static void device_free(vgpu_warp *warp, const vgpu_instruction *call, uint32_t mask) {
+    FOR_EACH_LANE (lane, mask)
+        vgpu_return_to_heap(warp, call, lane, vgpu_call_argument(warp, call, lane, 0));
+}
+
+void vgpu_call_device_runtime(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    vgpu_gpu *gpu = gpu_of(warp);
+    warp->block->launch->effects++;
     FOR_EACH_LANE (lane, mask) {
-        uint64_t address = vgpu_call_argument(warp, call, lane, 0);
-        vgpu_region *region = vgpu_region_near(gpu_of(warp), address);
-        if (region && region->kind == REGION_HEAP && region->bytes && region->address == address) {
-            warp->block->launch->effects++;
-            vgpu_release(gpu_of(warp), region, vgpu_place_of(warp, lane, call));
-        } else if (address) {
-            vgpu_on_stray(&(vgpu_stray){STRAY_FREE, warp, call, lane, address, region});
-        }
+        if (gpu->hooks.device_runtime &&
+            gpu->hooks.device_runtime(gpu->hooks.context, warp, instruction, lane))
+            continue;
+        vgpu_set_unsupported_feature(gpu, "a kernel's call of cuda",
+                                     instruction->call->runtime_function);
+        vgpu_stop(warp, VGPU_UNSUPPORTED);
     }
 }
 

@@ -75,6 +75,12 @@ vgpu_handler vgpu_multiply_matrices;
 // builtins.c and printf.c: the functions that the driver supplies. NULL for any other name.
 vgpu_handler *vgpu_builtin(const char *name);
 vgpu_handler vgpu_device_printf;
+vgpu_handler vgpu_call_device_runtime;
+// malloc and free. The first gives 0 if there is no room; the second reports a wrong address.
+uint64_t vgpu_take_from_heap(vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
+                             uint64_t size);
+bool vgpu_return_to_heap(vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
+                         uint64_t address);
 uint64_t vgpu_call_argument(const vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
                             uint32_t number);
 void vgpu_set_call_result(vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,

@@ -2,11 +2,10 @@
 #include "client/core/launch.h"
 
 #include "client/api/ordered/ordered.h"
-#include "client/report/process.h"
 
 cudaError_t PTSZ(cudaLaunchKernel)(const void *kernel, dim3 grid, dim3 block, void **arguments,
                                    size_t shared_bytes, cudaStream_t stream) {
-    vgpu_configuration asked = {grid, block, shared_bytes, or_default(stream), false};
+    vgpu_configuration asked = {grid, block, shared_bytes, .stream = or_default(stream)};
     return vgpu_launch_kernel(kernel, asked, arguments);
 }
 
@@ -19,20 +18,13 @@ cudaError_t PTSZ(__cudaLaunchKernel)(const void *kernel, dim3 grid, dim3 block, 
 cudaError_t PTSZ(cudaLaunchCooperativeKernel)(const void *kernel, dim3 grid, dim3 block,
                                               void **arguments, size_t shared_bytes,
                                               cudaStream_t stream) {
-    vgpu_configuration asked = {grid, block, shared_bytes, or_default(stream), true};
+    vgpu_configuration asked = {grid, block, shared_bytes, or_default(stream), .cooperative = true};
     return vgpu_launch_kernel(kernel, asked, arguments);
 }
 
-// The other attributes are hints.
 cudaError_t PTSZ(cudaLaunchKernelExC)(const cudaLaunchConfig_t *config, const void *kernel,
                                       void **arguments) {
-    vgpu_configuration asked = {config->gridDim, config->blockDim, config->dynamicSmemBytes,
-                                or_default(config->stream), false};
-    for (unsigned i = 0; i < config->numAttrs; i++) {
-        if (config->attrs[i].id == cudaLaunchAttributeCooperative)
-            asked.cooperative = config->attrs[i].val.cooperative;
-        if (config->attrs[i].id == cudaLaunchAttributeClusterDimension)
-            vgpu_stop_unsupported("thread block clusters");
-    }
+    vgpu_configuration asked = vgpu_configuration_of(config);
+    asked.stream = or_default(asked.stream);
     return vgpu_launch_kernel(kernel, asked, arguments);
 }
