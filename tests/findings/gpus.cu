@@ -1,5 +1,4 @@
-// Programs with several devices. What is ordered, and what fails, is as the programming guide's
-// section "Multi-Device System" and the runtime API's manual say.
+// Programs with several devices. docs/virtual-gpu.md says what is ordered, and what fails.
 // arch: 90
 #include <cassert>
 #include <cublas_v2.h>
@@ -144,8 +143,9 @@ CASE(a_peer_copy_before_its_source_is_made) {
     cudaEventRecord(made);
     On other(1);
     Array<int> second(N, FRESH);
-    FORGOTTEN(cudaStreamWaitEvent(0, made));
-    cudaMemcpyPeerAsync(second, 1, first, 0, BYTES); // error: race
+    Stream seconds;
+    FORGOTTEN(cudaStreamWaitEvent(seconds, made));
+    cudaMemcpyPeerAsync(second, 1, first, 0, BYTES, seconds); // error: race
     assert(first_of(second) == 7);
 }
 
@@ -158,7 +158,8 @@ CASE(a_kernel_before_its_peer_copy_has_arrived) {
     Array<int> second(N);
     On own(0);
     Array<int> first(N);
-    cudaMemcpyPeerAsync(second, 1, first, 0, BYTES); // error: race
+    Stream firsts;
+    cudaMemcpyPeerAsync(second, 1, first, 0, BYTES, firsts); // error: race
     cudaSetDevice(MISTAKE(1, 0));
     cudaDeviceSynchronize();
     cudaSetDevice(1);
@@ -177,6 +178,19 @@ CASE(a_synchronous_peer_copy_orders_only_its_own_devices) {
     cudaDeviceEnablePeerAccess(0, 0);
     on_the_third<<<1, N>>>(first);
     cudaSetDevice(MISTAKE(1, 2));
+    cudaMemcpyPeer(second, 1, first, 0, BYTES); // error: race
+}
+
+__global__ void in_its_own_stream(int *data) {
+    data[threadIdx.x] = 4; // error: race
+}
+
+CASE(a_synchronous_peer_copy_beside_a_non_blocking_stream) {
+    Array<int> first(N);
+    Stream firsts(MISTAKE(cudaStreamNonBlocking, cudaStreamDefault));
+    in_its_own_stream<<<1, N, 0, firsts>>>(first);
+    On other(1);
+    Array<int> second(N);
     cudaMemcpyPeer(second, 1, first, 0, BYTES); // error: race
 }
 
@@ -199,23 +213,25 @@ CASE(a_wait_for_the_current_device_only) {
     cudaFree(managed);
 }
 
-CASE(a_synchronous_peer_copy_needs_no_waits) {
+CASE(a_copy_in_the_default_stream_needs_no_waits) {
     Array<int> first(N);
     Stream firsts;
     On other(1);
     Array<int> second(N);
-    Stream seconds(cudaStreamNonBlocking);
+    Stream seconds;
     for (int round = 1; round <= 3; round++) {
         cudaSetDevice(0);
         fill<<<1, N, 0, firsts>>>(first, round);
         if (round == 2)
             cudaMemcpy(second, first, BYTES, cudaMemcpyDeviceToDevice);
+        else if (round == 3)
+            cudaMemcpyPeerAsync(second, 1, first, 0, BYTES);
         else
             cudaMemcpyPeer(second, 1, first, 0, BYTES);
         cudaSetDevice(1);
         scale<<<1, N, 0, seconds>>>(second);
     }
-    cudaStreamSynchronize(seconds);
+    cudaSetDevice(2);
     assert(first_of(second) == 6);
 }
 

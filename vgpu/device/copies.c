@@ -28,6 +28,7 @@ typedef struct vgpu_copy_work {
     uint32_t value, element_size; // of a fill
     bool is_taken;                // the client has come for a due copy
     uint8_t *buffer;              // a pageable source's rows, if the copy had to wait
+    vgpu_gpu_set also_on;         // other GPUs, in whose default streams it has a place too
 } copy_work;
 
 static const vgpu_failure wrong_side = {
@@ -210,7 +211,9 @@ static const vgpu_work_kind COPY = {.run = run_copy, .clean_up = free_buffer};
 static copy_work *enqueue_copy(vgpu_device *device, vgpu_stream *stream, const copy_work *planned) {
     copy_work *copy = vgpu_clone(planned, sizeof *planned);
     copy->work.kind = planned->work.kind ?: &COPY;
+    vgpu_follow_default_streams(device, stream, copy->also_on);
     vgpu_enqueue(device, stream, &copy->work, NULL);
+    vgpu_lead_default_streams(device, stream, copy->also_on);
     vgpu_claim_box(device, &copy->work, region_of_end(device, &copy->to), copy->to.box, copy->size,
                    true);
     vgpu_claim_box(device, &copy->work, region_of_end(device, &copy->from), copy->from.box,
@@ -218,10 +221,29 @@ static copy_work *enqueue_copy(vgpu_device *device, vgpu_stream *stream, const c
     return copy;
 }
 
+// Measured between two contexts on an H200: a copy in the default stream is ordered with that of
+// the memory's owner too. Its non-blocking streams are not, whatever cudaMemcpyPeer's manual says.
+static vgpu_gpu_set other_owners(const copy_work *copy, const vgpu_stream *stream,
+                                 bool asynchronous) {
+    vgpu_gpu_set owners = 0;
+    if (asynchronous && !vgpu_is_default_stream(stream))
+        return owners;
+    if (copy->to.type == ON_DEVICE)
+        owners |= vgpu_only_gpu(copy->to.ordinal);
+    if (copy->from.type == ON_DEVICE)
+        owners |= vgpu_only_gpu(copy->from.ordinal);
+    return owners & ~vgpu_only_gpu(stream->ordinal);
+}
+
+static cudaError_t wait_for_turn(vgpu_device *device, vgpu_stream *stream, const copy_work *copy) {
+    TRY(vgpu_wait_for_default_streams(device, copy->also_on));
+    return vgpu_wait_for_stream(device, stream);
+}
+
 // For a call that returns only when its work is done. The first wait may have to be repeated, and
 // so comes before anything is queued.
 static cudaError_t copy_and_wait(vgpu_device *device, vgpu_stream *stream, const copy_work *copy) {
-    TRY(vgpu_wait_for_stream(device, stream));
+    TRY(wait_for_turn(device, stream, copy));
     enqueue_copy(device, stream, copy);
     return vgpu_wait_for_stream(device, stream);
 }
@@ -240,10 +262,12 @@ static void begin_staging(vgpu_device *device, vgpu_copy_role role, const copy_w
 static cudaError_t copy_from_pageable(vgpu_device *device, vgpu_stream *stream, copy_work *copy,
                                       bool asynchronous) {
     const uint64_t bytes = vgpu_box_bytes(copy->size);
-    if (asynchronous)
+    if (asynchronous) {
+        vgpu_follow_default_streams(device, stream, copy->also_on);
         vgpu_run_work(device, RUN_ALL);
-    else
-        TRY(vgpu_wait_for_stream(device, stream));
+    } else {
+        TRY(wait_for_turn(device, stream, copy));
+    }
     if (vgpu_is_stream_free(device, stream)) {
         enqueue_copy(device, stream, copy);
         vgpu_run_work(device, RUN_ALL);
@@ -343,6 +367,7 @@ cudaError_t vgpu_do_copy(vgpu_device *device, const vgpu_command *command, NO_PA
     if (device->queue.node_stream)
         return copy_in_graph(device, stream, &copy);
 
+    copy.also_on = other_owners(&copy, stream, asked->asynchronous);
     const bool host_to_host = is_on_host(&copy.to) && is_on_host(&copy.from);
     if (copy.to.type == PAGEABLE && copy.from.type == PAGEABLE) {
         device->reply.values[0] = ROLE_COPY_ON_HOST;
@@ -358,9 +383,6 @@ cudaError_t vgpu_do_copy(vgpu_device *device, const vgpu_command *command, NO_PA
     const bool within_device = copy.to.type == ON_DEVICE && copy.from.type == ON_DEVICE;
     if (host_to_host || (!asked->asynchronous && !within_device))
         return copy_and_wait(device, stream, &copy);
-    if (!asked->asynchronous && is_between_gpus(&copy))
-        copy.work.serialises = vgpu_only_gpu(copy.to.ordinal) | vgpu_only_gpu(copy.from.ordinal) |
-                               vgpu_only_gpu(stream->ordinal);
     copy.work.only_for_host = copy.to.type == PINNED;
     enqueue_copy(device, stream, &copy);
     vgpu_run_work(device, RUN_IF_VISIBLE);
@@ -417,6 +439,7 @@ cudaError_t vgpu_do_fill(vgpu_device *device, const vgpu_command *command, NO_PA
     TRY(check_end(device, &fill.to, fill.size, true, "memory to fill"));
     if (device->queue.node_stream)
         return copy_in_graph(device, stream, &fill);
+    fill.also_on = other_owners(&fill, stream, asked->asynchronous);
     // Programs count on reading host memory as soon as cudaMemset has returned.
     if (fill.to.type != ON_DEVICE && !asked->asynchronous)
         return copy_and_wait(device, stream, &fill);

@@ -82,6 +82,16 @@ cudaError_t vgpu_do_follow_event(vgpu_device *device, const vgpu_command *comman
     return cudaSuccess;
 }
 
+// The first mark makes a default stream's end follow its blocking streams.
+void vgpu_order_streams(vgpu_device *device, vgpu_stream *earlier, vgpu_stream *later) {
+    mark *first = NEW(mark, {&MARK, .only_for_host = true}, NULL);
+    vgpu_enqueue(device, earlier, &first->work, NULL);
+    pass_if_ready(device, first);
+    mark *second = NEW(mark, {&MARK, .only_for_host = true}, NULL);
+    vgpu_enqueue(device, later, &second->work, &earlier->end);
+    pass_if_ready(device, second);
+}
+
 cudaError_t vgpu_do_elapsed_time(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
     static const vgpu_failure no_time = {
         cudaErrorInvalidResourceHandle, SEVERITY_WARNING,

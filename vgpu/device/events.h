@@ -12,6 +12,10 @@ typedef struct {
 } vgpu_event;
 
 cudaError_t vgpu_find_event(vgpu_device *device, uint64_t handle, vgpu_event **event);
+
+// As an event would: what is queued on `later` from now on follows all that `earlier` has so far.
+void vgpu_order_streams(vgpu_device *device, vgpu_stream *earlier, vgpu_stream *later);
+
 void vgpu_destroy_event(vgpu_event *event);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "device/client.h"
 #include "device/commands.h"
+#include "device/events.h"
+#include "device/waits.h"
 
 void vgpu_select_gpu(vgpu_device *device, uint32_t ordinal) {
     vgpu_gpu *gpu = device->gpu;
@@ -35,6 +37,25 @@ cudaError_t vgpu_check_own_stream(vgpu_device *device, const vgpu_stream *stream
     if (stream->ordinal != vgpu_ordinal(device))
         return vgpu_fail(device, &foreign, "the stream is device %u's, but device %u is current",
                          stream->ordinal, vgpu_ordinal(device));
+    return cudaSuccess;
+}
+
+void vgpu_follow_default_streams(vgpu_device *device, vgpu_stream *stream, vgpu_gpu_set gpus) {
+    for (uint32_t ordinal = 0; ordinal < device->gpu_count; ordinal++)
+        if (gpus & vgpu_only_gpu(ordinal))
+            vgpu_order_streams(device, &device->queue.gpus[ordinal].default_stream, stream);
+}
+
+void vgpu_lead_default_streams(vgpu_device *device, vgpu_stream *stream, vgpu_gpu_set gpus) {
+    for (uint32_t ordinal = 0; ordinal < device->gpu_count; ordinal++)
+        if (gpus & vgpu_only_gpu(ordinal))
+            vgpu_order_streams(device, stream, &device->queue.gpus[ordinal].default_stream);
+}
+
+cudaError_t vgpu_wait_for_default_streams(vgpu_device *device, vgpu_gpu_set gpus) {
+    for (uint32_t ordinal = 0; ordinal < device->gpu_count; ordinal++)
+        if (gpus & vgpu_only_gpu(ordinal))
+            TRY(vgpu_wait_for_stream(device, &device->queue.gpus[ordinal].default_stream));
     return cudaSuccess;
 }
 

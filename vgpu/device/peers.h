@@ -24,6 +24,14 @@ vgpu_gpu_set vgpu_gpus_mapping(const vgpu_device *device, const vgpu_region *reg
 // A kernel is launched only into a stream of the selected GPU.
 cudaError_t vgpu_check_own_stream(vgpu_device *device, const vgpu_stream *stream);
 
+// Work in the stream can take a place in the default streams of other GPUs as well. The first goes
+// before it is queued, and the second after.
+void vgpu_follow_default_streams(vgpu_device *device, vgpu_stream *stream, vgpu_gpu_set gpus);
+void vgpu_lead_default_streams(vgpu_device *device, vgpu_stream *stream, vgpu_gpu_set gpus);
+
+// A wait of the host's (device/waits.h).
+cudaError_t vgpu_wait_for_default_streams(vgpu_device *device, vgpu_gpu_set gpus);
+
 // Ends all peer access to and from the selected GPU.
 void vgpu_reset_peers(vgpu_device *device);
 
