@@ -19,3 +19,4 @@ if(OpenCL_FOUND)
 endif()
 
 add_benchmark(vgpu COMMAND vgpu_speed)
+add_benchmark(estimate COMMAND vgpu_speed --estimate)

@@ -2,6 +2,7 @@
 //   vgpu_speed                 every kernel, at its own size and with ten times the work
 //   vgpu_speed KERNEL [N]      one kernel, at its own size or at N
 //   vgpu_speed KERNEL N TRIES  only the virtual GPU on one core, as for a profiler
+//   vgpu_speed --estimate      what the estimate of time adds to each kernel
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -137,9 +138,33 @@ static void print_ours_alone(const workload *w, int n, int tries) {
     end_trial(&t);
 }
 
+// The two take turns, each in processes of its own.
+static void print_cost_of_estimate(void) {
+    enum { TURNS = 5, TRIES_IN_A_TURN = 3 };
+    printf("%-15s %9s %12s %15s\n", "kernel", "n", "without, ms", "with / without");
+    for (const workload *w = WORKLOADS; w->kernel; w++) {
+        const trial t = start_trial(w, w->sizes[0], TRIES_IN_A_TURN);
+        double quickest[2] = {INFINITY, INFINITY};
+        for (int turn = 0; turn < 2 * TURNS; turn++) {
+            const bool is_on = turn % 2;
+            setenv("WB_VGPU_ESTIMATE", is_on ? "on" : "off", 1);
+            t.best->ours = quickest[is_on];
+            in_new_process(time_ours, &t, "1");
+            quickest[is_on] = t.best->ours;
+        }
+        printf("%-15s %9d %12.1f %15.3f\n", w->kernel, t.job.n, quickest[0] * 1e3,
+               quickest[1] / quickest[0]);
+        end_trial(&t);
+    }
+}
+
 int main(int argc, char **argv) {
     if (argc == 1) {
         print_table();
+        return 0;
+    }
+    if (strcmp(argv[1], "--estimate") == 0) {
+        print_cost_of_estimate();
         return 0;
     }
     const workload *w = WORKLOADS;
@@ -147,7 +172,7 @@ int main(int argc, char **argv) {
         w++;
     const int n = argc > 2 ? (int)strtol(argv[2], NULL, 10) : w->sizes[0];
     if (!w->kernel || n <= 0) {
-        fprintf(stderr, "usage: vgpu_speed [KERNEL [N [TRIES]]]\n");
+        fprintf(stderr, "usage: vgpu_speed [--estimate | KERNEL [N [TRIES]]]\n");
         return 2;
     }
     if (argc > 3) {

@@ -6,6 +6,7 @@
 
 #include "check/state.h"
 #include "check/traffic.h"
+#include "protocol/rates.h"
 
 enum { MOST_SHAPES = 16 };
 
@@ -32,6 +33,7 @@ typedef struct vgpu_kernel_counts {
     vgpu_tally *tallies;                    // by instruction
     vgpu_traffic (*traffic)[TRAFFIC_KINDS]; // by site
     line_counts own; // what belongs to no instruction, such as all of a library call's
+    vgpu_kernel_estimate estimate;
     struct vgpu_kernel_counts *next;
 } kernel_counts;
 
@@ -115,6 +117,10 @@ void vgpu_collect_tallies(const vgpu_launch *launch) {
         vgpu_move_traffic(t->traffic[i], launch->checks->sites[i].traffic);
 }
 
+vgpu_kernel_estimate *vgpu_estimate_of_kernel(const vgpu_launch *launch) {
+    return &launch->checks->counts->estimate;
+}
+
 void vgpu_count_library_call(vgpu_checks *checks, uint64_t loaded_bytes, uint64_t stored_bytes,
                              uint64_t flops) {
     const char *name = vgpu_current_operation(checks)->name;
@@ -126,6 +132,8 @@ void vgpu_count_library_call(vgpu_checks *checks, uint64_t loaded_bytes, uint64_
     t->own.counts[COUNT_global_load_bytes] += loaded_bytes;
     t->own.counts[COUNT_global_store_bytes] += stored_bytes;
     t->own.counts[COUNT_flops] += flops;
+    vgpu_estimate_library_call(checks, (double)(loaded_bytes + stored_bytes), (double)flops,
+                               VGPU_RATES.library_single_flops, &t->estimate);
 }
 
 // A bulk copy runs here in small pieces, but a card moves whole sectors, and no warp requests them.
@@ -262,6 +270,7 @@ cJSON *vgpu_kernels_json(const vgpu_checks *checks) {
         cJSON_AddNumberToObject(object, "streams", t->stream_count);
         cJSON_AddNumberToObject(object, "threads", (double)t->threads);
         add_counts(object, &total, true);
+        cJSON_AddItemToObject(object, "estimate", vgpu_estimate_json(&t->estimate));
         cJSON_AddItemToObject(object, "lines", lines_json(t));
         cJSON_AddItemToArray(array, object);
     }

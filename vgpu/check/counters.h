@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "check/checks.h"
+#include "check/estimate/estimate.h"
 #include "exec/warp.h"
 
 // clang-format off
@@ -47,6 +48,9 @@ void vgpu_move_traffic(vgpu_traffic to[TRAFFIC_KINDS], vgpu_traffic from[TRAFFIC
 
 // At its end: adds the launch's tallies to its kernel's.
 void vgpu_collect_tallies(const vgpu_launch *launch);
+
+// That of all the launches of this one's kernel.
+vgpu_kernel_estimate *vgpu_estimate_of_kernel(const vgpu_launch *launch);
 
 // Counts the current operation, a library call, as a launch of a kernel with its name.
 void vgpu_count_library_call(vgpu_checks *checks, uint64_t loaded_bytes, uint64_t stored_bytes,

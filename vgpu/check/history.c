@@ -71,6 +71,7 @@ void vgpu_clock_join(vgpu_clock *into, const vgpu_clock *from) {
         into->seen[i] = MAX(into->seen[i], from->seen[i]);
         into->chosen[i] = MAX(into->chosen[i], from->chosen[i]);
     }
+    into->microseconds = MAX(into->microseconds, from->microseconds);
 }
 
 vgpu_operation_handle vgpu_begin_operation(vgpu_checks *checks, const char *name, vgpu_place place,

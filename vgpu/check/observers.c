@@ -39,6 +39,7 @@ static vgpu_launch_checks *new_launch_checks(const vgpu_kernel *kernel) {
 void vgpu_on_launch_created(vgpu_launch *launch) {
     launch->checks = new_launch_checks(launch->kernel);
     launch->checks->order = vgpu_study_ordering(launch->gpu->checks, launch->kernel);
+    vgpu_create_samples(launch);
 }
 
 void vgpu_on_launch_started(vgpu_launch *launch) {
@@ -50,19 +51,24 @@ void vgpu_on_launch_started(vgpu_launch *launch) {
 void vgpu_on_launch_copied(vgpu_launch *copy, const vgpu_launch *launch) {
     copy->checks = new_launch_checks(copy->kernel);
     copy->checks->order = launch->checks->order;
+    vgpu_create_workers_samples(copy, launch);
 }
 
 void vgpu_on_counts_merged(vgpu_launch *launch, vgpu_launch *copy) {
     for (uint32_t i = 0; i < launch->kernel->site_count; i++)
         vgpu_move_traffic(launch->checks->sites[i].traffic, copy->checks->sites[i].traffic);
+    vgpu_merge_samples(launch, copy);
 }
 
 void vgpu_on_launch_ended(vgpu_launch *launch) {
+    vgpu_estimate_launch(launch, vgpu_estimate_of_kernel(launch));
+    vgpu_clear_samples(launch);
     vgpu_collect_tallies(launch);
 }
 
 void vgpu_on_launch_freed(vgpu_launch *launch) {
     vgpu_free_proofs(&launch->checks->proofs);
+    vgpu_free_samples(launch);
     free(launch->checks);
 }
 
@@ -90,6 +96,7 @@ void vgpu_on_block_freed(vgpu_block *block) {
 
 void vgpu_on_block_started(vgpu_block *block) {
     vgpu_order_block_turn(block, true);
+    vgpu_start_sampling_block(block);
     block->launch->gpu->checks->races.deferred.block = block;
     vgpu_start_trail(block);
     block->checks->has_passed_barrier = block->checks->some_returned_early = false;
@@ -112,6 +119,8 @@ void vgpu_on_block_paused(vgpu_block *block) {
     if (live_warps(block)) {
         vgpu_leave_trail(checks);
         record_deferred_reads(checks);
+    } else {
+        vgpu_finish_sampling_block(block);
     }
     checks->races.trail.position = NULL;
     checks->races.deferred.count = 0;
@@ -125,6 +134,7 @@ void vgpu_on_patterns_expiring(vgpu_gpu *gpu) {
 
 void vgpu_on_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool is_whole) {
     vgpu_check_barrier(block, waiting);
+    vgpu_sample_barrier(block, waiting);
     vgpu_order_barrier(block, id, waiting, is_whole);
     if (is_whole && block->async)
         vgpu_forget_ordered_copies(block);

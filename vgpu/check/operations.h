@@ -12,6 +12,7 @@ enum { VGPU_TIMELINES = 64 };
 typedef struct {
     uint32_t seen[VGPU_TIMELINES];
     uint32_t chosen[VGPU_TIMELINES]; // without the waits that libwb's timers add
+    double microseconds; // when a real card would have done all that (device/schedule.h)
 } vgpu_clock;
 
 void vgpu_clock_join(vgpu_clock *into, const vgpu_clock *from);

@@ -11,6 +11,7 @@
 #include "device/nested/family.h"
 #include "device/peers.h"
 #include "exec/kernel.h"
+#include "protocol/rates.h"
 
 typedef struct {
     vgpu_work work;
@@ -117,6 +118,8 @@ cudaError_t vgpu_plan_launch(vgpu_device *device, const vgpu_function *function,
     *request = (vgpu_launch_request){.dynamic_shared_bytes = shape->shared_bytes,
 
                                      .cooperative = shape->cooperative};
+    request->resident_blocks = vgpu_resident_blocks(vgpu_measured_profile(), function,
+                                                    (int)volume(shape->block), shape->shared_bytes);
     memcpy(request->grid, shape->grid, sizeof shape->grid);
     memcpy(request->block, shape->block, sizeof shape->block);
     return vgpu_choose_clusters(device, function, shape, request->cluster);

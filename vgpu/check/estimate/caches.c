@@ -54,9 +54,21 @@ static void find_l1_misses(vgpu_site_flow *flow, const vgpu_site *site,
     flow->waits_for_l2 = 1 - pow(1 - awaited, flow->lines_each);
 }
 
+// A bulk copy runs here in small pieces, but a card moves whole lines, past L1.
+static vgpu_site_flow flow_in_bulk(const vgpu_site *site, const vgpu_traffic *traffic) {
+    const double lines = (double)traffic->threads * site->size / CACHE_LINE_BYTES;
+    return (vgpu_site_flow){.lines_each = 1,
+                            .sectors = LINE_SECTORS * lines,
+                            .lines = lines,
+                            .halves = 2 * lines,
+                            .waits_for_l2 = 1};
+}
+
 // Stores and atomics all go on to L2.
 static vgpu_site_flow flow_past_l1(const vgpu_site *site, const vgpu_traffic *traffic,
                                    const vgpu_site_samples *samples, double multiprocessors) {
+    if (site->is_bulk)
+        return flow_in_bulk(site, traffic);
     const vgpu_probes *probes = &samples->probes[TRAFFIC_GLOBAL];
     const double requests = (double)traffic->requests, probed = (double)probes->requests;
     vgpu_site_flow flow = {.sectors = (double)traffic->cost, .waits_for_l2 = 1};

@@ -90,8 +90,9 @@ static double transfer_cycles(vgpu_transfer_rate rate, double sectors, double li
 static void add_past_l1(vgpu_demand *demand, const site_facts *facts) {
     const vgpu_rates *rates = &VGPU_RATES;
     const vgpu_site_flow *flow = facts->flow;
-    // L1 has already joined the pieces of a matrix that is loaded.
-    const double share = facts->site->kind == ACCESS_LOAD ? 1 : facts->op->site_share;
+    // The flow has already joined the pieces of a bulk copy, or of a matrix that is loaded.
+    const bool is_joined = facts->site->kind == ACCESS_LOAD || facts->site->is_bulk;
+    const double share = is_joined ? 1 : facts->op->site_share;
     const double sectors = share * flow->sectors, lines = share * flow->lines;
     double *cycles = demand->cycles;
     if (facts->site->kind == ACCESS_LOAD) {

@@ -14,13 +14,6 @@
 #include "exec/warp.h"
 #include "protocol/gpus.h"
 
-// bench/estimate builds a device without the estimate, to measure what it costs.
-#ifdef VGPU_WITHOUT_SAMPLES
-#define VGPU_ESTIMATES false
-#else
-#define VGPU_ESTIMATES true
-#endif
-
 typedef enum {
     // Units that each multiprocessor has.
     LIMIT_ISSUE,

@@ -50,6 +50,9 @@ static void study_sites(const lister *l, vgpu_op *op) {
     // A matrix is moved here in more and smaller pieces than on a card.
     const double matrix_words = op->has_sites ? vgpu_matrix_words(op->instruction) : 0;
     op->site_share = matrix_words > 0 ? matrix_words / words : 1;
+    // So is a bulk copy, in pieces of 16 bytes that each count as a whole warp's 4 passes.
+    if (vgpu_ptx_has(op->instruction, "bulk"))
+        op->site_share = 1.0 / LANES;
 }
 
 static void add_op(const lister *l, uint32_t number, uint32_t position, uint32_t end_position) {

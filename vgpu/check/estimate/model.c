@@ -104,7 +104,7 @@ static double blocks_that_fit(const vgpu_launch *launch, double warps) {
 }
 
 void vgpu_estimate_launch(const vgpu_launch *launch, vgpu_kernel_estimate *total) {
-    if (!launch->blocks_started)
+    if (!launch->blocks_started || launch->checks->samples->is_off)
         return;
     const vgpu_profile *card = vgpu_measured_profile();
     vgpu_checks *checks = launch->gpu->checks;

@@ -50,8 +50,7 @@ __attribute__((noinline)) static void sample_atomic(const vgpu_access *access, i
 
 HOT void sample_access(const vgpu_access *access, vgpu_access_kind kind, int traffic_kind) {
     vgpu_warp_samples *warp = &access->warp->checks->samples;
-    if (!VGPU_ESTIMATES ||
-        !RARELY(kind == ACCESS_ATOMIC ? --warp->until_atomic_probe == 0 : warp->is_sampled))
+    if (!RARELY(kind == ACCESS_ATOMIC ? --warp->until_atomic_probe == 0 : warp->is_sampled))
         return;
     // A copy, so that the caller's can stay in registers.
     const vgpu_access copy = *access;

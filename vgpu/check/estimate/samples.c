@@ -19,10 +19,12 @@ static vgpu_launch_samples *new_samples(const vgpu_launch *launch) {
 void vgpu_create_samples(vgpu_launch *launch) {
     vgpu_list_kernel(&new_samples(launch)->listing, launch->gpu->checks, launch->kernel);
     vgpu_set_warp_clocks(launch);
+    launch->checks->samples->is_off = strcmp(getenv("WB_VGPU_ESTIMATE") ?: "", "off") == 0;
 }
 
 void vgpu_create_workers_samples(vgpu_launch *copy, const vgpu_launch *launch) {
     new_samples(copy)->listing.site_plans = launch->checks->samples->listing.site_plans;
+    copy->checks->samples->is_off = launch->checks->samples->is_off;
 }
 
 void vgpu_clear_samples(const vgpu_launch *launch) {
@@ -95,6 +97,8 @@ static uint64_t l1_room(void) {
 
 void vgpu_start_sampling_block(vgpu_block *block) {
     const vgpu_launch *launch = block->launch;
+    if (launch->checks->samples->is_off)
+        return;
     const bool is_sampled = is_in_sample((uint32_t)block->index, BLOCKS_FOR_A_SAMPLE);
     if (is_sampled)
         launch->checks->samples->l1_arrivals += l1_room(); // which empties it
@@ -118,6 +122,8 @@ static uint64_t latest_clock(const vgpu_block *block, uint32_t warps) {
 }
 
 void vgpu_sample_barrier(vgpu_block *block, uint32_t waiting) {
+    if (block->launch->checks->samples->is_off)
+        return;
     const uint64_t latest = latest_clock(block, waiting);
     FOR_EACH_LANE (i, waiting)
         block->warps[i]->cycles = latest;
@@ -125,6 +131,8 @@ void vgpu_sample_barrier(vgpu_block *block, uint32_t waiting) {
 
 void vgpu_finish_sampling_block(vgpu_block *block) {
     vgpu_launch_samples *samples = block->launch->checks->samples;
+    if (samples->is_off)
+        return;
     const uint64_t cycles = latest_clock(block, ALL_LANES >> (MOST_WARPS - block->warp_count));
     samples->block_cycles += cycles;
     samples->longest_block_cycles = MAX(samples->longest_block_cycles, cycles);

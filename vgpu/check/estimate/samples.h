@@ -65,6 +65,7 @@ typedef struct {
 } vgpu_l1_line;
 
 typedef struct vgpu_launch_samples {
+    bool is_off; // WB_VGPU_ESTIMATE=off, by which bench/vgpu measures what the estimate costs
     vgpu_listing listing;
     // The running block's L1. Lines leave in the order in which they came.
     vgpu_l1_line l1[L1_SLOTS];
