@@ -1,7 +1,7 @@
 # Finds nvcc (WB_NVCC), its headers (WB_CUDA_INCLUDE) and its toolkit's folder (WB_CUDA_ROOT).
 # Without nvcc, only the library is built.
 find_program(WB_NVCC nvcc HINTS ENV CUDA_HOME
-  PATHS /usr/local/cuda ${PROJECT_SOURCE_DIR}/.toolkit PATH_SUFFIXES bin)
+  PATHS /usr/local/cuda ${PROJECT_SOURCE_DIR}/.toolkit PATH_SUFFIXES bin nvidia/cu13/bin)
 if(NOT WB_NVCC)
   message(NOTICE "nvcc was not found: building the library alone. ./bootstrap build installs it.")
   set(WB_TOOLS OFF)

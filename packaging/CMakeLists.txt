@@ -21,6 +21,21 @@ if(WB_TOOLS)
   install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME wb)
   install(FILES ../README.md ../CHANGELOG.md DESTINATION share/doc/wb)
   install(DIRECTORY ../docs DESTINATION share/doc/wb)
+  install(FILES ../examples/first-lesson.ipynb DESTINATION share/doc/wb/examples OPTIONAL)
+endif()
+
+# pip is building a wheel (see pyproject.toml), whose tree is site-packages/wb/tree.
+if(SKBUILD)
+  if(NOT WB_TOOLS)
+    message(FATAL_ERROR "The wheel needs nvcc, which pip should have brought.")
+  endif()
+  set_property(SOURCE ${PROJECT_SOURCE_DIR}/grader/compile/machine.c TARGET_DIRECTORY wb_grader
+    PROPERTY COMPILE_OPTIONS -UWB_BUILD_NVCC "-DWB_BUILD_NVCC=\"../../nvidia/cu13/bin/nvcc\"")
+  # auditwheel brings the libraries that are linked. The device loads this one by name.
+  find_library(WB_OPENBLAS libopenblas.so.0 HINTS ${CBLAS_LIBRARY_DIRS} REQUIRED)
+  file(REAL_PATH ${WB_OPENBLAS} openblas)
+  install(FILES ${openblas} DESTINATION lib RENAME libopenblas.so.0)
+  set_target_properties(vgpu_server PROPERTIES INSTALL_RPATH $ORIGIN/../../lib)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -106,11 +106,13 @@ static bool find_nvcc(Machine *machine, Failure *failure) {
     }
     fail(failure, "nvcc was not found. `wb doctor` says how to get it");
     Machine other = *machine;
+    // In a wheel that path is relative to wb's tree.
+    OWNED char *built_with = path_join(machine->tree, WB_BUILD_NVCC);
     if (!use_nvcc("nvcc", machine, failure))
-        return use_nvcc(WB_BUILD_NVCC, machine, failure);
+        return use_nvcc(built_with, machine, failure);
     // The trial takes a moment, so it is made only where there is a choice.
-    bool has_choice = strcmp(machine->nvcc, WB_BUILD_NVCC) != 0 &&
-                      use_nvcc(WB_BUILD_NVCC, &other, &(Failure){0}) &&
+    bool has_choice = strcmp(machine->nvcc, built_with) != 0 &&
+                      use_nvcc(built_with, &other, &(Failure){0}) &&
                       strcmp(other.toolkit, machine->toolkit) != 0;
     if (has_choice && !can_compile(machine))
         *machine = other;

@@ -65,7 +65,7 @@ bool workspace_is_editable(const Workspace *workspace, const char *name) {
 
 static void add_document(const Workspace *workspace, const char *name, Uploads *files) {
     OWNED char *path = path_within(workspace->folder, name, &(Failure){0});
-    if (path && is_file(path) && upload_kind(name) == UPLOAD_IGNORED)
+    if (path && is_file(path) && upload_is_document(name))
         uploads_add(files, &(Upload){.path = path}, name);
 }
 
@@ -74,7 +74,7 @@ Uploads workspace_files(const Workspace *workspace) {
     OWNED_UPLOADS found = uploads_select(&(Uploads){&folder, 1});
     Uploads files = {0};
     FOR_EACH (file, found)
-        if (!file->problem && file->kind != UPLOAD_ARCHIVE)
+        if (!file->problem && !upload_is_container(file))
             uploads_add(&files, file, file->name);
     FOR_EACH (name, workspace->assignment.submit)
         if (strcmp(*name, "answers.md") != 0)

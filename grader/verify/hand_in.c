@@ -26,7 +26,7 @@ static bool take_skeleton(const Assignment *assignment, Arena *arena, Submission
         const char *role = assignment->submit.count ? assignment->submit.items[i] : NULL;
         if (!file_check_source(path, note))
             return false;
-        if (!role || upload_kind(role) != UPLOAD_IGNORED)
+        if (!role || !upload_is_document(role))
             *LIST_ADD(arena, submission->files) =
                 (SourceFile){.path = arena_copy(arena, path), .role = role};
     }
@@ -41,7 +41,7 @@ static bool take_solution(const Assignment *assignment, const char *path, Arena 
     SourceFile *file = LIST_ADD(arena, submission->files);
     file->path = path;
     FOR_EACH (name, assignment->submit) {
-        if (upload_kind(*name) == UPLOAD_IGNORED)
+        if (upload_is_document(*name))
             continue;
         if (file->role)
             return fail(note,

@@ -22,7 +22,7 @@ static size_t wrapper_length(const Uploads *entries) {
         OWNED_LMS_NAME inner = lms_name_parse(entry->name + length, false, true);
         has_lms_name |= origin_is_lms(inner.origin);
         programs += entry->kind == UPLOAD_SOURCE || entry->kind == UPLOAD_CUDA ||
-                    entry->kind == UPLOAD_ARCHIVE;
+                    upload_is_container(entry);
     }
     return has_lms_name || programs > 1 ? length : 0;
 }

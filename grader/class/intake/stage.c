@@ -1,9 +1,11 @@
 #include "class/intake/stage.h"
 
+#include "class/intake/notebook.h"
 #include "class/intake/unpack.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { LARGEST_UNPACKED_ARCHIVE = 512 << 20, MOST_NOTES = 10 };
 
@@ -12,11 +14,35 @@ void stage_leave_out(Stage *stage, const char *name, const char *problem) {
         strings_add(&stage->left_out, "%s %s", name, problem);
 }
 
+static bool stage_file(Stage *stage, const Upload *upload, const char *name, Failure *failure);
+
+// Each cell for the assignment becomes a source, among which one is chosen as among any others.
+static bool stage_notebook(Stage *stage, const Upload *notebook, const char *name,
+                           Failure *failure) {
+    OWNED_ARENA arena = {0};
+    NotebookCells cells = notebook_cells(notebook->path, stage->assignment, &arena, failure);
+    if (cells.count == 0)
+        stage_leave_out(stage, name, failure->message);
+    TEMPORARY char *folder = folder_make_temporary(failure);
+    bool staged = folder;
+    for (size_t i = 0; staged && i < cells.count; i++) {
+        const NotebookCell *cell = &cells.items[i];
+        OWNED char *path = path_join(folder, cell->name);
+        OWNED char *cell_name = path_join(name, cell->name);
+        Upload source = {.path = path, .kind = UPLOAD_CUDA, .size = strlen(cell->text)};
+        staged = file_write(path, cell->text, source.size, failure) &&
+                 stage_file(stage, &source, cell_name, failure);
+    }
+    return staged;
+}
+
 static bool stage_file(Stage *stage, const Upload *upload, const char *name, Failure *failure) {
     if (upload->problem) {
         stage_leave_out(stage, name, upload->problem);
         return true;
     }
+    if (upload->kind == UPLOAD_NOTEBOOK)
+        return stage_notebook(stage, upload, name, failure);
     OWNED char *path = text_format("%s/%s", stage->folder, name);
     OWNED char *parent = path_folder(path);
     // Of two entries with one name, the second is kept apart: either may be the program.
@@ -59,8 +85,10 @@ static bool stage_archive(Stage *stage, const Upload *archive, Failure *failure)
     return staged;
 }
 
-bool stage_make(const Uploads *files, const char *folder, Stage *stage, Failure *failure) {
+bool stage_make(const Uploads *files, const Assignment *assignment, const char *folder,
+                Stage *stage, Failure *failure) {
     enum { MOST_ARCHIVES = 4 };
+    stage->assignment = assignment;
     stage->folder = text_copy(folder);
     bool staged = folder_make(folder, failure);
     for (size_t i = 0, archives = 0; staged && i < files->count; i++) {

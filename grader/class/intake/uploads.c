@@ -21,7 +21,8 @@ static const struct {
     const char *extensions;
 } KINDS[] = {
     {UPLOAD_ARCHIVE, " zip tar tgz gz bz2 xz "},
-    {UPLOAD_IGNORED, " a doc docx exe html ipynb jpeg jpg json log md npy o out pbm pdf pgm png "
+    {UPLOAD_NOTEBOOK, " ipynb "},
+    {UPLOAD_IGNORED, " a doc docx exe html jpeg jpg json log md npy o out pbm pdf pgm png "
                      "ppm raw so "},
 };
 
@@ -41,9 +42,17 @@ UploadKind upload_kind(const char *name) {
     return UPLOAD_OTHER;
 }
 
+bool upload_is_document(const char *name) {
+    return upload_kind(name) == UPLOAD_IGNORED || upload_kind(name) == UPLOAD_NOTEBOOK;
+}
+
 bool upload_is_code(const Upload *upload) {
     return upload->kind == UPLOAD_HEADER || upload->kind == UPLOAD_SOURCE ||
            upload->kind == UPLOAD_CUDA;
+}
+
+bool upload_is_container(const Upload *upload) {
+    return upload->kind == UPLOAD_ARCHIVE || upload->kind == UPLOAD_NOTEBOOK;
 }
 
 bool upload_is_clutter(const char *part, size_t length) {
@@ -120,10 +129,10 @@ static bool spend(size_t *spent, size_t size, size_t limit) {
 }
 
 static const char *size_problem(Selection *selection, const Upload *upload) {
-    if (upload->kind == UPLOAD_ARCHIVE)
+    if (upload_is_container(upload))
         return spend(&selection->archive_bytes, upload->size, ALL_ARCHIVES)
                    ? NULL
-                   : "is past the limit of 64 MB for a student's archives";
+                   : "is past the limit of 64 MB for a student's archives and notebooks";
     if (upload->size > LARGEST_SOURCE)
         return "is past the limit of 4 MB for a source file";
     return spend(&selection->source_bytes, upload->size, ALL_SOURCES)

@@ -10,6 +10,7 @@ typedef enum {
     UPLOAD_SOURCE, // C or C++, which may be CUDA saved under another name
     UPLOAD_CUDA,
     UPLOAD_ARCHIVE,
+    UPLOAD_NOTEBOOK,
     UPLOAD_FOLDER, // on disk, and not yet looked into
 } UploadKind;
 
@@ -29,8 +30,12 @@ typedef struct {
 } Uploads;
 
 UploadKind upload_kind(const char *name);
+// Such as a report, which may be handed in but is no part of a program.
+bool upload_is_document(const char *name);
 // A source or a header.
 bool upload_is_code(const Upload *upload);
+// An archive or a notebook, which holds sources.
+bool upload_is_container(const Upload *upload);
 // For one part of a path: dot files, and what operating systems and build tools leave about.
 bool upload_is_clutter(const char *part, size_t length);
 

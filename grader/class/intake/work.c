@@ -5,6 +5,7 @@
 #include "compile/language.h"
 #include "compile/outline.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,15 +16,10 @@ static SourceFile source_of(const Upload *upload, const char *role, Arena *arena
                         .role = role};
 }
 
-// Such as a report, which is handed in but is no part of the program.
-static bool is_document(const char *name) {
-    return upload_kind(name) == UPLOAD_IGNORED;
-}
-
 static size_t count_code_names(const Assignment *assignment) {
     size_t count = 0;
     FOR_EACH (name, assignment->submit)
-        count += !is_document(*name);
+        count += !upload_is_document(*name);
     return count;
 }
 
@@ -34,7 +30,7 @@ static const Upload *choose_submitted(const Stage *stage, const Assignment *assi
     const Upload *first = NULL;
     fail(why_not, "The assignment's \"submit\" names no source or header.");
     FOR_EACH (name, assignment->submit) {
-        if (is_document(*name))
+        if (upload_is_document(*name))
             continue;
         const Upload *upload = choose_submitted_file(
             stage, assignment, *name, count_code_names(assignment) == 1, wanted, why_not);
@@ -168,6 +164,27 @@ static bool work_from_named_files(const Assignment *assignment, Names paths, Are
     return work_from_stage(&stage, assignment, NULL, arena, submission, failure);
 }
 
+// It is staged as `wb grade` would, so that a student can try the very file that they hand in.
+static bool work_from_notebook(const Assignment *assignment, const char *path, Arena *arena,
+                               Submission *submission, Failure *failure) {
+    Upload notebook = {
+        .name = (char *)path_name(path), .path = (char *)path, .kind = UPLOAD_NOTEBOOK};
+    TEMPORARY char *folder = folder_make_temporary(failure);
+    OWNED_STAGE stage = {0};
+    if (!folder || !stage_make(&(Uploads){&notebook, 1}, assignment, folder, &stage, failure) ||
+        !work_from_stage(&stage, assignment, NULL, arena, submission, failure))
+        return false;
+    // The stage is about to go, so the one cell is kept as text.
+    SourceFile *cell = &submission->files.items[0];
+    OWNED char *text = file_read(cell->path, SIZE_MAX - 1, NULL, failure);
+    if (!text)
+        return false;
+    cell->path = path;
+    cell->text = arena_copy(arena, text);
+    *submission = (Submission){.assignment = assignment, .files = submission->files};
+    return true;
+}
+
 bool work_from_paths(const Assignment *assignment, Names paths, Arena *arena,
                      Submission *submission, Failure *failure) {
     if (paths.count == 1 && is_folder(paths.items[0]))
@@ -175,6 +192,8 @@ bool work_from_paths(const Assignment *assignment, Names paths, Arena *arena,
     FOR_EACH (path, paths)
         if (!file_check_source(*path, failure))
             return false;
+    if (paths.count == 1 && upload_kind(paths.items[0]) == UPLOAD_NOTEBOOK)
+        return work_from_notebook(assignment, paths.items[0], arena, submission, failure);
     if (assignment->submit.count)
         return work_from_named_files(assignment, paths, arena, submission, failure);
     *submission = (Submission){.assignment = assignment};

@@ -136,7 +136,7 @@ static Record *test_staged(const Examiner *examiner, const Stage *stage) {
 Record *examiner_test(const Examiner *examiner, const Uploads *files, Failure *failure) {
     TEMPORARY char *folder = folder_make_temporary(failure);
     OWNED_STAGE stage = {0};
-    if (!folder || !stage_make(files, folder, &stage, failure))
+    if (!folder || !stage_make(files, examiner->assignment, folder, &stage, failure))
         return NULL;
     Record *record = test_staged(examiner, &stage);
     if (record->machine_failed) {

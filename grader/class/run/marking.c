@@ -27,7 +27,7 @@ static bool is_current(const Marking *marking, const Entry *entry, DeviceChoice 
 // --file matters only to those who have such a file.
 static uint64_t add_wanted_file(uint64_t fingerprint, const Uploads *files, const char *wanted) {
     for (size_t i = 0; wanted && i < files->count; i++)
-        if (files->items[i].kind == UPLOAD_ARCHIVE ||
+        if (upload_is_container(&files->items[i]) ||
             (files->count > 1 && text_ends_with(files->items[i].name, wanted)))
             return fingerprint_text(fingerprint, wanted);
     return fingerprint;
@@ -171,7 +171,7 @@ static bool enter(const Marking *marking, const Student *student, Arena *arena, 
     OWNED char *folder = text_format("%s/entrants/%s", examiner->workspace, student->key);
     OWNED_UPLOADS files = roster_files(marking->roster, student);
     OWNED_STAGE stage = {0};
-    if (!stage_make(&files, folder, &stage, failure))
+    if (!stage_make(&files, examiner->assignment, folder, &stage, failure))
         return false;
     *entrant = (Entrant){.id = student->id, .name = student->name};
     if (!work_from_stage(&stage, examiner->assignment, examiner->wanted_file, arena,
