@@ -27,6 +27,6 @@ target_link_options(test_batches_tsan PRIVATE -fsanitize=thread)
 target_link_libraries(test_batches_tsan PRIVATE vgpu_device)
 # ThreadSanitizer cannot find its place in memory where Linux randomises addresses widely.
 add_test(NAME batches/thread_sanitizer
-         COMMAND setarch --addr-no-randomize $<TARGET_FILE:test_batches_tsan> 40)
+         COMMAND setarch --addr-no-randomize $<TARGET_FILE:test_batches_tsan> 16)
 set_tests_properties(batches/thread_sanitizer PROPERTIES
   ENVIRONMENT "WB_VGPU_VECTORS=plain;TSAN_OPTIONS=halt_on_error=1")

@@ -45,6 +45,8 @@ static const char *const ANY_INDICES[] = {
 };
 
 // Each sets %skip.
+static const char ALL[] = "setp.ne.u32 %skip, %t, %t;";
+static const char INSIDE[] = "setp.ge.u32 %skip, %id, %n;";
 static const char *const RARE_GUARDS[] = {
     "setp.ne.u32 %skip, %block, 0;",
     "setp.ne.u32 %skip, %block, 9;",
@@ -125,9 +127,19 @@ static void any_access(kernel *k) {
                choice < 6 ? WIDTHS[width].load : WIDTHS[width].store);
 }
 
+// A thread reads what it has stored, or what its neighbour has, perhaps after a barrier.
+static void read_back(kernel *k, const char *own, size_t width) {
+    static const char *const BARRIERS[] = {"", "bar.sync 0;", "bar.sync 0;", "bar.warp.sync -1;"};
+    const char *barrier = PICK(BARRIERS);
+    char neighbours[100];
+    snprintf(neighbours, sizeof neighbours, "%s xor.b32 %%i, %%i, %u;", own,
+             random_below(k->random, 2));
+    step(k, ALL, "", barrier);
+    access(k, INSIDE, OUTPUT, neighbours, WIDTHS[width].size, WIDTHS[width].load);
+    step(k, ALL, "", barrier);
+}
+
 static void write_body(kernel *k) {
-    static const char ALL[] = "setp.ne.u32 %skip, %t, %t;",
-                      INSIDE[] = "setp.ge.u32 %skip, %id, %n;";
     const char *own = PICK(OWN_INDICES);
     const size_t width = random_below(k->random, COUNT_OF(WIDTHS));
     const bool updates_by_atomics = random_below(k->random, 2);
@@ -140,13 +152,15 @@ static void write_body(kernel *k) {
                    WIDTHS[any_width].load);
         } else if (choice < 16) {
             access(k, INSIDE, OUTPUT, own, WIDTHS[width].size, WIDTHS[width].store);
+            if (choice == 15)
+                read_back(k, own, width);
         } else if (choice < 24 && updates_by_atomics) {
             const char *index = PICK(ANY_INDICES);
             access(k, INSIDE, UPDATED, index, 4, PICK(ATOMICS));
         } else if (choice < 24 && !has_updated) {
             access(k, INSIDE, UPDATED, own, WIDTHS[width].size, WIDTHS[width].load);
             access(k, INSIDE, UPDATED, own, WIDTHS[width].size, WIDTHS[width].store);
-            has_updated = random_below(k->random, 8);
+            has_updated = random_below(k->random, 3);
         } else if (choice < 36) {
             step(k, ALL, "", PICK(WITHIN_BLOCK));
         } else if (choice < 38) {

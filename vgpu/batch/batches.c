@@ -18,7 +18,9 @@ static const double SECONDS_TO_SHARE = 200e-6, SECONDS_TO_BATCH = 100e-6;
 // One worker's stores stay in its cache. Several workers meet less often.
 enum { HELD_BYTES_ALONE = 128 << 10, HELD_BYTES_TOGETHER = 2 << 20 };
 
-enum { FEWEST_BLOCKS = 4, PATTERNS_PER_RUN = 160 };
+enum { FEWEST_BLOCKS = 4 };
+// A kernel that has used up its lasting patterns gets this many for each further try.
+enum { PATTERNS_PER_TRY = 4 };
 // After each spoiled batch, this many times more blocks run one by one than after the last.
 enum { FIRST_PAUSE = 8, PAUSE_GROWTH = 4 };
 enum { MOST_LAUNCHES_SKIPPED = 64 };
@@ -55,11 +57,14 @@ static uint64_t threads_of(const vgpu_launch *launch) {
     return launch->grid_blocks * launch->block_threads;
 }
 
+// Hooks that follow instructions hear of a batch's stores only when it is committed.
 static bool can_batch(vgpu_batches *batches, vgpu_launch *launch) {
     const vgpu_gpu *gpu = launch->gpu;
-    return launch->grid_blocks >= FEWEST_BLOCKS && !gpu->watch &&
-           (!gpu->hooks.before_instruction || gpu->hooks.in_batches) &&
-           !launch->request.cooperative && vgpu_plan_of(batches, launch)->kernel;
+    if (launch->grid_blocks < FEWEST_BLOCKS || gpu->watch || launch->request.cooperative)
+        return false;
+    const vgpu_batch_plan *plan = vgpu_plan_of(batches, launch);
+    return plan->kernel &&
+           (!gpu->hooks.before_instruction || (gpu->hooks.in_batches && !plan->in_place));
 }
 
 static bool skips_launch(vgpu_batch_plan *plan, const vgpu_launch *launch) {
@@ -91,7 +96,7 @@ static void open_batch(vgpu_batches *batches, vgpu_launch *launch, double second
         batches->options.is_eager || (double)blocks_left * block_seconds > 2 * SECONDS_TO_SHARE;
     vgpu_batch *batch = &batches->batch;
     batch->launch = launch;
-    batch->threads = share_of_threads(&batches->options);
+    batch->threads = launch->batch_plan->in_place ? 1 : share_of_threads(&batches->options);
     batch->chunk_blocks = block_seconds > 0 ? 1 + (uint64_t)(CHUNK_SECONDS / block_seconds) : 1;
     batch->share_at = now + SECONDS_TO_SHARE;
     batch->close_at = now + seconds;
@@ -105,7 +110,6 @@ static void open_batch(vgpu_batches *batches, vgpu_launch *launch, double second
 // Returns false at the first batch that is spoiled.
 static bool run_to_the_end(vgpu_batches *batches, vgpu_launch *launch) {
     double seconds = FIRST_SECONDS, block_seconds = 0;
-    batches->patterns.allowance = PATTERNS_PER_RUN;
     while (launch->blocks_started < launch->grid_blocks) {
         const double start = vgpu_seconds(CLOCK_MONOTONIC);
         open_batch(batches, launch, seconds, block_seconds);
@@ -122,6 +126,16 @@ static bool run_to_the_end(vgpu_batches *batches, vgpu_launch *launch) {
     return true;
 }
 
+// Returns whether one of them found that the kernel must run in place.
+static bool dismiss_workers(vgpu_batches *batches) {
+    bool needs_place = false;
+    for (uint32_t i = 0; i < batches->options.threads; i++) {
+        needs_place |= batches->workers[i].log.needs_place;
+        vgpu_dismiss_worker(&batches->workers[i]);
+    }
+    return needs_place;
+}
+
 void vgpu_run_batches(vgpu_launch *launch) {
     vgpu_batches *batches = launch->gpu->batches;
     launch->next_batch_at = UINT64_MAX;
@@ -131,14 +145,20 @@ void vgpu_run_batches(vgpu_launch *launch) {
         return;
     const double start = vgpu_seconds(CLOCK_MONOTONIC);
     const uint64_t first = launch->blocks_started;
+    vgpu_batch_plan *plan = launch->batch_plan;
+    batches->patterns.allowance = MAX(plan->patterns_left, PATTERNS_PER_TRY);
     const bool finished = run_to_the_end(batches, launch);
-    for (uint32_t i = 0; i < batches->options.threads; i++)
-        vgpu_dismiss_worker(&batches->workers[i]);
+    plan->patterns_left = finished ? PATTERNS_PER_KERNEL : batches->patterns.allowance;
+    if (dismiss_workers(batches) && !plan->in_place) {
+        plan->in_place = true;
+        launch->next_batch_at = launch->blocks_started;
+        return;
+    }
 
     const bool paid =
         launch->blocks_started > first && vgpu_seconds(CLOCK_MONOTONIC) - start > SECONDS_TO_BATCH;
     if (!batches->options.is_eager && (paid || !first))
-        note_whether_it_paid(launch->batch_plan, launch, paid);
+        note_whether_it_paid(plan, launch, paid);
     if (finished)
         return;
     batches->totals.spoiled_batches++;

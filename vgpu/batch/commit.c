@@ -87,7 +87,8 @@ static void commit_chunk(vgpu_launch *launch, const vgpu_chunk_result *chunk) {
             mark_stored_bytes(visit);
         }
     }
-    vgpu_apply_held_stores(launch->gpu, chunk->stores, chunk->stores_end);
+    if (!launch->batch_plan->in_place)
+        vgpu_apply_held_stores(launch->gpu, chunk->stores, chunk->stores_end);
     if (chunk->place.file)
         launch->place = chunk->place;
     launch->blocks_started += chunk->block_count;

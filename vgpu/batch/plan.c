@@ -40,6 +40,7 @@ vgpu_batch_plan *vgpu_plan_of(vgpu_batches *batches, vgpu_launch *launch) {
         return launch->batch_plan;
     vgpu_batch_plan *plan = vgpu_arena_take(&batches->plans, 1, sizeof *plan);
     const vgpu_kernel_order order = launch->checks->order;
+    plan->patterns_left = PATTERNS_PER_KERNEL;
     if (!(launch->kernel->features & ~FEATURE_COPIES) && !order.releases && !order.looks_back)
         plan->kernel = copy_for_workers(&batches->plans, launch->kernel);
     return launch->batch_plan = plan;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/room.h"
 #include "base/seconds.h"
 
 // A worker's own clock must not run out, or it would stop looking for races in shared memory.
@@ -102,13 +103,6 @@ static void join_launch(vgpu_worker *worker, const vgpu_launch *launch) {
     }
 }
 
-static void *with_room(void *items, size_t needed, size_t *room, size_t size) {
-    if (needed <= *room)
-        return items;
-    *room = 2 * needed;
-    return vgpu_needed(reallocarray(items, *room, size));
-}
-
 // A block that gives way would take turns with the next ones.
 static vgpu_block_result run_block(vgpu_worker *worker, uint64_t index) {
     const vgpu_history *history = &worker->gpu.checks->history;
@@ -129,15 +123,15 @@ static void run_chunk(vgpu_worker *worker, uint64_t first, uint64_t count) {
                                worker->result_count,
                                worker->log.visit_count,
                                .stores = worker->held.next};
-    worker->results = with_room(worker->results, worker->result_count + count, &worker->result_room,
-                                sizeof *worker->results);
+    worker->results = vgpu_with_room(worker->results, worker->result_count + count,
+                                     &worker->result_room, sizeof *worker->results);
     worker->launch->place = (vgpu_place){0};
     for (uint64_t index = first; index < first + count; index++)
         worker->results[worker->result_count++] = run_block(worker, index);
     chunk.stores_end = worker->held.next;
     chunk.place = worker->launch->place;
     worker->chunks =
-        with_room(worker->chunks, worker->chunk_count + 1, &worker->chunk_room, sizeof chunk);
+        vgpu_with_room(worker->chunks, worker->chunk_count + 1, &worker->chunk_room, sizeof chunk);
     worker->chunks[worker->chunk_count++] = chunk;
 }
 
@@ -163,6 +157,7 @@ void vgpu_work_on_batch(void *context, uint32_t number) {
     vgpu_worker *worker = &all->workers[number];
     if (!worker->launch)
         join_launch(worker, all->batch.launch);
+    worker->held.in_place = all->batch.launch->batch_plan->in_place;
     if (setjmp(worker->launch->stop))
         all->batch.is_spoiled = true;
     else
@@ -171,13 +166,17 @@ void vgpu_work_on_batch(void *context, uint32_t number) {
 
 void vgpu_clear_results(vgpu_worker *worker) {
     worker->chunk_count = worker->result_count = worker->log.visit_count = 0;
-    worker->host_use_count = 0;
+    worker->log.mark_count = worker->host_use_count = 0;
     worker->held.next = worker->held.start;
 }
 
 void vgpu_dismiss_worker(vgpu_worker *worker) {
     if (!worker->launch)
         return;
+    if (worker->held.in_place) {
+        vgpu_undo_stores(&worker->held);
+        vgpu_undo_written_marks(&worker->log);
+    }
     vgpu_clear_results(worker);
     if (worker->notes)
         worker->gpu.hooks.in_batches->close_notes(worker->notes);

@@ -8,9 +8,13 @@
 #include "batch/crew.h"
 #include "check/footprints/log.h"
 
+enum { PATTERNS_PER_KERNEL = 160 };
+
 // What is kept for a kernel from launch to launch.
 typedef struct vgpu_batch_plan {
     const vgpu_kernel *kernel; // the copy that workers run; NULL if they cannot
+    bool in_place;             // its blocks read what they store (exec/held_stores.h)
+    uint32_t patterns_left;    // that it may make lasting before a run of its batches finishes
     // So many more of its launches run one by one, unless they have more threads than this.
     uint32_t launches_to_skip, latest_skip;
     uint64_t skipped_threads;
@@ -85,7 +89,7 @@ vgpu_batch_plan *vgpu_plan_of(vgpu_batches *batches, vgpu_launch *launch);
 // worker.c. The first is the crew's job, and its context is a vgpu_batches.
 void vgpu_work_on_batch(void *context, uint32_t number);
 void vgpu_clear_results(vgpu_worker *worker);
-void vgpu_dismiss_worker(vgpu_worker *worker); // at the end of a run of batches
+void vgpu_dismiss_worker(vgpu_worker *worker); // at the end of a run; it drops what is uncommitted
 void vgpu_free_worker(vgpu_worker *worker);
 
 // commit.c: false if the batch's blocks must run again one by one.

@@ -27,7 +27,7 @@ static const char RANGE_CAUSE[] =
 // A copy this short may be one structure with padding, such as the result of thrust::find.
 enum { SMALL_STRUCTURE = 32 };
 
-static void mark_unwritten(const vgpu_region *region, uint64_t offset, uint64_t bytes) {
+void vgpu_mark_unwritten(const vgpu_region *region, uint64_t offset, uint64_t bytes) {
     vgpu_shadow *shadow = region->shadow;
     if (!bytes || !shadow || !shadow->written)
         return;
@@ -112,7 +112,7 @@ static void keep_undefined(const vgpu_region *region, uint64_t offset, uint32_t 
     vgpu_shadow *shadow = region->shadow;
     if (!shadow->origins)
         shadow->origins = vgpu_needed(vgpu_zeroed_bytes(shadow->words * sizeof *shadow->origins));
-    mark_unwritten(region, offset, vgpu_low_bits(size));
+    vgpu_mark_unwritten(region, offset, vgpu_low_bits(size));
     for (uint32_t done = 0; done < size; done += 4)
         shadow->origins[(offset + done) / 4] = why;
 }
@@ -201,6 +201,6 @@ void vgpu_copy_written_marks(const vgpu_region *to, uint64_t to_offset, const vg
         uint64_t written = written_at(from->shadow, from_offset + done);
         if (!all_written(to))
             mark_written(to->shadow, to_offset + done, written & vgpu_low_bits(size - done));
-        mark_unwritten(to, to_offset + done, ~written & vgpu_low_bits(size - done));
+        vgpu_mark_unwritten(to, to_offset + done, ~written & vgpu_low_bits(size - done));
     }
 }

@@ -18,6 +18,8 @@ HOT void mark_written(vgpu_shadow *shadow, uint64_t offset, uint64_t bytes) {
     words[1] |= bytes >> 1 >> (63 - offset % 64);
 }
 
+void vgpu_mark_unwritten(const vgpu_region *region, uint64_t offset, uint64_t bytes);
+
 void vgpu_read_unwritten(const vgpu_access *access);
 
 // For a traced warp's store or atomic, whose bytes have been marked as written.

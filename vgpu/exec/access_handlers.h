@@ -94,13 +94,15 @@ HOT void count_poll(const vgpu_access *access) {
     // Each block has shared memory of its own.
     if (access->region->kind == REGION_SHARED)
         address ^= access->warp->block->index << 32;
-    if (address != cache_of(access)->polled_address)
+    if (address != cache_of(access)->polled_address ||
+        access->warp->block->index != cache_of(access)->polling_block)
         access->warp->polls++;
     else if (access->region->kind == REGION_SHARED)
         access->warp->polls += REPEATED_POLL;
     else
         access->warp->outside_polls += REPEATED_POLL;
     cache_of(access)->polled_address = address;
+    cache_of(access)->polling_block = access->warp->block->index;
 }
 
 // The commonest atomic by far, without a call for each lane.

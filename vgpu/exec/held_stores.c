@@ -7,7 +7,7 @@ enum { BUFFER_BYTES = 16 << 20, LARGEST_STORE = sizeof(vgpu_held_store) + 4 * LA
 
 vgpu_held_stores vgpu_new_held_stores(void) {
     uint8_t *start = vgpu_needed(aligned_alloc(64, BUFFER_BYTES));
-    return (vgpu_held_stores){start, start, start + BUFFER_BYTES - LARGEST_STORE};
+    return (vgpu_held_stores){start, start, start + BUFFER_BYTES - LARGEST_STORE, false};
 }
 
 static size_t register_bytes(const vgpu_site *site) {
@@ -23,6 +23,54 @@ static size_t size_when_held(const vgpu_site *site) {
     return sizeof(vgpu_held_store) + register_count(site) * register_bytes(site);
 }
 
+static uint8_t *origin_of(const vgpu_held_store *store) {
+    return store->region->bytes + store->origin;
+}
+
+static bool is_run_of_words(const vgpu_held_store *store) {
+    return store->site->size == 4 && store->site->elements == 1 &&
+           store->pattern->layout == LAYOUT_CONTIGUOUS;
+}
+
+// Doing this twice changes nothing, since the lanes do not overlap.
+HOT void swap_elements(vgpu_held_store *store, uint32_t size) {
+    for (size_t element = 0; element < store->site->elements; element++) {
+        uint8_t *values = store->values + element * LANES * (size == 8 ? 8 : 4);
+        uint8_t *origin = origin_of(store) + element * size;
+        FOR_EACH_LANE (lane, pattern_lanes(store->pattern)) {
+            uint8_t *bytes = origin + store->pattern->offsets[lane];
+            const uint64_t replaced = read_element(bytes, size);
+            write_element(bytes, size, lane_value(values, lane, size == 8));
+            set_lane(values, lane, size == 8, replaced);
+        }
+    }
+}
+
+static void swap_with_memory(vgpu_held_store *store) {
+    const vgpu_site *site = store->site;
+    if (is_run_of_words(store)) {
+        uint32_t replaced[LANES];
+        memcpy(replaced, origin_of(store), sizeof replaced);
+        memcpy(origin_of(store), store->values, sizeof replaced);
+        memcpy(store->values, replaced, sizeof replaced);
+    } else if (site->size == 4 * site->elements) {
+        swap_elements(store, 4);
+    } else {
+        swap_elements(store, site->size / site->elements);
+    }
+}
+
+void vgpu_undo_stores(const vgpu_held_stores *held) {
+    const size_t most = (held->next - held->start) / sizeof(uint32_t[LANES]);
+    vgpu_held_store **stores = vgpu_needed(calloc(most + 1, sizeof(vgpu_held_store *)));
+    size_t count = 0;
+    for (uint8_t *at = held->start; at < held->next; at += size_when_held(stores[count++]->site))
+        stores[count] = (vgpu_held_store *)at;
+    while (count)
+        swap_with_memory(stores[--count]);
+    free(stores);
+}
+
 void vgpu_hold_any_store(const vgpu_access *access) {
     vgpu_held_stores *held = access->warp->held;
     const vgpu_site *site = access->site;
@@ -34,11 +82,11 @@ void vgpu_hold_any_store(const vgpu_access *access) {
     for (uint32_t i = 0; i < register_count(site); i++)
         memcpy(store->values + i * register_bytes(site),
                operand_of(access->warp, access->instruction, first + (int)i), register_bytes(site));
+    if (held->in_place && (site->kind == ACCESS_ATOMIC || store->pattern->overlaps))
+        vgpu_spoil_batch(access->warp);
+    if (held->in_place)
+        swap_with_memory(store);
     held->next += size_when_held(site);
-}
-
-static uint8_t *origin_of(const vgpu_held_store *store) {
-    return store->region->bytes + store->origin;
 }
 
 static void apply_atomic(const vgpu_held_store *store) {
@@ -73,8 +121,7 @@ void vgpu_apply_held_stores(const vgpu_gpu *gpu, const uint8_t *from, const uint
             gpu->hooks.in_batches->before_held_store(gpu->hooks.context, store);
         if (site->kind == ACCESS_ATOMIC)
             apply_atomic(store);
-        else if (site->size == 4 && site->elements == 1 &&
-                 store->pattern->layout == LAYOUT_CONTIGUOUS)
+        else if (is_run_of_words(store))
             memcpy(origin_of(store), store->values, sizeof(uint32_t[LANES]));
         else if (site->size == 4 * site->elements)
             apply_elements(store, 4);

@@ -1,6 +1,9 @@
 // While blocks run in a batch, global memory does not change. Each worker holds back its blocks'
 // stores and atomics, and they are applied in the order of the blocks once the batch is known to
 // be sound.
+//
+// A block that reads what it has stored cannot run like that. Such blocks run *in place*, on one
+// worker: their stores happen at once, and the values that they replace are held instead.
 #ifndef VGPU_EXEC_HELD_STORES_H
 #define VGPU_EXEC_HELD_STORES_H
 
@@ -18,6 +21,7 @@ typedef struct vgpu_held_store {
 // One after another in a buffer. `limit` leaves room for the largest.
 typedef struct vgpu_held_stores {
     uint8_t *start, *next, *limit;
+    bool in_place;
 } vgpu_held_stores;
 
 vgpu_held_stores vgpu_new_held_stores(void); // free its `start`
@@ -26,6 +30,9 @@ void vgpu_hold_any_store(const vgpu_access *access);
 
 void vgpu_apply_held_stores(const vgpu_gpu *gpu, const uint8_t *from, const uint8_t *to);
 
+// Puts back what a batch in place has replaced.
+void vgpu_undo_stores(const vgpu_held_stores *held);
+
 HOT bool is_held_back(const vgpu_access *access) {
     return !access->known.is_shared && access->warp->held && kind_of(access) != ACCESS_LOAD &&
            access->region->kind != REGION_SHARED;
@@ -33,7 +40,8 @@ HOT bool is_held_back(const vgpu_access *access) {
 
 HOT void hold_store(const vgpu_access *access) {
     vgpu_held_stores *held = access->warp->held;
-    if (RARELY(!access->known.stores_word || held->next > held->limit || !access->region->shadow)) {
+    if (RARELY(!access->known.stores_word || held->next > held->limit || held->in_place ||
+               !access->region->shadow)) {
         const vgpu_access copy = *access;
         vgpu_hold_any_store(&copy);
         return;

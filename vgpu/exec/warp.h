@@ -104,10 +104,10 @@ typedef struct vgpu_site_cache {
     vgpu_permit permit;
     // Of its latest run, for the accesses that it leads. NULL if that was in parts, or has expired.
     const struct vgpu_pattern *found_pattern;
-    vgpu_region *found_in;              // by its handler, with that pattern
-    const struct vgpu_pattern *pattern; // the latest that was not a scratch one
-    vgpu_region *region;                // the latest outside shared memory
-    uint64_t polled_address;
+    vgpu_region *found_in;                  // by its handler, with that pattern
+    const struct vgpu_pattern *pattern;     // the latest that was not a scratch one
+    vgpu_region *region;                    // the latest outside shared memory
+    uint64_t polled_address, polling_block; // no block takes over another's count
     uint32_t novelties; // new patterns since it last went back to an earlier one
 } vgpu_site_cache;
 

@@ -9,7 +9,7 @@ enum { MOST_PAIRS_PER_RUN = 64 };
 // Neighbouring lanes of one access that touch neighbouring bytes.
 typedef struct {
     vgpu_byte_range bytes;
-    const vgpu_logged_access *access;
+    const vgpu_logged_access *access, *last_repeat;
     uint8_t first_lane, size, kind;
 } run;
 
@@ -37,7 +37,7 @@ static void add_runs(run_list *runs, const vgpu_logged_access *access) {
         const int64_t start = access->origin + access->pattern->offsets[lane];
         if (!latest || lane != next_lane || start != latest->bytes.end) {
             latest = &runs->items[runs->count++];
-            *latest = (run){{start, start}, access, lane, site->size, site->kind};
+            *latest = (run){{start, start}, access, access, lane, site->size, site->kind};
         }
         latest->bytes.end += site->size;
         next_lane = lane + 1;
@@ -58,9 +58,10 @@ static bool by_same_threads(const run *a, const run *b) {
                b->bytes.start - (int64_t)b->first_lane * b->size;
 }
 
-// A loop that stores its running sum does so many times between two barriers.
-static bool repeats_write(const run *earlier, const run *later) {
-    return later->kind != ACCESS_LOAD && later->kind == earlier->kind &&
+// Whether other threads stand to the later as they do to the earlier. A loop that keeps a sum in
+// memory loads and stores it many times between two barriers.
+static bool repeats(const run *earlier, const run *later) {
+    return later->kind == earlier->kind &&
            !memcmp(&later->bytes, &earlier->bytes, sizeof later->bytes) &&
            by_same_threads(earlier, later) &&
            later->access->block_synced == earlier->access->block_synced &&
@@ -74,9 +75,15 @@ static run_list sorted_runs(const vgpu_footprint *footprint) {
     if (runs.count > 1)
         qsort(runs.items, runs.count, sizeof(run), by_start_then_time);
     size_t kept = 0;
-    for (size_t i = 0; i < runs.count; i++)
-        if (!kept || !repeats_write(&runs.items[kept - 1], &runs.items[i]))
-            runs.items[kept++] = runs.items[i];
+    for (size_t i = 0; i < runs.count; i++) {
+        const run *next = &runs.items[i];
+        if (kept > 0 && repeats(&runs.items[kept - 1], next))
+            runs.items[kept - 1].last_repeat = next->access;
+        else if (kept > 1 && repeats(&runs.items[kept - 2], next))
+            runs.items[kept - 2].last_repeat = next->access;
+        else
+            runs.items[kept++] = *next;
+    }
     runs.count = kept;
     return runs;
 }
@@ -86,20 +93,28 @@ static bool go_together(const run *a, const run *b) {
     if (a->kind == b->kind && a->kind != ACCESS_STORE)
         return true;
     const run *earlier = a->access < b->access ? a : b, *later = earlier == a ? b : a;
-    if (a->access == b->access || later->kind == ACCESS_LOAD)
+    if (a->access == b->access)
         return false;
     return earlier->access->time < later->access->block_synced || by_same_threads(a, b) ||
            (a->access->warp == b->access->warp &&
             earlier->access->time < later->access->warp_synced);
 }
 
-static bool all_go_together(run_list runs) {
+static bool reads_after(const run *read, const run *write) {
+    return read->kind == ACCESS_LOAD && write->kind != ACCESS_LOAD &&
+           read->last_repeat > write->access;
+}
+
+static bool all_go_together(run_list runs, bool *reads_own_writes) {
     uint64_t pairs_left = MOST_PAIRS_PER_RUN * runs.count;
     const run *end = runs.items + runs.count;
-    for (const run *a = runs.items; a < end; a++)
-        for (const run *b = a + 1; b < end && b->bytes.start < a->bytes.end; b++)
+    for (const run *a = runs.items; a < end; a++) {
+        for (const run *b = a + 1; b < end && b->bytes.start < a->bytes.end; b++) {
             if (!pairs_left-- || !go_together(a, b))
                 return false;
+            *reads_own_writes |= reads_after(a, b) || reads_after(b, a);
+        }
+    }
     return true;
 }
 
@@ -144,7 +159,7 @@ vgpu_footprint *vgpu_new_footprint(const vgpu_logged_access *accesses, uint32_t 
     if (is_empty_range(footprint->written))
         return footprint;
     const run_list runs = sorted_runs(footprint);
-    const bool is_sound = only_updates || all_go_together(runs);
+    const bool is_sound = only_updates || all_go_together(runs, &footprint->reads_own_writes);
     keep_bytes(footprint, runs);
     free(runs.items);
     if (is_sound)

@@ -30,7 +30,7 @@ typedef struct vgpu_footprint {
     uint64_t hash;
     struct vgpu_footprint *next;   // in its bucket
     vgpu_byte_range read, written; // hulls; atomics count as writes
-    bool writes_part_of_word;
+    bool writes_part_of_word, reads_own_writes;
     // A footprint that only reads has no `bytes` until they are asked for.
     bool has_bytes;
     vgpu_byte_ranges bytes[ACCESS_KINDS];
@@ -40,8 +40,7 @@ typedef struct vgpu_footprint {
 
 uint64_t vgpu_hash_accesses(const vgpu_logged_access *accesses, uint32_t count);
 
-// NULL unless program order and whole barriers alone show that the block does not race with itself,
-// and it reads nothing that it has written.
+// NULL unless program order and whole barriers alone show that the block does not race with itself.
 vgpu_footprint *vgpu_new_footprint(const vgpu_logged_access *accesses, uint32_t count);
 void vgpu_free_footprint(vgpu_footprint *footprint);
 

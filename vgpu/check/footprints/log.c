@@ -3,11 +3,19 @@
 #include <stdlib.h>
 
 #include "base/numbers.h"
+#include "base/room.h"
 #include "check/unwritten.h"
 
 // A new footprint costs more than checking its accesses one by one would. Apart from the first few,
 // which the edges of a grid need, only so many blocks may make one.
 enum { FREE_FOOTPRINTS = 32, BLOCKS_PER_FOOTPRINT = 4 };
+
+enum { WIDEST_LANE = 16 };
+
+typedef struct vgpu_new_marks {
+    const vgpu_region *region;
+    uint64_t offset, bytes; // a bit for each of the 64 from there
+} new_marks;
 
 // Others are or may be how blocks talk to each other, or have values that depend on their order.
 static bool can_wait_for_commit(const vgpu_access *access) {
@@ -48,14 +56,48 @@ static bool is_written(const vgpu_shadow *shadow, uint64_t start, uint64_t size)
     return !missing;
 }
 
-void vgpu_insist_on_written(const vgpu_access *access) {
+static bool are_lanes_written(const vgpu_access *access) {
     const vgpu_shadow *shadow = access->region->shadow;
     const vgpu_pattern *pattern = access->pattern;
-    if (pattern->span <= 64 * LANES / 4 && is_written(shadow, access->origin, pattern->span))
-        return;
+    if (pattern->span <= LANES * WIDEST_LANE && is_written(shadow, access->origin, pattern->span))
+        return true;
     FOR_EACH_LANE (lane, pattern_lanes(pattern))
         if (!is_written(shadow, access->origin + pattern->offsets[lane], access->site->size))
-            vgpu_spoil_batch(access->warp);
+            return false;
+    return true;
+}
+
+static void mark_in_place(const vgpu_access *access) {
+    vgpu_access_log *log = access->warp->checks->log;
+    vgpu_shadow *shadow = access->region->shadow;
+    const vgpu_pattern *pattern = lasting_pattern(access);
+    log->marks = vgpu_with_room(log->marks, log->mark_count + pattern->piece_count, &log->mark_room,
+                                sizeof *log->marks);
+    for (uint32_t i = 0; i < pattern->piece_count; i++) {
+        const uint64_t offset = access->origin + 4UL * pattern->pieces[i].word;
+        const uint64_t bytes = pattern->pieces[i].bytes & ~written_at(shadow, offset);
+        if (bytes)
+            log->marks[log->mark_count++] = (new_marks){access->region, offset, bytes};
+        mark_written(shadow, offset, bytes);
+    }
+}
+
+// Held stores are marked when they are applied.
+void vgpu_follow_written_marks(const vgpu_access *access) {
+    if (access->site->kind == ACCESS_STORE) {
+        mark_in_place(access);
+    } else if (!are_lanes_written(access)) {
+        vgpu_access_log *all = access->warp->checks->log;
+        for (const vgpu_region_log *log = all->regions; log < all->regions + all->region_count;
+             log++)
+            all->needs_place |= log->region == access->region && log->next != log->accesses;
+        vgpu_spoil_batch(access->warp);
+    }
+}
+
+void vgpu_undo_written_marks(const vgpu_access_log *log) {
+    for (size_t i = 0; i < log->mark_count; i++)
+        vgpu_mark_unwritten(log->marks[i].region, log->marks[i].offset, log->marks[i].bytes);
 }
 
 // NULL if the accesses can have none.
@@ -93,10 +135,7 @@ static bool has_partial_barriers(const vgpu_block *block) {
 }
 
 static void add_visit(vgpu_access_log *log, vgpu_visit visit) {
-    if (log->visit_count == log->visit_room) {
-        log->visit_room = 2 * log->visit_room + 64;
-        log->visits = vgpu_needed(reallocarray(log->visits, log->visit_room, sizeof visit));
-    }
+    log->visits = vgpu_with_room(log->visits, log->visit_count + 1, &log->visit_room, sizeof visit);
     log->visits[log->visit_count++] = visit;
 }
 
@@ -116,6 +155,9 @@ void vgpu_close_block_log(vgpu_access_log *log, const vgpu_block *block) {
         own->latest = find_footprint(log, own);
         if (!own->latest || (own->latest->writes_part_of_word && has_partial_barriers(block)))
             vgpu_spoil_batch(block->warps[0]);
+        log->needs_place = own->latest->reads_own_writes && !block->warps[0]->held->in_place;
+        if (log->needs_place)
+            vgpu_spoil_batch(block->warps[0]);
         own->next = own->accesses;
         own->is_visited = true;
         own->is_written |= !is_empty_range(own->latest->written);
@@ -127,4 +169,5 @@ void vgpu_free_access_log(vgpu_access_log *log) {
     for (uint32_t i = 0; i < log->region_count; i++)
         free(log->regions[i].accesses);
     free(log->visits);
+    free(log->marks);
 }

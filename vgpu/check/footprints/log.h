@@ -27,12 +27,17 @@ typedef struct vgpu_access_log {
     uint64_t blocks, new_footprints;
     vgpu_visit *visits; // of this batch
     size_t visit_count, visit_room;
+    struct vgpu_new_marks *marks; // of bytes that this batch was the first to write, in place
+    size_t mark_count, mark_room;
+    bool needs_place; // a block may have read what it had stored
 } vgpu_access_log;
 
 // The site's log, with room for one more.
 vgpu_region_log *vgpu_open_region_log(const vgpu_access *access);
 
-void vgpu_insist_on_written(const vgpu_access *access);
+// For an access to a region that is not all written.
+void vgpu_follow_written_marks(const vgpu_access *access);
+void vgpu_undo_written_marks(const vgpu_access_log *log);
 
 // Adds the block's visits.
 void vgpu_close_block_log(vgpu_access_log *log, const vgpu_block *block);
@@ -41,8 +46,9 @@ void vgpu_free_access_log(vgpu_access_log *log);
 
 // The slow paths get a copy of the access, so that the caller's can stay in registers.
 HOT void log_access(const vgpu_access *access) {
-    if (kind_of(access) != ACCESS_STORE && RARELY(access->region->shadow->unwritten_bytes))
-        vgpu_insist_on_written((vgpu_access[]){*access});
+    if (access->region->shadow->unwritten_bytes &&
+        RARELY(kind_of(access) != ACCESS_STORE || access->warp->held->in_place))
+        vgpu_follow_written_marks((vgpu_access[]){*access});
     if (kind_of(access) == ACCESS_LOAD &&
         (needs_no_record(access) || (!access->known.loads_word && access->site->is_hoisted)))
         return;
