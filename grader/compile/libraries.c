@@ -29,12 +29,13 @@ static bool is_cuda_library(const char *name) {
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (text_starts_with(name, starts[i]))
             return true;
-    return strcmp(name, "cuda") == 0;
+    return false;
 }
 
 // wb links these by itself, each in the form that the device needs.
 static bool is_always_linked(const char *library) {
-    static const char *const names[] = {"cudart", "cudart_static", "cudadevrt", "wb", "gputk"};
+    static const char *const names[] = {"cuda",  "cudart", "cudart_static", "cudadevrt",
+                                        "nvrtc", "wb",     "gputk"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(library, names[i]) == 0)
             return true;
@@ -95,6 +96,9 @@ static void add_users_run_paths(Strings *argv, const Build *build) {
 static void add_gpu_libraries(Strings *argv, const Build *build) {
     if (build->staged.uses_cublas)
         add_toolkit_library(argv, build->machine, "libcublas.so*");
+    add_toolkit_library(argv, build->machine, "libnvrtc.so*");
+    // Ours has the real driver's name, so it serves to link with where no driver is installed.
+    strings_add(argv, "%s/" CLIENT_LIBRARIES "/libcuda.so.1", build->machine->tree);
     if (!add_toolkit_library(argv, build->machine, "libcudart_static.a"))
         add_toolkit_library(argv, build->machine, "libcudart.so*");
     strings_add(argv, "-lrt");
@@ -107,10 +111,16 @@ static void add_virtual_libraries(Strings *argv, const Build *build) {
     int major = build->machine->version >= 1300 ? 13 : 12;
     strings_add(argv, STAGED_TEXTS);
     strings_add(argv, "%s/libcublas.so.%d", folder, major);
+    strings_add(argv, "%s/libnvrtc.so.%d", folder, major);
     strings_add(argv, "-Wl,--push-state,--no-as-needed");
     strings_add(argv, "%s/libcudart.so.%d", folder, major);
     strings_add(argv, "-Wl,--pop-state,--disable-new-dtags");
     add_run_path(argv, folder);
+    // Ours then load NVIDIA's compilers, NVRTC and nvJitLink, from the toolkit.
+    OWNED char *compiler = machine_library(build->machine, "libnv{rtc,JitLink}.so*");
+    OWNED char *toolkit_folder = compiler ? path_folder(compiler) : NULL;
+    if (toolkit_folder)
+        add_run_path(argv, toolkit_folder);
 }
 
 // A confined program has no LD_LIBRARY_PATH. RPATH, unlike RUNPATH, serves its libraries' needs

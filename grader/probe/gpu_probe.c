@@ -34,7 +34,8 @@ static int attribute(int which, int device) {
 
 int main(void) {
     driver = dlopen("libcuda.so.1", RTLD_LAZY);
-    if (!driver) {
+    // Inside `wb exec`, or with lib/wb on the library path, that name is the virtual GPU's.
+    if (!driver || dlsym(driver, "wb_virtual_gpu")) {
         printf("there is no NVIDIA driver");
         return 1;
     }

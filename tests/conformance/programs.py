@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -47,8 +48,10 @@ def with_headers(source: Path):
     return text + "".join(with_headers(source.parent / name) for name in headers)
 
 
-def uses_cublas(source: Path):
-    return "#include <cublas" in with_headers(source)
+def real_libraries(source: Path):
+    """The linker's options for those of NVIDIA's libraries whose headers it includes."""
+    headers = {"cublas": "<cublas", "cuda": "<cuda.h>", "nvrtc": "<nvrtc.h>"}
+    return [f"-l{name}" for name, header in headers.items() if f"#include {header}" in with_headers(source)]
 
 
 def directive(source: Path, key):
@@ -74,8 +77,9 @@ def toolkit_major(nvcc):
 def client_libraries(options):
     """The linker's arguments for the virtual GPU, as docs/virtual-gpu.md gives them."""
     folder, major = options.build.resolve() / "lib" / "wb", toolkit_major(options.nvcc)
-    libraries = [folder / f"lib{name}.so.{major}" for name in ("cublas", "cudart")]
-    return ["-Wl,--as-needed", *libraries, f"-Wl,--disable-new-dtags,-rpath,{folder}"]
+    libraries = [folder / f"lib{name}.so.{major}" for name in ("cublas", "nvrtc", "cudart")]
+    toolkit = Path(shutil.which(options.nvcc)).resolve().parents[1]
+    return ["-Wl,--as-needed", *libraries, f"-Wl,--disable-new-dtags,-rpath,{folder}:{toolkit}/lib64:{toolkit}/lib"]
 
 
 def build_virtual(source: Path, options, flags=()):
@@ -107,7 +111,7 @@ def build_real(source: Path, options, folder: Path):
     capability = call("nvidia-smi", "--id=0", "--query-gpu=compute_cap", "--format=csv,noheader")
     program = folder / f"{source.parent.name}-{source.stem}"
     code = f"-code=sm_{capability.strip().replace('.', '')},{architecture(source)}"
-    call(*compiler(source, options), code, source, "-o", program, *(["-lcublas"] if uses_cublas(source) else []))
+    call(*compiler(source, options), code, source, "-o", program, *real_libraries(source))
     return program
 
 

@@ -8,25 +8,37 @@
 
 #include "protocol/channel.h"
 
-const char TEST_PTX[] = ".version 8.0\n.target sm_75\n.address_size 64\n"
-                        ".global .align 4 .b8 table[64];\n"
-                        ".global .attribute(.managed) .align 4 .b8 shared_table[64];\n"
-                        ".visible .entry store(.param .u64 to) {\n"
-                        "  .reg .b32 %r<2>; .reg .b64 %rd<4>;\n"
-                        "  ld.param.u64 %rd1, [to];\n"
-                        "  mov.u32 %r1, %tid.x;\n"
-                        "  mul.wide.u32 %rd2, %r1, 4;\n"
-                        "  add.s64 %rd3, %rd1, %rd2;\n"
-                        "  st.global.u32 [%rd3], %r1;\n"
-                        "  ret;\n}\n"
-                        ".visible .entry hold(.param .u64 flag) {\n"
-                        "  .reg .pred %p<2>; .reg .b32 %r<2>; .reg .b64 %rd<2>;\n"
-                        "  ld.param.u64 %rd1, [flag];\n"
-                        "again:\n"
-                        "  ld.volatile.global.u32 %r1, [%rd1];\n"
-                        "  setp.eq.s32 %p1, %r1, 0;\n"
-                        "  @%p1 bra again;\n"
-                        "  ret;\n}\n";
+const char TEST_PTX[] =
+    ".version 8.0\n.target sm_75\n.address_size 64\n"
+    ".global .align 4 .b8 table[64];\n"
+    ".global .attribute(.managed) .align 4 .b8 shared_table[64];\n"
+    ".visible .entry store(.param .u64 to) {\n"
+    "  .reg .b32 %r<2>; .reg .b64 %rd<4>;\n"
+    "  ld.param.u64 %rd1, [to];\n"
+    "  mov.u32 %r1, %tid.x;\n"
+    "  mul.wide.u32 %rd2, %r1, 4;\n"
+    "  add.s64 %rd3, %rd1, %rd2;\n"
+    "  st.global.u32 [%rd3], %r1;\n"
+    "  ret;\n}\n"
+    ".visible .entry hold(.param .u64 flag) {\n"
+    "  .reg .pred %p<2>; .reg .b32 %r<2>; .reg .b64 %rd<2>;\n"
+    "  ld.param.u64 %rd1, [flag];\n"
+    "again:\n"
+    "  ld.volatile.global.u32 %r1, [%rd1];\n"
+    "  setp.eq.s32 %p1, %r1, 0;\n"
+    "  @%p1 bra again;\n"
+    "  ret;\n}\n"
+    ".visible .entry sample(.param .u64 object) {\n"
+    "  .reg .b32 %r<5>; .reg .f32 %f<2>; .reg .b64 %rd<2>;\n"
+    "  ld.param.u64 %rd1, [object];\n"
+    "  mov.u32 %r1, %tid.x;\n"
+    "  cvt.rn.f32.u32 %f1, %r1;\n"
+    "  tex.1d.v4.u32.s32 {%r2, %r3, %r4, _}, [%rd1, {%r1}];\n"
+    "  tex.level.2d.v4.u32.f32 {%r2, _, _, _}, [%rd1, {%f1, %f1}], 0.5;\n"
+    "  tex.level.3d.v4.u32.f32 {%r2, _, _, _}, [%rd1, {%f1, %f1, %f1, %f1}], 0.5;\n"
+    "  tex.acube.v4.u32.f32 {%r2, _, _, _}, [%rd1, {%r1, %f1, %f1, %f1}];\n"
+    "  sust.b.3d.b32.clamp [%rd1, {0, %r1, %r1, %r1}], {%r1};\n"
+    "  ret;\n}\n";
 
 static void receive(void *context, const vgpu_notice *notice, const void *payload) {
     test_client *client = context;
@@ -53,7 +65,7 @@ static bool carry_on(void *context, const vgpu_launch *launch, double seconds) {
 
 void client_open(test_client *client) {
     vgpu_profile profile = *vgpu_nearest_profile(0);
-    profile.memory_bytes = 1 << 20;
+    profile.memory_bytes = 1 << 22;
     profile.multiprocessors = 1;
     *client = (test_client){.file = memfd_create("test", MFD_ALLOW_SEALING), .patience = 20};
     vgpu_shared_file file = {client->file, 1};

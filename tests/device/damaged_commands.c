@@ -4,15 +4,18 @@
 
 #include "base/arena.h"
 #include "client.h"
+#include "protocol/mappings.h"
 #include "protocol/status.h"
 
 enum { MOST_KNOWN = 32, LONGEST_VECTOR = 1 << 16, PAYLOAD_BYTES = 64 };
+enum { STORE = 1, HOLD, SAMPLE }; // the kernels
 
 // Random commands would all be refused at once. So each starts as a sound one, whose addresses and
 // handles are among those that the device has given out, and then has some of its words changed.
 typedef struct {
     const uint8_t *bytes, *end;
     uint64_t addresses[MOST_KNOWN], handles[HANDLE_KINDS][MOST_KNOWN];
+    uint64_t physical, texture; // the latest
     uint32_t address_count, handle_counts[HANDLE_KINDS];
 } script;
 
@@ -60,6 +63,23 @@ static vgpu_blas_arguments some_routine(script *s) {
     return call;
 }
 
+static vgpu_texture some_texture(script *s) {
+    const vgpu_texel_format format = {choose(s, 3), 2 << choose(s, 2), 1 << choose(s, 3)};
+    vgpu_texture texture = {{some_address(s),
+                             vgpu_array_pitch(4, format),
+                             choose(s, GEOMETRIES),
+                             {4, 4, 6},
+                             1 + choose(s, 3),
+                             format},
+                            .is_surface = choose(s, 4) == 0,
+                            .is_over_array = choose(s, 2)};
+    const uint32_t mode = choose(s, 4);
+    texture.sampler =
+        (vgpu_sampler){{mode, mode, mode}, choose(s, 2), choose(s, 2), choose(s, 2),
+                       choose(s, 2),       choose(s, 2), choose(s, 2), .highest_level = 9};
+    return texture;
+}
+
 static vgpu_command sound_command(script *s, vgpu_command_kind kind, uint64_t payload[]) {
     vgpu_command c = {kind, .call = 1, .at = {1, 1 + (int)choose(s, 4)}, .thread = choose(s, 2)};
     c.stream = choose(s, 2) ? some_handle(s, HANDLE_STREAM) : choose(s, 3);
@@ -70,7 +90,7 @@ static vgpu_command sound_command(script *s, vgpu_command_kind kind, uint64_t pa
         c.memory.kind = choose(s, MEMORY_KINDS);
         c.memory.in_stream = choose(s, 2);
         c.memory.address = some_address(s);
-        c.memory.size = TEST_ARRAY_BYTES;
+        c.memory.size = c.memory.kind == MEMORY_PHYSICAL ? VGPU_MAPPED_PAGE : TEST_ARRAY_BYTES;
         break;
     case COMMAND_COPY:
     case COMMAND_FILL:
@@ -100,6 +120,7 @@ static vgpu_command sound_command(script *s, vgpu_command_kind kind, uint64_t pa
         c.variable.address = some_address(s);
         break;
     case COMMAND_GET_ATTRIBUTES:
+    case COMMAND_PARAMETER_OFFSETS:
     case COMMAND_SET_ATTRIBUTE:
     case COMMAND_OCCUPANCY:
     case COMMAND_SHARED_AVAILABLE:
@@ -107,10 +128,10 @@ static vgpu_command sound_command(script *s, vgpu_command_kind kind, uint64_t pa
         c.kernel.attribute = cudaFuncAttributeMaxDynamicSharedMemorySize;
         break;
     case COMMAND_LAUNCH:
-        c.launch =
-            (vgpu_launch_shape){1 + (choose(s, 4) == 0), .grid = {1, 1, 1}, .block = {2, 1, 1}};
+        c.launch = (vgpu_launch_shape){choose(s, 2) ? STORE : HOLD + (choose(s, 2) == 0),
+                                       .grid = {1, 1, 1}, .block = {2, 1, 1}};
         c.payload_size = sizeof *payload;
-        *payload = some_address(s);
+        *payload = c.launch.kernel == SAMPLE ? s->texture : some_address(s);
         break;
     case COMMAND_CREATE_HANDLE:
     case COMMAND_DESTROY_HANDLE:
@@ -137,6 +158,20 @@ static vgpu_command sound_command(script *s, vgpu_command_kind kind, uint64_t pa
     case COMMAND_ENDING:
         c.ending.kind = choose(s, 4);
         c.ending.address = some_address(s);
+        break;
+    case COMMAND_FIND_ALLOCATION:
+        c.number = some_address(s);
+        break;
+    case COMMAND_MAP:
+        c.mapping.allocation = choose(s, 2) ? s->physical : some_address(s);
+        c.mapping.address = choose(s, 4) ? VGPU_MAPPED_WINDOW + choose(s, 2) * VGPU_MAPPED_PAGE : 0;
+        c.mapping.granted = choose(s, 2);
+        break;
+    case COMMAND_CREATE_TEXTURE:
+        c.texture = some_texture(s);
+        break;
+    case COMMAND_DESTROY_TEXTURE:
+        c.number = s->texture;
         break;
     case COMMAND_BLAS:
         c.blas = some_routine(s);
@@ -168,6 +203,12 @@ static void send_and_note(test_client *client, script *s, vgpu_command command,
         return;
     if (command.kind == COMMAND_ALLOCATE || command.kind == COMMAND_FIND_VARIABLE)
         s->addresses[s->address_count++ % MOST_KNOWN] = reply.values[0];
+    if (command.kind == COMMAND_ALLOCATE && command.memory.kind == MEMORY_PHYSICAL)
+        s->physical = reply.values[0];
+    if (command.kind == COMMAND_MAP && command.mapping.address)
+        s->addresses[s->address_count++ % MOST_KNOWN] = command.mapping.address;
+    if (command.kind == COMMAND_CREATE_TEXTURE)
+        s->texture = reply.values[0];
     if (command.kind == COMMAND_CREATE_HANDLE)
         s->handles[command.handle.kind][s->handle_counts[command.handle.kind]++ % MOST_KNOWN] =
             reply.values[0];
@@ -189,6 +230,7 @@ void try_commands(const uint8_t *bytes, size_t size) {
     uint32_t module = client_load(&client, TEST_PTX, strlen(TEST_PTX));
     client_find_kernel(&client, module, "store");
     client_find_kernel(&client, module, "hold");
+    client_find_kernel(&client, module, "sample");
     for (int kind = 0; kind < MEMORY_KINDS; kind++)
         s.addresses[s.address_count++] = client_allocate(&client, kind);
     for (int kind = 0; kind < 2 * HANDLE_KINDS; kind++)

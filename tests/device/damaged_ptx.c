@@ -26,11 +26,24 @@ static void launch_with_arrays(test_client *client, uint32_t kernel) {
     client_send(client, (vgpu_command){.kind = COMMAND_WAIT}, "");
 }
 
+// The texture and then the surface that kernels.cu names by their handles.
+static void create_textures(test_client *client) {
+    const vgpu_texel_format format = {CHANNEL_FLOAT, 4, 1};
+    vgpu_command create = {COMMAND_CREATE_TEXTURE, .texture.sampler.filters_texels = true};
+    create.texture.image =
+        (vgpu_image){client_allocate(client, MEMORY_ARRAY), 16, GEOMETRY_2D, {4, 4, 1}, 2, format};
+    create.texture.is_over_array = true;
+    client_send(client, create, "");
+    create.texture.is_surface = true;
+    client_send(client, create, "");
+}
+
 static void load_and_run(const char *text, size_t length) {
     static const char ENTRY[] = ".entry ";
     test_client client;
     client_open(&client);
     client.patience = 8;
+    create_textures(&client);
     uint32_t module = client_load(&client, text, length);
     const char *at = text, *end = text + length;
     while (module && (at = memmem(at, end - at, ENTRY, strlen(ENTRY)))) {

@@ -60,3 +60,12 @@ __global__ void warps(unsigned long long *out, volatile int *flag) {
         __threadfence();
     shared_with_host[blockIdx.x] = __byte_perm(mask, __popc(mask), threadIdx.x) % (*flag + 1);
 }
+
+__global__ void textures(float *out) {
+    const cudaTextureObject_t texture = 0x77620000, surface = texture + 1;
+    const float x = threadIdx.x / 8.f;
+    const float blend =
+        tex2DGrad<float>(texture, x, 1, {x, 0}, {0, 1}) + tex2Dgather<float4>(texture, x, x).w;
+    surf2Dwrite(blend, surface, 4 * threadIdx.x, 3, cudaBoundaryModeZero);
+    out[threadIdx.x] = surf2Dread<float2>(surface, 8, blockIdx.x).y;
+}

@@ -105,7 +105,7 @@ class Projects(ExecCase):
 
         with self.subTest("nor something unsupported"):
             run = self.exec("python3 launch.py driver", status=2)
-            self.assertIn("cuInit (the driver API)", run.report["message"])
+            self.assertIn("cuIpcCloseMemHandle", run.report["message"])
 
         with self.subTest("a lost report is no pass"):
             run = self.exec("./worker overrun; rm $WB_VGPU_REPORTS/*.json", status=2)

@@ -112,8 +112,7 @@ CASE(large_allocation) {
 }
 
 CASE(driver) {
-    CUdeviceptr pointer;
-    cuMemAlloc(&pointer, 4);
+    cuIpcCloseMemHandle(0);
 }
 
 CASE(traffic) {

@@ -189,7 +189,7 @@ class Endings(unittest.TestCase):
         self.assertEqual([kernel["name"] for kernel in on_host.report["kernels"]], ["increment"])
 
     def test_what_is_missing_is_named(self):
-        for case, name in [("sharing", "cudaIpcCloseMemHandle"), ("driver", "cuMemAlloc (the driver API)")]:
+        for case, name in [("sharing", "cudaIpcCloseMemHandle"), ("driver", "cuIpcCloseMemHandle")]:
             run = ending(case, WB_VGPU_QUIET="1")
             self.assertEqual((run.status, run.report["unsupported"]), (2, name))
             self.assertIn(name, run.stderr)

@@ -9,6 +9,7 @@
 #include "exec/async/clusters.h"
 #include "exec/events.h"
 #include "exec/ops/special.h"
+#include "protocol/mappings.h"
 
 enum { NULL_PAGES = 1 << 20 };
 
@@ -27,6 +28,7 @@ typedef enum {
     UNDEFINED_INDEX,
     NO_SUCH_BLOCK,
     OTHER_GPU,
+    UNMAPPED,
     WILD,
     MISALIGNED,
     STACK_OVERFLOW,
@@ -81,6 +83,9 @@ static const struct {
         {"shared memory of a block that its cluster does not have",
          "A rank counts the blocks of one cluster, from 0 up to cluster.num_blocks(). It is not "
          "blockIdx.x. Was the kernel launched with clusters?"},
+    [UNMAPPED] = {"at a reserved address that it has no access to",
+                  "An address from cuMemAddressReserve can be used after both cuMemMap and "
+                  "cuMemSetAccess, and until cuMemUnmap. Also check the index."},
     [WILD] = {"far outside any array",
               "The index is far too large or negative. Was it set, and did it overflow?"},
     [MISALIGNED] = {NULL, "A value must start at a multiple of its size. Check pointer casts, such "
@@ -125,6 +130,8 @@ static mistake classify_far_miss(const vgpu_stray *stray) {
     if (cluster && in_window(stray->address, SHARED_WINDOW) &&
         rank_at(stray->address) >= cluster->size)
         return NO_SUCH_BLOCK;
+    if (stray->address - VGPU_MAPPED_WINDOW < VGPU_MAPPED_WINDOW_BYTES)
+        return UNMAPPED;
     if (stray->address >> 63)
         return WILD;
     return BY_ORIGIN[vgpu_trace_pointer(vgpu_source_of(

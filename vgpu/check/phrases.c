@@ -67,7 +67,24 @@ vgpu_phrase vgpu_region_phrase(const vgpu_region *region) {
                           region->size == 1 ? "" : "s", history.text);
 }
 
+// For an offset inside a CUDA array. A layer or a face is the third coordinate.
+static vgpu_phrase texel_phrase(const vgpu_region *region, uint64_t offset) {
+    const uint64_t address = region->image->address + offset;
+    vgpu_image image = *region->image;
+    while (image.levels > 1 && address >= vgpu_image_level(image, 1).address)
+        image = vgpu_image_level(image, 1);
+    const uint64_t row = (address - image.address) / image.pitch;
+    const uint64_t x = (address - image.address) % image.pitch / vgpu_texel_bytes(image.format);
+    const vgpu_phrase texel = index_phrase(row * image.size[0] + x, image.size);
+    const uint32_t level = region->image->levels - image.levels;
+    return vgpu_phrase_of("texel %s of %s%s", texel.text,
+                          level ? vgpu_phrase_of("level %u of ", level).text : "",
+                          vgpu_region_phrase(region).text);
+}
+
 vgpu_phrase vgpu_element_phrase(const vgpu_region *region, int64_t offset, uint32_t size) {
+    if (region->image && (uint64_t)offset < region->size)
+        return texel_phrase(region, offset);
     bool whole = offset % size == 0;
     return vgpu_phrase_of("%s %" PRId64 " of %s", whole ? "element" : "byte",
                           whole ? offset / size : offset, vgpu_region_phrase(region).text);

@@ -1,4 +1,4 @@
-# The client: libcudart and libcublas under NVIDIA's names and symbol versions, in lib/wb.
+# The client: libcudart, libcuda and the libraries under NVIDIA's names and symbol versions, in lib/wb.
 pkg_check_modules(CLIENT_NEEDS REQUIRED IMPORTED_TARGET libdw libelf libzstd liblz4)
 
 function(add_client_objects name)
@@ -23,18 +23,27 @@ function(add_stubs name)
   target_compile_options(${name} PRIVATE -O0)
 endfunction()
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS api/*.c core/*.c report/*.c)
+file(GLOB runtime_sources CONFIGURE_DEPENDS api/*.c core/*.c driver/*.c report/*.c)
 file(GLOB ordered_sources CONFIGURE_DEPENDS api/ordered/*.c)
 file(GLOB blas_sources CONFIGURE_DEPENDS blas/*.c)
-add_client_objects(vgpu_runtime ${runtime_sources} ${ordered_sources})
+set(compiler_sources forward/cubin.c forward/toolkit_library.c)
+add_custom_command(
+  OUTPUT driver_versions.h
+  COMMAND ${CMAKE_COMMAND} -DINCLUDE=${WB_CUDA_INCLUDE} -DOUTPUT=driver_versions.h
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/driver_versions.cmake
+  DEPENDS driver_versions.cmake
+  VERBATIM)
+add_client_objects(vgpu_runtime ${runtime_sources} ${ordered_sources} ${compiler_sources}
+  driver_versions.h)
+target_include_directories(vgpu_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 add_client_objects(vgpu_per_thread ${ordered_sources})
 target_compile_definitions(vgpu_per_thread PRIVATE VGPU_PER_THREAD)
 add_client_objects(vgpu_blas ${blas_sources})
 
 add_stubs(vgpu_runtime_stubs DEFINED_IN vgpu_runtime vgpu_per_thread
-  HEADERS cuda.h cuda_runtime_api.h cuda_*_interop.h cudaProfiler.h cufft*.h curand.h cusparse.h
-          cusolver*.h cudnn*.h nccl.h nvrtc.h nvml.h nvToolsExt*.h
-  PREFIXES cuda cu cufft curand cusparse cusolver cudnn nccl nvrtc nvml nvtx)
+  HEADERS cuda.h cudaGL.h cuda_runtime_api.h cuda_*_interop.h cudaProfiler.h cufft*.h curand.h cusparse.h
+          cusolver*.h cudnn*.h nccl.h nvml.h nvToolsExt*.h
+  PREFIXES cuda cu cufft curand cusparse cusolver cudnn nccl nvml nvtx)
 add_stubs(vgpu_blas_stubs DEFINED_IN vgpu_blas HEADERS cublas*.h PREFIXES cublas)
 
 # NVIDIA's libraries give every symbol a version, which is the library's own file name.
@@ -82,7 +91,6 @@ function(add_stand_in name exports)
   endforeach()
 endfunction()
 
-add_stand_in(cuda versioned MAJORS 1 HEADERS cuda.h cudaGL.h cudaProfiler.h PREFIXES cu)
 add_stand_in(cublasLt versioned MAJORS 12 13 HEADERS cublasLt.h PREFIXES cublasLt)
 add_stand_in(cudnn versioned MAJORS 8 9 HEADERS cudnn*.h PREFIXES cudnn)
 add_stand_in(cufft versioned MAJORS 11 12 HEADERS cufft*.h PREFIXES cufft)
@@ -90,4 +98,25 @@ add_stand_in(curand versioned MAJORS 10 HEADERS curand.h PREFIXES curand)
 add_stand_in(cusolver versioned MAJORS 11 12 HEADERS cusolver*.h PREFIXES cusolver)
 add_stand_in(cusparse versioned MAJORS 12 HEADERS cusparse.h PREFIXES cusparse)
 add_stand_in(nccl versioned MAJORS 2 HEADERS nccl.h PREFIXES nccl)
-add_stand_in(nvrtc versioned MAJORS 12 13 HEADERS nvrtc.h PREFIXES nvrtc)
+
+# Libraries whose functions jump to another's (forward/forward.h), which takes the optimizer.
+function(add_forwarders name)
+  add_stubs(${name} ${ARGN})
+  target_compile_definitions(${name} PRIVATE VGPU_FORWARDS)
+  target_compile_options(${name} PRIVATE -O1 -foptimize-sibling-calls -fno-sanitize=all)
+endfunction()
+
+add_forwarders(vgpu_cuda_forwarders HEADERS cuda.h cudaGL.h cudaProfiler.h PREFIXES cu)
+add_client_library(cuda 1 forward/cuda.map.in forward/cuda.c)
+target_link_libraries(vgpu_cuda1 PRIVATE vgpu_cuda_forwarders vgpu_headers ${CMAKE_DL_LIBS})
+set_target_properties(vgpu_cuda1 PROPERTIES INSTALL_RPATH $ORIGIN)
+
+add_client_objects(vgpu_nvrtc forward/nvrtc.c ${compiler_sources})
+add_forwarders(vgpu_nvrtc_forwarders DEFINED_IN vgpu_nvrtc HEADERS nvrtc.h PREFIXES nvrtc)
+foreach(major 12 13)
+  add_client_library(nvrtc ${major} forward/nvrtc.map.in toolkit.c)
+  target_compile_definitions(vgpu_nvrtc${major} PRIVATE VGPU_TOOLKIT_MAJOR=${major})
+  target_link_libraries(vgpu_nvrtc${major} PRIVATE
+    vgpu_nvrtc vgpu_nvrtc_forwarders vgpu_stand_in vgpu_common ${CMAKE_DL_LIBS})
+  set_target_properties(vgpu_nvrtc${major} PROPERTIES INSTALL_RPATH $ORIGIN)
+endforeach()

@@ -2,15 +2,18 @@
 #ifndef VGPU_CLIENT_STUB_H
 #define VGPU_CLIENT_STUB_H
 
+#include "client/forward/forward.h"
 #include "client/report/process.h"
 
-// For a library that is not linked with ours of the runtime. `caller` is a return address.
-_Noreturn void vgpu_stop_in_stand_in(const char *feature, const void *caller);
+// For a library that is not linked with ours of the runtime.
+_Noreturn void vgpu_stop_in_stand_in(const char *feature);
 
-#ifdef VGPU_STAND_IN
+#if defined(VGPU_FORWARDS)
+#define STUB(name, text) FORWARDER(name)
+#elif defined(VGPU_STAND_IN)
 #define STUB(name, text)                                                                           \
     void name(void) {                                                                              \
-        vgpu_stop_in_stand_in(text, __builtin_return_address(0));                                  \
+        vgpu_stop_in_stand_in(text);                                                               \
     }
 #else
 #define STUB(name, text)                                                                           \

@@ -33,10 +33,21 @@ static const struct {
                        "free for memory from malloc or wbImport, and cudaFree for device memory."},
     [MEMORY_REGISTERED] = {MEMORY_REGISTERED, NULL,
                            "Pass the pointer that was given to cudaHostRegister, once."},
+    [MEMORY_ARRAY] = {MEMORY_ARRAY,
+                      "Call cudaFreeArray for each CUDA array when it is no longer needed.",
+                      "cudaFreeArray is for arrays from cudaMallocArray."},
+    [MEMORY_PHYSICAL] = {MEMORY_PHYSICAL,
+                         "Memory from cuMemCreate lasts until both cuMemRelease and cuMemUnmap.",
+                         "cuMemRelease is for handles from cuMemCreate."},
 };
 
 static allocation *allocation_of(const vgpu_device *device, const vgpu_region *region) {
     return vgpu_map_get(&device->allocations.by_region, (uintptr_t)region);
+}
+
+bool vgpu_is_physical(const vgpu_device *device, const vgpu_region *region) {
+    const allocation *found = allocation_of(device, region);
+    return found && found->kind == MEMORY_PHYSICAL;
 }
 
 static void release(vgpu_device *device, vgpu_region *region) {
@@ -106,7 +117,9 @@ static cudaError_t check_size(vgpu_device *device, vgpu_memory_kind kind, uint64
         return vgpu_fail(device, &absurd,
                          "it asks for %" PRId64 " bytes, and the device has %" PRIu64,
                          (int64_t)size, total);
-    if (kind != MEMORY_DEVICE || size <= total - *used)
+    const bool takes_room =
+        kind == MEMORY_DEVICE || kind == MEMORY_ARRAY || kind == MEMORY_PHYSICAL;
+    if (!takes_room || size <= total - *used)
         return cudaSuccess;
     vgpu_run_work(device, RUN_ALL); // which may hold a cudaFreeAsync
     if (size > total - *used)

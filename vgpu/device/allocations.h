@@ -12,6 +12,9 @@ typedef struct {
 } vgpu_allocations;
 
 // Of the selected GPU.
+// Whether it is from cuMemCreate.
+bool vgpu_is_physical(const vgpu_device *device, const vgpu_region *region);
+
 void vgpu_free_everything(vgpu_device *device);
 void vgpu_report_leaked_memory(vgpu_device *device);
 

@@ -30,14 +30,18 @@ vgpu_command_handler vgpu_do_allocate, vgpu_do_free, vgpu_do_describe, vgpu_do_m
 vgpu_command_handler vgpu_do_reserve;
 // pools.c
 vgpu_command_handler vgpu_do_pool;
+// mappings.c
+vgpu_command_handler vgpu_do_find_allocation, vgpu_do_map;
+// textures.c
+vgpu_command_handler vgpu_do_create_texture, vgpu_do_destroy_texture;
 // copies.c
 vgpu_command_handler vgpu_do_copy, vgpu_do_fill, vgpu_do_staged_bytes, vgpu_do_due_copy;
 // host_accesses.c
 vgpu_command_handler vgpu_do_host_access, vgpu_do_host_accessed;
 // kernels.c
 vgpu_command_handler vgpu_do_load_module, vgpu_do_find_variable, vgpu_do_locate_variable,
-    vgpu_do_find_kernel, vgpu_do_get_attributes, vgpu_do_set_attribute, vgpu_do_occupancy,
-    vgpu_do_shared_available;
+    vgpu_do_find_kernel, vgpu_do_get_attributes, vgpu_do_parameter_offsets, vgpu_do_set_attribute,
+    vgpu_do_occupancy, vgpu_do_shared_available;
 // clusters.c
 vgpu_command_handler vgpu_do_cluster_occupancy;
 // launches.c

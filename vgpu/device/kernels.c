@@ -159,6 +159,15 @@ cudaError_t vgpu_do_get_attributes(vgpu_device *device, const vgpu_command *comm
     return cudaSuccess;
 }
 
+cudaError_t vgpu_do_parameter_offsets(vgpu_device *device, const vgpu_command *command,
+                                      NO_PAYLOAD) {
+    const vgpu_function *function = vgpu_function_numbered(device, command->kernel.number);
+    WELL_FORMED(function != NULL);
+    device->reply_payload = function->facts->parameter_offsets;
+    device->reply_payload_size = function->facts->parameter_count * sizeof(uint32_t);
+    return cudaSuccess;
+}
+
 // Only a launch that needs the memory is an error: programs try sizes to see what a card has.
 cudaError_t vgpu_do_set_attribute(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
     static const vgpu_failure too_much = {

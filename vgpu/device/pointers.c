@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "protocol/mappings.h"
+
 vgpu_region *vgpu_region_of(vgpu_device *device, uint64_t address) {
     return vgpu_region_near(device->gpu, address);
 }
@@ -32,6 +34,8 @@ vgpu_phrase vgpu_describe_pointer(vgpu_device *device, uint64_t address) {
         return vgpu_phrase_of("points to %s on device %u, to which device %u has no peer access",
                               vgpu_region_phrase(region).text, region->ordinal,
                               device->gpu->ordinal);
+    if (address - VGPU_MAPPED_WINDOW < VGPU_MAPPED_WINDOW_BYTES)
+        return vgpu_phrase_of("is a reserved address that lacks cuMemMap or cuMemSetAccess");
     if (!address)
         return vgpu_phrase_of("is a null pointer");
     if (address == device->call.symbol)

@@ -2,6 +2,7 @@
 #include "device/client.h"
 #include "device/commands.h"
 #include "device/peers.h"
+#include "device/textures.h"
 #include "device/waits.h"
 
 enum { LARGEST_STACK = 512 * 1024 };   // a thread's local memory, on every card
@@ -70,6 +71,7 @@ cudaError_t vgpu_do_reset(vgpu_device *device, const vgpu_command *command, NO_P
     vgpu_free_everything(device);
     vgpu_close_handles(device, vgpu_only_gpu(vgpu_ordinal(device)));
     vgpu_reset_modules(device);
+    vgpu_reset_textures(device);
     vgpu_reset_pools(device);
     vgpu_reset_peers(device);
     reset_limits(device, vgpu_ordinal(device));

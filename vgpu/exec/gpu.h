@@ -72,6 +72,8 @@ struct vgpu_gpu {
     const struct vgpu_variant *variant;
     vgpu_address_space memory;
     struct vgpu_module *modules;
+    struct vgpu_texture_object **textures; // the owner's, by handle (exec/textures/objects.h)
+    uint32_t texture_count;
     struct vgpu_launch *launches; // open ones, and ended ones that wait to be reused
     struct vgpu_pattern_cache *patterns;
     struct vgpu_batches *batches;                   // NULL if blocks only ever run one by one

@@ -103,6 +103,7 @@ typedef struct vgpu_site {
     bool short_address;     // 32 bits, in shared memory
     uint8_t operation;      // of an atomic
     bool result_unused;     // likewise
+    bool moves_texels;      // for a texture or a surface
     bool is_hoisted;        // only some of the threads that load it want the value
     bool is_echo;           // repeats a hoisted load for those that do; a card has no such request
     bool is_async, is_bulk; // it is a step of such a copy (async/copies.h)

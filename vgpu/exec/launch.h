@@ -12,7 +12,8 @@ typedef struct {
     const char *name; // demangled, without parameters
     uint32_t parameter_count;
     const uint32_t *parameter_sizes;
-    uint32_t shared_bytes; // static
+    const uint32_t *parameter_offsets; // each at a multiple of its alignment
+    uint32_t shared_bytes;             // static
     uint32_t local_bytes;
     uint32_t constant_bytes;
     uint32_t max_threads;        // from __launch_bounds__, or 0

@@ -8,9 +8,11 @@
 
 #include "exec/addresses.h"
 #include "exec/gpu.h"
+#include "protocol/mappings.h"
 
 enum { GRANULE_BITS = 26, HUGE_PAGE = 2 << 20 };
 #define GRANULES ((DEVICE_WINDOW_END - DEVICE_WINDOW) >> GRANULE_BITS)
+#define MAPPED_PAGES (VGPU_MAPPED_WINDOW_BYTES / VGPU_MAPPED_PAGE)
 
 void *vgpu_zeroed_bytes(uint64_t size) {
     if (size < HUGE_PAGE)
@@ -42,6 +44,7 @@ void vgpu_destroy_address_space(vgpu_gpu *gpu) {
     vgpu_each_region(gpu, release_visited, gpu);
     vgpu_arena_free(&gpu->memory.records);
     vgpu_free_bytes(gpu->memory.granules, GRANULES * sizeof(vgpu_region *));
+    vgpu_free_bytes(gpu->memory.mapped, MAPPED_PAGES * sizeof(vgpu_region *));
 }
 
 // Addresses are reused only after all have been tried, so that a freed one stays recognisable.
@@ -59,7 +62,7 @@ static uint64_t find_free_granules(vgpu_address_space *space, uint64_t count) {
 }
 
 static uint64_t first_granule(const vgpu_region *region) {
-    return (region->address - DEVICE_WINDOW) >> GRANULE_BITS;
+    return ((region->unmapped_address ?: region->address) - DEVICE_WINDOW) >> GRANULE_BITS;
 }
 
 vgpu_region *vgpu_allocate(vgpu_gpu *gpu, vgpu_region_kind kind, uint64_t size, vgpu_place place) {
@@ -96,7 +99,38 @@ vgpu_region *vgpu_allocate(vgpu_gpu *gpu, vgpu_region_kind kind, uint64_t size, 
     return region;
 }
 
+// MAPPED_PAGES or more for an address outside the window.
+static uint64_t mapped_page(uint64_t address) {
+    return (address - VGPU_MAPPED_WINDOW) / VGPU_MAPPED_PAGE;
+}
+
+bool vgpu_map_region(vgpu_gpu *gpu, vgpu_region *region, uint64_t address) {
+    vgpu_address_space *space = &gpu->memory;
+    const uint64_t first = mapped_page(address), count = region->size / VGPU_MAPPED_PAGE;
+    if ((address | region->size) % VGPU_MAPPED_PAGE != 0 || first + count > MAPPED_PAGES)
+        return false;
+    if (!space->mapped)
+        space->mapped = vgpu_needed(vgpu_zeroed_bytes(MAPPED_PAGES * sizeof(vgpu_region *)));
+    for (uint64_t i = first; i < first + count; i++)
+        if (space->mapped[i])
+            return false;
+    for (uint64_t i = first; i < first + count; i++)
+        space->mapped[i] = region;
+    region->unmapped_address = region->address;
+    region->address = address;
+    return true;
+}
+
+void vgpu_unmap_region(vgpu_gpu *gpu, vgpu_region *region) {
+    memset(gpu->memory.mapped + mapped_page(region->address), 0,
+           region->size / VGPU_MAPPED_PAGE * sizeof(vgpu_region *));
+    region->address = region->unmapped_address;
+    region->unmapped_address = 0;
+}
+
 void vgpu_release(vgpu_gpu *gpu, vgpu_region *region, vgpu_place place) {
+    if (region->unmapped_address)
+        vgpu_unmap_region(gpu, region);
     vgpu_on_region_released(gpu, region);
     region->freed_at = place;
     gpu->memory.heap_bytes[region->ordinal] -= region->kind == REGION_HEAP ? region->size : 0;
@@ -120,7 +154,10 @@ vgpu_region *vgpu_any_region_near(const vgpu_gpu *gpu, uint64_t address) {
     if (address < DEVICE_WINDOW)
         return gpu->hooks.host_region_near(gpu->hooks.context, address);
     uint64_t granule = (address - DEVICE_WINDOW) >> GRANULE_BITS;
-    return granule < GRANULES ? gpu->memory.granules[granule] : NULL;
+    if (granule < GRANULES)
+        return gpu->memory.granules[granule];
+    const uint64_t page = mapped_page(address);
+    return gpu->memory.mapped && page < MAPPED_PAGES ? gpu->memory.mapped[page] : NULL;
 }
 
 vgpu_region *vgpu_region_near(const vgpu_gpu *gpu, uint64_t address) {

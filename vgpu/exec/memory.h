@@ -9,6 +9,7 @@
 #include "base/arena.h"
 #include "protocol/findings.h"
 #include "protocol/gpus.h"
+#include "protocol/texture.h"
 
 typedef struct vgpu_gpu vgpu_gpu;
 
@@ -39,11 +40,14 @@ typedef struct vgpu_region {
     // follows peer access.
     const vgpu_gpu_set *granted;
     bool is_reserved; // a graph allocates it at each launch, so its addresses go to no other
+    uint64_t unmapped_address; // where it was allocated, while it is mapped elsewhere; else 0
+    const vgpu_image *image;   // of a CUDA array that a texture or surface was made over
 } vgpu_region;
 
 // The device's own regions.
 typedef struct {
     vgpu_region **granules; // the region that each holds, or last held
+    vgpu_region **mapped;   // by page of protocol/mappings.h; NULL until there is any
     uint64_t next_granule, granules_used;
     uint64_t heap_bytes[VGPU_MOST_GPUS]; // in use by REGION_HEAP
     vgpu_arena records;
@@ -60,6 +64,10 @@ void vgpu_release(vgpu_gpu *gpu, vgpu_region *region, vgpu_place place);
 
 // Gives a released region fresh memory at its old address. False when the host has no more.
 bool vgpu_allocate_again(vgpu_gpu *gpu, vgpu_region *region);
+
+// Moves a live region to free pages in the window of protocol/mappings.h, or returns false.
+bool vgpu_map_region(vgpu_gpu *gpu, vgpu_region *region, uint64_t address);
+void vgpu_unmap_region(vgpu_gpu *gpu, vgpu_region *region);
 
 // The region that holds the address or whose surrounding gap does, freed or not; else NULL.
 vgpu_region *vgpu_any_region_near(const vgpu_gpu *gpu, uint64_t address);

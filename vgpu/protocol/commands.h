@@ -10,6 +10,7 @@
 
 #include "protocol/box.h"
 #include "protocol/gpus.h"
+#include "protocol/texture.h"
 
 // Besides the socket, the two share a part of one sparse file. The part begins with a
 // vgpu_shared_area. Pinned and managed memory lie in it at their addresses in the program.
@@ -56,15 +57,21 @@ typedef enum {
     COMMAND_PEER_ACCESS, // [peer]
 
     // Memory.
-    COMMAND_ALLOCATE,      // [memory]: the address
-    COMMAND_FREE,          // [memory]: the size
-    COMMAND_DESCRIBE,      // [memory]: the cudaMemoryType, the allocation's flags, its GPU
-    COMMAND_MEMORY_INFO,   // : the bytes that are free, and all
-    COMMAND_COPY,          // [copy]: a vgpu_copy_role
-    COMMAND_FILL,          // [copy]
-    COMMAND_STAGED_BYTES,  // [staged]. Moves the next bytes of the latest copy
-    COMMAND_HOST_ACCESS,   // [access]: a vgpu_access_verdict
-    COMMAND_HOST_ACCESSED, // [access]. Guards the pages again, and lets kernels go on
+    COMMAND_ALLOCATE,        // [memory]: the address
+    COMMAND_FREE,            // [memory]: the size
+    COMMAND_DESCRIBE,        // [memory]: the cudaMemoryType, the allocation's flags, its GPU
+    COMMAND_FIND_ALLOCATION, // [number: an address in it]: its address and size, or zeros
+    COMMAND_MAP,             // [mapping]
+    COMMAND_MEMORY_INFO,     // : the bytes that are free, and all
+    COMMAND_COPY,            // [copy]: a vgpu_copy_role
+    COMMAND_FILL,            // [copy]
+    COMMAND_STAGED_BYTES,    // [staged]. Moves the next bytes of the latest copy
+    COMMAND_HOST_ACCESS,     // [access]: a vgpu_access_verdict
+    COMMAND_HOST_ACCESSED,   // [access]. Guards the pages again, and lets kernels go on
+
+    // Textures and surfaces.
+    COMMAND_CREATE_TEXTURE,  // [texture]: the handle
+    COMMAND_DESTROY_TEXTURE, // [number]
 
     // Code.
     COMMAND_LOAD_MODULE,       // [number: its copy on another GPU, or 0; the PTX]: its number
@@ -72,6 +79,7 @@ typedef enum {
     COMMAND_LOCATE_VARIABLE,   // [variable]: the size. Fails unless the bytes fit
     COMMAND_FIND_KERNEL,       // [lookup; the name]: its number, or 0. Payload: parameter sizes
     COMMAND_GET_ATTRIBUTES,    // [kernel]. The reply's payload is a vgpu_kernel_attributes
+    COMMAND_PARAMETER_OFFSETS, // [kernel]. The reply's payload has a uint32_t for each
     COMMAND_SET_ATTRIBUTE,     // [kernel]
     COMMAND_OCCUPANCY,         // [kernel]: blocks on one multiprocessor
     COMMAND_SHARED_AVAILABLE,  // [kernel]: dynamic shared bytes with which `blocks` fit
@@ -113,6 +121,8 @@ typedef enum {
     MEMORY_MANAGED,
     MEMORY_PINNED,
     MEMORY_REGISTERED,
+    MEMORY_ARRAY,    // a CUDA array
+    MEMORY_PHYSICAL, // from cuMemCreate, to be mapped
     MEMORY_KINDS
 } vgpu_memory_kind;
 
@@ -256,6 +266,12 @@ typedef struct {
             uint64_t handle;
             uint32_t kind; // a vgpu_conditional_kind
         } conditional;
+        struct {
+            uint64_t allocation; // the address that it was allocated at
+            uint64_t address;    // in the window of protocol/mappings.h, or 0 to unmap it
+            uint32_t granted;    // a vgpu_gpu_set
+        } mapping;
+        vgpu_texture texture;
         vgpu_copy_arguments copy;
         struct {
             uint32_t buffer, size;

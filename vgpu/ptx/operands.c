@@ -112,15 +112,27 @@ static ptx_operand parse_list(ptx_parser *p, const char *closer) {
     return list;
 }
 
-// address := value ] | value , ... ]     The second form names a texture, which nothing runs.
+// address := value ] | value (, value | , { values })+ ]
+// The second form is a place in a texture or a surface, and becomes one list.
 static ptx_operand parse_address(ptx_parser *p) {
     ptx_operand address = vgpu_ptx_parse_value(p);
     address.bracketed = true;
-    if (at(p, ","))
-        skip_past(p, "]");
-    else
-        expect(p, "]");
-    return address;
+    if (accept(p, "]"))
+        return address;
+    ptx_operand place = {.kind = PTX_LIST, .bracketed = true};
+    *ARENA_PUSH(p->arena, place.items, place.index) = address;
+    do {
+        expect(p, ",");
+        const ptx_operand part = accept(p, "{") ? parse_list(p, "}") : vgpu_ptx_parse_value(p);
+        uint32_t count;
+        const ptx_operand *items = vgpu_ptx_items(&part, &count);
+        for (uint32_t i = 0; i < count; i++) {
+            ptx_operand *added = ARENA_PUSH(p->arena, place.items, place.index);
+            *added = items[i];
+            added->bracketed = true;
+        }
+    } while (!accept(p, "]"));
+    return place;
 }
 
 // operand := [ address | ( values ) | ({ values } | value) (| value)?

@@ -65,9 +65,12 @@ unsigned la_version(unsigned version) {
 // The loader holds its lock, and copies the answer.
 // NOLINTNEXTLINE(readability-non-const-parameter,readability-inconsistent-declaration-parameter-name)
 char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag) {
-    (void)cookie;
     static char ours[PATH_MAX];
     if (flag != LA_SER_ORIG || strncmp(basename(name), "lib", 3) != 0)
+        return (char *)name;
+    // Our libnvrtc asks for NVIDIA's by its path. The cookie starts as the asking object.
+    const char *asker = ((const struct link_map *)*cookie)->l_name;
+    if (strchr(name, '/') && strncmp(asker, folder, strlen(folder)) == 0)
         return (char *)name;
     snprintf(ours, sizeof ours, "%s/" EXEC_LIBRARIES "/%s", folder, basename(name));
     return access(ours, F_OK) == 0 ? ours : (char *)name;

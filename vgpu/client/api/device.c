@@ -1,4 +1,5 @@
 // Choosing, configuring, waiting for and resetting a device.
+#include "client/core/contexts.h"
 #include "client/core/launch.h"
 #include "client/core/registered.h"
 #include "client/core/requests.h"
@@ -33,7 +34,9 @@ GETTER(cudaDeviceGetSharedMemConfig, int, cudaSharedMemBankSizeFourByte)
 
 cudaError_t cudaSetDevice(int device) {
     CALL();
-    return vgpu_set_current_device(device);
+    TRY(vgpu_set_current_device(device));
+    vgpu_switch_to_primary_context();
+    return cudaSuccess;
 }
 
 cudaError_t cudaInitDevice(int device) {
@@ -96,6 +99,7 @@ cudaError_t cudaDeviceReset(void) {
     vgpu_command command = vgpu_new_command(COMMAND_RESET);
     TRY(vgpu_ask(&command, NULL).status);
     vgpu_unshare_all_registered();
+    vgpu_note_device_reset();
     vgpu_forget_accepted_launches();
     *current() = (preferences){0};
     return cudaSuccess;

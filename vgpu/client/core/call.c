@@ -7,6 +7,7 @@
 
 #include "base/seconds.h"
 #include "client/core/connection.h"
+#include "client/core/contexts.h"
 #include "client/core/host_arrays.h"
 #include "client/report/host_place.h"
 #include "client/report/signals.h"
@@ -159,6 +160,7 @@ cudaError_t vgpu_device_health(void) {
         "use threads."};
     if (vgpu_link.inherited_by_fork)
         return vgpu_fail(&forked, "this process was forked from one that had used the device");
+    vgpu_ensure_context();
     return vgpu_note_status(vgpu_link.latest.fault);
 }
 

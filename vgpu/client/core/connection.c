@@ -116,7 +116,7 @@ vgpu_host_line vgpu_number_place(vgpu_place place) {
 }
 
 size_t vgpu_spelt_length(const char *name) {
-    const char *suffix = strstr(name, "_pt");
+    const char *suffix = strstr(name, "_v") ?: strstr(name, "_pt");
     return suffix ? (size_t)(suffix - name) : strlen(name);
 }
 

@@ -36,7 +36,7 @@ vgpu_command vgpu_stream_command(vgpu_command_kind kind, cudaStream_t stream);
 uint32_t vgpu_number_text(const char *text);
 vgpu_host_line vgpu_number_place(vgpu_place place);
 
-// The length of a call's name without the suffix that `--default-stream per-thread` gives it.
+// The length of a call's name without the suffixes that CUDA's headers add, such as _v2 and _ptsz.
 size_t vgpu_spelt_length(const char *name);
 
 // Sends the command, and leaves its reply to be read later. The payload is never the program's own

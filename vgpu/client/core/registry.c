@@ -124,8 +124,6 @@ static void read_code(binary *owner) {
                 : vgpu_read_fatbin(given->container, capability);
     if (!code->ptx)
         vgpu_stop_for_rebuild(code->why_no_ptx);
-    if (code->ptx_length > VGPU_LARGEST_PAYLOAD)
-        vgpu_stop_unsupported("more than 256 MB of PTX from one file or device link");
 }
 
 // On the current device.
@@ -135,6 +133,8 @@ static uint32_t module_of(binary *owner) {
         return *module;
     if (!owner->code.ptx)
         read_code(owner);
+    if (owner->code.ptx_length > VGPU_LARGEST_PAYLOAD)
+        vgpu_stop_unsupported("more than 256 MB of PTX from one file or device link");
     vgpu_command command = vgpu_new_command(COMMAND_LOAD_MODULE);
     command.number = owner->first_module;
     command.payload_size = owner->code.ptx_length;
@@ -144,8 +144,8 @@ static uint32_t module_of(binary *owner) {
     return *module;
 }
 
-// Returns what the device knows it by. The reply's payload is still there afterwards.
-static uint64_t look_up(const entity *wanted) {
+// Returns what the device knows it by, or 0. The reply's payload is still there afterwards.
+static uint64_t try_to_look_up(const entity *wanted) {
     binary *owner = wanted->binary;
     const uint32_t module = module_of(owner);
     const bool is_kernel = wanted->kind == KERNEL;
@@ -154,7 +154,12 @@ static uint64_t look_up(const entity *wanted) {
     command.lookup.module = module;
     command.lookup.registers = is_kernel ? vgpu_count_registers(&owner->code, wanted->name) : 0;
     command.payload_size = strlen(wanted->name) + 1;
-    uint64_t found = vgpu_exchange(&command, wanted->name).values[0];
+    return vgpu_exchange(&command, wanted->name).values[0];
+}
+
+static uint64_t look_up(const entity *wanted) {
+    const binary *owner = wanted->binary;
+    const uint64_t found = try_to_look_up(wanted);
     if (found)
         return found;
     if (*owner->code.why_no_ptx)
@@ -216,6 +221,29 @@ cudaError_t vgpu_locate_symbol(const void *host_address, vgpu_range bytes, vgpu_
     vgpu_reply reply = vgpu_ask(&command, NULL);
     *located = (vgpu_range){*address + bytes.address, reply.values[0]};
     return reply.status;
+}
+
+bool vgpu_is_host_kernel(const void *host_address) {
+    return vgpu_map_get(&kernels, (uintptr_t)host_address) != NULL;
+}
+
+binary *vgpu_register_code(vgpu_fatbin code) {
+    binary *added = NEW(binary, .code = code);
+    module_of(added);
+    return added;
+}
+
+bool vgpu_has_kernel(binary *owner, const char *name) {
+    return try_to_look_up(&(entity){.binary = owner, .kind = KERNEL, .name = name}) != 0;
+}
+
+vgpu_range vgpu_find_named_variable(binary *owner, const char *name) {
+    vgpu_command command = vgpu_new_command(COMMAND_LOCATE_VARIABLE);
+    command.variable.address =
+        try_to_look_up(&(entity){.binary = owner, .kind = VARIABLE, .name = name});
+    if (!command.variable.address)
+        return (vgpu_range){0};
+    return (vgpu_range){command.variable.address, vgpu_ask(&command, NULL).values[0]};
 }
 
 uint64_t vgpu_if_symbol(uint64_t host_address) {

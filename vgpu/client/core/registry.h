@@ -4,6 +4,7 @@
 #define VGPU_CLIENT_REGISTRY_H
 
 #include "client/core/call.h"
+#include "client/core/fatbin.h"
 #include "protocol/commands.h"
 
 // A launch that the device accepted.
@@ -31,5 +32,16 @@ cudaError_t vgpu_locate_symbol(const void *host_address, vgpu_range bytes, vgpu_
 
 // The address, if it is the host's stand-in for a __device__ or __constant__ variable; else 0.
 uint64_t vgpu_if_symbol(uint64_t host_address);
+
+bool vgpu_is_host_kernel(const void *host_address);
+
+// For the driver, whose code is registered as nvcc's is. This takes the code over, and loads it.
+typedef struct binary vgpu_binary;
+vgpu_binary *vgpu_register_code(vgpu_fatbin code);
+void __cudaUnregisterFatBinary(vgpu_binary *removed);
+void __cudaRegisterFunction(vgpu_binary *owner, const void *host_address, const char *unused,
+                            const char *name);
+bool vgpu_has_kernel(vgpu_binary *owner, const char *name);
+vgpu_range vgpu_find_named_variable(vgpu_binary *owner, const char *name); // zeros if it has none
 
 #endif

@@ -1,8 +1,36 @@
 #include "client/core/requests.h"
 
+#include <cuda_runtime_api.h>
+
 #include "client/core/attendant.h"
+#include "client/core/contexts.h"
 #include "client/core/registry.h"
 #include "client/report/source.h"
+
+// How a context's end gets rid of each kind of memory and handle.
+#define RELEASER(name, call)                                                                       \
+    static cudaError_t name(uint64_t thing) {                                                      \
+        return call((void *)thing);                                                                \
+    }
+RELEASER(free_device_memory, cudaFree)
+RELEASER(free_pinned_memory, cudaFreeHost)
+RELEASER(unregister_memory, cudaHostUnregister)
+RELEASER(destroy_stream, cudaStreamDestroy)
+RELEASER(destroy_event, cudaEventDestroy)
+
+static cudaError_t free_array_memory(uint64_t address) {
+    return vgpu_request_free(vgpu_new_command(COMMAND_FREE), MEMORY_ARRAY, (void *)address);
+}
+
+// Memory from a pool or from cuMemCreate is the device's, and no context's.
+static vgpu_releaser *const MEMORY_RELEASERS[MEMORY_KINDS] = {[MEMORY_DEVICE] = free_device_memory,
+                                                              [MEMORY_MANAGED] = free_device_memory,
+                                                              [MEMORY_PINNED] = free_pinned_memory,
+                                                              [MEMORY_REGISTERED] =
+                                                                  unregister_memory,
+                                                              [MEMORY_ARRAY] = free_array_memory};
+static vgpu_releaser *const HANDLE_RELEASERS[HANDLE_KINDS] = {
+    [HANDLE_STREAM] = destroy_stream, [HANDLE_EVENT] = destroy_event};
 
 cudaError_t vgpu_request_memory(vgpu_command command, vgpu_memory_kind kind, size_t size,
                                 void **pointer) {
@@ -12,6 +40,8 @@ cudaError_t vgpu_request_memory(vgpu_command command, vgpu_memory_kind kind, siz
     command.memory.name = vgpu_number_text(vgpu_allocated_name(vgpu_call_place()));
     vgpu_reply reply = vgpu_ask(&command, NULL);
     *pointer = (void *)reply.values[0];
+    if (reply.status == cudaSuccess && MEMORY_RELEASERS[kind] && !command.memory.in_stream)
+        vgpu_own(reply.values[0], MEMORY_RELEASERS[kind]);
     return reply.status;
 }
 
@@ -19,7 +49,9 @@ cudaError_t vgpu_request_free(vgpu_command command, vgpu_memory_kind kind, const
     command.memory.kind = kind;
     command.memory.address = (uintptr_t)pointer;
     command.symbol = vgpu_if_symbol((uintptr_t)pointer);
-    return vgpu_ask(&command, NULL).status;
+    TRY(vgpu_ask(&command, NULL).status);
+    vgpu_disown((uintptr_t)pointer);
+    return cudaSuccess;
 }
 
 vgpu_reply vgpu_request_description(const void *pointer, vgpu_expectation expected) {
@@ -37,6 +69,8 @@ cudaError_t vgpu_request_handle(vgpu_handle_kind kind, unsigned flags, int prior
     command.handle.priority = priority;
     vgpu_reply reply = vgpu_ask(&command, NULL);
     memcpy(handle, &reply.values[0], sizeof(void *));
+    if (HANDLE_RELEASERS[kind])
+        vgpu_own(reply.values[0], HANDLE_RELEASERS[kind]);
     return reply.status;
 }
 
@@ -49,7 +83,9 @@ static vgpu_reply ask_about_handle(vgpu_command_kind what, vgpu_handle_kind kind
 }
 
 cudaError_t vgpu_request_destruction(vgpu_handle_kind kind, const void *handle) {
-    return ask_about_handle(COMMAND_DESTROY_HANDLE, kind, handle).status;
+    TRY(ask_about_handle(COMMAND_DESTROY_HANDLE, kind, handle).status);
+    vgpu_disown((uintptr_t)handle);
+    return cudaSuccess;
 }
 
 vgpu_reply vgpu_request_handle_facts(vgpu_handle_kind kind, const void *handle) {

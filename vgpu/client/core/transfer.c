@@ -8,6 +8,7 @@
 #include "client/core/connection.h"
 #include "client/core/host_arrays.h"
 #include "client/core/registry.h"
+#include "client/driver/mappings.h"
 #include "client/report/host_place.h"
 
 // A pageable end of a copy.
@@ -134,7 +135,33 @@ static vgpu_reply ask_for(vgpu_command_kind kind, const vgpu_copy_arguments *cop
     return vgpu_ask(&command, NULL);
 }
 
+static bool spans_mappings(const vgpu_copy_arguments *copy) {
+    const vgpu_box_size size = copy->size;
+    return size.width && size.height && size.depth && size.width <= copy->to.pitch &&
+           (vgpu_box_span(copy->to, size) > vgpu_bytes_before_next_mapping(copy->to.start) ||
+            vgpu_box_span(copy->from, size) > vgpu_bytes_before_next_mapping(copy->from.start));
+}
+
+// The device knows each of cuMemMap's mappings as an allocation, and keeps a copy within one.
+static cudaError_t in_pieces(const vgpu_copy_arguments *whole, cudaStream_t stream,
+                             cudaError_t (*transfer)(const vgpu_copy_arguments *, cudaStream_t)) {
+    vgpu_copy_arguments piece = *whole;
+    for (uint64_t done = 0; done < vgpu_box_bytes(whole->size); done += piece.size.width) {
+        const vgpu_range to = vgpu_box_piece(whole->to, whole->size, done, UINT64_MAX);
+        const vgpu_range from = vgpu_box_piece(whole->from, whole->size, done, UINT64_MAX);
+        const uint64_t room = MIN(vgpu_bytes_before_next_mapping(to.address),
+                                  vgpu_bytes_before_next_mapping(from.address));
+        piece.size = (vgpu_box_size){MIN(to.size, room), 1, 1};
+        piece.to = (vgpu_box){to.address, piece.size.width, 1};
+        piece.from = (vgpu_box){from.address, piece.size.width, 1};
+        TRY(transfer(&piece, stream));
+    }
+    return cudaSuccess;
+}
+
 cudaError_t vgpu_copy(const vgpu_copy_arguments *copy, cudaStream_t stream) {
+    if (spans_mappings(copy))
+        return in_pieces(copy, stream, vgpu_copy);
     vgpu_reply reply = ask_for(COMMAND_COPY, copy, stream);
     TRY(reply.status);
     const vgpu_copy_role role = reply.values[0];
@@ -163,9 +190,11 @@ cudaError_t vgpu_fill(const vgpu_copy_arguments *fill, cudaStream_t stream) {
         FINDING_API, SEVERITY_WARNING,
         .cause = "cudaMemset fills bytes, not ints or floats, so 0 is nearly the only number that "
                  "it can store. Use a kernel, thrust::fill or a copy for any other."};
+    if (spans_mappings(fill))
+        return in_pieces(fill, stream, vgpu_fill);
     TRY(ask_for(COMMAND_FILL, fill, stream).status);
     const char *call = vgpu_call_name();
-    if (!says_what_it_fills(fill->byte))
+    if (fill->element_size <= 1 && !says_what_it_fills(fill->byte))
         vgpu_report(&not_a_byte,
                     "%.*s is given %d, which does not fit a byte: each byte becomes %u.",
                     (int)vgpu_spelt_length(call), call, fill->byte, (uint8_t)fill->byte);

@@ -55,7 +55,7 @@ char *vgpu_read_source_line(vgpu_place place) {
 
 // An allocating call, an optional cast, and `&name,`.
 #define ALLOCATION                                                                                 \
-    "cuda(Malloc|HostAlloc)[A-Za-z0-9]* *\\([^&,;]*& *\\(?"                                        \
+    "(cudaMalloc|cudaHostAlloc|cuMemAlloc|cuMemHostAlloc|cuArray)[A-Za-z0-9]* *\\([^&,;]*& *\\(?"  \
     "([A-Za-z_]([]A-Za-z0-9_.[]|->)*)[) ]*,"
 enum { NAME_GROUP = 2 };
 

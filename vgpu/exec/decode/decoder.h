@@ -117,7 +117,7 @@ void vgpu_release_temporaries(vgpu_decoder *d);
 uint32_t vgpu_new_slot(vgpu_decoder *d, uint32_t bits);
 uint32_t vgpu_temporary(vgpu_decoder *d, uint32_t bits);
 uint32_t vgpu_preset_slot(vgpu_decoder *d, vgpu_preset preset);
-const vgpu_preset *vgpu_preset_in(const vgpu_kernel *kernel, uint32_t slot); // or NULL
+const vgpu_preset *vgpu_preset_in(const vgpu_kernel *kernel, uint32_t slot);   // or NULL
 void vgpu_list_unset_registers(vgpu_decoder *d, const bool *is_live_at_entry); // once it is decoded
 uint32_t vgpu_constant(vgpu_decoder *d, uint64_t value, uint32_t bits);
 
@@ -187,7 +187,8 @@ void vgpu_decode_cluster_space_test(vgpu_decoder *d);
 void vgpu_tell_local_arrays_apart(vgpu_decoder *d);
 
 // indexing.c. Fills `instructions` and `indexings`. An instruction that it drops has no mnemonic.
-void vgpu_find_indexed_addresses(vgpu_decoder *d, const ptx_flow *flow, const bool *is_live_at_entry);
+void vgpu_find_indexed_addresses(vgpu_decoder *d, const ptx_flow *flow,
+                                 const bool *is_live_at_entry);
 
 // leaders.c
 void vgpu_find_leading_accesses(vgpu_decoder *d);
@@ -217,6 +218,11 @@ void vgpu_find_hoisted_loads(vgpu_decoder *d, const ptx_flow *flow);
 
 // matrices.c
 void vgpu_decode_wmma(vgpu_decoder *d);
+
+// textures.c
+void vgpu_decode_texture_fetch(vgpu_decoder *d);
+void vgpu_decode_surface_access(vgpu_decoder *d);
+void vgpu_decode_texture_query(vgpu_decoder *d);
 
 // kernel.c
 vgpu_routine *vgpu_reach(vgpu_decoder *d, const ptx_function *function);

@@ -141,6 +141,9 @@ static const struct {
     // A stream's kernels never overlap here, so the one before has always ended.
     {"griddepcontrol", decode_hint},
     {"createpolicy", decode_policy},
+    {"tex tld4", vgpu_decode_texture_fetch},
+    {"suld sust sured", vgpu_decode_surface_access},
+    {"txq suq", vgpu_decode_texture_query},
     {"nanosleep", decode_sleep},
     {"trap brkpt", decode_trap},
 };
@@ -177,12 +180,6 @@ static void split_mnemonic(vgpu_decoder *d) {
     d->refused = rest;
 }
 
-static const char *family_name(const char *opcode) {
-    if (position_among(opcode, "tex tld4 txq suld sust sured suq") >= 0)
-        return "textures and surfaces: ";
-    return "the PTX instruction ";
-}
-
 void vgpu_decode_instruction(vgpu_decoder *d, const ptx_instruction *instruction) {
     uint32_t start = d->kernel->length;
     d->instruction = instruction;
@@ -195,7 +192,7 @@ void vgpu_decode_instruction(vgpu_decoder *d, const ptx_instruction *instruction
         d->refused |= d->modifiers[i] != NULL;
     if (d->refused) {
         d->kernel->length = start;
-        vgpu_emit_unsupported(d, family_name(d->opcode), instruction->mnemonic);
+        vgpu_emit_unsupported(d, "the PTX instruction ", instruction->mnemonic);
     }
     vgpu_release_registers(d);
 }

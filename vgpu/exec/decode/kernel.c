@@ -126,11 +126,14 @@ static void decode_routine(vgpu_decoder *d, vgpu_routine *routine) {
 static void lay_out_parameters(vgpu_decoder *d, vgpu_routine *main) {
     const uint32_t count = main->function->parameter_count;
     uint32_t *sizes = vgpu_arena_take(d->arena, count, sizeof *sizes), used = 0;
+    uint32_t *offsets = vgpu_arena_take(d->arena, count, sizeof *offsets);
     for (uint32_t i = 0; i < count; i++) {
         used = place_variable(main, i, used);
         sizes[i] = main->variables[i].size;
+        offsets[i] = main->variables[i].offset;
     }
     d->kernel->facts.parameter_sizes = sizes;
+    d->kernel->facts.parameter_offsets = offsets;
     d->kernel->parameter_bytes = vgpu_round_up(used, WIDEST_LOAD);
 }
 

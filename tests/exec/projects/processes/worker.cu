@@ -29,7 +29,7 @@ int main(int argc, char **argv) {
         if (way == "abort")
             std::abort(); // planted: a crash
         if (way == "driver")
-            cuInit(0);
+            cuIpcCloseMemHandle(0);
         if (way == "wait") {
             std::puts("waiting");
             std::fflush(stdout);

@@ -1,26 +1,10 @@
 // The many spellings of a copy and of a fill.
 #include "client/api/ordered/ordered.h"
+#include "client/core/arrays.h"
 #include "client/core/registry.h"
 #include "client/core/transfer.h"
 
 typedef enum cudaMemcpyKind direction;
-
-// When the work runs: on a stream, or with the default stream's blocking rules.
-typedef struct {
-    bool asynchronous;
-    cudaStream_t stream;
-} timing;
-
-// Defines a call and its Async twin, which takes a stream as well, over one function.
-#define BOTH_FORMS(name, function, parameters, arguments)                                          \
-    cudaError_t PTDS(name) parameters {                                                            \
-        DEVICE_CALL();                                                                             \
-        return function(UNPACK arguments, (timing){false, DEFAULT_STREAM});                        \
-    }                                                                                              \
-    cudaError_t PTSZ(name##Async)(UNPACK parameters, cudaStream_t stream) {                        \
-        DEVICE_CALL();                                                                             \
-        return function(UNPACK arguments, (timing){true, or_default(stream)});                     \
-    }
 
 static vgpu_box_size size_of(struct cudaExtent extent) {
     return (vgpu_box_size){extent.width, extent.height, extent.depth};
@@ -43,15 +27,11 @@ static cudaError_t copy_bytes(void *to, const void *from, size_t size, direction
     return copy_rows(to, size, from, size, size, 1, way, when);
 }
 
-static vgpu_box box_at(struct cudaPitchedPtr whole, struct cudaPos corner) {
-    size_t offset = (corner.z * whole.ysize + corner.y) * whole.pitch + corner.x;
-    return (vgpu_box){(uintptr_t)whole.ptr + offset, whole.pitch, whole.ysize};
-}
-
-static cudaError_t copy_3d(const struct cudaMemcpy3DParms *copy, timing when) {
-    REQUIRE(copy != NULL && copy->srcArray == NULL && copy->dstArray == NULL);
-    return copy_box(box_at(copy->dstPtr, copy->dstPos), box_at(copy->srcPtr, copy->srcPos),
-                    size_of(copy->extent), copy->kind, when);
+static cudaError_t copy_3d(const struct cudaMemcpy3DParms *asked, timing when) {
+    vgpu_copy_arguments copy;
+    TRY(vgpu_plan_3d_copy(asked, &copy));
+    copy.asynchronous = when.asynchronous;
+    return vgpu_copy(&copy, when.stream);
 }
 
 static cudaError_t copy_peer(void *to, int to_device, const void *from, int from_device,

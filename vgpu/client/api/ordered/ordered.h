@@ -19,4 +19,21 @@ static inline cudaStream_t or_default(cudaStream_t stream) {
     return stream ? stream : DEFAULT_STREAM;
 }
 
+// When a copy or a fill runs: on a stream, or with the default stream's blocking rules.
+typedef struct {
+    bool asynchronous;
+    cudaStream_t stream;
+} timing;
+
+// Defines a call and its Async twin, which takes a stream as well, over one function.
+#define BOTH_FORMS(name, function, parameters, arguments)                                          \
+    cudaError_t PTDS(name) parameters {                                                            \
+        DEVICE_CALL();                                                                             \
+        return function(UNPACK arguments, (timing){false, DEFAULT_STREAM});                        \
+    }                                                                                              \
+    cudaError_t PTSZ(name##Async)(UNPACK parameters, cudaStream_t stream) {                        \
+        DEVICE_CALL();                                                                             \
+        return function(UNPACK arguments, (timing){true, or_default(stream)});                     \
+    }
+
 #endif
