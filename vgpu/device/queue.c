@@ -107,33 +107,6 @@ static void follow_blocking_streams(vgpu_queue *queue, vgpu_work *work) {
     }
 }
 
-static void serialise_gpus(vgpu_queue *queue, vgpu_work *work) {
-    vgpu_work *earlier;
-    TAILQ_FOREACH_REVERSE (earlier, &queue->pending, vgpu_work_list, link) {
-        if (vgpu_gpus_of_work(earlier) & work->serialises)
-            vgpu_follow_work(work, earlier);
-        // All that came earlier is behind that one.
-        if ((earlier->serialises & work->serialises) == work->serialises)
-            break;
-    }
-    for (uint32_t ordinal = 0; ordinal < VGPU_MOST_GPUS; ordinal++) {
-        if (work->serialises & vgpu_only_gpu(ordinal)) {
-            vgpu_clock_join(&work->clock, &queue->gpus[ordinal].all_streams);
-            queue->gpus[ordinal].serialised.pending = work;
-        }
-    }
-}
-
-static void finish_on_gpu(vgpu_gpu_queue *gpu, const vgpu_work *work) {
-    vgpu_clock_join(&gpu->all_streams, &work->clock);
-    if (vgpu_is_blocking(work->stream))
-        vgpu_clock_join(&gpu->blocking_streams, &work->clock);
-    if (work->serialises)
-        gpu->serialised.clock = work->clock;
-    if (gpu->serialised.pending == work)
-        gpu->serialised.pending = NULL;
-}
-
 void vgpu_enqueue(vgpu_device *device, vgpu_stream *stream, vgpu_work *work,
                   const vgpu_point *also_after) {
     vgpu_queue *queue = &device->queue;
@@ -149,10 +122,6 @@ void vgpu_enqueue(vgpu_device *device, vgpu_stream *stream, vgpu_work *work,
         follow_blocking_streams(queue, work);
     else if (vgpu_is_blocking(stream))
         follow_point(work, &gpu->default_stream.end);
-    if (work->serialises)
-        serialise_gpus(queue, work);
-    else if (device->gpu_count > 1 && !queue->node_stream)
-        follow_point(work, &gpu->serialised);
     if (also_after)
         follow_point(work, also_after);
     stream->end.pending = work;
@@ -173,9 +142,10 @@ void vgpu_retire_work(vgpu_device *device, vgpu_work *work) {
         vgpu_clock_join(&work->followers[i]->clock, &work->clock);
         work->followers[i]->unfinished--;
     }
-    for (uint32_t ordinal = 0; ordinal < device->gpu_count; ordinal++)
-        if (vgpu_gpus_of_work(work) & vgpu_only_gpu(ordinal))
-            finish_on_gpu(&queue->gpus[ordinal], work);
+    vgpu_gpu_queue *gpu = &queue->gpus[stream->ordinal];
+    vgpu_clock_join(&gpu->all_streams, &work->clock);
+    if (vgpu_is_blocking(stream))
+        vgpu_clock_join(&gpu->blocking_streams, &work->clock);
     if (stream->end.pending == work) {
         stream->end.pending = NULL;
         stream->end.clock = work->clock;

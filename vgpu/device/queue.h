@@ -15,6 +15,7 @@
 #include "check/operations.h"
 #include "device/device.h"
 #include "protocol/status.h"
+#include "protocol/stream_hints.h"
 
 typedef struct vgpu_work vgpu_work;
 
@@ -30,6 +31,7 @@ typedef struct {
     uint32_t ordinal; // of its GPU
     unsigned flags;
     int priority;
+    vgpu_stream_hints hints;
     bool destroyed; // it is freed when its work is done
     vgpu_point end;
 } vgpu_stream;
@@ -54,9 +56,6 @@ typedef struct {
 struct vgpu_work {
     const vgpu_work_kind *kind;
     bool only_for_host; // a mark or a copy to pinned memory: it can wait until something needs it
-    // A synchronous copy between GPUs follows all that was queued on these, and all later work
-    // there follows it. Empty for other work.
-    vgpu_gpu_set serialises;
 
     TAILQ_ENTRY(vgpu_work) link;
     const char *name;
@@ -78,7 +77,6 @@ struct vgpu_work {
 typedef struct {
     vgpu_stream default_stream;
     vgpu_clock blocking_streams, all_streams; // of the work that has finished
-    vgpu_point serialised;                    // the latest work that serialises this GPU
 } vgpu_gpu_queue;
 
 typedef struct {
@@ -121,11 +119,6 @@ cudaError_t vgpu_find_stream(vgpu_device *device, const vgpu_command *command,
 
 static inline bool vgpu_is_default_stream(const vgpu_stream *stream) {
     return stream->number == stream->ordinal && !(stream->flags & cudaStreamNonBlocking);
-}
-
-// Its own stream's, and those that it serialises.
-static inline vgpu_gpu_set vgpu_gpus_of_work(const vgpu_work *work) {
-    return vgpu_only_gpu(work->stream->ordinal) | work->serialises;
 }
 
 // A default stream waits for every blocking stream of its GPU, and they for it.

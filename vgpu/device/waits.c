@@ -37,7 +37,7 @@ cudaError_t vgpu_do_host_idle(vgpu_device *device, const vgpu_command *command, 
 // Whether new work in `stream` would have to follow this work.
 static bool must_follow(const vgpu_stream *stream, const vgpu_work *work) {
     const vgpu_stream *earlier = work->stream;
-    if (earlier == stream || work->serialises & vgpu_only_gpu(stream->ordinal))
+    if (earlier == stream)
         return true;
     return earlier->ordinal == stream->ordinal && vgpu_is_blocking(earlier) &&
            vgpu_is_blocking(stream) &&
@@ -47,7 +47,8 @@ static bool must_follow(const vgpu_stream *stream, const vgpu_work *work) {
 static bool covers(target waited, const vgpu_work *work) {
     if (waited.stream)
         return must_follow(waited.stream, work);
-    return waited.point ? waited.point->pending == work : vgpu_gpus_of_work(work) & waited.gpus;
+    return waited.point ? waited.point->pending == work
+                        : vgpu_only_gpu(work->stream->ordinal) & waited.gpus;
 }
 
 static bool has_pending_work(const vgpu_queue *queue, target waited) {
@@ -66,7 +67,6 @@ static vgpu_clock clock_of_stream(const vgpu_gpu_queue *gpu, const vgpu_stream *
     if (vgpu_is_default_stream(stream))
         return gpu->blocking_streams;
     vgpu_clock clock = stream->end.clock;
-    vgpu_clock_join(&clock, &gpu->serialised.clock);
     if (vgpu_is_blocking(stream))
         vgpu_clock_join(&clock, &gpu->default_stream.end.clock);
     return clock;
