@@ -1,6 +1,7 @@
 #include "present/stream.h"
 
 #include "compile/diagnostics.h"
+#include "present/estimate.h"
 #include "present/story.h"
 #include "record/fold.h"
 #include "support/json.h"
@@ -103,6 +104,18 @@ static void add_trace(cJSON *event, const Trace *trace, Arena *arena) {
     }
 }
 
+// The kernels' time on the busiest dataset. A wrong program's would only mislead.
+static void add_estimate(cJSON *event, const Record *record) {
+    const CaseResult *busiest = record_busiest_case(record);
+    if (!busiest || !busiest->checks.estimate.card || !status_has_right_answer(record->status))
+        return;
+    const RunEstimate *estimate = &busiest->checks.estimate;
+    cJSON *json = json_set_object(event, "estimate");
+    json_set_string(json, "text", estimate_time(estimate->microseconds_of[WORK_KERNEL]).text);
+    json_set_text(json, "about", "The kernels' time on dataset %s. %s", busiest->name,
+                  estimate_caveat(estimate).text);
+}
+
 void stream_result(FILE *out, const Record *record) {
     OWNED_ARENA arena = {0};
     OWNED_JSON *event = new_event("result");
@@ -111,6 +124,7 @@ void stream_result(FILE *out, const Record *record) {
     if (record_has_score(record))
         json_set_number(event, "score", record->score);
     json_set_number(event, "max_score", record->max_score);
+    add_estimate(event, record);
     add_notes(json_set_list(event, "notes"), record, &arena);
     const Explanation *explanation = record->shown ? record->shown->explanation : NULL;
     if (explanation && explanation->trace && explanation->trace->steps.count > 0)

@@ -114,7 +114,7 @@ class Page(ServerCase):
         browser.refresh()
         self.assertIn("__syncthreads();", editor("return view.getValue()"))
         find("#panes [data-pane=attempts]").click()
-        self.assertRegex(find("#attempt-table tbody tr").text, r"^3 .* passed\s+100\b")
+        self.assertRegex(find("#attempt-table tbody tr").text, r"^3 .* passed\s+100 [\d.]+ .s\s")
         find("[aria-label='Compare attempt 1']").click()
         self.assertEqual(find("#changes .good").text.split(), ["+", "__syncthreads();"])
         find("[aria-label='Restore attempt 1']").click()

@@ -42,6 +42,7 @@ export class Attempts {
   async refresh() {
     const attempts = (await get("attempts")).reverse();
     byId("attempt-table").tBodies[0].replaceChildren(...attempts.map((attempt) => this.#row(attempt)));
+    byId("about-estimate").textContent = attempts.find(({ result }) => result?.estimate)?.result.estimate.about ?? "";
     byId("attempt-table").hidden = attempts.length === 0;
     for (const choice of [byId("compare-from"), byId("compare-to")]) {
       const chosen = choice.value;
