@@ -34,6 +34,9 @@ function(add_variant name)
   target_include_directories(vgpu_${name} PRIVATE .)
   target_compile_definitions(vgpu_${name} PRIVATE VGPU_VARIANT=${name})
   target_compile_options(vgpu_${name} PRIVATE -O3 -fPIE -fno-trapping-math ${ARGN})
+  # gcc would turn a move between registers into a memcpy, in halves of vectors and by the stack.
+  target_compile_options(vgpu_${name} PRIVATE
+                         $<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
   target_sources(vgpu_device PRIVATE $<TARGET_OBJECTS:vgpu_${name}>)
 endfunction()
 

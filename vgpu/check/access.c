@@ -10,7 +10,9 @@
 
 HOT void check_shared_races(const vgpu_access *access, vgpu_access_kind kind) {
     vgpu_checks *checks = checks_of(access->warp);
-    if (checks->races.trail.position && access->site->strength != STRENGTH_WEAK)
+    // A traced warp's store can take marks away again.
+    if (checks->races.trail.position && (access->site->strength != STRENGTH_WEAK ||
+                                         (kind == ACCESS_STORE && access->warp->is_traced)))
         vgpu_leave_trail(checks);
     if (checks->races.trail.position && (follow_trail(access) || vgpu_find_proof(access)))
         return;
@@ -99,7 +101,7 @@ HOT void observe_any(const vgpu_access *access) {
 // of an array that has just been filled.
 HOT bool clear_shared_access(const vgpu_access *access) {
     const bool is_plain = access->known.loads_word || access->known.stores_word;
-    if (!is_plain && RARELY(access->site->is_echo))
+    if ((!is_plain && RARELY(access->site->is_echo)) || RARELY(access->warp->is_traced))
         return false;
     if (trail_of(access)->position)
         return follow_trail(access);
@@ -127,8 +129,7 @@ HOT void vgpu_on_access(const vgpu_access *access) {
             return;
     }
     if (access->known.is_shared && clear_shared_access(access)) {
-        if (access->region->shadow->unwritten_bytes ||
-            (!access->known.loads_word && RARELY(access->warp->is_traced))) {
+        if (access->region->shadow->unwritten_bytes) {
             const vgpu_access copy = *access;
             observe_unwritten(&copy);
         }

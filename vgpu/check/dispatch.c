@@ -5,7 +5,6 @@
 #include "check/footprints/log.h"
 #include "check/proof_trail.h"
 #include "check/traffic.h"
-#include "check/unwritten.h"
 
 // The site has run before, so its line has its number.
 HOT bool vgpu_on_permitted_access(const vgpu_access *access) {
@@ -25,18 +24,22 @@ HOT bool vgpu_on_permitted_access(const vgpu_access *access) {
 }
 
 HOT const vgpu_forecast *vgpu_forecast_for(const vgpu_warp *warp, const vgpu_instruction *at) {
-    const vgpu_proof_node *next = expected_of(warp, at);
-    return next ? &next->access.forecast : NULL;
+    const vgpu_proof_node *position = checks_of(warp)->races.trail.position;
+    if (RARELY(!position) || !is_by(position->next, warp, at) ||
+        RARELY(warp->checks->samples.is_sampled))
+        return NULL;
+    return &position->next->forecast;
 }
 
-__attribute__((noinline)) static void observe_unwritten(const vgpu_access *access) {
-    check_unwritten(access);
-}
-
-HOT void vgpu_on_forecast_access(const vgpu_access *access, const vgpu_forecast *forecast) {
+// Its pattern's conflicts were counted when it first ran.
+HOT void vgpu_on_forecast_access(const vgpu_warp *warp, const vgpu_forecast *forecast,
+                                 uint32_t mask) {
     vgpu_proof_node *node = (vgpu_proof_node *)forecast; // its first member
-    move_along_trail(checks_of(access->warp), node);
-    if (RARELY(access->region->shadow->unwritten_bytes))
-        observe_unwritten((vgpu_access[]){*access});
-    count_traffic(access, TRAFFIC_SHARED);
+    vgpu_traffic *traffic = node->traffic;
+    const uint32_t conflicts = forecast->pattern->costs.bank_conflicts - 1;
+    move_along_trail(checks_of(warp), node);
+    traffic->requests++;
+    traffic->threads += lane_count(mask);
+    if (conflicts)
+        traffic->cost += conflicts;
 }

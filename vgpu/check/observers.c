@@ -89,6 +89,7 @@ void vgpu_on_block_created(vgpu_block *block) {
 }
 
 void vgpu_on_block_freed(vgpu_block *block) {
+    vgpu_forget_proofs(&block->launch->checks->proofs);
     vgpu_forget_block_order(block);
     free(block_order_of(block)->arrivals);
     free(block->checks);
@@ -98,7 +99,6 @@ void vgpu_on_block_started(vgpu_block *block) {
     vgpu_order_block_turn(block, true);
     vgpu_start_sampling_block(block);
     block->launch->gpu->checks->races.deferred.block = block;
-    vgpu_start_trail(block);
     block->checks->has_passed_barrier = block->checks->some_returned_early = false;
     for (uint32_t i = 0; i < block->shared_count; i++) {
         vgpu_forget_writes(&block->shared[i]);
@@ -107,6 +107,7 @@ void vgpu_on_block_started(vgpu_block *block) {
     }
     for (uint32_t i = 0; i < block->warp_count; i++)
         vgpu_forget_undefined(block->warps[i]);
+    vgpu_start_trail(block, NULL);
 }
 
 void vgpu_on_block_resumed(vgpu_block *block) {
@@ -132,14 +133,15 @@ void vgpu_on_patterns_expiring(vgpu_gpu *gpu) {
     record_deferred_reads(gpu->checks);
 }
 
-void vgpu_on_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool is_whole) {
-    vgpu_check_barrier(block, waiting);
+void vgpu_on_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool is_whole, bool is_common) {
+    if (!is_common || !block->checks->has_passed_barrier)
+        vgpu_check_barrier(block, waiting);
     vgpu_sample_barrier(block, waiting);
     vgpu_order_barrier(block, id, waiting, is_whole);
     if (is_whole && block->async)
         vgpu_forget_ordered_copies(block);
     if (is_whole) {
         block->launch->gpu->checks->races.deferred.count = 0;
-        vgpu_start_trail(block);
+        vgpu_start_trail(block, block->warps[first_lane(waiting)]->paths->at);
     }
 }

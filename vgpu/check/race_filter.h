@@ -241,9 +241,19 @@ HOT bool check_store(const vgpu_access *access, const vgpu_view *view) {
 
 HOT void put_lanes(vgpu_cells cells, uint64_t word, const uint32_t offsets[LANES], uint32_t time,
                    const uint32_t who[LANES], uint32_t lanes) {
+    uint8_t *times = (uint8_t *)(cells.times + word), *whos = (uint8_t *)(cells.who + word);
+    if (lanes == ALL_LANES) {
+#pragma GCC unroll 32
+        FOR_ALL_LANES (lane) {
+            const size_t offset = offsets[lane];
+            *(uint32_t *)(times + offset) = time;
+            *(uint32_t *)(whos + offset) = who[lane];
+        }
+        return;
+    }
     FOR_EACH_LANE (lane, lanes) {
-        cells.times[word + offsets[lane] / 4] = time;
-        cells.who[word + offsets[lane] / 4] = who[lane];
+        *(uint32_t *)(times + offsets[lane]) = time;
+        *(uint32_t *)(whos + offsets[lane]) = who[lane];
     }
 }
 

@@ -4,23 +4,57 @@
 
 #include "check/estimate/sampler.h"
 #include "check/state.h"
+#include "exec/distinct.h"
 
 enum { BANKS = 32 };
 
-// `phase` is the origin's offset in its sector. An inactive lane counts as one that is active: by
-// its offset, as the lowest, and by its distance, as the first.
-__attribute__((noinline)) static void count_sectors(const vgpu_pattern *pattern, uint32_t phase) {
-    vgpu_pattern_costs *known = (vgpu_pattern_costs *)&pattern->costs;
-    uint32_t sectors[LANES];
-    FOR_ALL_LANES (lane)
-        sectors[lane] = (pattern->offsets[lane] + phase) / SECTOR_BYTES;
-    const uint32_t count = count_distinct(sectors);
-    known->sectors[phase / 4] = count + 1;
-    if (known->fewest_sectors)
+HOT void note_places(vgpu_pattern *pattern, uint32_t places) {
+    pattern->costs.fewest_sectors =
+        (places * pattern_size(pattern) + SECTOR_BYTES - 1) / SECTOR_BYTES + 1;
+}
+
+// Whether no lane's address is below that of a lane before it, as in rows of a sparse matrix.
+HOT bool ascends(vgpu_pattern *pattern) {
+    if (!pattern->costs.ascends) {
+        const uint32_t lanes = pattern_lanes(pattern), last = LANES - 1 - __builtin_clz(lanes);
+        const bool ascending = pattern->offsets[last] + pattern_size(pattern) == pattern->span &&
+                               find_gaps(pattern->gaps, pattern->from_first, lanes);
+        pattern->costs.ascends = ascending + 1;
+        if (ascending)
+            note_places(pattern, 1 + lane_count(lanes_not_zero(pattern->gaps)));
+    }
+    return pattern->costs.ascends - 1;
+}
+
+// `phase` is the origin's offset in its sector.
+__attribute__((noinline)) static void count_sectors(const vgpu_pattern *given, uint32_t phase) {
+    vgpu_pattern *pattern = (vgpu_pattern *)given;
+    if (ascends(pattern)) {
+        // A lane begins a new sector if the one before lies further back than its sector's start.
+        uint32_t beginners = 0;
+        FOR_EACH_VECTOR (i, LANES) {
+            const vgpu_vector inside = (vector_at(pattern->offsets + i) + phase) % SECTOR_BYTES;
+            beginners |= vector_truths((vgpu_vector)((vgpu_signed_vector)vector_at(pattern->gaps + i) >
+                                                     (vgpu_signed_vector)inside)) << i;
+        }
+        pattern->costs.sectors[phase / 4] = 1 + lane_count(beginners) + 1;
         return;
-    const uint32_t lanes = lane_count(pattern_lanes(pattern));
-    const uint32_t places = count == lanes ? lanes : count_distinct(pattern->from_first);
-    known->fewest_sectors = (places * pattern_size(pattern) + SECTOR_BYTES - 1) / SECTOR_BYTES + 1;
+    }
+    // An inactive lane counts as an active one: by its offset as the lowest, and by its distance as
+    // the first.
+    const uint32_t lanes = lane_count(pattern_lanes(pattern)), size = pattern_size(pattern);
+    uint32_t units[LANES];
+    FOR_ALL_LANES (lane)
+        units[lane] = (pattern->offsets[lane] + phase) / SECTOR_BYTES;
+    const uint32_t sectors = count_distinct(units, pattern->span / SECTOR_BYTES + 1, lanes);
+    pattern->costs.sectors[phase / 4] = sectors + 1;
+    if (sectors == lanes) {
+        note_places(pattern, lanes);
+    } else if (!pattern->costs.fewest_sectors) {
+        FOR_ALL_LANES (lane)
+            units[lane] = (uint32_t)((int32_t)pattern->from_first[lane] >> __builtin_ctz(size));
+        note_places(pattern, count_distinct(units, pattern->span / size, lanes));
+    }
 }
 
 // A pass serves 128 bytes: the whole warp, or half or a quarter of it for wider values.

@@ -25,16 +25,21 @@ void vgpu_read_unwritten(const vgpu_access *access);
 // For a traced warp's store or atomic, whose bytes have been marked as written.
 void vgpu_store_undefined(const vgpu_access *access);
 
+HOT bool touches_unwritten(const vgpu_access *access) {
+    const vgpu_shadow *shadow = access->region->shadow;
+    const vgpu_piece *piece = access->pattern->pieces, *end = piece + access->pattern->piece_count;
+    uint64_t missing = 0;
+    for (; shadow->unwritten_bytes && piece < end; piece++)
+        missing |= piece->bytes & ~written_at(shadow, access->origin + 4UL * piece->word);
+    return missing;
+}
+
 HOT void check_and_mark_bytes(const vgpu_access *access) {
     vgpu_shadow *shadow = access->region->shadow;
     const vgpu_piece *first = access->pattern->pieces, *end = first + access->pattern->piece_count;
-    uint64_t missing = 0;
     if (!shadow->unwritten_bytes)
         return;
-    for (const vgpu_piece *piece = first; access->site->kind != ACCESS_STORE && piece < end;
-         piece++)
-        missing |= piece->bytes & ~written_at(shadow, access->origin + 4UL * piece->word);
-    if (RARELY(missing))
+    if (access->site->kind != ACCESS_STORE && RARELY(touches_unwritten(access)))
         vgpu_read_unwritten(access);
     for (const vgpu_piece *piece = first; access->site->kind != ACCESS_LOAD && piece < end; piece++)
         mark_written(shadow, access->origin + 4UL * piece->word, piece->bytes);

@@ -91,9 +91,6 @@ HOT bool locate(vgpu_access *access, uint32_t mask, uint32_t size, bool is_short
 
 HOT void count_poll(const vgpu_access *access) {
     uint64_t address = access->region->address + access->origin;
-    // Each block has shared memory of its own.
-    if (access->region->kind == REGION_SHARED)
-        address ^= access->warp->block->index << 32;
     if (address != cache_of(access)->polled_address ||
         access->warp->block->index != cache_of(access)->polling_block)
         access->warp->polls++;
@@ -111,6 +108,13 @@ HOT uint32_t add_to_words(const vgpu_access *access, uint32_t mask) {
     const uint32_t *addends = words_of(access->warp, access->instruction, 1);
     const uint32_t changed = lanes_not_zero(addends) & mask, *offsets = access->pattern->offsets;
     uint8_t *origin = origin_of(access);
+    // The watch does read the results.
+    if (mask == ALL_LANES && access->site->result_unused && !gpu_of(access->warp)->watch) {
+#pragma GCC unroll 32
+        FOR_ALL_LANES (lane)
+            *(uint32_t *)(origin + offsets[lane]) += addends[lane];
+        return changed;
+    }
     FOR_EACH_LANE (lane, mask) {
         uint32_t *word = (uint32_t *)(origin + offsets[lane]), old = *word;
         *word = old + addends[lane];
@@ -148,7 +152,7 @@ HOT uint32_t update_lanes(const vgpu_access *access, uint32_t mask, uint32_t siz
     return changed;
 }
 
-HOT void any_access(const vgpu_access *access, uint32_t mask) {
+HOT void any_access(const vgpu_access *access, uint8_t *origin, uint32_t mask) {
     const vgpu_site *site = access->site;
     uint32_t size = site->size / site->elements;
     if (site->kind == ACCESS_ATOMIC) {
@@ -165,7 +169,7 @@ HOT void any_access(const vgpu_access *access, uint32_t mask) {
     }
     if (site->kind == ACCESS_LOAD && site->strength != STRENGTH_WEAK)
         count_poll(access);
-    move_any_elements(access, mask);
+    move_any_elements(access, origin, mask);
     if (site->strength != STRENGTH_WEAK)
         vgpu_on_strong_access(access, 0);
 }
@@ -179,7 +183,7 @@ HOT void any_access(const vgpu_access *access, uint32_t mask) {
         if (is_held_back(&access))                                                                 \
             hold_store(&access);                                                                   \
         else                                                                                       \
-            move(&access, mask);                                                                   \
+            move(&access, origin_of(&access), mask);                                                                   \
     }
 
 ACCESS_HANDLER(load_shared_word, load_word, 4, .is_shared = true, .loads_word = true)

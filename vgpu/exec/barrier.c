@@ -62,7 +62,7 @@ static bool release(vgpu_block *block, uint32_t id, uint32_t waiting) {
         return false;
     block->launch->tallies[first->paths->at - block->launch->kernel->code].releases++;
     vgpu_on_barrier(block, id, waiting,
-                    !arrived && (!needed || lane_count(waiting) == block->warp_count));
+                    !arrived && (!needed || lane_count(waiting) == block->warp_count), false);
     if (first->paths->at->immediate != BARRIER_SYNC)
         reduce(block, waiting);
     block->arrivals[id] = 0;
@@ -77,7 +77,7 @@ bool vgpu_release_common_barrier(vgpu_block *block, const vgpu_instruction *barr
         return false;
     const uint32_t waiting = live_warps(block);
     block->launch->tallies[barrier - block->launch->kernel->code].releases++;
-    vgpu_on_barrier(block, id, waiting, true);
+    vgpu_on_barrier(block, id, waiting, true, true);
     FOR_EACH_LANE (index, waiting) {
         block->warps[index]->paths->at = barrier + 1;
         block->warps[index]->paths->state = PATH_READY;

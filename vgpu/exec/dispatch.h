@@ -155,7 +155,8 @@ HOT void run_general(vgpu_warp *warp, context c, const vgpu_instruction *at, uin
 
 // Compiled twice: for a whole warp, which has no other path to meet and no lanes to leave alone,
 // and for a part of one. In its switches, `break` is for what may have begun to trace the warp.
-HOT void run_path(vgpu_warp *warp, context c, vgpu_path path, bool is_whole) {
+// Returns whether the lanes have reached a barrier or their end.
+HOT bool run_path(vgpu_warp *warp, context c, vgpu_path path, bool is_whole) {
     const vgpu_known_access load = {.loads_word = true}, store = {.stores_word = true};
     const vgpu_known_access shared_load = {.is_shared = true, .loads_word = true};
     const vgpu_known_access shared_store = {.is_shared = true, .stores_word = true};
@@ -177,7 +178,7 @@ HOT void run_path(vgpu_warp *warp, context c, vgpu_path path, bool is_whole) {
                 leave_stretch(warp, c, at + 1, lanes);
                 at = take_branch(warp, c, (vgpu_path){at, lanes, path.depth, PATH_READY}, mask);
                 if (!at)
-                    return;
+                    return false;
                 enter_stretch(warp, c, at, lanes);
                 continue;
             case STEP_LOAD_SHARED:
@@ -217,11 +218,11 @@ HOT void run_path(vgpu_warp *warp, context c, vgpu_path path, bool is_whole) {
                 leave_stretch(warp, c, at + 1, lanes);
                 warp->polls = 0;
                 add_path(warp, (vgpu_path){at, lanes, path.depth, PATH_AT_BARRIER});
-                return;
+                return true;
             case STEP_EXIT:
                 leave_stretch(warp, c, at + 1, lanes);
                 warp->live &= ~lanes;
-                return;
+                return true;
             case STEP_CONTROL:
                 c.tallies[at - c.code].issues++;
                 c.tallies[at - c.code].runs++;
@@ -231,7 +232,7 @@ HOT void run_path(vgpu_warp *warp, context c, vgpu_path path, bool is_whole) {
                 }
                 leave_stretch(warp, c, at + 1, lanes);
                 take_control(warp, (vgpu_path){at, lanes, path.depth, PATH_READY}, mask);
-                return;
+                return false;
             default:
                 __builtin_unreachable();
             }
@@ -241,6 +242,7 @@ HOT void run_path(vgpu_warp *warp, context c, vgpu_path path, bool is_whole) {
     }
     leave_stretch(warp, c, at, lanes);
     add_path(warp, (vgpu_path){at, lanes, path.depth, PATH_READY});
+    return false;
 }
 
 __attribute__((noinline)) static void run_partial_path(vgpu_warp *warp, vgpu_path path) {
@@ -279,6 +281,19 @@ __attribute__((noinline)) static void run_observed_path(vgpu_warp *warp, vgpu_pa
     add_path(warp, path);
 }
 
+HOT void run_warp(vgpu_warp *warp, context c, bool is_watched) {
+    do {
+        for (vgpu_path path; take_path(warp, &path);) {
+            if (RARELY(warp->is_traced || is_watched))
+                run_observed_path(warp, path);
+            else if (path.lanes != ALL_LANES)
+                run_partial_path(warp, path);
+            else if (run_path(warp, c, path, true))
+                return;
+        }
+    } while (waits_at_collective(warp) && !warp->preempted && vgpu_force_collective(warp));
+}
+
 const vgpu_instruction *WIDE(vgpu_run_warps)(vgpu_block *block) {
     const context c = context_of(block->launch);
     const bool is_watched = c.launch->gpu->hooks.before_instruction || c.launch->gpu->watch;
@@ -286,16 +301,7 @@ const vgpu_instruction *WIDE(vgpu_run_warps)(vgpu_block *block) {
     bool is_common = true;
     for (vgpu_warp **next = block->warps; next < block->warps + block->warp_count; next++) {
         vgpu_warp *warp = *next;
-        do {
-            for (vgpu_path path; take_path(warp, &path);) {
-                if (RARELY(warp->is_traced || is_watched))
-                    run_observed_path(warp, path);
-                else if (path.lanes == ALL_LANES)
-                    run_path(warp, c, path, true);
-                else
-                    run_partial_path(warp, path);
-            }
-        } while (waits_at_collective(warp) && !warp->preempted && vgpu_force_collective(warp));
+        run_warp(warp, c, is_watched);
         if (!warp->path_count)
             continue;
         is_common &= warp->path_count == 1 && warp->paths->state == PATH_AT_BARRIER &&

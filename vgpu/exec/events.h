@@ -32,10 +32,11 @@ HOT vgpu_access_kind kind_of(const vgpu_access *access) {
 typedef struct {
     const vgpu_instruction *instruction;
     const vgpu_pattern *pattern;
+    uint8_t *origin;
     uint32_t mask;
     uint32_t first; // the first lane's address operand
-    uint32_t origin;
     uint16_t array;
+    uint8_t warp;
     bool is_implied; // by its leader, which was as forecast too: the operand needs no look
 } vgpu_forecast;
 
@@ -82,8 +83,9 @@ void vgpu_on_misaligned_matrix(const vgpu_warp *warp, const vgpu_instruction *in
 void vgpu_on_patterns_expiring(vgpu_gpu *gpu);
 
 // `waiting` is a set of warps, whose paths still stand at it. A whole barrier is for every thread
-// of the block, and one that has exited counts as having reached it.
-void vgpu_on_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool is_whole);
+// of the block, and one that has exited counts as having reached it. At a common one, all
+// are known to wait at the same instruction.
+void vgpu_on_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool is_whole, bool is_common);
 void vgpu_on_arrival(vgpu_warp *warp, uint32_t id);         // at a bar.arrive
 void vgpu_on_deadlock(const vgpu_warp *warp);               // one of those that wait
 void vgpu_on_warp_barrier(vgpu_warp *warp, uint32_t lanes); // exited ones too, if they were named

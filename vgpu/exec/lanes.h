@@ -39,8 +39,7 @@ enum { LANES = 32 };
     for (uint32_t lane, lane##s_left = (mask);                                                     \
          lane##s_left && ((lane) = first_lane(lane##s_left), 1); lane##s_left &= lane##s_left - 1)
 
-// Unrolled at once, or gcc would make a memcpy of some, which passes vectors through the stack in
-// halves.
+// Unrolled at once, so that an array of vectors can stay in registers.
 #define FOR_EACH_VECTOR(word, words)                                                               \
     _Pragma("GCC unroll 16") for (int word = 0; (word) < (words); (word) += VECTOR_WORDS)
 
@@ -53,6 +52,10 @@ static const uint32_t LANE_BIT[LANES] = {
     FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
     FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28),
 };
+
+static const uint32_t LANE_NUMBER[LANES] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
+                                            11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                                            22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
 
 // For the two words of each lane of a 64-bit register.
 static const uint32_t LANE_BIT_TWICE[2 * LANES] = {
@@ -198,19 +201,61 @@ HOT void put_double_words(void *to, const void *from, uint32_t mask) {
     put_in_mask(to, from, LANE_BIT_TWICE, 2 * LANES, mask);
 }
 
-// Each word is compared with all that come after it.
-HOT uint32_t count_distinct(const uint32_t words[LANES]) {
-    uint32_t repeats = 0;
-    FOR_EACH_VECTOR (i, LANES) {
-        const vgpu_vector some = vector_at(words + i);
-        vgpu_vector repeated = {0};
-#pragma GCC unroll 32
-        for (int earlier = 0; earlier < i + VECTOR_WORDS - 1; earlier++)
-            repeated |= (vgpu_vector)(some == words[earlier]) &
-                        (vgpu_vector)(vector_at(LANE_BIT + i) > LANE_BIT[earlier]);
-        repeats += lane_count(vector_truths(repeated));
-    }
-    return LANES - repeats;
+// All ones for each lane of the mask, from this one on.
+HOT vgpu_vector vector_of_lanes(uint32_t mask, int first) {
+    return (vgpu_vector)((vector_at(LANE_BIT + first) & mask) == vector_at(LANE_BIT + first));
+}
+
+// These three take the words as signed.
+HOT vgpu_vector vector_max(vgpu_vector a, vgpu_vector b) {
+#if defined(__AVX512F__)
+    return (vgpu_vector)_mm512_max_epi32((__m512i)a, (__m512i)b);
+#elif defined(__AVX2__)
+    return (vgpu_vector)_mm256_max_epi32((__m256i)a, (__m256i)b);
+#else
+    return a ^ ((a ^ b) & (vgpu_vector)((vgpu_signed_vector)a < (vgpu_signed_vector)b));
+#endif
+}
+
+HOT vgpu_vector vector_min(vgpu_vector a, vgpu_vector b) {
+#if defined(__AVX512F__)
+    return (vgpu_vector)_mm512_min_epi32((__m512i)a, (__m512i)b);
+#elif defined(__AVX2__)
+    return (vgpu_vector)_mm256_min_epi32((__m256i)a, (__m256i)b);
+#else
+    return a ^ b ^ vector_max(a, b);
+#endif
+}
+
+HOT int32_t greatest_word(vgpu_vector words) {
+#if defined(__AVX512F__)
+    return _mm512_reduce_max_epi32((__m512i)words);
+#elif defined(__AVX2__)
+    words = vector_max(words, (vgpu_vector)_mm256_permute2x128_si256((__m256i)words, (__m256i)words, 1));
+    words = vector_max(words, (vgpu_vector)_mm256_shuffle_epi32((__m256i)words, 0x4E));
+    return (int32_t)vector_max(words, (vgpu_vector)_mm256_shuffle_epi32((__m256i)words, 0xB1))[0];
+#else
+    words = vector_max(words, (vgpu_vector){words[2], words[3], words[0], words[1]});
+    return (int32_t)vector_max(words, (vgpu_vector){words[1]})[0];
+#endif
+}
+
+// The low and the high words of the lanes of `a` and then of `b`.
+HOT void split_double_words(vgpu_double_vector a, vgpu_double_vector b, vgpu_vector *low,
+                            vgpu_vector *high) {
+#if defined(__AVX512F__)
+    const vgpu_vector evens = 2 * vector_at(LANE_NUMBER);
+    *low = (vgpu_vector)_mm512_permutex2var_epi32((__m512i)a, (__m512i)evens, (__m512i)b);
+    *high = (vgpu_vector)_mm512_permutex2var_epi32((__m512i)a, (__m512i)(evens + 1), (__m512i)b);
+#elif defined(__AVX2__)
+    const __m256 lows = _mm256_shuffle_ps((__m256)a, (__m256)b, 0x88);
+    const __m256 highs = _mm256_shuffle_ps((__m256)a, (__m256)b, 0xDD);
+    *low = (vgpu_vector)_mm256_permute4x64_epi64((__m256i)lows, 0xD8);
+    *high = (vgpu_vector)_mm256_permute4x64_epi64((__m256i)highs, 0xD8);
+#else
+    *low = (vgpu_vector){a[0], a[1], b[0], b[1]};
+    *high = (vgpu_vector){a[0] >> 32, a[1] >> 32, b[0] >> 32, b[1] >> 32};
+#endif
 }
 
 // Each word of the result is the one that `picks` names, of those in the window.

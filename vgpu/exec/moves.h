@@ -1,4 +1,5 @@
 // Moves a load's or a store's values between registers and memory, once its place is known.
+// Each function takes the bytes at the pattern's origin, and does not look at the access's region.
 #ifndef VGPU_EXEC_MOVES_H
 #define VGPU_EXEC_MOVES_H
 
@@ -16,7 +17,14 @@ HOT void load_words(uint32_t *to, const uint8_t *origin, const vgpu_pattern *pat
         put_words(to, origin, ALL_LANES);
         return;
     }
-    if (pattern->layout == LAYOUT_ROWS || pattern->layout == LAYOUT_WINDOWS) {
+    if (pattern->layout == LAYOUT_ROWS) {
+        FOR_EACH_VECTOR (i, LANES)
+            words[i / VECTOR_WORDS] = vector_at(origin + pattern->windows[i / VECTOR_WORDS]);
+    } else if (pattern->layout == LAYOUT_UNIFORM_ROWS) {
+        FOR_EACH_VECTOR (i, LANES)
+            words[i / VECTOR_WORDS] =
+                (vgpu_vector){0} + *(const uint32_t *)(origin + pattern->windows[i / VECTOR_WORDS]);
+    } else if (pattern->layout == LAYOUT_WINDOWS) {
         FOR_EACH_VECTOR(i, LANES)
         words[i / VECTOR_WORDS] =
             vector_pick(origin + pattern->windows[i / VECTOR_WORDS], vector_at(pattern->picks + i));
@@ -29,15 +37,14 @@ HOT void load_words(uint32_t *to, const uint8_t *origin, const vgpu_pattern *pat
     put_words(to, words, mask);
 }
 
-HOT void load_word(const vgpu_access *access, uint32_t mask) {
-    load_words(words_of(access->warp, access->instruction, 0), origin_of(access), access->pattern,
+HOT void load_word(const vgpu_access *access, uint8_t *origin, uint32_t mask) {
+    load_words(words_of(access->warp, access->instruction, 0), origin, access->pattern,
                mask, 4);
 }
 
 // Inactive lanes read at the origin, which is as far inside the region as any lane.
-HOT void load_elements(const vgpu_access *access, uint32_t mask, uint32_t size) {
+HOT void load_elements(const vgpu_access *access, uint8_t *origin, uint32_t mask, uint32_t size) {
     const vgpu_pattern *pattern = access->pattern;
-    const uint8_t *origin = origin_of(access);
     const bool is_signed = access->site->is_signed;
     const bool is_one_run = pattern->layout == LAYOUT_CONTIGUOUS && access->site->elements == 1;
     for (int element = 0; element < access->site->elements; element++, origin += size) {
@@ -68,8 +75,7 @@ HOT void load_elements(const vgpu_access *access, uint32_t mask, uint32_t size) 
     }
 }
 
-HOT void store_elements(const vgpu_access *access, uint32_t mask, uint32_t size) {
-    uint8_t *origin = origin_of(access);
+HOT void store_elements(const vgpu_access *access, uint8_t *origin, uint32_t mask, uint32_t size) {
     for (int element = 0; element < access->site->elements; element++, origin += size) {
         const void *from = operand_of(access->warp, access->instruction, element);
         FOR_EACH_LANE (lane, mask)
@@ -78,10 +84,9 @@ HOT void store_elements(const vgpu_access *access, uint32_t mask, uint32_t size)
     }
 }
 
-HOT void store_word(const vgpu_access *access, uint32_t mask) {
+HOT void store_word(const vgpu_access *access, uint8_t *origin, uint32_t mask) {
     const vgpu_pattern *pattern = access->pattern;
     const uint32_t *from = words_of(access->warp, access->instruction, 0);
-    uint8_t *origin = origin_of(access);
     if (pattern->layout == LAYOUT_CONTIGUOUS) {
         put_words(origin, from, ALL_LANES);
     } else if (pattern->layout == LAYOUT_ROWS) {
@@ -93,23 +98,23 @@ HOT void store_word(const vgpu_access *access, uint32_t mask) {
     }
 }
 
-HOT void move_elements(const vgpu_access *access, uint32_t mask, uint32_t size) {
+HOT void move_elements(const vgpu_access *access, uint8_t *origin, uint32_t mask, uint32_t size) {
     if (access->site->kind == ACCESS_STORE)
-        store_elements(access, mask, size);
+        store_elements(access, origin, mask, size);
     else
-        load_elements(access, mask, size);
+        load_elements(access, origin, mask, size);
 }
 
-HOT void move_any_elements(const vgpu_access *access, uint32_t mask) {
+HOT void move_any_elements(const vgpu_access *access, uint8_t *origin, uint32_t mask) {
     const uint32_t size = access->site->size / access->site->elements;
     if (size == 4)
-        move_elements(access, mask, 4);
+        move_elements(access, origin, mask, 4);
     else if (size == 8)
-        move_elements(access, mask, 8);
+        move_elements(access, origin, mask, 8);
     else if (size == 2)
-        move_elements(access, mask, 2);
+        move_elements(access, origin, mask, 2);
     else
-        move_elements(access, mask, 1);
+        move_elements(access, origin, mask, 1);
 }
 
 #endif

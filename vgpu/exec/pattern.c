@@ -8,10 +8,15 @@ enum { WINDOW_SLOTS = 128 };
 // only now and then.
 enum { NOVELTIES_UNTIL_IRREGULAR = 8, IRREGULAR_LOOKS_EVERY = 64 };
 
-static uint32_t slot_of(const uint32_t from_first[LANES], uint64_t key) {
+HOT uint32_t slot_of(const vgpu_vector *from_first, uint64_t key) {
+    vgpu_vector sums = {0};
+    FOR_EACH_VECTOR (i, LANES) {
+        const vgpu_vector lanes = vector_at(LANE_NUMBER + i);
+        sums += from_first[i / VECTOR_WORDS] * (lanes * lanes * 0x2545F491U + 0x9E3779B1U);
+    }
     uint32_t sum = (uint32_t)(key ^ key >> 27);
-    FOR_ALL_LANES (lane)
-        sum += from_first[lane] * (lane * lane * 0x2545F491U + 0x9E3779B1U);
+    for (int i = 0; i < VECTOR_WORDS; i++)
+        sum += sums[i];
     return (sum ^ sum >> 15) * 0x85EBCA6BU >> (32 - PATTERN_SLOT_BITS);
 }
 
@@ -26,61 +31,78 @@ static void expire_all(vgpu_launch *launch) {
     }
 }
 
-// Fills in each lane's distance from the first, and returns whether they make a pattern.
-HOT bool find_distances(uint32_t from_first[LANES], const void *addresses, uint64_t key,
-                        bool is_short) {
-    const uint32_t mask = (uint32_t)key, size = (uint8_t)(key >> 32);
-    const uint64_t first = lane_value(addresses, first_lane(mask), !is_short);
-    uint32_t faults = 0;
-    FOR_ALL_LANES (lane) {
-        const uint64_t distance = lane_value(addresses, lane, !is_short) - first;
-        const uint32_t active = mask & LANE_BIT[lane] ? ~0U : 0;
-        const uint32_t beyond = ((uint32_t)distance + PATTERN_REACH) >> 31 |
-                                (is_short ? 0 : (uint32_t)((distance + PATTERN_REACH) >> 32));
-        from_first[lane] = (uint32_t)distance & active;
-        faults |= (beyond | (from_first[lane] & (size - 1))) & active;
-    }
-    return !faults;
+// Each lane's distance from the first, and whether it is too far. The three forms of an address
+// operand differ only in this.
+typedef struct {
+    vgpu_vector bytes, is_beyond;
+} distances;
+
+HOT distances short_distances(const uint32_t *operand, uint32_t first, int lane) {
+    const vgpu_vector bytes = vector_at(operand + lane) - operand[first];
+    return (distances){bytes, (bytes + PATTERN_REACH) >> 31};
 }
 
-// The same from indices, whose distances are in units of 1 << shift.
-HOT bool find_index_distances(uint32_t from_first[LANES], const uint32_t indices[LANES], uint64_t key,
+HOT distances wide_distances(const uint64_t *operand, uint32_t first, int lane) {
+    const uint64_t lowest = operand[first] - PATTERN_REACH;
+    vgpu_vector low, high;
+    split_double_words((vgpu_double_vector)vector_at(operand + lane) - lowest,
+                       (vgpu_double_vector)vector_at(operand + lane + VECTOR_WORDS / 2) - lowest,
+                       &low, &high);
+    return (distances){low - PATTERN_REACH, high | low >> 31};
+}
+
+HOT distances index_distances(const uint32_t *operand, uint32_t first, int lane,
                               vgpu_indexing indexing) {
-    const uint32_t mask = (uint32_t)key, size = (uint8_t)(key >> 32);
-    const uint32_t sign = indexing.is_signed ? 1U << 31 : 0, reach = PATTERN_REACH >> indexing.shift;
-    const uint32_t first = indices[first_lane(mask)] ^ sign;
-    uint32_t faults = 0;
-    FOR_ALL_LANES (lane) {
-        const uint32_t index = indices[lane] ^ sign, active = mask & LANE_BIT[lane] ? ~0U : 0;
-        const bool is_beyond = index < first ? first - index > reach : index - first >= reach;
-        from_first[lane] = (index - first) << indexing.shift & active;
-        faults |= (is_beyond | (from_first[lane] & (size - 1))) & active;
-    }
-    return !faults;
+    const uint32_t sign = indexing.is_signed ? 0 : 1U << 31, reach = PATTERN_REACH >> indexing.shift;
+    const vgpu_vector indices = vector_at(operand + lane), apart = indices - operand[first];
+    const vgpu_signed_vector is_below =
+        (vgpu_signed_vector)(indices ^ sign) < (int32_t)(operand[first] ^ sign);
+    const vgpu_signed_vector has_wrapped = is_below ^ (vgpu_signed_vector)apart >> 31;
+    return (distances){apart << indexing.shift,
+                       (vgpu_vector)has_wrapped | ((apart + reach) & -(2 * reach))};
 }
 
-HOT bool find_any_distances(uint32_t from_first[LANES], const void *operand, uint64_t key,
+typedef enum { SHORT_ADDRESSES, WIDE_ADDRESSES, INDICES } operand_form;
+
+// Returns whether the lanes make a pattern.
+HOT bool find_distances(vgpu_vector *from_first, const void *operand, uint64_t key,
+                        const vgpu_site *site, operand_form form) {
+    const uint32_t mask = (uint32_t)key, size = (uint8_t)(key >> 32), first = first_lane(mask);
+    vgpu_vector faults = {0};
+    FOR_EACH_VECTOR (i, LANES) {
+        const distances some = form == SHORT_ADDRESSES ? short_distances(operand, first, i)
+                               : form == WIDE_ADDRESSES
+                                   ? wide_distances(operand, first, i)
+                                   : index_distances(operand, first, i, site->indexing);
+        const vgpu_vector active = vector_of_lanes(mask, i);
+        from_first[i / VECTOR_WORDS] = some.bytes & active;
+        faults |= (some.is_beyond | (some.bytes & (size - 1))) & active;
+    }
+    return !vector_mask(faults);
+}
+
+HOT bool find_any_distances(vgpu_vector *from_first, const void *operand, uint64_t key,
                             const vgpu_site *site) {
     if (site->indexing.base)
-        return find_index_distances(from_first, operand, key, site->indexing);
-    return site->short_address ? find_distances(from_first, operand, key, true)
-                               : find_distances(from_first, operand, key, false);
+        return find_distances(from_first, operand, key, site, INDICES);
+    return site->short_address ? find_distances(from_first, operand, key, site, SHORT_ADDRESSES)
+                               : find_distances(from_first, operand, key, site, WIDE_ADDRESSES);
 }
 
-HOT void measure(vgpu_pattern *pattern, const uint32_t from_first[LANES], uint64_t key) {
+HOT void measure(vgpu_pattern *pattern, const vgpu_vector *from_first, uint64_t key) {
     const uint32_t size = (uint8_t)(key >> 32), mask = (uint32_t)key;
-    int32_t lowest = 0, highest = 0, phase = (int32_t)(key >> 40);
-    FOR_ALL_LANES (lane) {
-        int32_t distance = (int32_t)from_first[lane];
-        lowest = distance < lowest ? distance : lowest;
-        highest = distance > highest ? distance : highest;
+    vgpu_vector lows = from_first[0], highs = lows;
+    FOR_EACH_VECTOR (i, LANES) {
+        lows = vector_min(lows, from_first[i / VECTOR_WORDS]);
+        highs = vector_max(highs, from_first[i / VECTOR_WORDS]);
     }
-    const int32_t origin = ((lowest + phase) & ~3) - phase;
-    uint32_t offsets[LANES];
-    FOR_ALL_LANES (lane)
-        offsets[lane] = mask & LANE_BIT[lane] ? from_first[lane] - origin : 0;
-    put_words(pattern->from_first, from_first, ALL_LANES);
-    put_words(pattern->offsets, offsets, ALL_LANES);
+    const int32_t lowest = -greatest_word(-lows), highest = greatest_word(highs);
+    const int32_t phase = (int32_t)(key >> 40), origin = ((lowest + phase) & ~3) - phase;
+    FOR_EACH_VECTOR (i, LANES) {
+        const vgpu_vector some = from_first[i / VECTOR_WORDS];
+        *(vgpu_vector *)(pattern->from_first + i) = some;
+        *(vgpu_vector *)(pattern->offsets + i) = (some - (uint32_t)origin) & vector_of_lanes(mask, i);
+    }
     pattern->key = key;
     pattern->origin = origin;
     pattern->span = (uint32_t)highest + size - origin;
@@ -88,6 +110,17 @@ HOT void measure(vgpu_pattern *pattern, const uint32_t from_first[LANES], uint64
     pattern->layout = lowest == highest ? LAYOUT_UNIFORM : LAYOUT_SCATTERED;
     pattern->costs = (vgpu_pattern_costs){0};
     pattern->lasting = NULL;
+}
+
+static bool find_uniform_rows(vgpu_pattern *pattern) {
+    for (uint32_t first = 0; first < LANES; first += VECTOR_WORDS) {
+        const uint32_t lanes = pattern_lanes(pattern) & ((1U << VECTOR_WORDS) - 1) << first;
+        const uint32_t offset = lanes ? pattern->offsets[first_lane(lanes)] : 0;
+        if (vector_mask(vector_at(pattern->offsets + first) ^ offset) << first & lanes)
+            return false;
+        pattern->windows[first / VECTOR_WORDS] = offset;
+    }
+    return true;
 }
 
 // A window stays inside the span, also when it is moved along for the later words of a lane.
@@ -116,8 +149,12 @@ static vgpu_layout layout_of(vgpu_pattern *pattern) {
         out_of_order |= pattern->from_first[lane] ^ lane * pattern_size(pattern);
     if (!out_of_order)
         return LAYOUT_CONTIGUOUS;
-    if (pattern->layout == LAYOUT_UNIFORM || !find_windows(pattern))
-        return pattern->layout;
+    if (pattern->layout == LAYOUT_UNIFORM)
+        return LAYOUT_UNIFORM;
+    if (find_uniform_rows(pattern))
+        return LAYOUT_UNIFORM_ROWS;
+    if (!find_windows(pattern))
+        return LAYOUT_SCATTERED;
     FOR_ALL_LANES (lane)
         out_of_row |= pattern->picks[lane] ^ lane % VECTOR_WORDS;
     return out_of_row ? LAYOUT_WINDOWS : LAYOUT_ROWS;
@@ -163,17 +200,17 @@ void WIDE(vgpu_cut_pattern)(const vgpu_pattern *whole) {
     }
 }
 
-HOT bool is_pattern(const vgpu_pattern *pattern, const uint32_t from_first[LANES], uint64_t key) {
+HOT bool is_pattern(const vgpu_pattern *pattern, const vgpu_vector *from_first, uint64_t key) {
     if (!pattern || pattern->key != key)
         return false;
-    uint32_t differences[LANES];
-    FOR_ALL_LANES (lane)
-        differences[lane] = from_first[lane] ^ pattern->from_first[lane];
-    return !any_in_mask(differences, LANE_BIT, LANES, ALL_LANES);
+    vgpu_vector differences = {0};
+    FOR_EACH_VECTOR (i, LANES)
+        differences |= from_first[i / VECTOR_WORDS] ^ vector_at(pattern->from_first + i);
+    return !vector_mask(differences);
 }
 
 HOT const vgpu_pattern *borrow_scratch(vgpu_launch *launch, uint32_t site,
-                                       const uint32_t from_first[LANES], uint64_t key) {
+                                       const vgpu_vector *from_first, uint64_t key) {
     vgpu_pattern *pattern = &launch->gpu->patterns->scratch[site % SCRATCH_PATTERNS];
     if (pattern->borrower < launch->kernel->site_count)
         launch->site_caches[pattern->borrower].found_pattern = NULL;
@@ -185,7 +222,7 @@ HOT const vgpu_pattern *borrow_scratch(vgpu_launch *launch, uint32_t site,
     return pattern;
 }
 
-static const vgpu_pattern *add_pattern(vgpu_launch *launch, const uint32_t from_first[LANES],
+__attribute__((noinline)) static const vgpu_pattern *add_pattern(vgpu_launch *launch, const vgpu_vector *from_first,
                                        uint64_t key) {
     vgpu_pattern_cache *cache = launch->gpu->patterns;
     if (cache->count == CACHED_PATTERNS)
@@ -194,7 +231,7 @@ static const vgpu_pattern *add_pattern(vgpu_launch *launch, const uint32_t from_
     measure(pattern, from_first, key);
     pattern->layout = layout_of(pattern);
     FOR_ALL_LANES (lane)
-        pattern->from_first_wide[lane] = (int32_t)from_first[lane];
+        pattern->from_first_wide[lane] = (int32_t)pattern->from_first[lane];
     return pattern;
 }
 
@@ -203,7 +240,7 @@ const vgpu_pattern *WIDE(vgpu_find_pattern)(const vgpu_warp *warp, const vgpu_in
     vgpu_launch *launch = warp->block->launch;
     const uint32_t site = access->operands[SITE_NUMBER];
     vgpu_site_cache *cache = &warp->site_caches[site];
-    uint32_t from_first[LANES];
+    vgpu_vector from_first[LANES / VECTOR_WORDS];
     if (!find_any_distances(from_first, operand_of(warp, access, ADDRESS), key, access->site))
         return NULL;
     if (++cache->novelties > NOVELTIES_UNTIL_IRREGULAR &&

@@ -24,12 +24,14 @@ typedef struct {
 typedef struct {
     uint8_t sectors[8]; // by the word of a sector at which the origin lies
     uint8_t fewest_sectors, bank_conflicts;
+    uint8_t ascends; // if so, the pattern has its `gaps`
 } vgpu_pattern_costs;
 
 // How the lanes' words lie, which decides the quickest way to move them.
 typedef enum {
     LAYOUT_CONTIGUOUS, // all 32 lanes, in order
     LAYOUT_ROWS,       // all 32 lanes, and those of each vector in order
+    LAYOUT_UNIFORM_ROWS, // the lanes of each vector at one address
     LAYOUT_WINDOWS,    // the lanes of each vector within a vector's length
     LAYOUT_UNIFORM,    // all at one address
     LAYOUT_SCATTERED,
@@ -51,6 +53,7 @@ typedef struct vgpu_pattern {
     // For rows and windows: where each vector's window starts, and each lane's word in it.
     alignas(64) uint32_t windows[LANES / 4];
     alignas(64) uint32_t picks[LANES];
+    uint32_t gaps[LANES]; // from the active lane before; 0 for the first, and if inactive
     int64_t from_first_wide[LANES]; // for comparing with 64-bit addresses; not in a scratch one
     vgpu_piece pieces[LANES];
 } vgpu_pattern;

@@ -20,17 +20,17 @@ HOT bool vgpu_on_permitted_access(const vgpu_access *access);
 HOT const vgpu_forecast *vgpu_forecast_for(const vgpu_warp *warp, const vgpu_instruction *at);
 
 // In place of vgpu_on_access(), for an access that is as forecast.
-HOT void vgpu_on_forecast_access(const vgpu_access *access, const vgpu_forecast *forecast);
+HOT void vgpu_on_forecast_access(const vgpu_warp *warp, const vgpu_forecast *forecast, uint32_t mask);
 
-HOT void move_weakly(const vgpu_access *access, uint32_t mask) {
+HOT void move_weakly(const vgpu_access *access, uint8_t *origin, uint32_t mask) {
     if (is_held_back(access))
         hold_store(access);
     else if (access->known.loads_word)
-        load_word(access, mask);
+        load_word(access, origin, mask);
     else if (access->known.stores_word)
-        store_word(access, mask);
+        store_word(access, origin, mask);
     else
-        move_any_elements(access, mask);
+        move_any_elements(access, origin, mask);
 }
 
 HOT void run_handler(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
@@ -64,15 +64,16 @@ HOT void access_shared_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint
         }
         site_cache_of(warp, at)->found_pattern = forecast->pattern;
     }
-    const vgpu_access access = {warp,
-                                at,
-                                at->site,
-                                &warp->block->shared[forecast->array],
-                                forecast->pattern,
-                                forecast->origin,
-                                known};
-    vgpu_on_forecast_access(&access, forecast);
-    move_weakly(&access, mask);
+    const vgpu_access access = {warp, at, at->site, .pattern = forecast->pattern, .known = known};
+    uint8_t *origin = forecast->origin;
+    vgpu_on_forecast_access(warp, forecast, mask);
+    move_weakly(&access, origin, mask);
+}
+
+// The host must hear of each access to its memory, and a kernel can free its heap's.
+HOT bool needs_no_hooks(const vgpu_region *region) {
+    return region->address >= DEVICE_WINDOW && region->kind != REGION_SHARED &&
+           region->kind != REGION_HEAP;
 }
 
 // Gives the site a permit for the pattern and the region that its handler has just found.
@@ -83,9 +84,7 @@ __attribute__((noinline)) static void grant_permit(const vgpu_warp *warp,
     const vgpu_pattern *pattern = cache->found_pattern;
     vgpu_region *region = cache->found_in;
     const vgpu_site *site = at->site;
-    // The host must hear of each access to its memory, and a kernel can free its heap's.
-    if (region->address < DEVICE_WINDOW || region->kind == REGION_SHARED ||
-        region->kind == REGION_HEAP || region->address % WIDEST_ACCESS)
+    if (!needs_no_hooks(region) || region->address % WIDEST_ACCESS)
         return;
     // The origins that are inside the region, and the one for an operand of 0.
     int64_t lowest = 0, highest = (int64_t)(region->size - pattern->span);
@@ -118,6 +117,36 @@ __attribute__((noinline)) static void grant_permit(const vgpu_warp *warp,
         cache->permit.known_pattern = &warp->site_caches[site->leader].found_pattern;
 }
 
+// For a site that last loaded a word through a scratch pattern. False if it has done nothing.
+__attribute__((noinline)) static bool gather_quickly(vgpu_warp *warp, const vgpu_instruction *at,
+                                                     uint32_t mask) {
+    vgpu_site_cache *cache = site_cache_of(warp, at);
+    const vgpu_site *site = at->site;
+    const uint64_t first = address_of(warp, at, first_lane(mask), false);
+    const uint64_t key = pattern_key(mask, 4, first);
+    const vgpu_pattern *pattern =
+        site->has_leader ? warp->site_caches[site->leader].found_pattern : NULL;
+    if (first % 4 || !needs_no_hooks(cache->found_in))
+        return false;
+    if (!pattern || pattern->key != key)
+        pattern = WIDE(vgpu_find_pattern)(warp, at, key, true);
+    if (!pattern || !vgpu_region_holds(cache->found_in, first + pattern->origin, pattern->span))
+        return false;
+    const vgpu_access access = {warp,
+                                at,
+                                site,
+                                cache->found_in,
+                                pattern,
+                                first + pattern->origin - cache->found_in->address,
+                                {.loads_word = true}};
+    if (!vgpu_on_permitted_access(&access))
+        return cache->is_irregular = false;
+    cache->found_pattern = pattern;
+    cache->is_irregular = pattern->is_scratch;
+    load_word(&access, origin_of(&access), mask);
+    return true;
+}
+
 HOT void access_global_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
                                vgpu_known_access known, bool is_indexed) {
     vgpu_site_cache *cache = site_cache_of(warp, at);
@@ -131,7 +160,10 @@ HOT void access_global_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint
                !(*permit->known_pattern == permit->pattern ||
                  (is_indexed ? fits_pattern(operand, permit->pattern, mask, permit->shift)
                              : fits_wide_pattern(operand, permit->pattern, mask))))) {
+        if (known.loads_word && cache->is_irregular && gather_quickly(warp, at, mask))
+            return;
         run_handler(warp, at, mask, known);
+        cache->is_irregular = cache->found_pattern && cache->found_pattern->is_scratch;
         if (cache->found_pattern && !cache->found_pattern->is_scratch)
             grant_permit(warp, at);
         return;
@@ -140,7 +172,7 @@ HOT void access_global_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint
         warp, at, at->site, permit->region, permit->pattern, permit->lowest + past_lowest, known};
     cache->found_pattern = permit->pattern;
     if (vgpu_on_permitted_access(&access))
-        move_weakly(&access, mask);
+        move_weakly(&access, origin_of(&access), mask);
     else
         run_handler(warp, at, mask, known);
 }

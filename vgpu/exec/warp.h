@@ -108,6 +108,7 @@ typedef struct vgpu_site_cache {
     const struct vgpu_pattern *pattern;     // the latest that was not a scratch one
     vgpu_region *region;                    // the latest outside shared memory
     uint64_t polled_address, polling_block; // no block takes over another's count
+    bool is_irregular;  // the dispatch loop last saw it take a scratch pattern
     uint32_t novelties; // new patterns since it last went back to an earlier one
 } vgpu_site_cache;
 
