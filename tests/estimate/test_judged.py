@@ -30,6 +30,7 @@ IN_NSIGHTS_WORDS = {
     "shared memory": "L1",
     "textures": "L1",
     "latency": "latency",
+    "contended atomics": "latency",  # they keep only a few slices of L2 busy
     "starting blocks": "latency",
     "launch overhead": "latency",
 }

@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     vgpu_array_use use;
+    double reach; // the most of it that the launch can have used
     array_requests reads, writes;
     dram_traffic dram_reads, dram_writes;
 } array_traffic;
@@ -112,7 +113,7 @@ static void add_requests(array_traffic *array, const vgpu_site *site, const vgpu
 }
 
 static double distinct_lines(const array_traffic *array, double lines) {
-    return fmin(lines, ceil((double)array->use.size / CACHE_LINE_BYTES));
+    return fmin(lines, ceil(array->reach / CACHE_LINE_BYTES));
 }
 
 static double bytes_in_l2(const array_traffic *array) {
@@ -136,9 +137,10 @@ static dram_traffic traffic_past_l2(const array_traffic *array, bool writes, dou
             fmin(fmax(SECTOR_BYTES * sectors - asked->bytes, 0) / (SECTOR_BYTES / 2.0), sectors);
     const double first_cycles = fmax(sectors * rate.sector, broken_lines * rate.line);
 
-    // Blocks that share a line usually run at about the same time. But where one request reaches
-    // across the array, as a gather's does, its lines are wanted again throughout the launch.
-    const double between_uses = all_bytes * asked->spans / asked->lines / (double)array->use.size;
+    // Blocks that share a line usually run at about the same time. But a gather's requests reach
+    // across the array, so between two uses of a line come all of that, and a part of the rest.
+    const double scatter = fmin(asked->spans / asked->lines / array->reach, 1);
+    const double between_uses = scatter * (array->reach + all_bytes * lines / asked->lines);
     const double refetched =
         (asked->lines - lines) * fmax(1 - VGPU_RATES.l2_bytes / between_uses, 0);
     return (dram_traffic){.cycles = missing * first_cycles + refetched * rate.line,
@@ -147,11 +149,22 @@ static dram_traffic traffic_past_l2(const array_traffic *array, bool writes, dou
                           .lines = missing * lines + refetched};
 }
 
-static void pass_through_l2(launch_arrays *all, vgpu_l2 *l2) {
+// A kernel may use only a part of an array. In a large grid the sampled blocks show nearly how
+// much.
+static double most_used_of(vgpu_array_use use, double blocks) {
+    const double between_first_and_last = blocks - 2 * BLOCKS_FOR_A_SAMPLE;
+    if (between_first_and_last <= 0)
+        return (double)use.size;
+    return fmin((double)(use.end - use.start) * blocks / between_first_and_last, (double)use.size);
+}
+
+static void pass_through_l2(launch_arrays *all, double blocks, vgpu_l2 *l2) {
     array_traffic *const end = all->arrays + all->count;
     double all_bytes = 0;
-    for (const array_traffic *array = all->arrays; array < end; array++)
+    for (array_traffic *array = all->arrays; array < end; array++) {
+        array->reach = most_used_of(array->use, blocks);
         all_bytes += bytes_in_l2(array);
+    }
     for (array_traffic *array = all->arrays; array < end; array++) {
         const double missing = vgpu_share_not_in_l2(l2, array->use, bytes_in_l2(array), all_bytes);
         array->dram_reads = traffic_past_l2(array, false, missing, all_bytes);
@@ -203,7 +216,7 @@ void vgpu_model_caches(const vgpu_launch *launch, double multiprocessors, vgpu_l
             flows[i].waits_for_dram = 1;
         }
     }
-    pass_through_l2(&all, l2);
+    pass_through_l2(&all, (double)launch->blocks_started, l2);
     for (uint32_t i = 0; i < launch->kernel->site_count; i++)
         if (may_reach_dram(&all_samples->sites[i], &flows[i]))
             share_out(traffic_of(&all, &all_samples->sites[i].array), plans[i].site, &flows[i]);

@@ -237,7 +237,10 @@ vgpu_cost vgpu_cost_of(const ptx_flow *flow, uint32_t number) {
         return on_unit(LIMIT_TEXTURE, rates->texture);
     if (vgpu_ptx_is(instruction, "membar fence") && vgpu_ptx_has(instruction, "gl gpu sys"))
         return on_unit(LIMIT_L1, rates->fence);
-    if (vgpu_ptx_address(instruction) || !type.kind || vgpu_ptx_is(instruction, "bar barrier"))
+    if (vgpu_ptx_is(instruction, "bar barrier"))
+        return vgpu_ptx_has(instruction, "warp") ? plain(1)
+                                                 : on_unit(LIMIT_BARRIERS, rates->barrier);
+    if (vgpu_ptx_address(instruction) || !type.kind)
         return plain(1);
     // A comparison can combine its result with another predicate.
     if (type.kind == 'p')

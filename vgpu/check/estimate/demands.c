@@ -166,7 +166,7 @@ static bool is_part_of_wider_load(const vgpu_evidence *evidence, const vgpu_op *
 double vgpu_add_demand(vgpu_demand *demand, const vgpu_evidence *evidence, const vgpu_op *op) {
     const vgpu_launch *launch = evidence->launch;
     const vgpu_tally *tally = &launch->tallies[op->position];
-    const double issues = (double)tally->issues;
+    const double issues = (double)launch->tallies[op->counted_at].issues;
     if (op->cost.instructions == 0 || issues == 0)
         return 0;
     if (is_part_of_wider_load(evidence, op))
@@ -186,10 +186,17 @@ double vgpu_add_demand(vgpu_demand *demand, const vgpu_evidence *evidence, const
         FOR_EACH_SITE(access, launch->kernel, op) {
             const site_facts facts = facts_of(evidence, op, access);
             if (launch->tallies[access - launch->kernel->code].runs)
-                latency = fmax(latency, add_site(demand, &facts, issues));
+                latency = fmax(latency, add_site(demand, &facts, (double)tally->issues));
         }
     }
-    return latency;
+    // An access that its predicate turns off still takes a pass, but nothing waits for it.
+    const double idle = op->has_sites ? fmax(issues - (double)tally->issues, 0) : 0;
+    demand->cycles[LIMIT_L1] += idle;
+    if (idle > 0 && vgpu_ptx_has(op->instruction, "shared")) {
+        demand->shared_passes += idle;
+        demand->fewest_shared_passes += idle;
+    }
+    return latency * (1 - idle / issues);
 }
 
 double vgpu_hot_spot_cycles(const vgpu_launch *launch) {

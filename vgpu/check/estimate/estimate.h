@@ -25,6 +25,7 @@ typedef enum {
     LIMIT_L1, // its passes serve shared memory too
     LIMIT_CONSTANT,
     LIMIT_TEXTURE,
+    LIMIT_BARRIERS,
     LIMIT_BLOCKS,
     LIMIT_PORT_READ, // its link to L2
     LIMIT_PORT_WRITE,

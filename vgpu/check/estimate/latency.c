@@ -105,7 +105,7 @@ static void walk_listing(vgpu_listing *listing, const vgpu_tally *tallies, doubl
     for (vgpu_op *op = listing->ops; op < listing->ops + listing->count; op++) {
         if (op->starts_block) {
             w.block_start = w.not_before = w.issued = w.now;
-            w.block_runs = tallies ? (double)tallies[op->position].issues : 1;
+            w.block_runs = tallies ? (double)tallies[op->counted_at].issues : 1;
         }
         op->blame = 0;
         op->delay = w.block_runs > 0 ? issue(&w, op) : 0;
@@ -130,7 +130,7 @@ void vgpu_set_warp_clocks(vgpu_launch *launch) {
     walk_listing(listing, NULL, VGPU_RATES.barrier.latency);
     for (vgpu_op *op = listing->ops; op < end; op++) {
         op->usual_delay = (uint32_t)lround(op->delay);
-        launch->cycles_before[op->position + 1] += op->usual_delay;
+        launch->cycles_before[op->counted_at + 1] += op->usual_delay;
     }
     for (uint32_t i = 0; i < launch->kernel->length; i++)
         launch->cycles_before[i + 1] += launch->cycles_before[i];
@@ -146,8 +146,8 @@ vgpu_block_cycles vgpu_time_blocks(const vgpu_launch *launch) {
                  VGPU_RATES.barrier.latency + (warps - 1) * VGPU_RATES.barrier.cycles);
     double cycles = 0, usual_cycles = 0;
     for (const vgpu_op *op = listing->ops; op < listing->ops + listing->count; op++) {
-        cycles += (double)launch->tallies[op->position].issues * op->delay;
-        usual_cycles += (double)launch->tallies[op->position].issues * op->usual_delay;
+        cycles += (double)launch->tallies[op->counted_at].issues * op->delay;
+        usual_cycles += (double)launch->tallies[op->counted_at].issues * op->usual_delay;
     }
     const double scale = cycles / fmax(usual_cycles, 1);
     return (vgpu_block_cycles){scale * (double)samples->block_cycles /

@@ -63,6 +63,7 @@ static void add_op(const lister *l, uint32_t number, uint32_t position, uint32_t
                     .cost = vgpu_cost_of(flow, number),
                     .role = role_of(instruction),
                     .position = position,
+                    .counted_at = position,
                     .end_position = end_position,
                     .sources = flow->sources[number],
                     .results = flow->results[number],
@@ -142,6 +143,41 @@ static void merge_loads(const lister *l, vgpu_op *first, vgpu_op *end) {
     }
 }
 
+// Whether the op before the block is a branch that only skips it.
+static bool is_skipped_by_branch(const lister *l, const ptx_block *block, const vgpu_op *first) {
+    const ptx_function *function = l->function->flow.function;
+    if (first == l->listing->ops || block->start == 0 || block->predecessors.count != 1 ||
+        block->successors.count != 1)
+        return false;
+    const ptx_instruction *branch = first[-1].instruction;
+    const ptx_operand *target = vgpu_ptx_operand(branch, 0);
+    const ptx_block *next = &l->function->flow.graph.blocks[block->successors.items[0]];
+    return branch == &function->instructions[block->start - 1] && branch->guard &&
+           vgpu_ptx_is(branch, "bra") && first[-1].role != ROLE_LOOP_END &&
+           target->kind == PTX_LABEL && target->index == next->start;
+}
+
+// The assembler has every warp issue a short `if`, under a predicate. It goes further where that
+// lets a load from global memory start early. The limits are those of ptxas 13.0 for sm_90.
+static void predicate_if_short(vgpu_op *first, vgpu_op *end) {
+    enum { MOST_INSTRUCTIONS = 8, MOST_WITH_A_LOAD = 18 };
+    double instructions = 0;
+    bool loads = false;
+    for (const vgpu_op *op = first; op < end; op++) {
+        if (op->role != ROLE_OTHER && op->role != ROLE_READ && op->role != ROLE_WRITE)
+            return;
+        instructions += op->cost.instructions;
+        loads |= op->role == ROLE_READ && vgpu_ptx_has(op->instruction, "global");
+    }
+    if (instructions > (loads ? MOST_WITH_A_LOAD : MOST_INSTRUCTIONS))
+        return;
+    vgpu_op *branch = first - 1;
+    branch->cost = (vgpu_cost){0};
+    first->starts_block = false;
+    for (vgpu_op *op = first; op < end; op++)
+        op->counted_at = branch->counted_at;
+}
+
 static bool comes_from(const vgpu_kernel *kernel, uint32_t position, const vgpu_routine *routine,
                        uint32_t number) {
     const vgpu_ptx_source *source = &kernel->sources[position];
@@ -169,7 +205,14 @@ static uint32_t list_block(const lister *l, uint32_t position) {
         add_op(l, number, counted, position > start ? position : counted);
     }
     vgpu_op *end = &l->listing->ops[l->listing->count];
-    first->starts_block = true;
+    // What follows a predicated `if` is still the same straight run of machine code.
+    const bool rejoins =
+        first > l->listing->ops && first[-1].counted_at != first[-1].position &&
+        block->predecessors.count == 2 && block->start > 0 &&
+        first[-1].instruction == &l->function->flow.function->instructions[block->start - 1];
+    first->starts_block = !rejoins;
+    if (is_skipped_by_branch(l, block, first))
+        predicate_if_short(first, end);
     order_after_stores(l, first, end);
     merge_loads(l, first, end);
     return position;

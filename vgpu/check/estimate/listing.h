@@ -22,8 +22,10 @@ typedef struct vgpu_op {
     const ptx_instruction *instruction;
     vgpu_cost cost;
     vgpu_op_role role;
-    uint32_t position;     // the decoded instruction whose tally counts it
-    uint32_t end_position; // of the decoded instructions that it became
+    uint32_t position, end_position; // of the decoded instructions that it became
+    // The one whose tally counts the warps that issue it on a card. That is the branch round it, if
+    // the assembler puts a predicate in that branch's place.
+    uint32_t counted_at;
     bool starts_block;
 
     // What it waits for. Register numbers start at `register_base`.

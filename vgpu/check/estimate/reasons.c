@@ -27,6 +27,7 @@ const char *vgpu_limit_name(vgpu_limit limit) {
         [LIMIT_L1] = "L1 traffic",
         [LIMIT_CONSTANT] = "constant memory",
         [LIMIT_TEXTURE] = "textures",
+        [LIMIT_BARRIERS] = "barriers",
         [LIMIT_BLOCKS] = "starting blocks",
         [LIMIT_PORT_READ] = "L2 traffic",
         [LIMIT_PORT_WRITE] = "L2 traffic",
@@ -45,8 +46,11 @@ static bool is_mostly_shared(const vgpu_demand *demand) {
 }
 
 static const char *name_of(const vgpu_launch_model *model, vgpu_limit limit) {
-    return limit == LIMIT_L1 && is_mostly_shared(&model->demand) ? "shared memory"
-                                                                 : vgpu_limit_name(limit);
+    if (limit == LIMIT_L1 && is_mostly_shared(&model->demand))
+        return "shared memory";
+    if (limit == LIMIT_ATOMICS && model->has_hot_spot)
+        return "contended atomics";
+    return vgpu_limit_name(limit);
 }
 
 static double cost_of(const line_costs *line, vgpu_limit limit) {
@@ -81,7 +85,7 @@ static line_costs costliest_line(const vgpu_launch_model *model, vgpu_limit limi
     placed_op *ops = vgpu_needed(calloc(listing->count + 1, sizeof *ops));
     size_t count = 0;
     for (const vgpu_op *op = listing->ops; op < listing->ops + listing->count; op++)
-        if (launch->tallies[op->position].issues)
+        if (launch->tallies[op->counted_at].issues)
             ops[count++] = (placed_op){launch->kernel->places[op->position], op};
     qsort(ops, count, sizeof *ops, by_place);
     line_costs costliest = {0};
@@ -183,6 +187,8 @@ static vgpu_phrase deed_of(const vgpu_launch_model *model, vgpu_limit limit,
                                                   : " of global memory");
     case LIMIT_DRAM:
         return deed_in_dram(line, &model->demand);
+    case LIMIT_BARRIERS:
+        return vgpu_phrase_of("has %.0f%% of those that warps arrive at", percent);
     case LIMIT_HOST_LINK:
         return vgpu_phrase_of("reaches pinned memory, across the link to the host");
     default:

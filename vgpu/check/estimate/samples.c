@@ -5,7 +5,6 @@
 #include "check/state.h"
 #include "protocol/rates.h"
 
-enum { BLOCKS_FOR_A_SAMPLE = 64 };
 // In a smaller grid even one block is much of the work, so only the start of each warp is watched.
 enum { SMALL_GRID = 32, REQUESTS_IN_A_SMALL_GRID = 1024 };
 enum { L1_WAYS = 8 };

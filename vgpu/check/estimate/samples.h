@@ -12,7 +12,7 @@
 #include "exec/events.h"
 
 enum { LINE_SECTORS = 4, LINES_FOR_A_SAMPLE = 8, L1_SLOTS = 1024, HOT_SPOTS = 512 };
-enum { REQUESTS_FOR_A_PROBE = 8, ATOMICS_FOR_A_PROBE = 64 };
+enum { BLOCKS_FOR_A_SAMPLE = 64, REQUESTS_FOR_A_PROBE = 8, ATOMICS_FOR_A_PROBE = 64 };
 
 // Passes are counted in parts of one, so that they can be summed exactly.
 enum { PARTS_OF_A_PASS = 256 };
