@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "base/bulk_copy.h"
 #include "check/estimate/estimate.h"
@@ -271,6 +272,9 @@ static cudaError_t copy_from_pageable(vgpu_device *device, vgpu_stream *stream, 
     if (vgpu_is_stream_free(device, stream)) {
         enqueue_copy(device, stream, copy);
         vgpu_run_work(device, RUN_ALL);
+        // The host feeds the copy, and so is busy until about its end.
+        device->queue.host.microseconds =
+            MAX(device->queue.host.microseconds, stream->end.clock.microseconds);
         begin_staging(device, ROLE_SEND, copy);
         bool has_arrived =
             copy->to.type != ON_DEVICE || bytes <= (uint64_t)device->profile.immediate_copy_bytes;

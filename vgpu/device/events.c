@@ -1,10 +1,12 @@
 #include "device/events.h"
 
-#include <sys/param.h>
+#include <math.h>
 
+#include "base/seconds.h"
 #include "device/client.h"
 #include "device/commands.h"
 #include "device/waits.h"
+#include "protocol/rates.h"
 
 // Work that does nothing but hold a place in a stream.
 typedef struct {
@@ -19,14 +21,16 @@ static vgpu_turn reach_mark(vgpu_device *device, vgpu_work *work) {
 
 static void pass_mark(vgpu_device *device, vgpu_work *work) {
     vgpu_event *event = ((mark *)work)->event;
+    (void)device;
     if (event) {
+        work->clock.microseconds += event->timed ? VGPU_RATES.event : 0;
         event->point.pending = NULL;
         event->point.clock = work->clock;
-        event->seconds = MAX(work->issued_at, device->queue.busy_until);
     }
 }
 
-static const vgpu_work_kind MARK = {reach_mark, pass_mark, .runs_after_fault = true};
+static const vgpu_work_kind MARK = {reach_mark, pass_mark, .runs_after_fault = true,
+                                    .is_mark = true};
 
 static void leave_mark(vgpu_event *event) {
     if (event->point.pending)
@@ -66,6 +70,8 @@ cudaError_t vgpu_do_record_event(vgpu_device *device, const vgpu_command *comman
     leave_mark(event);
     event->point = (vgpu_point){.pending = &added->work};
     event->recorded = true;
+    event->host = (vgpu_host_time){device->queue.pending_count == 0,
+                                   device->queue.schedule.job_count, vgpu_seconds(CLOCK_MONOTONIC)};
     vgpu_enqueue(device, stream, &added->work, NULL);
     pass_if_ready(device, added);
     return cudaSuccess;
@@ -92,6 +98,14 @@ void vgpu_order_streams(vgpu_device *device, vgpu_stream *earlier, vgpu_stream *
     pass_if_ready(device, second);
 }
 
+// The estimate leaves out the host's own work. But events with nothing else between them are there
+// to time just that, as they would on a card.
+static double nanoseconds_between(const vgpu_event *start, const vgpu_event *stop) {
+    if (start->host.was_idle && stop->host.was_idle && start->host.jobs == stop->host.jobs)
+        return 1e9 * (stop->host.seconds - start->host.seconds);
+    return 1e3 * (stop->point.clock.microseconds - start->point.clock.microseconds);
+}
+
 cudaError_t vgpu_do_elapsed_time(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
     static const vgpu_failure no_time = {
         cudaErrorInvalidResourceHandle, SEVERITY_WARNING,
@@ -116,6 +130,6 @@ cudaError_t vgpu_do_elapsed_time(vgpu_device *device, const vgpu_command *comman
         status = vgpu_query_point(device, &start->point);
     if (status == cudaErrorNotReady || status == VGPU_PENDING)
         return vgpu_fail(device, &too_early, "the host has not waited for both events");
-    device->reply.values[0] = (int64_t)((stop->seconds - start->seconds) * 1e9);
+    device->reply.values[0] = llround(nanoseconds_between(start, stop));
     return status;
 }

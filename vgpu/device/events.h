@@ -4,11 +4,18 @@
 
 #include "device/state.h"
 
+// When the host recorded an event.
 typedef struct {
-    vgpu_point point;
+    bool was_idle; // the device had nothing queued
+    uint64_t jobs; // that it had done
+    double seconds;
+} vgpu_host_time;
+
+typedef struct {
+    vgpu_point point; // its clock has the estimated time
     uint32_t ordinal; // of its GPU
     bool timed, recorded;
-    double seconds;
+    vgpu_host_time host;
 } vgpu_event;
 
 cudaError_t vgpu_find_event(vgpu_device *device, uint64_t handle, vgpu_event **event);

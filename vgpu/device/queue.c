@@ -1,8 +1,8 @@
 #include <sys/param.h>
 
-#include "base/seconds.h"
 #include "device/peers.h"
 #include "device/waits.h"
+#include "protocol/rates.h"
 
 enum {
     // As on a card, a call blocks while the queue is full.
@@ -112,7 +112,10 @@ void vgpu_enqueue(vgpu_device *device, vgpu_stream *stream, vgpu_work *work,
     vgpu_queue *queue = &device->queue;
     work->name = device->call.name;
     work->place = device->call.place;
-    work->issued_at = vgpu_seconds(CLOCK_MONOTONIC);
+    // A call takes the host's time. A graph's nodes take none, which is what graphs are for.
+    if (!queue->node_stream)
+        queue->host.microseconds +=
+            work->kind->is_mark ? VGPU_RATES.host_event : VGPU_RATES.host_launch;
     work->stream = stream;
     work->clock = queue->host;
     work->graph_launch = queue->graph_launch;
@@ -134,6 +137,9 @@ void vgpu_enqueue(vgpu_device *device, vgpu_stream *stream, vgpu_work *work,
 void vgpu_retire_work(vgpu_device *device, vgpu_work *work) {
     vgpu_queue *queue = &device->queue;
     vgpu_stream *stream = work->stream;
+    if (work->job.microseconds > 0)
+        work->clock.microseconds = vgpu_book(&queue->schedule, work->job, work->clock.microseconds,
+                                             work->name, stream->ordinal, stream->number);
     if (work->kind->clean_up)
         work->kind->clean_up(device, work);
     vgpu_lineage_end(device, work);
@@ -176,10 +182,9 @@ static vgpu_turn give_turn(vgpu_device *device, vgpu_work *work) {
     const uint32_t commands_gpu = vgpu_ordinal(device);
     vgpu_select_gpu(device, work->stream->ordinal);
     queue->running = work;
-    queue->busy_until = MAX(queue->busy_until, work->issued_at);
-    double start = vgpu_seconds(CLOCK_MONOTONIC);
+    vgpu_swap_job(device->checks, &work->job);
     vgpu_turn turn = work->kind->run(device, work);
-    queue->busy_until += vgpu_seconds(CLOCK_MONOTONIC) - start;
+    vgpu_swap_job(device->checks, &work->job);
     queue->running = NULL;
     device->call = command;
     vgpu_select_gpu(device, commands_gpu);

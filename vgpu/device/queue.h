@@ -14,6 +14,7 @@
 #include "base/map.h"
 #include "check/operations.h"
 #include "device/device.h"
+#include "device/schedule.h"
 #include "protocol/status.h"
 #include "protocol/stream_hints.h"
 
@@ -50,6 +51,7 @@ typedef struct {
     // Frees what the work holds, whether or not it ran. May be NULL.
     void (*clean_up)(vgpu_device *device, vgpu_work *work);
     bool runs_after_fault;
+    bool is_mark; // it only holds a place in a stream
 } vgpu_work_kind;
 
 // The first member of each kind's own structure, which comes from malloc.
@@ -60,7 +62,7 @@ struct vgpu_work {
     TAILQ_ENTRY(vgpu_work) link;
     const char *name;
     vgpu_place place;
-    double issued_at;
+    vgpu_job job; // what its turns so far would ask of a real card
     vgpu_stream *stream;
     vgpu_clock clock;    // joined with each predecessor's as that finishes
     uint32_t unfinished; // predecessors
@@ -103,7 +105,7 @@ typedef struct {
     vgpu_work *host_function;     // the one that is running
     bool host_is_idle;
 
-    double busy_until; // when the finished work would have ended, had each piece started on time
+    vgpu_schedule schedule;
 } vgpu_queue;
 
 void vgpu_open_queue(vgpu_queue *queue);

@@ -35,13 +35,19 @@ static void add_finding(const vgpu_device *device, cJSON *findings, const vgpu_f
             add_place(device, append_object(locations), key->places[i]);
 }
 
+static void name_source(const vgpu_device *device, cJSON *object) {
+    const char *path = cJSON_GetStringValue(cJSON_GetObjectItem(object, "file"));
+    if (path)
+        cJSON_ReplaceItemInObject(object, "file", cJSON_CreateString(source_name(device, path)));
+}
+
 static cJSON *kernels_of(const vgpu_device *device) {
     cJSON *kernels = vgpu_kernels_json(device->checks), *kernel, *line;
-    cJSON_ArrayForEach (kernel, kernels)
-        cJSON_ArrayForEach (line, cJSON_GetObjectItem(kernel, "lines")) {
-            const char *path = cJSON_GetStringValue(cJSON_GetObjectItem(line, "file"));
-            cJSON_ReplaceItemInObject(line, "file", cJSON_CreateString(source_name(device, path)));
-        }
+    cJSON_ArrayForEach (kernel, kernels) {
+        name_source(device, cJSON_GetObjectItem(kernel, "estimate"));
+        cJSON_ArrayForEach (line, cJSON_GetObjectItem(kernel, "lines"))
+            name_source(device, line);
+    }
     return kernels;
 }
 
@@ -82,6 +88,7 @@ cJSON *vgpu_device_report(const vgpu_device *device) {
     cJSON *findings = cJSON_GetObjectItem(report, "findings");
     for (const vgpu_finding *each = vgpu_first_finding(device->checks); each; each = each->next)
         add_finding(device, findings, each);
+    cJSON_AddItemToObject(report, "estimate", vgpu_schedule_json(&device->queue.schedule));
     if (facts->unsupported.text)
         cJSON_AddStringToObject(report, "unsupported", facts->unsupported.text);
     cJSON *endless = add_ending(device, report, "endless", "kernel", facts->endless);
@@ -113,6 +120,8 @@ void vgpu_merge_reports(cJSON *report, cJSON *other) {
                 cJSON_AddItemToArray(known, cJSON_DetachItemViaPointer(item, item->child));
         } else if (strcmp(item->string, "streams") == 0) {
             add_number(report, item);
+        } else if (strcmp(item->string, "estimate") == 0) {
+            vgpu_merge_schedules(known, item);
         } else if (strcmp(item->string, "copies") == 0) {
             for (const cJSON *count = item->child; count; count = count->next)
                 add_number(known, count);

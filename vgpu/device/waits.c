@@ -5,6 +5,7 @@
 #include "device/commands.h"
 #include "device/events.h"
 #include "device/peers.h"
+#include "protocol/rates.h"
 
 // What a wait is for: all of the `gpus` if both pointers are NULL.
 typedef struct {
@@ -122,6 +123,8 @@ static cudaError_t reach(vgpu_device *device, target waited) {
     vgpu_clock clock = clock_of(queue, waited);
     if (waited.is_for_timer)
         memset(clock.chosen, 0, sizeof clock.chosen);
+    if (clock.microseconds > queue->host.microseconds)
+        clock.microseconds += VGPU_RATES.host_wait;
     vgpu_host_reaches(device, &clock);
     vgpu_flush_device_output(device->gpu);
     if (waited.point)

@@ -10,6 +10,7 @@
 
 #include "base/arena.h"
 #include "client/report/source.h"
+#include "protocol/rates.h"
 
 #define BOLD "\033[1m"
 #define RED "\033[1;31m"
@@ -152,7 +153,8 @@ void vgpu_print_summary(void) {
     if (is_quiet())
         return;
     if (summary.gave_times)
-        fputs("wb: Times on the virtual GPU say nothing about a real one.\n", stderr);
+        fprintf(stderr, "wb: The events' times are estimates for an %s, typically within %.0f%%.\n",
+                VGPU_RATES.card, 100 * VGPU_MEDIAN_ERROR);
     const int errors = summary.counts[SEVERITY_ERROR], warnings = summary.counts[SEVERITY_WARNING];
     if (errors + warnings > 0)
         fprintf(stderr, "%swb: The virtual GPU found %d error%s and %d warning%s.%s\n", style(BOLD),
