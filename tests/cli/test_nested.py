@@ -36,6 +36,7 @@ class Nested(WbCase):
             "launches": 1,
             "device_launches": 1,
             "async_copy_bytes": 2 * 4 * LENGTH,
+            "barriers": 2 * 2,
             "global_load_bytes": 4 * LENGTH,
             "global_load_requests": LENGTH // 32,
             "global_load_sectors": LENGTH // 8,

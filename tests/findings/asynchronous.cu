@@ -261,6 +261,55 @@ CASE(bulk_copy_of_a_ragged_size) {
     odd_size<<<1, 1>>>(Array<int>(64), MISTAKE(200, 208));
 }
 
+// For alignment, each block fetches four elements of each neighbour's besides its own 32.
+#define FETCH_WITH_MARGINS(own)                                                                    \
+    __shared__ __mbarrier_t barrier;                                                               \
+    __shared__ alignas(16) int tile[40];                                                           \
+    if (threadIdx.x == 0) {                                                                        \
+        __mbarrier_init(&barrier, 1);                                                              \
+        EXPECT(&barrier, 160);                                                                     \
+        BULK_IN(tile, (own)-4, 160, &barrier);                                                     \
+    }                                                                                              \
+    __syncthreads();                                                                               \
+    AWAIT(&barrier, 0)
+
+__global__ void shift_right(int *data) {
+    int *own = data + 4 + 32 * blockIdx.x;
+    FETCH_WITH_MARGINS(own);                               // error: race
+    own[threadIdx.x] = -tile[MISTAKE(3, 4) + threadIdx.x]; // error: race
+}
+
+CASE(uses_a_margin_that_an_earlier_block_writes) {
+    shift_right<<<3, 32>>>(Array<int>(104));
+}
+
+__global__ void shift_left(int *data) {
+    int *own = data + 4 + 32 * blockIdx.x;
+    FETCH_WITH_MARGINS(own);                               // error: race
+    own[threadIdx.x] = -tile[MISTAKE(5, 4) + threadIdx.x]; // error: race "starts a copy from"
+}
+
+CASE(uses_a_margin_that_a_later_block_writes) {
+    shift_left<<<3, 32>>>(Array<int>(104));
+}
+
+// Until the end it waits only for the source, so ever more copies are in flight.
+__global__ void stream_out(int *out, int count) {
+    __shared__ int4 tile;
+    for (int i = 0; i < count; i++) {
+        tile = {i, i, i, i};
+        PTX("fence.proxy.async;");
+        BULK_OUT(out + 4 * i, &tile, 16);
+        PTX("cp.async.bulk.wait_group.read 0;");
+    }
+    PTX("cp.async.bulk.wait_group 0;");
+    out[0] = out[4 * count - 1];
+}
+
+CASE(many_copies_in_flight) {
+    stream_out<<<1, 1>>>(Array<int>(4000), 1000);
+}
+
 __global__ void unfenced(int *out) {
     __shared__ alignas(16) int tile[64];
     tile[threadIdx.x] = threadIdx.x; // error: race

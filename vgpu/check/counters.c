@@ -171,7 +171,8 @@ static void add_site(uint64_t counts[COUNT_KINDS], const vgpu_site *site,
 static void add_tally(uint64_t counts[COUNT_KINDS], const vgpu_instruction *instruction,
                       const vgpu_tally *tally) {
     counts[COUNT_flops] += tally->runs * instruction->flops * (instruction->control ? LANES : 1);
-    if (instruction->control == CONTROL_BARRIER)
+    // An mbarrier's phase, or a cluster's, is completed by an instruction that is no control.
+    if (instruction->control == CONTROL_BARRIER || instruction->control == CONTROL_NONE)
         counts[COUNT_barriers] += tally->releases;
     if (instruction->control == CONTROL_BRANCH &&
         instruction->guard != offsetof(vgpu_warp, always)) {

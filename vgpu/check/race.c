@@ -1,6 +1,7 @@
 #include "check/race.h"
 
 #include "check/async/clusters.h"
+#include "check/async/fetches.h"
 #include "check/race_filter.h"
 
 // Sites past this many share the last number, and are not checked.
@@ -210,7 +211,8 @@ static vgpu_verdict judge_cell(vgpu_pair *pair, int cell, vgpu_verdict worst) {
     }
     if (verdict <= worst)
         return worst;
-    vgpu_report_race(pair, verdict);
+    if (!vgpu_postpone_race(pair, verdict))
+        vgpu_report_race(pair, verdict);
     return verdict;
 }
 

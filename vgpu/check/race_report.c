@@ -47,7 +47,7 @@ static const char PARENT_READS_CAUSE[] =
 static const char PARENT_WRITES_CAUSE[] =
     "A child sees only what precedes its launch in the launching thread. Write the data before the "
     "launch, and if other threads write it, put __syncthreads() between them. Other blocks' writes "
-    "are seen only in cudaStreamTailLaunch.";
+    "need __threadfence() and a flag, or cudaStreamTailLaunch.";
 static const char SIBLINGS_CAUSE[] =
     "Launches from the device run in any order, unless one block puts them in one stream. Order "
     "them with a stream, an event or cudaStreamTailLaunch, or give each its own data.";

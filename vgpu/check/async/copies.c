@@ -46,6 +46,7 @@ static void put_record(vgpu_copy_map *map, uint32_t word, vgpu_copy_record *reco
 
 void vgpu_on_async_block_cleared(vgpu_block *block) {
     vgpu_async_checks *own = block->async->checks;
+    vgpu_drop_fetches(&own->fetches);
     while (!LIST_EMPTY(&own->records))
         unlist(LIST_FIRST(&own->records));
     for (vgpu_array_copies *array = own->arrays; array < own->arrays + own->array_count; array++) {
@@ -104,6 +105,7 @@ void vgpu_on_copy_issued(vgpu_copy *copy) {
         .reduces = copy->instruction[STEP_WRITE].site->kind == ACCESS_ATOMIC,
         .issued_at = checks_of(warp)->history.now};
     LIST_INSERT_HEAD(&own->records, record, link);
+    vgpu_open_fetch(copy);
     own->writes_global_memory |= copy->completion == BY_BULK_GROUP;
     for (vgpu_copy_side side = 0; side < COPY_SIDES; side++) {
         FOR_EACH_LANE (lane, record->extent.lanes) {
@@ -148,6 +150,18 @@ void vgpu_on_copy_landed(const vgpu_copy *copy, uint32_t lanes, const vgpu_waite
         copy->record->seen_complete |= lanes;
 }
 
+static void forget(vgpu_copy_record *record) {
+    record->references++;
+    for (vgpu_copy_side side = 0; side < COPY_SIDES; side++)
+        FOR_EACH_LANE (lane, record->extent.lanes)
+            mark_words(record, side, lane, false);
+    release(record);
+}
+
+void vgpu_on_copy_forgotten(const vgpu_copy *copy) {
+    forget(copy->record);
+}
+
 void vgpu_forget_ordered_copies(vgpu_block *block) {
     // The barrier orders nothing for the cluster's other blocks.
     if (block->launch->kernel->features & FEATURE_DISTRIBUTED)
@@ -155,13 +169,8 @@ void vgpu_forget_ordered_copies(vgpu_block *block) {
     for (vgpu_copy_record *record = LIST_FIRST(&block->async->checks->records), *next; record;
          record = next) {
         next = LIST_NEXT(record, link);
-        if (record->seen_complete != record->extent.lanes)
-            continue;
-        record->references++;
-        for (vgpu_copy_side side = 0; side < COPY_SIDES; side++)
-            FOR_EACH_LANE (lane, record->extent.lanes)
-                mark_words(record, side, lane, false);
-        release(record);
+        if (record->seen_complete == record->extent.lanes)
+            forget(record);
     }
 }
 
@@ -284,6 +293,7 @@ void vgpu_check_against_copies(const vgpu_access *access) {
         vgpu_check_remote_access(access->warp, access->instruction, pattern_lanes(access->pattern),
                                  access->region->address);
     vgpu_array_copies *array = copies_of(access->warp, access->region);
+    vgpu_note_use_of_fetches(access);
     check_against_map(access, &array->maps[DESTINATION], DESTINATION);
     if (access->site->kind != ACCESS_LOAD)
         check_against_map(access, &array->maps[SOURCE], SOURCE);
@@ -294,6 +304,7 @@ void vgpu_check_against_copies(const vgpu_access *access) {
 // The block's shared memory goes to another, so bulk copies must have read it by then, and other
 // blocks' copies must have filled it.
 void vgpu_on_async_block_exited(vgpu_block *block) {
+    vgpu_settle_fetches(block);
     for (uint32_t i = 0; i < block->warp_count; i++) {
         for (const vgpu_copy *copy = block->async->warps[i].first; copy; copy = copy->next) {
             const uint32_t lane = first_lane(copy->pending);

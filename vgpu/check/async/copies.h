@@ -9,6 +9,7 @@
 
 #include <sys/queue.h>
 
+#include "check/async/fetches.h"
 #include "check/findings.h"
 #include "exec/async/copies.h"
 #include "exec/events.h"
@@ -57,6 +58,7 @@ typedef struct {
 typedef struct vgpu_async_checks {
     LIST_HEAD(, vgpu_copy_record) records; // of the copies that the block has issued
     bool writes_global_memory;
+    vgpu_fetches fetches;
     uint32_t proxy_fences;
     uint32_t array_count;
     vgpu_array_copies arrays[];

@@ -209,6 +209,12 @@ static void follow_access(const follower *f, block_work *work, const vgpu_warp *
         vgpu_spoil_batch(warp);
     const lane_group group = group_of(addresses, mask, site->size);
     const uint32_t global = follow_lanes(f, warp, site, group);
+    // One thread starts a bulk copy, but it does none of the work, and all get the data.
+    if (site->is_bulk) {
+        for (uint32_t i = 0; i < work->warp_count && global && site->kind != ACCESS_STORE; i++)
+            work->readers[i] |= warp->block->warps[i]->live;
+        return;
+    }
     if (site->kind == ACCESS_LOAD && group.end - group.start == site->size)
         f->counts->broadcast_load_bytes += (uint64_t)lane_count(global) * site->size;
     if (site->kind != ACCESS_STORE)

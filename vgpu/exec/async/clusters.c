@@ -88,6 +88,9 @@ static void complete_barrier_if_full(vgpu_cluster *cluster) {
     for (uint32_t rank = 0; rank < cluster->size; rank++) {
         const vgpu_block *block = cluster->blocks[rank];
         block->async->has_news = true;
+        if (block->async->arrival)
+            block->launch->tallies[block->async->arrival - block->launch->kernel->code].releases++;
+        block->async->arrival = NULL;
         for (uint32_t i = 0; i < block->warp_count; i++) {
             vgpu_async_warp *own = async_of(block->warps[i]);
             own->released |= own->arrived;
@@ -141,6 +144,7 @@ bool vgpu_advance_cluster(vgpu_block *leader) {
 
 void vgpu_arrive_in_cluster(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
     async_of(warp)->arrived |= mask;
+    warp->block->async->arrival = instruction;
     vgpu_on_cluster_arrival(warp, mask, instruction->immediate);
 }
 

@@ -5,6 +5,9 @@
 
 #include "exec/access.h"
 
+// A program need never wait for a copy to be complete, so a warp's oldest lands beyond this many.
+enum { MOST_IN_FLIGHT = 256 };
+
 static uint64_t *addresses_in(const vgpu_warp *warp, uint32_t slot) {
     return register_at(warp, slot);
 }
@@ -52,51 +55,6 @@ static uint8_t *destination_of(const vgpu_copy *copy, uint32_t lane) {
     return array->bytes + (address - array->address);
 }
 
-// Before the steps run. It keeps what they will overwrite.
-static vgpu_copy *begin_copy(vgpu_warp *warp, const vgpu_instruction *at,
-                             const vgpu_copy_extent *extent) {
-    const vgpu_copy_plan *plan = at->detail;
-    const bool holds_back =
-        at[STEP_WRITE].site->kind == ACCESS_STORE && plan->completion != BY_BULK_GROUP;
-    uint32_t held_bytes = 0;
-    FOR_EACH_LANE (lane, holds_back ? extent->lanes : 0)
-        held_bytes = MAX(held_bytes, extent->sizes[DESTINATION][lane]);
-    vgpu_copy *copy =
-        vgpu_needed(malloc(sizeof *copy + (size_t)lane_count(extent->lanes) * held_bytes));
-    vgpu_async_warp *own = async_of(warp);
-    *copy = (vgpu_copy){.warp = warp,
-                        .instruction = at,
-                        .completion = plan->completion,
-                        .serial = ++own->issued,
-                        .pending = extent->lanes,
-                        .extent = *extent,
-                        .held_bytes = held_bytes};
-    if (plan->completion != BY_MBARRIER)
-        memcpy(copy->groups, own->committed[plan->completion], sizeof copy->groups);
-    FOR_EACH_LANE (lane, held_bytes ? extent->lanes : 0)
-        if (extent->sizes[DESTINATION][lane])
-            memcpy(held_by(copy, lane), destination_of(copy, lane),
-                   extent->sizes[DESTINATION][lane]);
-    // It is listed at once, since a step may stop the launch.
-    *(own->last ? &own->last->next : &own->first) = copy;
-    own->last = copy;
-    return copy;
-}
-
-// After the steps. It takes what they stored, and puts back what was there.
-static void hold_back(vgpu_copy *copy) {
-    FOR_EACH_LANE (lane, copy->held_bytes ? copy->extent.lanes : 0) {
-        const uint32_t size = copy->extent.sizes[DESTINATION][lane];
-        uint8_t *held = held_by(copy, lane), *stored = size ? destination_of(copy, lane) : NULL;
-        for (uint32_t i = 0; i < size; i++) {
-            const uint8_t byte = stored[i];
-            stored[i] = held[i];
-            held[i] = byte;
-        }
-    }
-    vgpu_on_copy_issued(copy);
-}
-
 static void land(vgpu_copy *copy, uint32_t lanes) {
     FOR_EACH_LANE (lane, copy->held_bytes ? lanes : 0)
         if (copy->extent.sizes[DESTINATION][lane])
@@ -115,9 +73,61 @@ static void free_landed_copies(vgpu_async_warp *own) {
             continue;
         }
         *link = copy->next;
+        own->in_flight--;
         vgpu_on_copy_freed(copy);
         free(copy);
     }
+}
+
+// Before the steps run. It keeps what they will overwrite.
+static vgpu_copy *begin_copy(vgpu_warp *warp, const vgpu_instruction *at,
+                             const vgpu_copy_extent *extent) {
+    const vgpu_copy_plan *plan = at->detail;
+    const bool holds_back =
+        at[STEP_WRITE].site->kind == ACCESS_STORE && plan->completion != BY_BULK_GROUP;
+    uint32_t held_bytes = 0;
+    FOR_EACH_LANE (lane, holds_back ? extent->lanes : 0)
+        held_bytes = MAX(held_bytes, extent->sizes[DESTINATION][lane]);
+    vgpu_copy *copy =
+        vgpu_needed(malloc(sizeof *copy + (size_t)lane_count(extent->lanes) * held_bytes));
+    vgpu_async_warp *own = async_of(warp);
+    if (own->in_flight == MOST_IN_FLIGHT) {
+        vgpu_on_copy_forgotten(own->first);
+        land(own->first, own->first->pending);
+        free_landed_copies(own);
+    }
+    *copy = (vgpu_copy){.warp = warp,
+                        .instruction = at,
+                        .completion = plan->completion,
+                        .serial = ++own->issued,
+                        .pending = extent->lanes,
+                        .extent = *extent,
+                        .held_bytes = held_bytes};
+    if (plan->completion != BY_MBARRIER)
+        memcpy(copy->groups, own->committed[plan->completion], sizeof copy->groups);
+    FOR_EACH_LANE (lane, held_bytes ? extent->lanes : 0)
+        if (extent->sizes[DESTINATION][lane])
+            memcpy(held_by(copy, lane), destination_of(copy, lane),
+                   extent->sizes[DESTINATION][lane]);
+    // It is listed at once, since a step may stop the launch.
+    *(own->last ? &own->last->next : &own->first) = copy;
+    own->last = copy;
+    own->in_flight++;
+    return copy;
+}
+
+// After the steps. It takes what they stored, and puts back what was there.
+static void hold_back(vgpu_copy *copy) {
+    FOR_EACH_LANE (lane, copy->held_bytes ? copy->extent.lanes : 0) {
+        const uint32_t size = copy->extent.sizes[DESTINATION][lane];
+        uint8_t *held = held_by(copy, lane), *stored = size ? destination_of(copy, lane) : NULL;
+        for (uint32_t i = 0; i < size; i++) {
+            const uint8_t byte = stored[i];
+            stored[i] = held[i];
+            held[i] = byte;
+        }
+    }
+    vgpu_on_copy_issued(copy);
 }
 
 void vgpu_drop_copies(vgpu_block *block) {

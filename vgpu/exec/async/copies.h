@@ -77,6 +77,7 @@ void vgpu_drop_copies(vgpu_block *block);
 // For the observers.
 void vgpu_on_copy_issued(vgpu_copy *copy);
 void vgpu_on_copy_freed(vgpu_copy *copy);
+void vgpu_on_copy_forgotten(const vgpu_copy *copy); // it lands with no wait, to make room
 // These lanes have waited for their own copies: all of each, or only for the source to be read.
 void vgpu_on_copy_awaited(const vgpu_copy *copy, const vgpu_instruction *wait, uint32_t lanes,
                           bool only_source);

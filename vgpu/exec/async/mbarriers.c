@@ -111,10 +111,12 @@ static bool is_complete(const vgpu_mbarrier *barrier) {
 }
 
 // Call it after any change of the counts.
-static void advance_if_complete(vgpu_mbarrier *barrier) {
-    barrier->block->launch->effects++;
+static void advance_if_complete(vgpu_mbarrier *barrier, const vgpu_instruction *at) {
+    vgpu_launch *launch = barrier->block->launch;
+    launch->effects++;
     if (!is_complete(barrier))
         return;
+    launch->tallies[at - launch->kernel->code].releases++;
     barrier->phase++;
     barrier->pending = barrier->expected;
     barrier->bytes_expected = barrier->bytes_arrived = 0;
@@ -148,7 +150,7 @@ static void arrive(vgpu_mbarrier *barrier, vgpu_warp *warp, const vgpu_instructi
             vgpu_on_mbarrier_arrival(barrier, warp, arrived,
                                      !(at->immediate & MBARRIER_IS_RELAXED));
             arrived = 0;
-            advance_if_complete(barrier);
+            advance_if_complete(barrier, at);
         }
     }
 }
@@ -175,7 +177,7 @@ void vgpu_mbarrier_count_bytes(vgpu_warp *warp, const vgpu_instruction *instruct
         } else {
             barrier->bytes_expected += bytes;
         }
-        advance_if_complete(barrier);
+        advance_if_complete(barrier, instruction);
     }
 }
 
@@ -197,7 +199,7 @@ void vgpu_complete_bytes(vgpu_warp *warp, const vgpu_instruction *at, uint32_t l
         return;
     tie_copies(barrier, (vgpu_tie){warp, 1U << lane, BY_MBARRIER, .serial = serial});
     barrier->bytes_arrived += bytes;
-    advance_if_complete(barrier);
+    advance_if_complete(barrier, at);
 }
 
 // Unless it counts, it adds an arrival to those pending and then makes it, which changes nothing.
@@ -212,7 +214,7 @@ static void arrive_after_copies(vgpu_mbarrier *barrier, vgpu_warp *warp, const v
             tie_copies(barrier,
                        (vgpu_tie){warp, arrived, BY_GROUP, .serial = async_of(warp)->issued});
             arrived = 0;
-            advance_if_complete(barrier);
+            advance_if_complete(barrier, at);
         }
     }
 }

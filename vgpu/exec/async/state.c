@@ -19,6 +19,7 @@ void vgpu_start_async_block(vgpu_block *block) {
         clear(block);
     else
         block->async = vgpu_needed(calloc(1, sizeof *block->async));
+    block->async->arrival = NULL;
     for (uint32_t i = 0; i < block->warp_count; i++)
         block->async->warps[i].arrived = block->async->warps[i].released = 0;
     vgpu_on_async_block_started(block);

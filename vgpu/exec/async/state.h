@@ -9,6 +9,7 @@ typedef enum { BY_GROUP, BY_BULK_GROUP, BY_MBARRIER } vgpu_completion;
 
 typedef struct {
     struct vgpu_copy *first, *last; // in flight, in the order of issue
+    uint32_t in_flight;
     uint64_t issued;
     uint32_t committed[BY_MBARRIER][LANES]; // how many groups each thread has
     // At the cluster's barrier: lanes that have arrived in this phase, and those whose phase is
@@ -20,6 +21,7 @@ typedef struct vgpu_async_block {
     struct vgpu_mbarrier *mbarriers;
     uint32_t mbarriers_made;
     bool has_news; // something that a path may wait for has happened since they last looked
+    const vgpu_instruction *arrival;  // the latest at the cluster's barrier in this phase, or NULL
     struct vgpu_async_checks *checks; // the observers' own
     vgpu_async_warp warps[MOST_WARPS];
 } vgpu_async_block;

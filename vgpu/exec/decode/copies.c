@@ -122,6 +122,7 @@ static int take_next_space(vgpu_decoder *d) {
 // cp.async.bulk [to], [from], size (, [barrier])? (, blocks)? (, policy)?
 static void decode_bulk_copy(vgpu_decoder *d) {
     const int to = take_next_space(d), from = take_next_space(d);
+    d->refused |= to == PTX_GLOBAL && from == PTX_GLOBAL;
     copy_parts copy = {.is_bulk = true};
     copy.write = vgpu_take(d, "reduce") ? take_reduction(d, vgpu_take_type(d))
                                         : store_of(BITS_TYPE(32), BULK_ALIGNMENT / 4);
