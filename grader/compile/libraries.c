@@ -133,6 +133,13 @@ static void add_module_run_paths(Strings *argv) {
     strings_add(argv, "-Wl,--disable-new-dtags");
 }
 
+// A wheel brings its own, for machines that have none.
+static void add_libpng(Strings *argv, const Machine *machine) {
+    OWNED_STRINGS bundled = {0};
+    machine_add_matches(&bundled, machine->tree, "lib/libpng16-*.so*");
+    strings_add(argv, "%s", bundled.count ? bundled.items[0] : "-lpng");
+}
+
 void libraries_add(Strings *argv, const Build *build, bool for_gpu) {
     OWNED char *libraries = path_join(build->machine->tree, "lib");
     strings_add_all(argv, (const char *[]){"-L", libraries, "-Wl,--as-needed", NULL});
@@ -144,7 +151,8 @@ void libraries_add(Strings *argv, const Build *build, bool for_gpu) {
         add_gpu_libraries(argv, build);
     else
         add_virtual_libraries(argv, build);
-    strings_add_all(argv, (const char *[]){"-lpng", "-ldl", "-pthread", NULL});
+    add_libpng(argv, build->machine);
+    strings_add_all(argv, (const char *[]){"-ldl", "-pthread", NULL});
     if (build->staged.uses_openmp)
         strings_add(argv, "-fopenmp");
     add_run_path(argv, libraries);
