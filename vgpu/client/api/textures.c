@@ -110,6 +110,14 @@ static vgpu_sampler sampler_of(const struct cudaTextureDesc *asked) {
     return sampler;
 }
 
+// A card normalizes a mipmap's coordinates unasked, but then neither wraps nor mirrors them.
+static void normalize_for_mipmap(vgpu_sampler *sampler) {
+    sampler->normalizes_coordinates = true;
+    for (int axis = 0; axis < 3; axis++)
+        if (sampler->address_modes[axis] != ADDRESS_BORDER)
+            sampler->address_modes[axis] = ADDRESS_CLAMP;
+}
+
 static cudaError_t destroy_object(uint64_t handle) {
     if (!handle)
         return cudaSuccess;
@@ -148,7 +156,8 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *handle,
     TRY(take_resource(resource, &texture));
     TRY(check_sampling(sampling, texture.image.format));
     texture.sampler = sampler_of(sampling);
-    texture.sampler.normalizes_coordinates |= resource->resType == cudaResourceTypeMipmappedArray;
+    if (resource->resType == cudaResourceTypeMipmappedArray && !sampling->normalizedCoords)
+        normalize_for_mipmap(&texture.sampler);
     return create_object(handle, &texture, resource, sampling);
 }
 

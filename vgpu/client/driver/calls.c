@@ -4,6 +4,7 @@
 static bool is_initialized;
 static bool has_refused; // a finding connects to the device, but starts nothing
 static _Thread_local cudaError_t runtime_error;
+static _Thread_local int depth; // nvJitLink calls the driver in turn
 
 // The runtime starts the driver too.
 static cudaError_t check_initialized(void) {
@@ -34,7 +35,8 @@ static cudaError_t check_context(void) {
 }
 
 cudaError_t vgpu_begin_driver_call(vgpu_driver_need need) {
-    runtime_error = cudaGetLastError();
+    if (depth++ == 0)
+        runtime_error = cudaGetLastError();
     vgpu_in_driver_call = true;
     if (need >= NEEDS_INIT)
         TRY(check_initialized());
@@ -42,9 +44,11 @@ cudaError_t vgpu_begin_driver_call(vgpu_driver_need need) {
 }
 
 CUresult vgpu_end_driver_call(cudaError_t status) {
-    vgpu_in_driver_call = false;
-    cudaGetLastError();
-    vgpu_note_status(runtime_error);
+    if (--depth == 0) {
+        vgpu_in_driver_call = false;
+        cudaGetLastError();
+        vgpu_note_status(runtime_error);
+    }
     return vgpu_driver_result(status);
 }
 

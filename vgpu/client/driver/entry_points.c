@@ -99,7 +99,8 @@ RUNTIME_LOOKUPS(_ptsz, true)
 
 typedef struct {
     uintptr_t caller;
-    const char *file; // the caller's, if NVIDIA's runtime is part of it
+    const char *file; // the caller's
+    bool has_runtime; // NVIDIA's is part of that file
 } search;
 
 static bool holds_address(const struct dl_phdr_info *object, uintptr_t address) {
@@ -130,8 +131,8 @@ static int search_object(struct dl_phdr_info *object, size_t size, void *context
     search *wanted = context;
     if (!holds_address(object, wanted->caller))
         return false;
-    if (holds_runtime(object))
-        wanted->file = *object->dlpi_name ? object->dlpi_name : program_invocation_name;
+    wanted->file = *object->dlpi_name ? object->dlpi_name : program_invocation_name;
+    wanted->has_runtime = holds_runtime(object);
     return true;
 }
 
@@ -140,7 +141,10 @@ CUresult cuGetExportTable(const void **table, const CUuuid *name) {
     (void)table, (void)name;
     search wanted = {.caller = (uintptr_t)__builtin_return_address(0)};
     dl_iterate_phdr(search_object, &wanted);
-    if (!wanted.file)
+    // The compilers only look for the driver's cache, and work without it.
+    if (wanted.file && (strstr(wanted.file, "/libnvrtc.") || strstr(wanted.file, "/libnvJitLink.")))
+        return CUDA_ERROR_NOT_SUPPORTED;
+    if (!wanted.has_runtime)
         vgpu_stop_unsupported("cuGetExportTable, the driver's private interface");
     char linked[PATH_MAX + 100];
     snprintf(linked, sizeof linked, "NVIDIA's runtime, which is linked statically into %s",

@@ -80,7 +80,7 @@ static void clear_in_all_lanes(vgpu_decoder *d, uint32_t slot, uint32_t bits) {
 
 static void emit_results(vgpu_decoder *d, const vgpu_fetch *fetch, ptx_type type) {
     const vgpu_conversion to_half = {
-        .to = FLOAT_TYPE(16), .from = FLOAT_TYPE(32), .rounding = ROUND_TO_ZERO};
+        .to = FLOAT_TYPE(16), .from = FLOAT_TYPE(32), .rounding = ROUND_NEAREST};
     const bool wants_halves = type.kind == 'f' && (type.packed || type.bits == 16);
     for (uint32_t i = 0; i < VGPU_CHANNELS && wants_halves; i++)
         vgpu_emit_conversion(d, to_half, fetch->results[i], fetch->results[i]);

@@ -50,12 +50,15 @@ static vgpu_geometry as_stored(vgpu_geometry geometry) {
 }
 
 // How a card filters in these two cases is neither documented nor known.
-static void check_gradients(const vgpu_texture_use *use, const vgpu_texture *texture) {
-    const bool on_cube = vgpu_is_cubemap(texture->image.geometry) && texture->image.levels > 1;
-    if (!on_cube && !texture->sampler.is_anisotropic)
+static void check_filter_is_known(const vgpu_texture_use *use, vgpu_fetch_mode mode) {
+    const vgpu_texture *texture = &use->object->texture;
+    const bool has_gradients = mode == FETCH_BY_GRADIENTS, has_levels = texture->image.levels > 1;
+    const bool on_cube = has_gradients && has_levels && vgpu_is_cubemap(texture->image.geometry);
+    if (!on_cube && !(texture->sampler.is_anisotropic && (has_gradients || has_levels)))
         return;
-    vgpu_set_unsupported_feature(gpu_of(use->warp), "a fetch with gradients from ",
-                                 on_cube ? "a mipmapped cubemap" : "an anisotropic texture");
+    vgpu_set_unsupported_feature(
+        gpu_of(use->warp), on_cube ? "gradients on a mipmapped cubemap" : "anisotropic filtering",
+        "");
     vgpu_note_place(use->warp, use->instruction, 1U << use->lane);
     vgpu_stop(use->warp, VGPU_UNSUPPORTED);
 }
@@ -75,8 +78,7 @@ static void plan(const vgpu_warp *warp, const vgpu_instruction *instruction, uin
     }
     if (fetch->wants_floats && !vgpu_returns_floats(planned->texture))
         vgpu_on_texture_misuse(&use, MISUSE_INTEGERS_AS_FLOATS);
-    if (fetch->mode == FETCH_BY_GRADIENTS)
-        check_gradients(&use, planned->texture);
+    check_filter_is_known(&use, fetch->mode);
     const vgpu_sample sample = sample_of(warp, fetch, lane);
     vgpu_find_footprint(planned->texture, &sample, &planned->footprint);
 }
@@ -144,9 +146,10 @@ static uint32_t result_of(const vgpu_fetch *fetch, const lane_fetch *own, uint32
     const uint32_t channel = gathers ? fetch->gathered_channel : number;
     if (!own->footprint.count || channel >= own->texture->image.format.channels)
         return 0;
-    if (gathers || !own->footprint.is_filtered)
-        return vgpu_convert_texel(own->texture, channel,
-                                  own->bits[channel][gathers ? GATHERED_TAPS[number] : 0]);
+    if (gathers)
+        return vgpu_gather_texel(own->texture, channel, own->bits[channel][GATHERED_TAPS[number]]);
+    if (!own->footprint.is_filtered)
+        return vgpu_convert_texel(own->texture, channel, own->bits[channel][0]);
     return vgpu_filter_texels(own->texture, channel, &own->footprint, own->bits[channel]);
 }
 

@@ -125,6 +125,14 @@ static uint32_t filter_integers(const vgpu_texture *texture, const vgpu_footprin
     return normalizes ? normalize(wide, rounded) : (uint32_t)rounded;
 }
 
+// Normalized integers are widened as if they were filtered.
+uint32_t vgpu_gather_texel(const vgpu_texture *texture, uint32_t channel, uint32_t bits) {
+    static const vgpu_footprint ALONE = {.count = 1, .weights = {WHOLE_WEIGHT}};
+    if (texture->sampler.normalizes_integers && !is_srgb(texture, channel))
+        return filter_integers(texture, &ALONE, (const uint32_t[MOST_TAPS]){bits});
+    return vgpu_convert_texel(texture, channel, bits);
+}
+
 // A card blends floats in fixed point, below the largest exponent among them.
 typedef struct {
     int kept_bits;      // of each texel, from that exponent down

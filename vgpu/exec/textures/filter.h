@@ -14,6 +14,9 @@ uint32_t vgpu_border_bits(const vgpu_texture *texture, uint32_t channel);
 // One texel, unfiltered.
 uint32_t vgpu_convert_texel(const vgpu_texture *texture, uint32_t channel, uint32_t bits);
 
+// One of the four texels of a gather.
+uint32_t vgpu_gather_texel(const vgpu_texture *texture, uint32_t channel, uint32_t bits);
+
 // `bits` are those of each tap.
 uint32_t vgpu_filter_texels(const vgpu_texture *texture, uint32_t channel,
                             const vgpu_footprint *footprint, const uint32_t bits[MOST_TAPS]);

@@ -142,7 +142,12 @@ static void add_level(vgpu_footprint *footprint, const placement *at, uint32_t w
     const position z =
         at->image.geometry == GEOMETRY_3D ? position_along(at, 2) : (position){.index = at->slice};
     if (!footprint->is_filtered) {
-        add_tap(footprint, at, (int64_t[]){x.index, y.index, z.index}, weight);
+        // Integer coordinates have no address mode: outside the image they give zeros.
+        const uint32_t *size = at->image.size;
+        if (!at->sample->has_indices ||
+            ((uint64_t)x.index < size[0] && (uint64_t)y.index < size[1] &&
+             (uint64_t)z.index < size[2]))
+            add_tap(footprint, at, (int64_t[]){x.index, y.index, z.index}, weight);
         return;
     }
     const uint32_t behind = weight - share(weight, WHOLE_WEIGHT - z.fraction);
@@ -182,7 +187,8 @@ void vgpu_find_footprint(const vgpu_texture *texture, const vgpu_sample *sample,
     if (is_cubemap)
         at.slice += vgpu_project_onto_cube(sample->coordinates, at.coordinates);
 
-    const uint32_t level = image->levels > 1 ? vgpu_level_of_detail(texture, sample) : 0;
+    const uint32_t level =
+        image->levels > 1 && !sample->has_indices ? vgpu_level_of_detail(texture, sample) : 0;
     const uint32_t coarser = level % WHOLE_WEIGHT;
     footprint->count = 0;
     footprint->is_filtered = at.filters || coarser;
