@@ -33,6 +33,8 @@ class Resume(Classroom):
         self.assertEqual(self.regraded(), {"ann", "cy"})
         self.use_own_assignment(time_limit=9)
         self.assertEqual(self.regraded(), {"ann", "bo", "cy"})
+        self.use_own_assignment(time_limit=9, flags=["-arch=sm_75"])
+        self.assertEqual(self.regraded(), {"ann", "bo", "cy"})
 
         later = copy_of_wb(self.folder / "later")
         self.assertEqual(self.regraded(wb=[later]), set())
