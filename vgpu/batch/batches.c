@@ -155,8 +155,8 @@ void vgpu_run_batches(vgpu_launch *launch) {
         return;
     }
 
-    const bool paid =
-        launch->blocks_started > first && vgpu_seconds(CLOCK_MONOTONIC) - start > SECONDS_TO_BATCH;
+    const bool paid = launch->blocks_started - first >= launch->grid_blocks / 4 &&
+                      vgpu_seconds(CLOCK_MONOTONIC) - start > SECONDS_TO_BATCH;
     if (!batches->options.is_eager && (paid || !first))
         note_whether_it_paid(plan, launch, paid);
     if (finished)

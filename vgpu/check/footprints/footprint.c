@@ -144,7 +144,8 @@ void vgpu_find_footprint_bytes(vgpu_footprint *footprint) {
     free(runs.items);
 }
 
-vgpu_footprint *vgpu_new_footprint(const vgpu_logged_access *accesses, uint32_t count) {
+vgpu_footprint *vgpu_new_footprint(const vgpu_logged_access *accesses, uint32_t count,
+                                   uint64_t *work) {
     vgpu_footprint *footprint = vgpu_needed(malloc(sizeof *footprint + count * sizeof *accesses));
     *footprint = (vgpu_footprint){.hash = vgpu_hash_accesses(accesses, count), .count = count};
     memcpy(footprint->accesses, accesses, count * sizeof *accesses);
@@ -156,9 +157,12 @@ vgpu_footprint *vgpu_new_footprint(const vgpu_logged_access *accesses, uint32_t 
         footprint->writes_part_of_word |= site->kind != ACCESS_LOAD && site->size < 4;
         only_updates &= site->kind == ACCESS_ATOMIC;
     }
-    if (is_empty_range(footprint->written))
+    if (is_empty_range(footprint->written)) {
+        *work += count / 4; // for the copy
         return footprint;
+    }
     const run_list runs = sorted_runs(footprint);
+    *work += runs.count;
     const bool is_sound = only_updates || all_go_together(runs, &footprint->reads_own_writes);
     keep_bytes(footprint, runs);
     free(runs.items);

@@ -41,7 +41,9 @@ typedef struct vgpu_footprint {
 uint64_t vgpu_hash_accesses(const vgpu_logged_access *accesses, uint32_t count);
 
 // NULL unless program order and whole barriers alone show that the block does not race with itself.
-vgpu_footprint *vgpu_new_footprint(const vgpu_logged_access *accesses, uint32_t count);
+// Adds to `work` what that cost, in runs of lanes to sort.
+vgpu_footprint *vgpu_new_footprint(const vgpu_logged_access *accesses, uint32_t count,
+                                   uint64_t *work);
 void vgpu_free_footprint(vgpu_footprint *footprint);
 
 void vgpu_find_footprint_bytes(vgpu_footprint *footprint);

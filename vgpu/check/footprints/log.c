@@ -6,9 +6,14 @@
 #include "base/room.h"
 #include "check/unwritten.h"
 
-// A new footprint costs more than checking its accesses one by one would. Apart from the first few,
-// which the edges of a grid need, only so many blocks may make one.
-enum { FREE_FOOTPRINTS = 32, BLOCKS_PER_FOOTPRINT = 4 };
+// Making a footprint costs more than checking its accesses one by one would, so a kernel whose
+// blocks all differ is soon left to that. The work, in runs of lanes, is kept to this much at
+// first,
+enum { FREE_WORK = 512 };
+// and one more for so many of the accesses that the whole launch is likely to make,
+enum { ACCESSES_PER_WORK = 32 };
+// and for so many of those that needed no new footprint.
+enum { REPEATED_ACCESSES_PER_WORK = 2 };
 
 enum { WIDEST_LANE = 16 };
 
@@ -101,8 +106,10 @@ void vgpu_undo_written_marks(const vgpu_access_log *log) {
 }
 
 // NULL if the accesses can have none.
-static vgpu_footprint *find_footprint(vgpu_access_log *all, const vgpu_region_log *log) {
+static vgpu_footprint *find_footprint(vgpu_access_log *all, const vgpu_region_log *log,
+                                      uint64_t grid_blocks) {
     const uint32_t count = log->next - log->accesses;
+    all->repeated_accesses += count;
     if (log->latest && log->latest->count == count &&
         !memcmp(log->latest->accesses, log->accesses, count * sizeof *log->accesses))
         return log->latest;
@@ -110,10 +117,14 @@ static vgpu_footprint *find_footprint(vgpu_access_log *all, const vgpu_region_lo
     pthread_mutex_lock(all->lock);
     vgpu_footprint *known = vgpu_known_footprint(log->region, log->accesses, count, hash);
     pthread_mutex_unlock(all->lock);
-    if (known || all->new_footprints++ > FREE_FOOTPRINTS + all->blocks / BLOCKS_PER_FOOTPRINT)
+    if (known)
         return known;
+    all->repeated_accesses -= count;
+    if (log->latest && all->work > FREE_WORK + grid_blocks * count / ACCESSES_PER_WORK +
+                                       all->repeated_accesses / REPEATED_ACCESSES_PER_WORK)
+        return NULL;
 
-    vgpu_footprint *made = vgpu_new_footprint(log->accesses, count);
+    vgpu_footprint *made = vgpu_new_footprint(log->accesses, count, &all->work);
     if (!made)
         return NULL;
     pthread_mutex_lock(all->lock);
@@ -145,14 +156,13 @@ void vgpu_close_block_log(vgpu_access_log *log, const vgpu_block *block) {
     if (checks->history.now - checks->history.block_turn > UINT16_MAX || checks->origins.count ||
         block_order_of(block)->has_clocks)
         vgpu_spoil_batch(block->warps[0]);
-    log->blocks++;
     for (vgpu_region_log *own = log->regions; own < log->regions + log->region_count; own++) {
         if (own->next == own->accesses)
             continue;
         const int64_t origin = own->accesses->origin;
         for (vgpu_logged_access *access = own->accesses; access < own->next; access++)
             access->origin -= origin;
-        own->latest = find_footprint(log, own);
+        own->latest = find_footprint(log, own, block->launch->grid_blocks);
         if (!own->latest || (own->latest->writes_part_of_word && has_partial_barriers(block)))
             vgpu_spoil_batch(block->warps[0]);
         log->needs_place = own->latest->reads_own_writes && !block->warps[0]->held->in_place;

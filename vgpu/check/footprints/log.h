@@ -24,8 +24,8 @@ typedef struct vgpu_access_log {
     pthread_mutex_t *lock; // for regions' footprints, which all workers share
     vgpu_region_log regions[MOST_LOGGED_REGIONS];
     uint32_t region_count;
-    uint64_t blocks, new_footprints;
-    vgpu_visit *visits; // of this batch
+    uint64_t work, repeated_accesses; // for new footprints, and in known ones
+    vgpu_visit *visits;               // of this batch
     size_t visit_count, visit_room;
     struct vgpu_new_marks *marks; // of bytes that this batch was the first to write, in place
     size_t mark_count, mark_room;
