@@ -6,6 +6,7 @@ A program is AREA/NAME.cu, and its output is AREA/NAME.expected. Comments steer 
     // flags: -rdc=true  more flags for nvcc
     // cases: a b c      it runs once for each word, which it gets as its argument
     // may find: api     the kinds of error that it provokes on purpose
+    // needs CUDA: 12080 it is skipped with an older toolkit
 Programs that print digests print every value instead when given --verbose.
 """
 
@@ -72,6 +73,9 @@ def check(source, options):
 
 
 def attempt(source, options):
+    if any(programs.toolkit_version(options.nvcc) < int(least) for least in directive(source, "needs CUDA")):
+        print(f"skipped {name_of(source)}: the toolkit is too old")
+        return True
     try:
         faults = {"check": check, "record": record}[options.action](source, options)
     except (RuntimeError, OSError, subprocess.TimeoutExpired) as error:

@@ -70,8 +70,14 @@ def compiler(source: Path, options):
 
 
 @functools.cache
+def toolkit_version(nvcc):
+    """As CUDART_VERSION gives it, such as 12080."""
+    major, minor = re.search(r"release (\d+)\.(\d+)", call(nvcc, "--version")).groups()
+    return 1000 * int(major) + 10 * int(minor)
+
+
 def toolkit_major(nvcc):
-    return re.search(r"release (\d+)", call(nvcc, "--version"))[1]
+    return str(toolkit_version(nvcc) // 1000)
 
 
 def client_libraries(options):

@@ -4,10 +4,11 @@
 
 #include "base/arena.h"
 #include "client.h"
+#include "protocol/graphs.h"
 #include "protocol/mappings.h"
 #include "protocol/status.h"
 
-enum { MOST_KNOWN = 32, LONGEST_VECTOR = 1 << 16, PAYLOAD_BYTES = 64 };
+enum { MOST_KNOWN = 32, LONGEST_VECTOR = 1 << 16, PAYLOAD_BYTES = 64, GRAPH_BYTES = 1 << 15 };
 enum { STORE = 1, HOLD, SAMPLE }; // the kernels
 
 // Random commands would all be refused at once. So each starts as a sound one, whose addresses and
@@ -16,6 +17,7 @@ typedef struct {
     const uint8_t *bytes, *end;
     uint64_t addresses[MOST_KNOWN], handles[HANDLE_KINDS][MOST_KNOWN];
     uint64_t physical, texture; // the latest
+    uint64_t reserved, pool;    // the latest of each
     uint32_t address_count, handle_counts[HANDLE_KINDS];
 } script;
 
@@ -89,8 +91,24 @@ static vgpu_command sound_command(script *s, vgpu_command_kind kind, uint64_t pa
     case COMMAND_DESCRIBE:
         c.memory.kind = choose(s, MEMORY_KINDS);
         c.memory.in_stream = choose(s, 2);
+        c.memory.pool = choose(s, 2) ? s->pool : 0;
         c.memory.address = some_address(s);
         c.memory.size = c.memory.kind == MEMORY_PHYSICAL ? VGPU_MAPPED_PAGE : TEST_ARRAY_BYTES;
+        break;
+    case COMMAND_RESERVE:
+        c.memory.size = TEST_ARRAY_BYTES;
+        break;
+    case COMMAND_POOL:
+        c.pool = (vgpu_pool_request){choose(s, POOL_ACTIONS), 0, choose(s, 10), s->pool,
+                                     choose(s, 2) ? odd_number(s) : 0};
+        break;
+    case COMMAND_LAUNCH_GRAPH:
+    case COMMAND_RETIRE_GRAPH:
+        c.number = 1 + choose(s, 2);
+        break;
+    case COMMAND_CONDITIONAL:
+        c.conditional.handle = some_address(s);
+        c.conditional.kind = choose(s, 3);
         break;
     case COMMAND_COPY:
     case COMMAND_FILL:
@@ -99,7 +117,8 @@ static vgpu_command sound_command(script *s, vgpu_command_kind kind, uint64_t pa
                                        {256, 1 + choose(s, 4), 1 + choose(s, 2)},
                                        cudaMemcpyDefault,
                                        choose(s, 2),
-                                       (int)choose(s, 2)};
+                                       (int)choose(s, 2),
+                                       choose(s, 5)};
         break;
     case COMMAND_STAGED_BYTES:
         c.staged.size = 256;
@@ -196,12 +215,64 @@ static void damage(script *s, vgpu_command *command) {
         command->blas.n = MIN(command->blas.n, LONGEST_VECTOR);
 }
 
+static bool takes_steps(vgpu_command_kind kind) {
+    return kind == COMMAND_LAUNCH_GRAPH || kind == COMMAND_RETIRE_GRAPH ||
+           kind == COMMAND_CHECK_NODE || kind == COMMAND_CONDITIONAL;
+}
+
+// Most steps are left sound, since one that fails ends its graph.
+static vgpu_command some_step(script *s, bool is_body, uint64_t payload[]) {
+    static const vgpu_command_kind NODES[] = {
+        COMMAND_LAUNCH,       COMMAND_COPY,         COMMAND_FILL,         COMMAND_BLAS,
+        COMMAND_ALLOCATE,     COMMAND_FREE,         COMMAND_CONDITIONAL,  COMMAND_LAUNCH_GRAPH,
+        COMMAND_RECORD_EVENT, COMMAND_FOLLOW_EVENT, COMMAND_HOST_FUNCTION};
+    vgpu_command step = sound_command(
+        s, is_body ? COMMAND_LAUNCH_GRAPH : NODES[choose(s, COUNT_OF(NODES))], payload);
+    if (step.kind == COMMAND_ALLOCATE || step.kind == COMMAND_FREE) {
+        step.memory.kind = MEMORY_DEVICE;
+        step.memory.in_stream = true;
+        step.memory.address = s->reserved;
+        step.memory.frees_first = choose(s, 2);
+    }
+    if (choose(s, 4) == 1)
+        damage(s, &step);
+    return step;
+}
+
+// Returns their size. A few have a count, a size or an edge that is wrong.
+static size_t write_steps(script *s, uint8_t *bytes, size_t room, bool are_bodies) {
+    size_t size = 0;
+    for (uint32_t number = 0, count = choose(s, 5); number < count; number++) {
+        const uint32_t earlier[2] = {choose(s, MAX(number, 1)), choose(s, number + 1)};
+        uint64_t payload[PAYLOAD_BYTES / sizeof(uint64_t)] = {0};
+        vgpu_graph_step step = {some_step(s, are_bodies, payload), number > 0 ? choose(s, 3) : 0};
+        const size_t edges = step.predecessor_count * sizeof *earlier;
+        const size_t start = size + sizeof step + edges;
+        if (start + PAYLOAD_BYTES > room)
+            break;
+        if (takes_steps(step.command.kind))
+            step.command.payload_size = write_steps(s, bytes + start, room - start,
+                                                    step.command.kind == COMMAND_CONDITIONAL);
+        else
+            memcpy(bytes + start, payload, step.command.payload_size);
+        const size_t end = start + step.command.payload_size;
+        if (choose(s, 64) == 1)
+            step.predecessor_count = odd_number(s);
+        if (choose(s, 64) == 1)
+            step.command.payload_size = odd_number(s);
+        memcpy(mempcpy(bytes + size, &step, sizeof step), earlier, edges);
+        size = end;
+    }
+    return size;
+}
+
 static void send_and_note(test_client *client, script *s, vgpu_command command,
                           const void *payload) {
     vgpu_reply reply = client_send(client, command, payload);
     if (reply.status != cudaSuccess)
         return;
-    if (command.kind == COMMAND_ALLOCATE || command.kind == COMMAND_FIND_VARIABLE)
+    if (command.kind == COMMAND_ALLOCATE || command.kind == COMMAND_FIND_VARIABLE ||
+        command.kind == COMMAND_RESERVE || command.kind == COMMAND_CREATE_CONDITION)
         s->addresses[s->address_count++ % MOST_KNOWN] = reply.values[0];
     if (command.kind == COMMAND_ALLOCATE && command.memory.kind == MEMORY_PHYSICAL)
         s->physical = reply.values[0];
@@ -209,6 +280,10 @@ static void send_and_note(test_client *client, script *s, vgpu_command command,
         s->addresses[s->address_count++ % MOST_KNOWN] = command.mapping.address;
     if (command.kind == COMMAND_CREATE_TEXTURE)
         s->texture = reply.values[0];
+    if (command.kind == COMMAND_RESERVE)
+        s->reserved = reply.values[0];
+    if (command.kind == COMMAND_POOL && command.pool.action <= POOL_CREATE)
+        s->pool = reply.values[0];
     if (command.kind == COMMAND_CREATE_HANDLE)
         s->handles[command.handle.kind][s->handle_counts[command.handle.kind]++ % MOST_KNOWN] =
             reply.values[0];
@@ -216,7 +291,8 @@ static void send_and_note(test_client *client, script *s, vgpu_command command,
 
 // The commands that stop a device are rare, so that most runs are long.
 static vgpu_command_kind some_kind(script *s) {
-    vgpu_command_kind kind = choose(s, COMMAND_KINDS + 1);
+    vgpu_command_kind kind =
+        choose(s, 16) == 1 ? COMMAND_LAUNCH_GRAPH : choose(s, COMMAND_KINDS + 1);
     bool stops = kind == COMMAND_CLOSE || kind == COMMAND_ENDING || kind == COMMAND_RESET ||
                  kind == COMMAND_LOAD_MODULE;
     return stops && choose(s, 16) != 1 ? (choose(s, 2) ? COMMAND_LAUNCH : COMMAND_COPY) : kind;
@@ -236,12 +312,17 @@ void try_commands(const uint8_t *bytes, size_t size) {
     for (int kind = 0; kind < 2 * HANDLE_KINDS; kind++)
         send_and_note(&client, &s, (vgpu_command){COMMAND_CREATE_HANDLE, .handle.kind = kind / 2},
                       "");
+    send_and_note(&client, &s, (vgpu_command){COMMAND_RESERVE, .memory.size = TEST_ARRAY_BYTES},
+                  "");
     client.patience = 200;
     while (s.bytes < s.end) {
         uint64_t payload[PAYLOAD_BYTES / sizeof(uint64_t)] = {0};
         vgpu_command command = sound_command(&s, some_kind(&s), payload);
         damage(&s, &command);
-        send_and_note(&client, &s, command, payload);
+        uint8_t steps[GRAPH_BYTES];
+        if (takes_steps(command.kind))
+            command.payload_size = write_steps(&s, steps, sizeof steps, false);
+        send_and_note(&client, &s, command, takes_steps(command.kind) ? (void *)steps : payload);
     }
     cJSON_Delete(client_close(&client));
 }

@@ -34,6 +34,10 @@ def build(source, flags):
 def cases_in(source):
     name, marks = None, {}
     for number, line in enumerate(source.read_text().splitlines(), 1):
+        # Cases that need a newer toolkit come last in their file.
+        least = re.match(r"#if CUDART_VERSION >= (\d+)", line)
+        if least and programs.toolkit_version(options.nvcc) < int(least[1]):
+            return
         if mark := MARK.search(line):
             marks[number] = mark.groups()
         if heading := re.match(r"CASE\((\w+)\)", line):

@@ -161,12 +161,22 @@ void vgpu_set_ancestry(vgpu_checks *checks, vgpu_ancestry ancestry) {
     checks->history.current->record.ancestry = ancestry;
 }
 
+// The ring holds a copy of it.
+static void update_current_record(vgpu_history *history) {
+    *(vgpu_operation_record *)record_number(&history->operations, history->operations.count - 1) =
+        history->current->record;
+}
+
+void vgpu_mark_graph_node(vgpu_checks *checks, uint32_t graph_launch) {
+    checks->history.current->record.graph_launch = graph_launch;
+    update_current_record(&checks->history);
+}
+
 void vgpu_record_launch(vgpu_history *history, const vgpu_launch *launch) {
     vgpu_operation_record *current = &history->current->record;
     memcpy(current->grid, launch->request.grid, sizeof current->grid);
     memcpy(current->block, launch->request.block, sizeof current->block);
-    *(vgpu_operation_record *)record_number(&history->operations, history->operations.count - 1) =
-        *current;
+    update_current_record(history);
 }
 
 uint32_t vgpu_record_block_turn(vgpu_history *history, uint64_t block, uint32_t born) {

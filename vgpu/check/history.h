@@ -13,9 +13,15 @@ typedef struct {
     const char *name;
     vgpu_place place;
     uint32_t grid[3], block[3];
-    vgpu_clock waited; // what it had waited for
+    vgpu_clock waited;     // what it had waited for
+    uint32_t graph_launch; // 0 unless it is a node of one
     vgpu_ancestry ancestry;
 } vgpu_operation_record;
+
+// The launch from the host that an operation is, or descends from.
+static inline uint32_t vgpu_root_of(const vgpu_operation_record *operation) {
+    return operation->ancestry.root ?: operation->began;
+}
 
 // One turn of a block: from when it started or resumed until the next turn of anything.
 typedef struct {

@@ -45,6 +45,14 @@ void vgpu_seal_operation(vgpu_checks *checks);
 // Nothing is queued, so every operation still to come will have waited for this much.
 void vgpu_note_common_wait(vgpu_checks *checks, const vgpu_clock *waited);
 
+// The operation that has just begun is a node of a graph. Its launches are numbered from 1.
+void vgpu_mark_graph_node(vgpu_checks *checks, uint32_t graph_launch);
+
+// The cause of a race between two nodes of one launch, and the sentence that ends its message.
+extern const char VGPU_MISSING_EDGE_CAUSE[];
+#define VGPU_MISSING_EDGE                                                                          \
+    "An edge is missing: no path joins the graph's nodes that were added at lines %d and %d."
+
 // Sets the current operation aside while other streams' work runs, and takes one up again.
 void vgpu_pause_operation(vgpu_checks *checks);
 void vgpu_resume_operation(vgpu_checks *checks, vgpu_operation_handle operation);
@@ -67,6 +75,8 @@ typedef struct {
     bool writes;
     bool strong; // morally strong with the host: volatile, or an atomic of the system's scope
     uint32_t time;
+    uint32_t graph_launch;
+    vgpu_place launched_at;
 } vgpu_kernel_access;
 
 // Finds the first access by a kernel to these bytes that `host` has not waited for, and that

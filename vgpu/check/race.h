@@ -93,6 +93,14 @@ void vgpu_check_against_transfers(const vgpu_access *access);
 bool vgpu_holds_unawaited_access(const vgpu_checks *checks, const vgpu_cells *cells, uint64_t start,
                                  uint64_t end);
 
-extern const char VGPU_STREAM_RACE_CAUSE[];
+// The words for a race between the current operation and the one that was running at that time,
+// which differ between streams and the nodes of a graph.
+typedef struct {
+    const char *where; // such as "in another stream"
+    const char *cause;
+    vgpu_phrase ending;
+} vgpu_stream_race;
+
+vgpu_stream_race vgpu_describe_stream_race(const vgpu_checks *checks, uint32_t time);
 
 #endif

@@ -65,16 +65,11 @@ static const char *const WARNING_CAUSES[] = {
                     "barrier, is surer.",
 };
 
-// The launch from the host that an operation is, or descends from.
-static uint32_t root_of(const vgpu_operation_record *operation) {
-    return operation->ancestry.root ?: operation->began;
-}
-
 // What another operation is to the current one.
-static const char *kinship(const vgpu_operation_record *current,
-                           const vgpu_operation_record *other) {
-    if (root_of(current) != root_of(other))
-        return "in another stream";
+static const char *kinship(const vgpu_checks *checks, const vgpu_operation_record *other) {
+    const vgpu_operation_record *current = vgpu_current_operation(checks);
+    if (vgpu_root_of(current) != vgpu_root_of(other))
+        return vgpu_describe_stream_race(checks, other->start).where;
     if (current->ancestry.parent == other->began)
         return "its parent";
     return other->ancestry.parent == current->began ? "its child"
@@ -88,9 +83,9 @@ vgpu_phrase vgpu_toucher_phrase(const vgpu_checks *checks, uint32_t time, uint32
     vgpu_phrase thread = {"a thread"};
     if (launch && vgpu_block_turn_at(checks, time, &turn))
         thread = vgpu_thread_phrase(launch->grid, launch->block, turn.block, who & WHO_THREAD);
-    return launch && with_kernel ? vgpu_phrase_of("%s of %s, %s,", thread.text, launch->name,
-                                                  kinship(vgpu_current_operation(checks), launch))
-                                 : thread;
+    return launch && with_kernel
+               ? vgpu_phrase_of("%s of %s, %s,", thread.text, launch->name, kinship(checks, launch))
+               : thread;
 }
 
 static bool has_run(const vgpu_launch *launch, vgpu_handler *handler) {
@@ -118,7 +113,8 @@ static const char *cause_in_family(const vgpu_pair *pair, const vgpu_site *a, co
     const vgpu_checks *checks = checks_of(pair->access->warp);
     const vgpu_operation_record *current = vgpu_current_operation(checks);
     const vgpu_operation_record *earlier = vgpu_operation_at(checks, pair->earlier_time);
-    if (pair->relation != OTHER_STREAM || !earlier || root_of(earlier) != root_of(current))
+    if (pair->relation != OTHER_STREAM || !earlier ||
+        vgpu_root_of(earlier) != vgpu_root_of(current))
         return NULL;
     const bool earlier_is_ancestor =
         earlier->began == current->ancestry.parent || !earlier->ancestry.root;
@@ -136,7 +132,7 @@ static const char *cause_of_error(const vgpu_pair *pair) {
     if (cause_in_family(pair, a, b))
         return cause_in_family(pair, a, b);
     if (pair->relation == OTHER_STREAM)
-        return VGPU_STREAM_RACE_CAUSE;
+        return vgpu_describe_stream_race(checks, pair->earlier_time).cause;
     if (pair->relation == OTHER_BLOCK && a->strength != STRENGTH_WEAK &&
         b->strength != STRENGTH_WEAK &&
         (a->ordering.scope == SCOPE_BLOCK || b->ordering.scope == SCOPE_BLOCK))
@@ -192,6 +188,11 @@ void vgpu_report_race(const vgpu_pair *pair, vgpu_verdict verdict) {
         key.cause = cause_of_error(pair);
     const uint32_t size = access->site->size / access->site->elements;
     const bool in_other_stream = pair->relation == OTHER_STREAM;
+    vgpu_phrase ending = {"Nothing decides which comes first."};
+    if (verdict == VERDICT_ONE_VALUE)
+        ending = vgpu_phrase_of("The value stays the same, but nothing orders the two.");
+    else if (in_other_stream)
+        ending = vgpu_describe_stream_race(checks, pair->earlier_time).ending;
     vgpu_add_finding(
         checks, &key, 1, "In %s, %s %s %s at line %d, and %s %s it at line %d. %s",
         vgpu_current_operation(checks)->name, vgpu_lane_phrase(access->warp, pair->lane).text,
@@ -199,7 +200,5 @@ void vgpu_report_race(const vgpu_pair *pair, vgpu_verdict verdict) {
         vgpu_element_phrase(access->region, (int64_t)(pair->offset / size * size), size).text,
         key.places[0].line,
         vgpu_toucher_phrase(checks, pair->earlier_time, pair->earlier_who, in_other_stream).text,
-        vgpu_site_verb(earlier->site), key.places[1].line,
-        verdict == VERDICT_ONE_VALUE ? "The value stays the same, but nothing orders the two."
-                                     : "Nothing decides which comes first.");
+        vgpu_site_verb(earlier->site), key.places[1].line, ending.text);
 }

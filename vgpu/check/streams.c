@@ -7,18 +7,35 @@
 #include "check/state.h"
 #include "check/unwritten.h"
 
-const char VGPU_STREAM_RACE_CAUSE[] =
+static const char STREAM_RACE_CAUSE[] =
     "Work in different streams runs in any order. Keep the copies and the kernel for one piece of "
     "data in one stream, with its own buffers, or make one wait with cudaStreamWaitEvent or "
     "cudaStreamSynchronize.";
+
+const char VGPU_MISSING_EDGE_CAUSE[] =
+    "Nodes of a graph run in any order unless a path of edges joins them. Put one among the "
+    "other's dependencies. In a capture, keep both in one stream, or join their streams with "
+    "cudaEventRecord and cudaStreamWaitEvent.";
+
+vgpu_stream_race vgpu_describe_stream_race(const vgpu_checks *checks, uint32_t time) {
+    const vgpu_operation_record *current = vgpu_current_operation(checks);
+    const vgpu_operation_record *other = vgpu_operation_at(checks, time);
+    const bool in_one_graph =
+        other && other->graph_launch && other->graph_launch == current->graph_launch;
+    if (!in_one_graph || vgpu_root_of(other) == vgpu_root_of(current))
+        return (vgpu_stream_race){
+            "in another stream", STREAM_RACE_CAUSE, {"Nothing decides which comes first."}};
+    return (vgpu_stream_race){
+        "in another node", VGPU_MISSING_EDGE_CAUSE,
+        vgpu_phrase_of(VGPU_MISSING_EDGE, other->place.line, current->place.line)};
+}
 
 static const char *verb(bool writes) {
     return vgpu_access_verb(writes ? ACCESS_STORE : ACCESS_LOAD);
 }
 
-static vgpu_finding_key race_between(vgpu_place later, vgpu_place earlier) {
-    return (vgpu_finding_key){
-        FINDING_RACE, SEVERITY_ERROR, VGPU_STREAM_RACE_CAUSE, {later, earlier}};
+static vgpu_finding_key race_between(vgpu_place later, vgpu_place earlier, const char *cause) {
+    return (vgpu_finding_key){FINDING_RACE, SEVERITY_ERROR, cause, {later, earlier}};
 }
 
 static const vgpu_transfer *racing_transfer(const vgpu_checks *checks, const vgpu_shadow *shadow,
@@ -31,12 +48,11 @@ static const vgpu_transfer *racing_transfer(const vgpu_checks *checks, const vgp
 static void report_against_transfer(vgpu_checks *checks, vgpu_place place, vgpu_phrase deed,
                                     const vgpu_transfer *other) {
     const vgpu_operation_record *operation = vgpu_operation_at(checks, other->time);
-    vgpu_finding_key key = race_between(place, operation->place);
-    vgpu_add_finding(checks, &key, 1,
-                     "%s at line %d, and %s, in another stream, %s it at line %d. Nothing decides "
-                     "which comes first.",
-                     deed.text, place.line, operation->name, verb(other->writes),
-                     operation->place.line);
+    const vgpu_stream_race race = vgpu_describe_stream_race(checks, other->time);
+    vgpu_finding_key key = race_between(place, operation->place, race.cause);
+    vgpu_add_finding(checks, &key, 1, "%s at line %d, and %s, %s, %s it at line %d. %s", deed.text,
+                     place.line, operation->name, race.where, verb(other->writes),
+                     operation->place.line, race.ending.text);
 }
 
 // A copy is no atomic, so an atomic update goes with one only if it is there to wait for it.
@@ -91,7 +107,8 @@ void vgpu_check_against_transfers(const vgpu_access *access) {
             continue;
         }
         vgpu_place place = vgpu_blamed_place(access->warp, lane, access->instruction);
-        vgpu_finding_key key = race_between(place, vgpu_operation_at(checks, other->time)->place);
+        vgpu_finding_key key =
+            race_between(place, vgpu_operation_at(checks, other->time)->place, STREAM_RACE_CAUSE);
         if (vgpu_count_repeat(checks, &key, 1))
             continue;
         vgpu_phrase element = vgpu_element_phrase(
@@ -140,11 +157,14 @@ static vgpu_kernel_access access_in_cell(const vgpu_checks *checks, const vgpu_c
                                          uint64_t word) {
     const vgpu_operation_record *launch = vgpu_operation_at(checks, cells->times[word]);
     const vgpu_line *line = vgpu_line_of(checks, cells->who[word]);
-    return (vgpu_kernel_access){line->place.file ? line->place : launch->place, launch->name,
+    return (vgpu_kernel_access){line->place.file ? line->place : launch->place,
+                                launch->name,
                                 line->site->kind != ACCESS_LOAD,
                                 line->site->strength != STRENGTH_WEAK &&
                                     line->site->ordering.scope == SCOPE_SYSTEM,
-                                cells->times[word]};
+                                cells->times[word],
+                                launch->graph_launch,
+                                launch->place};
 }
 
 static vgpu_phrase deed_of(const vgpu_checks *checks, const vgpu_region *region, uint64_t offset,
@@ -162,14 +182,14 @@ static void check_against_cells(vgpu_checks *checks, const vgpu_region *region,
         const vgpu_kernel_access other = access_in_cell(checks, cells, word);
         if (is_waiting(checks, cells->who[word]))
             continue;
-        vgpu_finding_key key = race_between(current->place, other.place);
-        vgpu_add_finding(
-            checks, &key, 1,
-            "%s at line %d, and %s %s it at line %d. Nothing decides which comes first.",
-            deed_of(checks, region, MAX(4 * word, range.start), deed).text, key.places[0].line,
-            vgpu_toucher_phrase(checks, other.time, cells->who[word], true).text,
-            vgpu_access_verb(vgpu_line_of(checks, cells->who[word])->site->kind),
-            key.places[1].line);
+        const vgpu_stream_race race = vgpu_describe_stream_race(checks, other.time);
+        vgpu_finding_key key = race_between(current->place, other.place, race.cause);
+        vgpu_add_finding(checks, &key, 1, "%s at line %d, and %s %s it at line %d. %s",
+                         deed_of(checks, region, MAX(4 * word, range.start), deed).text,
+                         key.places[0].line,
+                         vgpu_toucher_phrase(checks, other.time, cells->who[word], true).text,
+                         vgpu_access_verb(vgpu_line_of(checks, cells->who[word])->site->kind),
+                         key.places[1].line, race.ending.text);
         return;
     }
 }

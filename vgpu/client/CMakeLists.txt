@@ -23,7 +23,7 @@ function(add_stubs name)
   target_compile_options(${name} PRIVATE -O0)
 endfunction()
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS api/*.c core/*.c driver/*.c report/*.c)
+file(GLOB runtime_sources CONFIGURE_DEPENDS api/*.c api/graphs/*.c core/*.c graphs/*.c driver/*.c report/*.c)
 file(GLOB ordered_sources CONFIGURE_DEPENDS api/ordered/*.c)
 file(GLOB blas_sources CONFIGURE_DEPENDS blas/*.c)
 set(compiler_sources forward/cubin.c forward/toolkit_library.c)

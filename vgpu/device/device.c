@@ -27,6 +27,7 @@ static const struct {
     [COMMAND_DESCRIBE] = {vgpu_do_describe},
     [COMMAND_FIND_ALLOCATION] = {vgpu_do_find_allocation},
     [COMMAND_MAP] = {vgpu_do_map},
+    [COMMAND_POOL] = {vgpu_do_pool},
     [COMMAND_MEMORY_INFO] = {vgpu_do_memory_info},
     [COMMAND_COPY] = {vgpu_do_copy},
     [COMMAND_FILL] = {vgpu_do_fill},
@@ -56,6 +57,13 @@ static const struct {
     [COMMAND_HOST_FUNCTION] = {vgpu_do_host_function},
     [COMMAND_HOST_FUNCTION_DONE] = {vgpu_do_host_function_done},
     [COMMAND_HOST_IDLE] = {vgpu_do_host_idle},
+    [COMMAND_LAUNCH_GRAPH] = {vgpu_do_launch_graph},
+    [COMMAND_RETIRE_GRAPH] = {vgpu_do_retire_graph},
+    [COMMAND_CHECK_NODE] = {vgpu_do_check_node},
+    [COMMAND_CREATE_CONDITION] = {vgpu_do_create_condition},
+    [COMMAND_CONDITIONAL] = {vgpu_do_conditional},
+    [COMMAND_RESERVE] = {vgpu_do_reserve},
+    [COMMAND_DUE_COPY] = {vgpu_do_due_copy},
     [COMMAND_BLAS] = {vgpu_do_blas},
 };
 
@@ -94,6 +102,7 @@ void vgpu_destroy_device(vgpu_device *device) {
     vgpu_close_handles(device, VGPU_ALL_GPUS);
     for (uint32_t ordinal = 0; ordinal < VGPU_MOST_GPUS; ordinal++)
         vgpu_map_clear(&device->code.texts_for_kernels[ordinal]);
+    vgpu_close_graphs(&device->graphs);
     vgpu_close_queue(&device->queue);
     vgpu_drop_claims(device);
     vgpu_drop_arrivals(device);
@@ -112,7 +121,7 @@ void vgpu_destroy_device(vgpu_device *device) {
     free(device);
 }
 
-static cudaError_t dispatch(vgpu_device *device, const vgpu_command *command, const void *payload) {
+cudaError_t vgpu_dispatch(vgpu_device *device, const vgpu_command *command, const void *payload) {
     WELL_FORMED(command->kind < COMMAND_KINDS && command->payload_size <= VGPU_LARGEST_PAYLOAD);
     WELL_FORMED(device->greeted == (command->kind != COMMAND_HELLO));
     if (device->stopped && !COMMANDS[command->kind].after_stop)
@@ -128,7 +137,7 @@ static cudaError_t dispatch(vgpu_device *device, const vgpu_command *command, co
 void vgpu_execute(vgpu_device *device, const vgpu_command *command, const void *payload) {
     device->reply = (vgpu_reply){0};
     device->reply_payload_size = 0;
-    cudaError_t status = dispatch(device, command, payload);
+    cudaError_t status = vgpu_dispatch(device, command, payload);
     vgpu_update_guards(device);
 
     vgpu_notice notice = {NOTICE_REPLY, device->reply_payload_size, .reply = device->reply};

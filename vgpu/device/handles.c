@@ -66,6 +66,13 @@ void *vgpu_find_handle(vgpu_device *device, vgpu_handle_kind kind, uint64_t hand
 
 cudaError_t vgpu_do_describe_handle(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
     WELL_FORMED(command->handle.kind < HANDLE_KINDS);
+    if (command->handle.kind == HANDLE_EVENT) {
+        vgpu_event *event;
+        TRY(vgpu_find_event(device, command->handle.value, &event));
+        device->reply.values[0] = event->recorded;
+        device->reply.values[1] = event->ordinal;
+        return cudaSuccess;
+    }
     if (command->handle.kind != HANDLE_STREAM)
         return vgpu_find_handle(device, command->handle.kind, command->handle.value)
                    ? cudaSuccess

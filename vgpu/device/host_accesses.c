@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "check/phrases.h"
 #include "device/client.h"
 #include "device/commands.h"
 #include "device/launches.h"
@@ -45,6 +46,17 @@ static bool conflicting_kernel(vgpu_device *device, const vgpu_region *region, v
                                       bytes.size, writes, &device->queue.host, found);
 }
 
+// If the host is running a node of the same graph, gives the race its cause and returns the
+// sentence that says so, after a space.
+static vgpu_phrase blame_missing_edge(const vgpu_device *device, uint32_t graph_launch,
+                                      vgpu_place added_at, vgpu_finding_key *key) {
+    const vgpu_work *function = device->queue.host_function;
+    if (!function || !graph_launch || function->graph_launch != graph_launch)
+        return (vgpu_phrase){""};
+    key->cause = VGPU_MISSING_EDGE_CAUSE;
+    return vgpu_phrase_of(" " VGPU_MISSING_EDGE, added_at.line, function->place.line);
+}
+
 static void report_against_call(vgpu_device *device, const vgpu_claim *claim, vgpu_range bytes,
                                 bool writes) {
     static const char TOO_EARLY_TO_READ[] =
@@ -58,13 +70,14 @@ static void report_against_call(vgpu_device *device, const vgpu_claim *claim, vg
                             .severity = SEVERITY_ERROR,
                             .cause = claim->writes ? TOO_EARLY_TO_READ : TOO_EARLY_TO_REUSE,
                             .places = {claim->place, device->call.place}};
+    const vgpu_phrase edge = blame_missing_edge(device, claim->graph_launch, claim->place, &key);
     vgpu_add_host_finding(device, &key,
                           "The host %s %s at line %d, without having waited for %s at line %d to "
-                          "%s byte %" PRIu64 " of it.",
+                          "%s byte %" PRIu64 " of it.%s",
                           writes ? "changed" : "read", vgpu_region_phrase(region).text,
                           device->call.place.line, claim->name, claim->place.line,
                           claim->writes ? "write" : "read",
-                          first_claimed(claim, bytes) - region->address);
+                          first_claimed(claim, bytes) - region->address, edge.text);
 }
 
 static void report_against_kernel(vgpu_device *device, const vgpu_region *region, vgpu_range bytes,
@@ -75,12 +88,15 @@ static void report_against_kernel(vgpu_device *device, const vgpu_region *region
         .cause = "A launch returns before its kernel has finished. Call cudaDeviceSynchronize, or "
                  "wait for its stream, before the host uses its results or changes its inputs.",
         .places = {device->call.place, other->place}};
+    const vgpu_phrase edge =
+        blame_missing_edge(device, other->graph_launch, other->launched_at, &key);
     vgpu_add_host_finding(device, &key,
                           "Host code %s %s %" PRIu64 " of %s without having waited for %s, which "
-                          "%s it at line %d.",
+                          "%s it at line %d.%s",
                           writes ? "writes" : "reads", bytes.size > 1 ? "from byte" : "byte",
                           bytes.address - region->address, vgpu_region_phrase(region).text,
-                          other->kernel, other->writes ? "writes" : "reads", other->place.line);
+                          other->kernel, other->writes ? "writes" : "reads", other->place.line,
+                          edge.text);
 }
 
 // Returns whether it is a race.

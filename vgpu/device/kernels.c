@@ -17,7 +17,10 @@ cudaError_t vgpu_do_load_module(vgpu_device *device, const vgpu_command *command
     vgpu_code *code = &device->code;
     WELL_FORMED(command->number <= code->module_count);
     const vgpu_module *sibling = command->number ? code->modules[command->number - 1] : NULL;
-    vgpu_module *module = vgpu_load_module(device->gpu, payload, command->payload_size, sibling);
+    size_t length = command->payload_size;
+    char *completed = vgpu_define_conditional_setter(payload, &length);
+    vgpu_module *module = vgpu_load_module(device->gpu, completed ?: payload, length, sibling);
+    free(completed);
     if (!module)
         return vgpu_stop_unsupported(device, vgpu_unsupported_feature(device->gpu));
     *ARENA_PUSH(&device->arena, code->modules, code->module_count) = module;

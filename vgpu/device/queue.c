@@ -249,8 +249,11 @@ bool vgpu_may_loop_again(vgpu_queue *queue) {
 
 vgpu_operation_handle vgpu_begin_work(vgpu_device *device, vgpu_work *work) {
     vgpu_lineage_begin(device, work);
-    return vgpu_begin_operation(device->checks, work->name, work->place, work->stream->number,
-                                &work->clock);
+    vgpu_operation_handle operation = vgpu_begin_operation(device->checks, work->name, work->place,
+                                                           work->stream->number, &work->clock);
+    if (work->graph_launch)
+        vgpu_mark_graph_node(device->checks, work->graph_launch);
+    return operation;
 }
 
 void vgpu_count_stream(vgpu_device *device, const vgpu_stream *stream) {

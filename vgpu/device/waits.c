@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "device/client.h"
 #include "device/commands.h"
 #include "device/events.h"
 #include "device/peers.h"
@@ -105,7 +106,14 @@ static void unmark_awaited(vgpu_queue *queue) {
 }
 
 static cudaError_t reach(vgpu_device *device, target waited) {
+    static const vgpu_failure in_graph = {
+        cudaErrorStreamCaptureUnsupported, SEVERITY_ERROR,
+        "Captured work does not run until its graph is launched. Have the result put in device "
+        "memory, as with CUBLAS_POINTER_MODE_DEVICE."};
     vgpu_queue *queue = &device->queue;
+    if (queue->node_stream)
+        return vgpu_fail(device, &in_graph,
+                         "it waits for its result, in a stream that is being captured");
     if (has_pending_work(queue, waited)) {
         mark_awaited(queue, waited);
         vgpu_run_work(device, RUN_AWAITED);
@@ -134,6 +142,7 @@ static cudaError_t reach(vgpu_device *device, target waited) {
 
 static cudaError_t wait_for(vgpu_device *device, target waited) {
     TRY(reach(device, waited));
+    device->pools.waits++;
     device->fault_surfaced = device->fault != cudaSuccess;
     return device->fault;
 }

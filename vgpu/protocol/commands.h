@@ -62,6 +62,7 @@ typedef enum {
     COMMAND_DESCRIBE,        // [memory]: the cudaMemoryType, the allocation's flags, its GPU
     COMMAND_FIND_ALLOCATION, // [number: an address in it]: its address and size, or zeros
     COMMAND_MAP,             // [mapping]
+    COMMAND_POOL,            // [pool]: what the action gets
     COMMAND_MEMORY_INFO,     // : the bytes that are free, and all
     COMMAND_COPY,            // [copy]: a vgpu_copy_role
     COMMAND_FILL,            // [copy]
@@ -89,7 +90,8 @@ typedef enum {
     // Streams and events.
     COMMAND_CREATE_HANDLE,   // [handle]: the handle
     COMMAND_DESTROY_HANDLE,  // [handle]
-    COMMAND_DESCRIBE_HANDLE, // [handle]: a stream's flags, priority, number and GPU
+    COMMAND_DESCRIBE_HANDLE, // [handle]: a stream's flags, priority, number and GPU;
+                             // or whether an event has been recorded, and its GPU
     COMMAND_RECORD_EVENT,    // [events]
     COMMAND_FOLLOW_EVENT,    // [events]. cudaStreamWaitEvent
     COMMAND_ELAPSED_TIME,    // [events]: nanoseconds
@@ -97,6 +99,15 @@ typedef enum {
     COMMAND_HOST_FUNCTION,   // [function]
     COMMAND_HOST_FUNCTION_DONE,
     COMMAND_HOST_IDLE, // the host waits by its own means, so all work should go on
+
+    // Graphs. Steps are as in protocol/graphs.h. The client gives each executable graph a number.
+    COMMAND_LAUNCH_GRAPH,     // [number; the steps]
+    COMMAND_RETIRE_GRAPH,     // [number; steps to run after its launches, in no stream]
+    COMMAND_CHECK_NODE,       // [one step], and queues nothing: a copy's two cudaMemoryTypes
+    COMMAND_CREATE_CONDITION, // : a cudaGraphConditionalHandle
+    COMMAND_CONDITIONAL,      // [conditional; the bodies]. Only as a step
+    COMMAND_RESERVE,          // [memory]: an address, which COMMAND_ALLOCATE takes as a step
+    COMMAND_DUE_COPY,         // : a vgpu_copy_role. The reply's payload is its vgpu_copy_arguments
 
     COMMAND_BLAS, // [blas]: a vgpu_blas_status; the bits and the size of a result for the host
 

@@ -32,6 +32,7 @@ typedef enum {
     BLAS_INVALID_VALUE = 7,
     BLAS_MAPPING_ERROR = 11,
     BLAS_EXECUTION_FAILED = 13,
+    BLAS_INTERNAL_ERROR = 14,
 } vgpu_blas_status;
 
 const char *vgpu_error_name(cudaError_t code);

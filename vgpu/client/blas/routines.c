@@ -31,6 +31,8 @@ static vgpu_blas_status call_routine(const void *handle, bool is_double,
     vgpu_command command = vgpu_stream_command(COMMAND_BLAS, settings ? settings->stream : NULL);
     command.blas = arguments;
     vgpu_reply reply = vgpu_ask(&command, NULL);
+    if (reply.status == cudaErrorStreamCaptureUnsupported)
+        return BLAS_INTERNAL_ERROR;
     if (reply.status != cudaSuccess)
         return BLAS_EXECUTION_FAILED;
     if (arguments.result && reply.values[2] > 0)

@@ -11,6 +11,8 @@
 #include "client/core/device_process.h"
 #include "client/core/guards.h"
 #include "client/core/registry.h"
+#include "client/core/transfer.h"
+#include "client/graphs/capture.h"
 #include "client/report/print.h"
 #include "client/report/process.h"
 #include "client/report/signals.h"
@@ -208,11 +210,17 @@ bool vgpu_await_device(int milliseconds) {
 }
 
 vgpu_reply vgpu_exchange(const vgpu_command *command, const void *payload) {
+    vgpu_reply reply;
+    if (vgpu_intercept(command, payload, &reply))
+        return reply;
     vgpu_post(command, payload);
     vgpu_collect(0);
     vgpu_take_deferred_signal();
     vgpu_end_if_stopped();
-    return vgpu_link.latest;
+    reply = vgpu_link.latest;
+    if (reply.copy_is_due && (reply.status == VGPU_PENDING || command->kind == COMMAND_HOST_IDLE))
+        vgpu_do_due_copy();
+    return reply;
 }
 
 vgpu_reply vgpu_ask(const vgpu_command *command, const void *payload) {

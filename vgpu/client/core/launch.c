@@ -1,7 +1,7 @@
 #include "client/core/launch.h"
 
 #include "client/core/connection.h"
-#include "client/core/registry.h"
+#include "client/graphs/capture.h"
 
 #define THE_LAUNCH "The launch"
 
@@ -69,8 +69,7 @@ vgpu_launch_shape vgpu_shape_of(uint32_t kernel, const vgpu_configuration *asked
                                .shared_bytes = asked->shared_bytes};
 }
 
-// For the caller to free.
-static uint8_t *pack_arguments(const vgpu_host_kernel *kernel, void **arguments) {
+uint8_t *vgpu_pack_arguments(const vgpu_host_kernel *kernel, void **arguments) {
     uint8_t *packed = vgpu_needed(malloc(kernel->parameter_bytes + 1)), *end = packed;
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         end = mempcpy(end, arguments[i], kernel->parameter_sizes[i]);
@@ -80,7 +79,8 @@ static uint8_t *pack_arguments(const vgpu_host_kernel *kernel, void **arguments)
 static cudaError_t send_launch(vgpu_host_kernel *kernel, const vgpu_command *command,
                                const uint8_t *arguments) {
     const vgpu_accepted_launch wanted = {command->launch, command->stream, epoch};
-    if (vgpu_link.latest.may_post && memcmp(&wanted, &kernel->accepted, sizeof wanted) == 0) {
+    if (vgpu_link.latest.may_post && !vgpu_is_any_stream_captured() &&
+        memcmp(&wanted, &kernel->accepted, sizeof wanted) == 0) {
         vgpu_post(command, arguments);
         return cudaSuccess;
     }
@@ -103,7 +103,7 @@ cudaError_t vgpu_launch_kernel(const void *host_address, vgpu_configuration aske
     vgpu_command command = vgpu_stream_command(COMMAND_LAUNCH, asked.stream);
     command.launch = vgpu_shape_of(kernel->number, &asked);
     command.payload_size = kernel->parameter_bytes;
-    uint8_t *packed = pack_arguments(kernel, arguments);
+    uint8_t *packed = vgpu_pack_arguments(kernel, arguments);
     cudaError_t status = send_launch(kernel, &command, packed);
     free(packed);
     return status;

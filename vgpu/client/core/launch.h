@@ -2,7 +2,7 @@
 #ifndef VGPU_CLIENT_LAUNCH_H
 #define VGPU_CLIENT_LAUNCH_H
 
-#include "client/core/call.h"
+#include "client/core/registry.h"
 #include "protocol/commands.h"
 
 typedef struct {
@@ -19,6 +19,9 @@ vgpu_launch_shape vgpu_shape_of(uint32_t kernel, const vgpu_configuration *asked
 
 cudaError_t vgpu_launch_kernel(const void *host_address, vgpu_configuration asked,
                                void **arguments);
+
+// One after another, as COMMAND_LAUNCH takes them, for the caller to free.
+uint8_t *vgpu_pack_arguments(const vgpu_host_kernel *kernel, void **arguments);
 
 // A launch like the kernel's last accepted one is sent without waiting for the answer. This must be
 // called by whatever could change that answer: it starts a new epoch.

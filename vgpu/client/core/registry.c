@@ -40,6 +40,7 @@ typedef struct binary {
     uint32_t first_module;
 } binary;
 
+static vgpu_map loaded_kernels;   // of vgpu_host_kernel, by number
 static vgpu_map kernels, symbols; // of entity, by host address
 static int newest_architecture;
 
@@ -72,17 +73,21 @@ static void list_entity(entity *added) {
 }
 
 // At exit, or when a library is unloaded and another may come to have its addresses.
+static void free_kernel(vgpu_host_kernel *kernel) {
+    vgpu_map_remove(&loaded_kernels, kernel->number);
+    free(kernel->parameter_sizes);
+    free(kernel);
+}
+
 void __cudaUnregisterFatBinary(binary *removed) {
     CALL();
     for (entity *each = removed->entities, *next; each; each = next) {
         next = each->next;
         if (vgpu_map_get(map_for(each), key_of(each)) == each)
             vgpu_map_remove(map_for(each), key_of(each));
-        for (int i = 0; i < VGPU_MOST_GPUS; i++) {
+        for (int i = 0; i < VGPU_MOST_GPUS; i++)
             if (each->kernels[i])
-                free(each->kernels[i]->parameter_sizes);
-            free(each->kernels[i]);
-        }
+                free_kernel(each->kernels[i]);
         free(each);
     }
     vgpu_free_fatbin(&removed->code);
@@ -181,7 +186,8 @@ char __cudaInitModule(binary *owner) {
 }
 
 static vgpu_host_kernel *load_kernel(const entity *wanted) {
-    vgpu_host_kernel *kernel = NEW(vgpu_host_kernel, .number = look_up(wanted));
+    vgpu_host_kernel *kernel =
+        NEW(vgpu_host_kernel, .number = look_up(wanted), .name = wanted->name);
     kernel->parameter_count = vgpu_link.payload_size / sizeof *kernel->parameter_sizes;
     if (kernel->parameter_count > 0)
         kernel->parameter_sizes = vgpu_clone(vgpu_link.payload, vgpu_link.payload_size);
@@ -197,10 +203,17 @@ cudaError_t vgpu_find_host_kernel(const void *host_address, vgpu_host_kernel **k
     if (!found)
         return vgpu_fail(&not_a_kernel, "the function is not a kernel");
     vgpu_host_kernel **loaded = &found->kernels[vgpu_current_device()];
-    if (!*loaded)
+    if (!*loaded) {
         *loaded = load_kernel(found);
+        vgpu_map_put(&loaded_kernels, (*loaded)->number, *loaded);
+        (*loaded)->host_address = host_address;
+    }
     *kernel = *loaded;
     return cudaSuccess;
+}
+
+const vgpu_host_kernel *vgpu_kernel_numbered(uint32_t number) {
+    return vgpu_map_get(&loaded_kernels, number);
 }
 
 cudaError_t vgpu_locate_symbol(const void *host_address, vgpu_range bytes, vgpu_range *located) {

@@ -16,6 +16,8 @@ typedef struct {
 
 typedef struct {
     uint32_t number; // the device's
+    const void *host_address;
+    const char *name; // mangled
     uint32_t *parameter_sizes;
     uint32_t parameter_count, parameter_bytes;
     vgpu_accepted_launch accepted; // the latest
@@ -26,6 +28,9 @@ int vgpu_newest_registered_architecture(void);
 
 // Both take the address by which the host knows it.
 cudaError_t vgpu_find_host_kernel(const void *host_address, vgpu_host_kernel **kernel);
+
+// The kernel that the device knows by that number, or NULL.
+const vgpu_host_kernel *vgpu_kernel_numbered(uint32_t number);
 
 // Gives the address of these bytes of the variable, and its whole size. Fails unless they fit.
 cudaError_t vgpu_locate_symbol(const void *host_address, vgpu_range bytes, vgpu_range *located);

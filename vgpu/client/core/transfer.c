@@ -47,17 +47,20 @@ static void report_overrun(const vgpu_host_array *array, uint64_t excess, bool w
 }
 
 // A card cannot see that a copy overruns the host's memory. Here it stops where the slack does.
-static host_end check_host_end(vgpu_box box, vgpu_box_size size, bool writes) {
-    host_end end = {box, size, UINT64_MAX};
+static host_end host_end_of(vgpu_box box, vgpu_box_size size) {
+    vgpu_host_array array;
+    const bool is_known = vgpu_find_host_array(box.start, &array);
+    return (host_end){box, size, is_known ? array.start + array.room : UINT64_MAX};
+}
+
+static void check_host_end(vgpu_box box, vgpu_box_size size, bool writes) {
     vgpu_host_array array;
     if (!vgpu_find_host_array(box.start, &array))
-        return end;
+        return;
     uint64_t span = vgpu_box_span(box, size), offset = box.start - array.start;
     uint64_t reach = span > UINT64_MAX - offset ? UINT64_MAX : offset + span;
     if (reach > array.size)
         report_overrun(&array, reach - array.size, writes);
-    end.limit = array.start + array.room;
-    return end;
 }
 
 static uint64_t safe_bytes(const host_end *end, vgpu_range piece) {
@@ -159,23 +162,54 @@ static cudaError_t in_pieces(const vgpu_copy_arguments *whole, cudaStream_t stre
     return cudaSuccess;
 }
 
-cudaError_t vgpu_copy(const vgpu_copy_arguments *copy, cudaStream_t stream) {
-    if (spans_mappings(copy))
-        return in_pieces(copy, stream, vgpu_copy);
-    vgpu_reply reply = ask_for(COMMAND_COPY, copy, stream);
-    TRY(reply.status);
-    const vgpu_copy_role role = reply.values[0];
-    host_end to, from;
-    if (role == ROLE_RECEIVE || role == ROLE_COPY_ON_HOST)
-        to = check_host_end(copy->to, copy->size, true);
-    if (role == ROLE_SEND || role == ROLE_COPY_ON_HOST)
-        from = check_host_end(copy->from, copy->size, false);
+static void play_role(const vgpu_copy_arguments *copy, vgpu_copy_role role) {
+    const host_end to = host_end_of(copy->to, copy->size),
+                   from = host_end_of(copy->from, copy->size);
     if (role == ROLE_SEND)
         send_bytes(&from);
     else if (role == ROLE_RECEIVE)
         receive_bytes(&to);
     else if (role == ROLE_COPY_ON_HOST)
         copy_on_host(&to, &from);
+}
+
+cudaError_t vgpu_copy(const vgpu_copy_arguments *copy, cudaStream_t stream) {
+    if (spans_mappings(copy))
+        return in_pieces(copy, stream, vgpu_copy);
+    vgpu_reply reply = ask_for(COMMAND_COPY, copy, stream);
+    TRY(reply.status);
+    const vgpu_copy_role role = reply.values[0];
+    if (role == ROLE_RECEIVE || role == ROLE_COPY_ON_HOST)
+        check_host_end(copy->to, copy->size, true);
+    if (role == ROLE_SEND || role == ROLE_COPY_ON_HOST)
+        check_host_end(copy->from, copy->size, false);
+    if (role != ROLE_NONE)
+        play_role(copy, role);
+    return cudaSuccess;
+}
+
+void vgpu_check_host_ends(const vgpu_copy_arguments *copy, bool to_pageable, bool from_pageable) {
+    if (to_pageable)
+        check_host_end(copy->to, copy->size, true);
+    if (from_pageable)
+        check_host_end(copy->from, copy->size, false);
+}
+
+void vgpu_do_due_copy(void) {
+    const vgpu_reply reply = vgpu_exchange(&(vgpu_command){.kind = COMMAND_DUE_COPY}, NULL);
+    if (reply.status != cudaSuccess)
+        return;
+    vgpu_copy_arguments copy;
+    memcpy(&copy, vgpu_link.payload, sizeof copy);
+    play_role(&copy, reply.values[0]);
+}
+
+cudaError_t vgpu_check_symbol_direction(enum cudaMemcpyKind way, enum cudaMemcpyKind usual) {
+    static const vgpu_failure backwards = {
+        cudaErrorInvalidMemcpyDirection, SEVERITY_ERROR,
+        "Leave the direction out: the call's name already gives it."};
+    if (way != usual && way != cudaMemcpyDeviceToDevice && way != cudaMemcpyDefault)
+        return vgpu_fail(&backwards, "the direction puts the variable on the host");
     return cudaSuccess;
 }
 

@@ -73,6 +73,8 @@ void vgpu_lineage_begin(vgpu_device *device, vgpu_work *work) {
     node->stream = work->stream->number;
     node->ordinal = work->stream->ordinal;
     node->waited = work->clock;
+    if (work->lineage_condition)
+        *ARENA_PUSH(&lineage->arena, node->sources, node->source_count) = work->lineage_condition;
 }
 
 void vgpu_note_source(vgpu_lineage *lineage, vgpu_node *reader, vgpu_stamp stamp) {

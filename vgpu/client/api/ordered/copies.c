@@ -56,20 +56,11 @@ static cudaError_t copy_3d_peer(const struct cudaMemcpy3DPeerParms *copy, timing
     return copy_3d(&plain, when);
 }
 
-static cudaError_t check_symbol_direction(direction way, direction usual) {
-    static const vgpu_failure backwards = {
-        cudaErrorInvalidMemcpyDirection, SEVERITY_ERROR,
-        "Leave the direction out: the call's name already gives it."};
-    if (way != usual && way != cudaMemcpyDeviceToDevice && way != cudaMemcpyDefault)
-        return vgpu_fail(&backwards, "the direction puts the variable on the host");
-    return cudaSuccess;
-}
-
 static cudaError_t copy_to_symbol(const void *symbol, const void *from, size_t size, size_t offset,
                                   direction way, timing when) {
     vgpu_range to;
     TRY(vgpu_locate_symbol(symbol, (vgpu_range){offset, size}, &to));
-    TRY(check_symbol_direction(way, cudaMemcpyHostToDevice));
+    TRY(vgpu_check_symbol_direction(way, cudaMemcpyHostToDevice));
     return copy_bytes((void *)to.address, from, size, way, when);
 }
 
@@ -77,7 +68,7 @@ static cudaError_t copy_from_symbol(void *to, const void *symbol, size_t size, s
                                     direction way, timing when) {
     vgpu_range from;
     TRY(vgpu_locate_symbol(symbol, (vgpu_range){offset, size}, &from));
-    TRY(check_symbol_direction(way, cudaMemcpyDeviceToHost));
+    TRY(vgpu_check_symbol_direction(way, cudaMemcpyDeviceToHost));
     return copy_bytes(to, (void *)from.address, size, way, when);
 }
 
