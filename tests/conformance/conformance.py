@@ -73,7 +73,8 @@ def check(source, options):
 
 
 def attempt(source, options):
-    if any(programs.toolkit_version(options.nvcc) < int(least) for least in directive(source, "needs CUDA")):
+    needed = programs.directive(source, "needs CUDA")
+    if needed and programs.toolkit_version(options.nvcc) < int(needed[0]):
         print(f"skipped {name_of(source)}: the toolkit is too old")
         return True
     try:
