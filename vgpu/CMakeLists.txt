@@ -40,6 +40,9 @@ function(add_variant name)
   target_sources(vgpu_device PRIVATE $<TARGET_OBJECTS:vgpu_${name}>)
 endfunction()
 
+# Packing an access's fields into vectors, for the sake of rare calls, slows every access.
+set_source_files_properties(check/dispatch.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+
 add_variant(plain)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_variant(avx2 -march=x86-64-v3)

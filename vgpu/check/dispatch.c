@@ -32,14 +32,8 @@ HOT const vgpu_forecast *vgpu_forecast_for(const vgpu_warp *warp, const vgpu_ins
 }
 
 // Its pattern's conflicts were counted when it first ran.
-HOT void vgpu_on_forecast_access(const vgpu_warp *warp, const vgpu_forecast *forecast,
-                                 uint32_t mask) {
+HOT void vgpu_on_forecast_access(const vgpu_warp *warp, const vgpu_forecast *forecast) {
     vgpu_proof_node *node = (vgpu_proof_node *)forecast; // its first member
-    vgpu_traffic *traffic = node->traffic;
-    const uint32_t conflicts = forecast->pattern->costs.bank_conflicts - 1;
     move_along_trail(checks_of(warp), node);
-    traffic->requests++;
-    traffic->threads += lane_count(mask);
-    if (conflicts)
-        traffic->cost += conflicts;
+    add_request(node->traffic, &forecast->pattern->costs.shared);
 }

@@ -8,11 +8,6 @@
 
 enum { BANKS = 32 };
 
-HOT void note_places(vgpu_pattern *pattern, uint32_t places) {
-    pattern->costs.fewest_sectors =
-        (places * pattern_size(pattern) + SECTOR_BYTES - 1) / SECTOR_BYTES + 1;
-}
-
 // Whether no lane's address is below that of a lane before it, as in rows of a sparse matrix.
 HOT bool ascends(vgpu_pattern *pattern) {
     if (!pattern->costs.ascends) {
@@ -21,40 +16,49 @@ HOT bool ascends(vgpu_pattern *pattern) {
                                find_gaps(pattern->gaps, pattern->from_first, lanes);
         pattern->costs.ascends = ascending + 1;
         if (ascending)
-            note_places(pattern, 1 + lane_count(lanes_not_zero(pattern->gaps)));
+            pattern->costs.places = 1 + lane_count(lanes_not_zero(pattern->gaps));
     }
     return pattern->costs.ascends - 1;
 }
 
-// `phase` is the origin's offset in its sector.
-__attribute__((noinline)) static void count_sectors(const vgpu_pattern *given, uint32_t phase) {
-    vgpu_pattern *pattern = (vgpu_pattern *)given;
-    if (ascends(pattern)) {
-        // A lane begins a new sector if the one before lies further back than its sector's start.
-        uint32_t beginners = 0;
-        FOR_EACH_VECTOR (i, LANES) {
-            const vgpu_vector inside = (vector_at(pattern->offsets + i) + phase) % SECTOR_BYTES;
-            beginners |= vector_truths((vgpu_vector)((vgpu_signed_vector)vector_at(pattern->gaps + i) >
-                                                     (vgpu_signed_vector)inside)) << i;
-        }
-        pattern->costs.sectors[phase / 4] = 1 + lane_count(beginners) + 1;
-        return;
+// A lane begins a new sector if the one before it lies further back than that sector's start.
+HOT uint32_t count_ascending_sectors(const vgpu_pattern *pattern, uint32_t phase) {
+    uint32_t beginners = 0;
+    FOR_EACH_VECTOR (i, LANES) {
+        const vgpu_vector inside = (vector_at(pattern->offsets + i) + phase) % SECTOR_BYTES;
+        const vgpu_signed_vector begins =
+            (vgpu_signed_vector)vector_at(pattern->gaps + i) > (vgpu_signed_vector)inside;
+        beginners |= vector_truths((vgpu_vector)begins) << i;
     }
-    // An inactive lane counts as an active one: by its offset as the lowest, and by its distance as
-    // the first.
+    return 1 + lane_count(beginners);
+}
+
+// Finds the places too. An inactive lane counts as an active one: by its offset as the lowest, and
+// by its distance as the first.
+HOT uint32_t count_scattered_sectors(vgpu_pattern *pattern, uint32_t phase) {
     const uint32_t lanes = lane_count(pattern_lanes(pattern)), size = pattern_size(pattern);
     uint32_t units[LANES];
     FOR_ALL_LANES (lane)
         units[lane] = (pattern->offsets[lane] + phase) / SECTOR_BYTES;
     const uint32_t sectors = count_distinct(units, pattern->span / SECTOR_BYTES + 1, lanes);
-    pattern->costs.sectors[phase / 4] = sectors + 1;
     if (sectors == lanes) {
-        note_places(pattern, lanes);
-    } else if (!pattern->costs.fewest_sectors) {
+        pattern->costs.places = lanes;
+    } else if (!pattern->costs.places) {
         FOR_ALL_LANES (lane)
             units[lane] = (uint32_t)((int32_t)pattern->from_first[lane] >> __builtin_ctz(size));
-        note_places(pattern, count_distinct(units, pattern->span / size, lanes));
+        pattern->costs.places = count_distinct(units, pattern->span / size, lanes);
     }
+    return sectors;
+}
+
+// `phase` is the origin's offset in its sector.
+__attribute__((noinline)) static vgpu_request_cost cost_in_sectors(vgpu_pattern *pattern,
+                                                                   uint32_t phase) {
+    const uint32_t sectors = ascends(pattern) ? count_ascending_sectors(pattern, phase)
+                                              : count_scattered_sectors(pattern, phase);
+    const uint32_t bytes = pattern->costs.places * pattern_size(pattern);
+    return (vgpu_request_cost){1, lane_count(pattern_lanes(pattern)), sectors,
+                               (bytes + SECTOR_BYTES - 1) / SECTOR_BYTES};
 }
 
 // A pass serves 128 bytes: the whole warp, or half or a quarter of it for wider values.
@@ -76,25 +80,28 @@ __attribute__((noinline)) static uint32_t count_conflicts(const vgpu_pattern *pa
     return conflicts;
 }
 
+HOT void add_request(vgpu_traffic *traffic, const vgpu_request_cost *cost) {
+    _Static_assert(offsetof(vgpu_traffic, ideal) == 3 * sizeof(uint64_t), "in a cost's order");
+    add_to_counts((uint64_t *)traffic, (const uint8_t *)cost);
+}
+
 HOT void count_traffic(const vgpu_access *access, int kind) {
     vgpu_traffic *traffic = &site_checks_of(access)->traffic[kind];
-    vgpu_pattern_costs *known = (vgpu_pattern_costs *)&access->pattern->costs;
+    vgpu_pattern *pattern = (vgpu_pattern *)access->pattern; // its costs are ours
     sample_access(access, kind_of(access), kind);
-    traffic->requests++;
-    traffic->threads += lane_count(pattern_lanes(access->pattern));
-    if (kind_of(access) == ACCESS_ATOMIC || kind == TRAFFIC_CONSTANT)
-        return;
-    if (kind == TRAFFIC_SHARED) {
-        if (RARELY(!known->bank_conflicts))
-            known->bank_conflicts = count_conflicts(access->pattern) + 1;
-        traffic->cost += known->bank_conflicts - 1;
+    if (kind_of(access) == ACCESS_ATOMIC || kind == TRAFFIC_CONSTANT) {
+        traffic->requests++;
+        traffic->threads += lane_count(pattern_lanes(pattern));
         return;
     }
-    uint32_t phase = (access->region->address + access->origin) % SECTOR_BYTES;
-    if (RARELY(!known->sectors[phase / 4]))
-        count_sectors(access->pattern, phase);
-    traffic->cost += known->sectors[phase / 4] - 1;
-    traffic->ideal += known->fewest_sectors - 1;
+    const uint32_t phase = (access->region->address + access->origin) % SECTOR_BYTES;
+    vgpu_request_cost *cost =
+        kind == TRAFFIC_SHARED ? &pattern->costs.shared : &pattern->costs.global[phase / 4];
+    if (RARELY(!cost->requests) && kind == TRAFFIC_SHARED)
+        *cost = (vgpu_request_cost){1, lane_count(pattern_lanes(pattern)), count_conflicts(pattern), 0};
+    else if (RARELY(!cost->requests))
+        *cost = cost_in_sectors(pattern, phase);
+    add_request(traffic, cost);
 }
 
 #endif

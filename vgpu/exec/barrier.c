@@ -71,16 +71,16 @@ static bool release(vgpu_block *block, uint32_t id, uint32_t waiting) {
     return true;
 }
 
-bool vgpu_release_common_barrier(vgpu_block *block, const vgpu_instruction *barrier) {
+bool vgpu_release_common_barrier(vgpu_block *block, const vgpu_instruction *barrier, uint32_t waiting) {
     const uint32_t id = words_of(block->warps[0], barrier, BARRIER_ID)[0] % BARRIERS;
     if (barrier->step != STEP_SYNC_THREADS || block->arrivals[id])
         return false;
-    const uint32_t waiting = live_warps(block);
     block->launch->tallies[barrier - block->launch->kernel->code].releases++;
     vgpu_on_barrier(block, id, waiting, true, true);
     FOR_EACH_LANE (index, waiting) {
-        block->warps[index]->paths->at = barrier + 1;
-        block->warps[index]->paths->state = PATH_READY;
+        vgpu_path *path = block->warps[index]->paths;
+        path->at = barrier + 1;
+        path->state = PATH_READY;
     }
     return true;
 }

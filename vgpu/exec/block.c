@@ -132,8 +132,11 @@ _Noreturn void vgpu_stop_deadlocked_block(const vgpu_block *block) {
 
 bool vgpu_advance_block(vgpu_block *block) {
     for (uint32_t barriers = 1;; barriers++) {
-        const vgpu_instruction *barrier = block->launch->gpu->variant->run_warps(block);
-        if (barrier && !block->async && vgpu_release_common_barrier(block, barrier)) {
+        const vgpu_standing standing = block->launch->gpu->variant->run_warps(block);
+        if (!standing.live && !block->async)
+            return true;
+        if (standing.barrier && !block->async &&
+            vgpu_release_common_barrier(block, standing.barrier, standing.live)) {
             if (barriers == BARRIERS_PER_TURN)
                 return false;
             continue;

@@ -167,9 +167,12 @@ HOT bool run_path(vgpu_warp *warp, context c, vgpu_path path, bool is_whole) {
     enter_stretch(warp, c, at, lanes);
     while (is_whole || at < limit) {
         const uint32_t step = at->step;
-        if (step >= FIRST_FREQUENT_STEP && step <= LAST_FREQUENT_STEP) {
+        if (step < SECOND_TIER) {
             switch (step) {
-                FREQUENT_OPERATIONS(OPERATION_CASE)
+                FIRST_OPERATIONS(OPERATION_CASE)
+            case STEP_GENERAL:
+                run_general(warp, c, at++, lanes);
+                break;
             case STEP_BRANCH:
                 if (!(mask = passing_guard(warp, at, lanes))) {
                     at++;
@@ -193,12 +196,23 @@ HOT bool run_path(vgpu_warp *warp, context c, vgpu_path path, bool is_whole) {
             default:
                 __builtin_unreachable();
             }
-        } else {
+        } else if (step < THIRD_TIER) {
             switch (step) {
-                OTHER_OPERATIONS(OPERATION_CASE)
+                SECOND_OPERATIONS(OPERATION_CASE)
             case STEP_STORE_SHARED:
                 access_shared_quickly(warp, at++, lanes, shared_store);
                 break;
+            case STEP_SYNC_THREADS:
+                leave_stretch(warp, c, at + 1, lanes);
+                warp->polls = 0;
+                add_path(warp, (vgpu_path){at, lanes, path.depth, PATH_AT_BARRIER});
+                return true;
+            default:
+                __builtin_unreachable();
+            }
+        } else {
+            switch (step) {
+                OTHER_OPERATIONS(OPERATION_CASE)
             case STEP_STORE_INDEXED:
                 access_global_quickly(warp, at++, lanes, store, true);
                 break;
@@ -211,14 +225,6 @@ HOT bool run_path(vgpu_warp *warp, context c, vgpu_path path, bool is_whole) {
             case STEP_MOVE_GLOBAL:
                 move_global_quickly(warp, at++, lanes);
                 break;
-            case STEP_GENERAL:
-                run_general(warp, c, at++, lanes);
-                break;
-            case STEP_SYNC_THREADS:
-                leave_stretch(warp, c, at + 1, lanes);
-                warp->polls = 0;
-                add_path(warp, (vgpu_path){at, lanes, path.depth, PATH_AT_BARRIER});
-                return true;
             case STEP_EXIT:
                 leave_stretch(warp, c, at + 1, lanes);
                 warp->live &= ~lanes;
@@ -294,21 +300,23 @@ HOT void run_warp(vgpu_warp *warp, context c, bool is_watched) {
     } while (waits_at_collective(warp) && !warp->preempted && vgpu_force_collective(warp));
 }
 
-const vgpu_instruction *WIDE(vgpu_run_warps)(vgpu_block *block) {
+vgpu_standing WIDE(vgpu_run_warps)(vgpu_block *block) {
     const context c = context_of(block->launch);
     const bool is_watched = c.launch->gpu->hooks.before_instruction || c.launch->gpu->watch;
-    const vgpu_instruction *barrier = NULL;
+    vgpu_standing standing = {0};
     bool is_common = true;
-    for (vgpu_warp **next = block->warps; next < block->warps + block->warp_count; next++) {
-        vgpu_warp *warp = *next;
+    for (uint32_t i = 0; i < block->warp_count; i++) {
+        vgpu_warp *warp = block->warps[i];
         run_warp(warp, c, is_watched);
         if (!warp->path_count)
             continue;
-        is_common &= warp->path_count == 1 && warp->paths->state == PATH_AT_BARRIER &&
-                     !warp->preempted && (!barrier || barrier == warp->paths->at);
-        barrier = warp->paths->at;
+        if (RARELY(warp->path_count > 1) || RARELY(warp->paths->state != PATH_AT_BARRIER) ||
+            RARELY(warp->preempted) || RARELY(standing.live && standing.barrier != warp->paths->at))
+            is_common = false;
+        standing.barrier = warp->paths->at;
+        standing.live |= 1U << i;
     }
-    return is_common ? barrier : NULL;
+    return (vgpu_standing){is_common ? standing.barrier : NULL, standing.live};
 }
 
 #endif

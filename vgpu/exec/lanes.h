@@ -240,9 +240,22 @@ HOT int32_t greatest_word(vgpu_vector words) {
 #endif
 }
 
-// The low and the high words of the lanes of `a` and then of `b`.
-HOT void split_double_words(vgpu_double_vector a, vgpu_double_vector b, vgpu_vector *low,
-                            vgpu_vector *high) {
+// Adds each of four bytes to its count.
+HOT void add_to_counts(uint64_t counts[4], const uint8_t bytes[4]) {
+#if defined(__AVX2__)
+    const __m256i addends = _mm256_cvtepu8_epi64(_mm_cvtsi32_si128(*(const int *)bytes));
+    _mm256_storeu_si256((__m256i *)counts,
+                        _mm256_add_epi64(_mm256_loadu_si256((__m256i *)counts), addends));
+#else
+    for (int i = 0; i < 4; i++)
+        counts[i] += bytes[i];
+#endif
+}
+
+// The low and the high words of a vector's worth of lanes.
+HOT void split_double_words(const uint64_t *lanes, vgpu_vector *low, vgpu_vector *high) {
+    const vgpu_double_vector a = (vgpu_double_vector)vector_at(lanes);
+    const vgpu_double_vector b = (vgpu_double_vector)vector_at(lanes + VECTOR_WORDS / 2);
 #if defined(__AVX512F__)
     const vgpu_vector evens = 2 * vector_at(LANE_NUMBER);
     *low = (vgpu_vector)_mm512_permutex2var_epi32((__m512i)a, (__m512i)evens, (__m512i)b);

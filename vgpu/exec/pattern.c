@@ -1,20 +1,22 @@
 #include "exec/pattern.h"
 
-#include "exec/events.h"
+#include <stddef.h>
+#include <sys/param.h>
+
+#include "exec/access.h"
 
 enum { WINDOW_SLOTS = 128 };
 
-// A site is taken to be irregular after so many new patterns in a row, and looks for a known one
-// only now and then.
-enum { NOVELTIES_UNTIL_IRREGULAR = 8, IRREGULAR_LOOKS_EVERY = 64 };
+// An irregular site looks for a known pattern only now and then. A few lanes often have one by chance.
+enum { IRREGULAR_LOOKS_EVERY = 64, LANES_BEYOND_CHANCE = 8 };
 
-HOT uint32_t slot_of(const vgpu_vector *from_first, uint64_t key) {
+HOT uint32_t slot_of(const vgpu_pattern *pattern) {
     vgpu_vector sums = {0};
     FOR_EACH_VECTOR (i, LANES) {
         const vgpu_vector lanes = vector_at(LANE_NUMBER + i);
-        sums += from_first[i / VECTOR_WORDS] * (lanes * lanes * 0x2545F491U + 0x9E3779B1U);
+        sums += vector_at(pattern->from_first + i) * (lanes * lanes * 0x2545F491U + 0x9E3779B1U);
     }
-    uint32_t sum = (uint32_t)(key ^ key >> 27);
+    uint32_t sum = (uint32_t)(pattern->key ^ pattern->key >> 27);
     for (int i = 0; i < VECTOR_WORDS; i++)
         sum += sums[i];
     return (sum ^ sum >> 15) * 0x85EBCA6BU >> (32 - PATTERN_SLOT_BITS);
@@ -31,83 +33,72 @@ static void expire_all(vgpu_launch *launch) {
     }
 }
 
-// Each lane's distance from the first, and whether it is too far. The three forms of an address
-// operand differ only in this.
+// Each lane's distance from the first, in bytes; 0 if it is inactive.
 typedef struct {
-    vgpu_vector bytes, is_beyond;
+    vgpu_vector lanes[LANES / VECTOR_WORDS];
+    int32_t lowest, highest;
 } distances;
 
-HOT distances short_distances(const uint32_t *operand, uint32_t first, int lane) {
-    const vgpu_vector bytes = vector_at(operand + lane) - operand[first];
-    return (distances){bytes, (bytes + PATTERN_REACH) >> 31};
-}
-
-HOT distances wide_distances(const uint64_t *operand, uint32_t first, int lane) {
-    const uint64_t lowest = operand[first] - PATTERN_REACH;
-    vgpu_vector low, high;
-    split_double_words((vgpu_double_vector)vector_at(operand + lane) - lowest,
-                       (vgpu_double_vector)vector_at(operand + lane + VECTOR_WORDS / 2) - lowest,
-                       &low, &high);
-    return (distances){low - PATTERN_REACH, high | low >> 31};
-}
-
-HOT distances index_distances(const uint32_t *operand, uint32_t first, int lane,
-                              vgpu_indexing indexing) {
-    const uint32_t sign = indexing.is_signed ? 0 : 1U << 31, reach = PATTERN_REACH >> indexing.shift;
-    const vgpu_vector indices = vector_at(operand + lane), apart = indices - operand[first];
-    const vgpu_signed_vector is_below =
-        (vgpu_signed_vector)(indices ^ sign) < (int32_t)(operand[first] ^ sign);
-    const vgpu_signed_vector has_wrapped = is_below ^ (vgpu_signed_vector)apart >> 31;
-    return (distances){apart << indexing.shift,
-                       (vgpu_vector)has_wrapped | ((apart + reach) & -(2 * reach))};
-}
-
-typedef enum { SHORT_ADDRESSES, WIDE_ADDRESSES, INDICES } operand_form;
-
 // Returns whether the lanes make a pattern.
-HOT bool find_distances(vgpu_vector *from_first, const void *operand, uint64_t key,
-                        const vgpu_site *site, operand_form form) {
-    const uint32_t mask = (uint32_t)key, size = (uint8_t)(key >> 32), first = first_lane(mask);
-    vgpu_vector faults = {0};
+static bool find_distances_by_lane(distances *found, const vgpu_warp *warp,
+                                                             const vgpu_instruction *access,
+                                                             uint32_t mask) {
+    const bool is_short = access->site->short_address;
+    const uint64_t first = address_of(warp, access, first_lane(mask), is_short);
+    *found = (distances){0};
+    FOR_EACH_LANE (lane, mask) {
+        const uint64_t apart = address_of(warp, access, lane, is_short) - first;
+        const int32_t distance = (int32_t)apart;
+        if (apart + PATTERN_REACH >= 2ULL * PATTERN_REACH || apart % access->site->size)
+            return false;
+        found->lanes[lane / VECTOR_WORDS][lane % VECTOR_WORDS] = distance;
+        found->lowest = MIN(found->lowest, distance);
+        found->highest = MAX(found->highest, distance);
+    }
+    return true;
+}
+
+// The same from the operands' low words alone. False also where a difference could have wrapped.
+HOT bool find_distances(distances *found, const void *operand, uint64_t key, uint32_t shift,
+                        bool is_wide) {
+    const uint32_t mask = (uint32_t)key, size = (uint8_t)(key >> 32);
+    const uint64_t first = lane_value(operand, first_lane(mask), is_wide);
+    const vgpu_vector firsts = (vgpu_vector){0} + (uint32_t)first;
+    vgpu_vector lows = firsts, highs = firsts, all_bits = {0}, other_high_words = {0};
     FOR_EACH_VECTOR (i, LANES) {
-        const distances some = form == SHORT_ADDRESSES ? short_distances(operand, first, i)
-                               : form == WIDE_ADDRESSES
-                                   ? wide_distances(operand, first, i)
-                                   : index_distances(operand, first, i, site->indexing);
         const vgpu_vector active = vector_of_lanes(mask, i);
-        from_first[i / VECTOR_WORDS] = some.bytes & active;
-        faults |= (some.is_beyond | (some.bytes & (size - 1))) & active;
+        vgpu_vector words, high_words;
+        if (is_wide) {
+            split_double_words((const uint64_t *)operand + i, &words, &high_words);
+            other_high_words |= (high_words ^ (uint32_t)(first >> 32)) & active;
+        } else {
+            words = vector_at((const uint32_t *)operand + i);
+        }
+        const vgpu_vector apart = (words - firsts) & active;
+        lows = vector_min(lows, apart + firsts);
+        highs = vector_max(highs, apart + firsts);
+        all_bits |= found->lanes[i / VECTOR_WORDS] = apart << shift;
     }
-    return !vector_mask(faults);
+    const uint32_t lowest = ~greatest_word(~lows), highest = greatest_word(highs);
+    found->lowest = (int32_t)((lowest - (uint32_t)first) << shift);
+    found->highest = (int32_t)((highest - (uint32_t)first) << shift);
+    return !((lowest ^ highest) >> 31) && highest - lowest < (uint32_t)PATTERN_REACH >> shift &&
+           !vector_mask(other_high_words | (all_bits & (size - 1)));
 }
 
-HOT bool find_any_distances(vgpu_vector *from_first, const void *operand, uint64_t key,
-                            const vgpu_site *site) {
-    if (site->indexing.base)
-        return find_distances(from_first, operand, key, site, INDICES);
-    return site->short_address ? find_distances(from_first, operand, key, site, SHORT_ADDRESSES)
-                               : find_distances(from_first, operand, key, site, WIDE_ADDRESSES);
-}
-
-HOT void measure(vgpu_pattern *pattern, const vgpu_vector *from_first, uint64_t key) {
+HOT void measure(vgpu_pattern *pattern, const distances *found, uint64_t key) {
     const uint32_t size = (uint8_t)(key >> 32), mask = (uint32_t)key;
-    vgpu_vector lows = from_first[0], highs = lows;
+    const int32_t phase = (int32_t)(key >> 40), origin = ((found->lowest + phase) & ~3) - phase;
     FOR_EACH_VECTOR (i, LANES) {
-        lows = vector_min(lows, from_first[i / VECTOR_WORDS]);
-        highs = vector_max(highs, from_first[i / VECTOR_WORDS]);
-    }
-    const int32_t lowest = -greatest_word(-lows), highest = greatest_word(highs);
-    const int32_t phase = (int32_t)(key >> 40), origin = ((lowest + phase) & ~3) - phase;
-    FOR_EACH_VECTOR (i, LANES) {
-        const vgpu_vector some = from_first[i / VECTOR_WORDS];
+        const vgpu_vector some = found->lanes[i / VECTOR_WORDS];
         *(vgpu_vector *)(pattern->from_first + i) = some;
         *(vgpu_vector *)(pattern->offsets + i) = (some - (uint32_t)origin) & vector_of_lanes(mask, i);
     }
     pattern->key = key;
     pattern->origin = origin;
-    pattern->span = (uint32_t)highest + size - origin;
+    pattern->span = (uint32_t)found->highest + size - origin;
     pattern->piece_count = 0;
-    pattern->layout = lowest == highest ? LAYOUT_UNIFORM : LAYOUT_SCATTERED;
+    pattern->layout = found->lowest == found->highest ? LAYOUT_UNIFORM : LAYOUT_SCATTERED;
     pattern->costs = (vgpu_pattern_costs){0};
     pattern->lasting = NULL;
 }
@@ -200,56 +191,78 @@ void WIDE(vgpu_cut_pattern)(const vgpu_pattern *whole) {
     }
 }
 
-HOT bool is_pattern(const vgpu_pattern *pattern, const vgpu_vector *from_first, uint64_t key) {
-    if (!pattern || pattern->key != key)
-        return false;
+HOT bool is_same_pattern(const vgpu_pattern *a, const vgpu_pattern *b) {
     vgpu_vector differences = {0};
     FOR_EACH_VECTOR (i, LANES)
-        differences |= from_first[i / VECTOR_WORDS] ^ vector_at(pattern->from_first + i);
-    return !vector_mask(differences);
+        differences |= vector_at(a->from_first + i) ^ vector_at(b->from_first + i);
+    return a->key == b->key && !vector_mask(differences);
 }
 
-HOT const vgpu_pattern *borrow_scratch(vgpu_launch *launch, uint32_t site,
-                                       const vgpu_vector *from_first, uint64_t key) {
+HOT vgpu_pattern *borrow_scratch(vgpu_launch *launch, uint32_t site) {
     vgpu_pattern *pattern = &launch->gpu->patterns->scratch[site % SCRATCH_PATTERNS];
-    if (pattern->borrower < launch->kernel->site_count)
+    if (pattern->borrower != site && pattern->borrower < launch->kernel->site_count &&
+        launch->site_caches[pattern->borrower].found_pattern == pattern)
         launch->site_caches[pattern->borrower].found_pattern = NULL;
-    if (is_pattern(pattern, from_first, key))
-        launch->site_caches[site].novelties = 0;
     pattern->borrower = site;
     pattern->is_scratch = true;
-    measure(pattern, from_first, key);
     return pattern;
 }
 
-__attribute__((noinline)) static const vgpu_pattern *add_pattern(vgpu_launch *launch, const vgpu_vector *from_first,
-                                       uint64_t key) {
+// `wanted` is a scratch pattern.
+__attribute__((noinline)) static const vgpu_pattern *
+find_or_add(vgpu_launch *launch, vgpu_site_cache *site, const vgpu_pattern *wanted) {
     vgpu_pattern_cache *cache = launch->gpu->patterns;
+    const vgpu_pattern **slot = &cache->slots[slot_of(wanted)];
+    if (*slot && is_same_pattern(*slot, wanted)) {
+        if (site->novelties <= NOVELTIES_UNTIL_IRREGULAR)
+            site->novelties -= 1 + (site->novelties > 1);
+        else if (lane_count(pattern_lanes(wanted)) >= LANES_BEYOND_CHANCE)
+            site->novelties = 0;
+        return site->pattern = *slot;
+    }
     if (cache->count == CACHED_PATTERNS)
         expire_all(launch);
     vgpu_pattern *pattern = &cache->patterns[cache->count++];
-    measure(pattern, from_first, key);
+    memcpy(pattern, wanted, offsetof(vgpu_pattern, windows));
+    pattern->is_scratch = false;
     pattern->layout = layout_of(pattern);
     FOR_ALL_LANES (lane)
         pattern->from_first_wide[lane] = (int32_t)pattern->from_first[lane];
-    return pattern;
+    return site->pattern = *slot = pattern;
+}
+
+__attribute__((noinline)) static bool measure_by_lane(vgpu_pattern *pattern, const vgpu_warp *warp,
+                                                      const vgpu_instruction *access, uint64_t key) {
+    distances found;
+    if (!find_distances_by_lane(&found, warp, access, (uint32_t)key))
+        return false;
+    measure(pattern, &found, key);
+    return true;
+}
+
+HOT bool measure_by_vector(vgpu_pattern *pattern, const void *operand, uint64_t key, uint32_t shift,
+                           bool is_wide) {
+    distances found;
+    if (!find_distances(&found, operand, key, shift, is_wide))
+        return false;
+    measure(pattern, &found, key);
+    return true;
 }
 
 const vgpu_pattern *WIDE(vgpu_find_pattern)(const vgpu_warp *warp, const vgpu_instruction *access,
                                             uint64_t key, bool may_be_scratch) {
     vgpu_launch *launch = warp->block->launch;
-    const uint32_t site = access->operands[SITE_NUMBER];
-    vgpu_site_cache *cache = &warp->site_caches[site];
-    vgpu_vector from_first[LANES / VECTOR_WORDS];
-    if (!find_any_distances(from_first, operand_of(warp, access, ADDRESS), key, access->site))
+    const vgpu_site *site = access->site;
+    const void *operand = operand_of(warp, access, ADDRESS);
+    vgpu_pattern *scratch = borrow_scratch(launch, access->operands[SITE_NUMBER]);
+    const bool is_measured = site->short_address || site->indexing.base
+                                 ? measure_by_vector(scratch, operand, key, site->indexing.shift, false)
+                                 : measure_by_vector(scratch, operand, key, 0, true);
+    if (RARELY(!is_measured) && !measure_by_lane(scratch, warp, access, key))
         return NULL;
-    if (++cache->novelties > NOVELTIES_UNTIL_IRREGULAR &&
-        cache->novelties % IRREGULAR_LOOKS_EVERY && may_be_scratch)
-        return borrow_scratch(launch, site, from_first, key);
-    const vgpu_pattern **slot = &launch->gpu->patterns->slots[slot_of(from_first, key)];
-    if (is_pattern(*slot, from_first, key))
-        cache->novelties = 0;
-    else
-        *slot = add_pattern(launch, from_first, key);
-    return cache->pattern = *slot;
+    vgpu_site_cache *cache = site_cache_of(warp, access);
+    if (++cache->novelties > NOVELTIES_UNTIL_IRREGULAR && cache->novelties % IRREGULAR_LOOKS_EVERY &&
+        may_be_scratch)
+        return scratch;
+    return find_or_add(launch, cache, scratch);
 }

@@ -20,11 +20,16 @@ typedef struct {
     uint8_t other_lanes[PIECE_WORDS]; // the last lane, for crowded words
 } vgpu_piece;
 
-// Each plus 1, or 0 until someone has worked it out.
+// What one request adds to a site's traffic (check/counters.h); zeros until it has been worked out.
 typedef struct {
-    uint8_t sectors[8]; // by the word of a sector at which the origin lies
-    uint8_t fewest_sectors, bank_conflicts;
-    uint8_t ascends; // if so, the pattern has its `gaps`
+    uint8_t requests, threads, cost, ideal;
+} vgpu_request_cost;
+
+typedef struct {
+    vgpu_request_cost global[8]; // by the word of a sector at which the origin lies
+    vgpu_request_cost shared;
+    uint8_t places;  // the lanes' different addresses, or 0
+    uint8_t ascends; // 1 if not, and 2 if so, when the pattern has its `gaps`; or 0
 } vgpu_pattern_costs;
 
 // How the lanes' words lie, which decides the quickest way to move them.
@@ -59,6 +64,9 @@ typedef struct vgpu_pattern {
 } vgpu_pattern;
 
 enum { CACHED_PATTERNS = 512, PATTERN_SLOT_BITS = 11, SCRATCH_PATTERNS = 16 };
+
+// A site is irregular with more `novelties`: each new pattern adds one, and a known one takes one.
+enum { NOVELTIES_UNTIL_IRREGULAR = 8 };
 
 // All expire together when it is full. A site whose patterns never recur, such as a gather, would
 // only fill it, and borrows a scratch one instead.

@@ -20,7 +20,7 @@ HOT bool vgpu_on_permitted_access(const vgpu_access *access);
 HOT const vgpu_forecast *vgpu_forecast_for(const vgpu_warp *warp, const vgpu_instruction *at);
 
 // In place of vgpu_on_access(), for an access that is as forecast.
-HOT void vgpu_on_forecast_access(const vgpu_warp *warp, const vgpu_forecast *forecast, uint32_t mask);
+HOT void vgpu_on_forecast_access(const vgpu_warp *warp, const vgpu_forecast *forecast);
 
 HOT void move_weakly(const vgpu_access *access, uint8_t *origin, uint32_t mask) {
     if (is_held_back(access))
@@ -66,7 +66,7 @@ HOT void access_shared_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint
     }
     const vgpu_access access = {warp, at, at->site, .pattern = forecast->pattern, .known = known};
     uint8_t *origin = forecast->origin;
-    vgpu_on_forecast_access(warp, forecast, mask);
+    vgpu_on_forecast_access(warp, forecast);
     move_weakly(&access, origin, mask);
 }
 
@@ -124,8 +124,8 @@ __attribute__((noinline)) static bool gather_quickly(vgpu_warp *warp, const vgpu
     const vgpu_site *site = at->site;
     const uint64_t first = address_of(warp, at, first_lane(mask), false);
     const uint64_t key = pattern_key(mask, 4, first);
-    const vgpu_pattern *pattern =
-        site->has_leader ? warp->site_caches[site->leader].found_pattern : NULL;
+    const vgpu_site_cache *finder = site->has_leader ? &warp->site_caches[site->leader] : cache;
+    const vgpu_pattern *pattern = site->has_leader ? finder->found_pattern : NULL;
     if (first % 4 || !needs_no_hooks(cache->found_in))
         return false;
     if (!pattern || pattern->key != key)
@@ -142,7 +142,7 @@ __attribute__((noinline)) static bool gather_quickly(vgpu_warp *warp, const vgpu
     if (!vgpu_on_permitted_access(&access))
         return cache->is_irregular = false;
     cache->found_pattern = pattern;
-    cache->is_irregular = pattern->is_scratch;
+    cache->is_irregular = finder->novelties > NOVELTIES_UNTIL_IRREGULAR;
     load_word(&access, origin_of(&access), mask);
     return true;
 }

@@ -15,10 +15,14 @@ typedef struct {
     vgpu_step step;
 } vgpu_built_in;
 
+// Where a block's warps are once each has had its turn.
+typedef struct {
+    const vgpu_instruction *barrier; // at which all live ones wait, each as a whole; or NULL
+    uint32_t live;                   // one bit for each
+} vgpu_standing;
+
 typedef struct vgpu_variant {
-    // Runs each warp until it ends or waits. If all that are left then wait, each as a whole, at one
-    // barrier, returns that.
-    const vgpu_instruction *(*run_warps)(vgpu_block *block);
+    vgpu_standing (*run_warps)(vgpu_block *block); // each, until it ends or waits
     const vgpu_operation *operations;
     const vgpu_built_in *built_in;
     vgpu_handler *(*access_handler)(const vgpu_site *site);
@@ -32,7 +36,7 @@ extern const vgpu_built_in WIDE(vgpu_built_in_handlers)[];
 vgpu_handler *WIDE(vgpu_access_handler)(const vgpu_site *site);
 void WIDE(vgpu_check_global_races)(const vgpu_access *access); // the observers' own
 
-const vgpu_instruction *WIDE(vgpu_run_warps)(vgpu_block *block);
+vgpu_standing WIDE(vgpu_run_warps)(vgpu_block *block);
 vgpu_handler WIDE(vgpu_load_shared_word), WIDE(vgpu_store_shared_word);
 vgpu_handler WIDE(vgpu_load_generic_word), WIDE(vgpu_store_generic_word);
 

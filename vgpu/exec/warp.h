@@ -109,7 +109,7 @@ typedef struct vgpu_site_cache {
     vgpu_region *region;                    // the latest outside shared memory
     uint64_t polled_address, polling_block; // no block takes over another's count
     bool is_irregular;  // the dispatch loop last saw it take a scratch pattern
-    uint32_t novelties; // new patterns since it last went back to an earlier one
+    uint32_t novelties; // how far new patterns have outnumbered known ones
 } vgpu_site_cache;
 
 struct vgpu_launch {
@@ -253,7 +253,7 @@ _Noreturn void vgpu_stop_deadlocked_block(const vgpu_block *block);
 void vgpu_arrive(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lanes);
 bool vgpu_release_barriers(vgpu_block *block);
 // The quick way, for one at which all live warps wait as a whole. False if it is no plain one.
-bool vgpu_release_common_barrier(vgpu_block *block, const vgpu_instruction *barrier);
+bool vgpu_release_common_barrier(vgpu_block *block, const vgpu_instruction *barrier, uint32_t waiting);
 
 // paths.c
 void vgpu_add_path(vgpu_warp *warp, vgpu_path path);
