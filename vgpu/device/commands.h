@@ -47,7 +47,8 @@ vgpu_command_handler vgpu_do_cluster_occupancy;
 // launches.c
 vgpu_command_handler vgpu_do_launch;
 // handles.c
-vgpu_command_handler vgpu_do_create_handle, vgpu_do_destroy_handle, vgpu_do_describe_handle;
+vgpu_command_handler vgpu_do_create_handle, vgpu_do_destroy_handle, vgpu_do_describe_handle,
+    vgpu_do_set_stream_hints;
 // events.c
 vgpu_command_handler vgpu_do_record_event, vgpu_do_follow_event, vgpu_do_elapsed_time;
 // waits.c

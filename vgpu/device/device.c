@@ -50,6 +50,7 @@ static const struct {
     [COMMAND_CREATE_HANDLE] = {vgpu_do_create_handle},
     [COMMAND_DESTROY_HANDLE] = {vgpu_do_destroy_handle},
     [COMMAND_DESCRIBE_HANDLE] = {vgpu_do_describe_handle},
+    [COMMAND_SET_STREAM_HINTS] = {vgpu_do_set_stream_hints},
     [COMMAND_RECORD_EVENT] = {vgpu_do_record_event},
     [COMMAND_FOLLOW_EVENT] = {vgpu_do_follow_event},
     [COMMAND_ELAPSED_TIME] = {vgpu_do_elapsed_time},

@@ -83,6 +83,16 @@ cudaError_t vgpu_do_describe_handle(vgpu_device *device, const vgpu_command *com
     device->reply.values[1] = stream->priority;
     device->reply.values[2] = stream->number;
     device->reply.values[3] = stream->ordinal;
+    device->reply_payload = &stream->hints;
+    device->reply_payload_size = sizeof stream->hints;
+    return cudaSuccess;
+}
+
+cudaError_t vgpu_do_set_stream_hints(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    vgpu_stream *stream;
+    TRY(vgpu_find_stream(device, command, &stream));
+    stream->hints = command->stream_hints.hints;
+    stream->priority = command->stream_hints.priority;
     return cudaSuccess;
 }
 

@@ -5,7 +5,8 @@
 #include "device/textures.h"
 #include "device/waits.h"
 
-enum { LARGEST_STACK = 512 * 1024 };   // a thread's local memory, on every card
+enum { LARGEST_STACK = 512 * 1024 }; // a thread's local memory, on every card
+enum { LARGEST_L2_FETCH = 128 };
 enum { FEWEST_PENDING_LAUNCHES = 32 }; // a card raises a lower limit to this
 
 static void reset_limits(vgpu_device *device, uint32_t ordinal) {
@@ -42,13 +43,26 @@ cudaError_t vgpu_do_get_limit(vgpu_device *device, const vgpu_command *command, 
     return cudaSuccess;
 }
 
+static uint64_t largest_cache_setting(const vgpu_device *device, uint32_t limit) {
+    if (limit == cudaLimitPersistingL2CacheSize)
+        return device->profile.persisting_l2_bytes;
+    return limit == cudaLimitMaxL2FetchGranularity ? LARGEST_L2_FETCH : UINT64_MAX;
+}
+
 cudaError_t vgpu_do_set_limit(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
+    static const vgpu_failure beyond_cache = {
+        cudaErrorInvalidValue, SEVERITY_WARNING,
+        "Cards differ: set aside no more than the device's persistingL2CacheMaxSize, and fetch no "
+        "more than a cache line."};
     static const vgpu_failure too_deep = {cudaErrorInvalidValue, SEVERITY_WARNING,
                                           "The size is for each thread, not for all of them."};
     TRY(check_limit(device, command->setting.which));
     if (command->setting.which == cudaLimitStackSize && command->setting.value > LARGEST_STACK)
         return vgpu_fail(device, &too_deep, "a thread can have at most %d bytes of stack",
                          LARGEST_STACK);
+    if (command->setting.value > largest_cache_setting(device, command->setting.which))
+        return vgpu_fail(device, &beyond_cache, "this card allows at most %d bytes",
+                         (int)largest_cache_setting(device, command->setting.which));
     // Launches that are already queued keep the old limit.
     vgpu_run_work(device, RUN_ALL);
     device->limits[vgpu_ordinal(device)][command->setting.which] = command->setting.value;

@@ -114,13 +114,17 @@ bool vgpu_device_attribute(const vgpu_profile *card, int attribute, int *value) 
     return true;
 }
 
-void vgpu_lay_out_properties(const vgpu_profile *card, char *properties, bool cuda_12) {
+void vgpu_lay_out_properties(const vgpu_profile *card, int ordinal, char *properties,
+                             bool cuda_12) {
     size_t offset = offsetof(struct cudaDeviceProp, luidDeviceNodeMask);
     for (const field *each = fields; each < fields + COUNT_OF(fields); each++) {
         if (each->dropped_in_cuda_13 && !cuda_12)
             continue;
         offset = vgpu_round_up(offset, each->size);
-        memcpy(properties + offset, &(uint64_t){value_of(card, each)}, each->size);
+        // Each device is on a bus of its own.
+        const uint64_t value =
+            each->attribute == cudaDevAttrPciBusId ? (uint64_t)ordinal : value_of(card, each);
+        memcpy(properties + offset, &value, each->size);
         offset += each->size;
     }
 }

@@ -10,6 +10,6 @@
 bool vgpu_device_attribute(const vgpu_profile *card, int attribute, int *value);
 
 // Fills in a zeroed cudaDeviceProp, from luidDeviceNodeMask on.
-void vgpu_lay_out_properties(const vgpu_profile *card, char *properties, bool cuda_12);
+void vgpu_lay_out_properties(const vgpu_profile *card, int ordinal, char *properties, bool cuda_12);
 
 #endif

@@ -10,6 +10,7 @@
 
 #include "protocol/box.h"
 #include "protocol/gpus.h"
+#include "protocol/stream_hints.h"
 #include "protocol/texture.h"
 
 // Besides the socket, the two share a part of one sparse file. The part begins with a
@@ -88,15 +89,16 @@ typedef enum {
     COMMAND_LAUNCH,            // [launch; the parameters, with no padding]
 
     // Streams and events.
-    COMMAND_CREATE_HANDLE,   // [handle]: the handle
-    COMMAND_DESTROY_HANDLE,  // [handle]
-    COMMAND_DESCRIBE_HANDLE, // [handle]: a stream's flags, priority, number and GPU;
-                             // or whether an event has been recorded, and its GPU
-    COMMAND_RECORD_EVENT,    // [events]
-    COMMAND_FOLLOW_EVENT,    // [events]. cudaStreamWaitEvent
-    COMMAND_ELAPSED_TIME,    // [events]: nanoseconds
-    COMMAND_WAIT,            // [wait]
-    COMMAND_HOST_FUNCTION,   // [function]
+    COMMAND_CREATE_HANDLE,    // [handle]: the handle
+    COMMAND_DESTROY_HANDLE,   // [handle]
+    COMMAND_DESCRIBE_HANDLE,  // [handle]: a stream's flags, priority, number, GPU; its hints;
+                              // or whether an event has been recorded, and its GPU
+    COMMAND_SET_STREAM_HINTS, // [stream_hints]
+    COMMAND_RECORD_EVENT,     // [events]
+    COMMAND_FOLLOW_EVENT,     // [events]. cudaStreamWaitEvent
+    COMMAND_ELAPSED_TIME,     // [events]: nanoseconds
+    COMMAND_WAIT,             // [wait]
+    COMMAND_HOST_FUNCTION,    // [function]
     COMMAND_HOST_FUNCTION_DONE,
     COMMAND_HOST_IDLE, // the host waits by its own means, so all work should go on
 
@@ -253,6 +255,10 @@ typedef struct {
         struct {
             uint32_t ordinal, enables;
         } peer;
+        struct {
+            vgpu_stream_hints hints;
+            int32_t priority;
+        } stream_hints;
         struct {
             uint32_t kind, severity, cause;
             vgpu_host_line other;

@@ -44,6 +44,15 @@ cudaError_t cudaInitDevice(int device) {
     return vgpu_check_device(device);
 }
 
+// Every device is available, so the thread gets the first of the list.
+cudaError_t cudaSetValidDevices(const int *devices, int count) {
+    CALL();
+    REQUIRE(count >= 0 && count <= vgpu_device_count() && (devices != NULL || count == 0));
+    for (int i = 0; i < count; i++)
+        TRY(vgpu_check_device(devices[i]));
+    return vgpu_set_current_device(count > 0 ? devices[0] : vgpu_current_device());
+}
+
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
     CALL();
     REQUIRE((flags & ~cudaDeviceMask) == 0);
@@ -67,6 +76,12 @@ cudaError_t cudaProfilerStart(void) {
 }
 
 cudaError_t cudaProfilerStop(void) {
+    return cudaSuccess;
+}
+
+// There is no cache to clear.
+cudaError_t cudaCtxResetPersistingL2Cache(void) {
+    DEVICE_CALL();
     return cudaSuccess;
 }
 

@@ -16,7 +16,7 @@ static cudaError_t fill_properties(char *properties, int device, bool cuda_12) {
     TRY(vgpu_check_device(device));
     memset(properties, 0, cuda_12 ? BYTES_IN_CUDA_12 : BYTES_IN_CUDA_13);
     strcpy(properties, "wb virtual GPU");
-    vgpu_lay_out_properties(vgpu_card(), properties, cuda_12);
+    vgpu_lay_out_properties(vgpu_card(), device, properties, cuda_12);
     return cudaSuccess;
 }
 
@@ -36,6 +36,8 @@ cudaError_t cudaDeviceGetAttribute(int *value, int attribute, int device) {
     TRY(vgpu_check_device(device));
     if (!vgpu_device_attribute(vgpu_card(), attribute, value))
         return vgpu_fail(&unknown, "there is no attribute number %d", attribute);
+    if (attribute == cudaDevAttrPciBusId)
+        *value = device;
     return cudaSuccess;
 }
 
@@ -43,6 +45,27 @@ cudaError_t cudaDeviceGetPCIBusId(char *text, int size, int device) {
     CALL();
     REQUIRE(text != NULL && size > 0);
     TRY(vgpu_check_device(device));
-    snprintf(text, size, "0000:00:00.0");
+    snprintf(text, size, "0000:%02X:00.0", (unsigned)device);
+    return cudaSuccess;
+}
+
+// It takes DOMAIN:BUS:DEVICE.FUNCTION, of which the domain or the function may be left out.
+cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *text) {
+    static const vgpu_failure no_such_address = {cudaErrorInvalidDevice, SEVERITY_WARNING,
+                                                 "cudaDeviceGetPCIBusId gives each device's."};
+    enum { DOMAIN, BUS, SLOT, FUNCTION, PARTS };
+    CALL();
+    REQUIRE(device != NULL && text != NULL && strchr(text, ':') != NULL);
+    unsigned long parts[PARTS] = {0};
+    const char *rest = text;
+    for (int i = strchr(text, ':') == strrchr(text, ':') ? BUS : DOMAIN; i < PARTS && *rest; i++) {
+        char *end;
+        parts[i] = strtoul(rest, &end, 16);
+        rest = *end ? end + 1 : end;
+    }
+    if (parts[DOMAIN] || parts[SLOT] || parts[FUNCTION] ||
+        parts[BUS] >= (unsigned)vgpu_device_count())
+        return vgpu_fail(&no_such_address, "no device is at %.40s", text);
+    *device = (int)parts[BUS];
     return cudaSuccess;
 }

@@ -1,22 +1,18 @@
 // Making and destroying streams. The calls that use one are in ordered/.
-#include <sys/param.h>
-
+#include "client/core/hints.h"
 #include "client/core/launch.h"
 #include "client/core/requests.h"
-
-enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5 };
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *handle, unsigned flags, int priority) {
     DEVICE_CALL();
     REQUIRE(handle != NULL);
     REQUIRE(flags == cudaStreamDefault || flags == cudaStreamNonBlocking);
-    priority = MAX(GREATEST_PRIORITY, MIN(priority, LEAST_PRIORITY));
-    return vgpu_request_handle(HANDLE_STREAM, flags, priority, handle);
+    return vgpu_request_handle(HANDLE_STREAM, flags, vgpu_nearest_priority(priority), handle);
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *handle, unsigned flags) {
     CALL();
-    return cudaStreamCreateWithPriority(handle, flags, LEAST_PRIORITY);
+    return cudaStreamCreateWithPriority(handle, flags, VGPU_LEAST_PRIORITY);
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t *handle) {
@@ -32,8 +28,8 @@ cudaError_t cudaStreamDestroy(cudaStream_t handle) {
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
     if (least)
-        *least = LEAST_PRIORITY;
+        *least = VGPU_LEAST_PRIORITY;
     if (greatest)
-        *greatest = GREATEST_PRIORITY;
+        *greatest = VGPU_GREATEST_PRIORITY;
     return cudaSuccess;
 }

@@ -2,6 +2,7 @@
 #include "client/core/launch.h"
 
 #include "client/api/ordered/ordered.h"
+#include "client/core/hints.h"
 
 cudaError_t PTSZ(cudaLaunchKernel)(const void *kernel, dim3 grid, dim3 block, void **arguments,
                                    size_t shared_bytes, cudaStream_t stream) {
@@ -22,9 +23,27 @@ cudaError_t PTSZ(cudaLaunchCooperativeKernel)(const void *kernel, dim3 grid, dim
     return vgpu_launch_kernel(kernel, asked, arguments);
 }
 
+cudaError_t PTSZ(cudaEventRecord)(cudaEvent_t event, cudaStream_t stream);
+
+// A card may record these before the kernel has ended. Here that is the first chance.
+static cudaError_t record_event_of(const cudaLaunchAttribute *attribute, cudaStream_t stream) {
+    enum { LAUNCH_COMPLETION_EVENT = 12 }; // CUDA 12.0 has no name for it
+    if (attribute->id != cudaLaunchAttributeProgrammaticEvent &&
+        (int)attribute->id != LAUNCH_COMPLETION_EVENT)
+        return cudaSuccess;
+    // The two values begin alike.
+    return PTSZ(cudaEventRecord)(attribute->val.programmaticEvent.event, stream);
+}
+
 cudaError_t PTSZ(cudaLaunchKernelExC)(const cudaLaunchConfig_t *config, const void *kernel,
                                       void **arguments) {
+    CALL_NAMED("The launch");
+    for (unsigned i = 0; i < config->numAttrs; i++)
+        TRY(vgpu_check_launch_hint(&config->attrs[i]));
     vgpu_configuration asked = vgpu_configuration_of(config);
     asked.stream = or_default(asked.stream);
-    return vgpu_launch_kernel(kernel, asked, arguments);
+    TRY(vgpu_launch_kernel(kernel, asked, arguments));
+    for (unsigned i = 0; i < config->numAttrs; i++)
+        TRY(record_event_of(&config->attrs[i], asked.stream));
+    return cudaSuccess;
 }
