@@ -208,7 +208,8 @@ static void add_report(const host *h, transcript *result) {
     }
 }
 
-transcript run_program(uint64_t seed, uint32_t threads) {
+transcript run_program(uint64_t seed, uint32_t threads, uint32_t sharers) {
+    const _Atomic uint32_t jobs = sharers;
     transcript result = {0};
     host h = {.random = seed * 0x9E3779B97F4A7C15,
               .log = open_memstream(&result.text, &result.length)};
@@ -218,7 +219,8 @@ transcript run_program(uint64_t seed, uint32_t threads) {
     h.device = vgpu_create_device(&(vgpu_options){.traces_lineage = seed % 3 == 0}, file,
                                   (vgpu_port){&h, receive, carry_on});
     vgpu_batches *devices_own = h.device->gpu->batches;
-    vgpu_batches *eager = vgpu_create_batches((vgpu_batch_options){threads ?: 1, .is_eager = true});
+    vgpu_batches *eager =
+        vgpu_create_batches((vgpu_batch_options){threads ?: 1, &jobs, .is_eager = true});
     h.device->gpu->batches = threads ? eager : NULL;
     run(&h);
     add_report(&h, &result);

@@ -21,7 +21,8 @@ typedef struct {
     vgpu_batch_totals totals;
 } transcript;
 
-// With 0 threads there are no batches, and every access is checked as it is made.
-transcript run_program(uint64_t seed, uint32_t threads);
+// With 0 threads there are no batches, and every access is checked as it is made. `sharers` is how
+// many jobs the threads' cores are divided among.
+transcript run_program(uint64_t seed, uint32_t threads, uint32_t sharers);
 
 #endif

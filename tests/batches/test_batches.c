@@ -14,8 +14,13 @@ typedef struct {
     vgpu_batch_totals batches;
 } totals;
 
+// One thread is had as the share of four that each of three jobs gets.
 static void compare(uint64_t seed, uint32_t threads, const transcript *expected, totals *sums) {
-    const transcript found = run_program(seed, threads);
+    const transcript found = run_program(seed, 4, threads == 1 ? 3 : 1);
+    if (threads == 1 && found.totals.helpers_blocks) {
+        printf("seed %" PRIu64 " took more than its share of the cores\n", seed);
+        sums->failures++;
+    }
     if (strcmp(found.text, expected->text) != 0) {
         printf("seed %" PRIu64 " differs on %u threads\n", seed, threads);
         sums->failures++;
@@ -31,16 +36,16 @@ int main(int argc, char **argv) {
     // Or else each new device's large tables would come from the heap, and have to be cleared.
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
     if (argc > 2) {
-        const transcript one = run_program(number, strtoul(argv[2], NULL, 10));
+        const transcript one = run_program(number, strtoul(argv[2], NULL, 10), 1);
         fputs(one.text, stdout);
         free(one.text);
         return 0;
     }
     totals sums = {0};
     for (uint64_t seed = 0; seed < number; seed++) {
-        const transcript expected = run_program(seed, 0);
-        compare(seed, 1, &expected, &sums);
+        const transcript expected = run_program(seed, 0, 1);
         compare(seed, 4, &expected, &sums);
+        compare(seed, 1, &expected, &sums);
         sums.racy += expected.has_race;
         sums.clean += !expected.has_finding;
         free(expected.text);

@@ -54,6 +54,9 @@ int main(int argc, char **argv) {
             printf("%d", getuid());
         } else if (command == 'e') {
             fputs(getenv("LD_LIBRARY_PATH") ?: "", stdout);
+        } else if (command == 'r') {
+            unsigned runs = 0;
+            printf("%u", pread(SANDBOX_RUN_COUNT_FD, &runs, sizeof runs, 0) > 0 ? runs : 0);
         } else if (command == 'x') {
             return 3;
         } else if (command == 'l') {

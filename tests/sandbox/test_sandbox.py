@@ -141,6 +141,13 @@ class Isolation:
             self.attempt("share", "w", 0, 0, mode=mode)
             self.assertEqual(self.output, f"\ncompanion succeeded: {wrote}w")
 
+    def test_only_the_companion_sees_how_many_jobs_run(self):
+        self.add_companion()
+        self.attempt("share", "r", 0, 0)
+        self.assertEqual(self.output, "\ncompanion succeeded: 1r")
+        self.finish(self.start("sh", "-c", "if (true <&5) 2>/dev/null; then echo open; else echo closed; fi"))
+        self.assertIn("closed", self.output)
+
     def test_only_the_companion_keeps_our_library_path(self):
         self.add_companion()
         self.settings["LD_LIBRARY_PATH"] = "/opt/module/lib"

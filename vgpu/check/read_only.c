@@ -36,7 +36,8 @@ bool vgpu_has_plain_effects(const ptx_instruction *instruction) {
     if (vgpu_ptx_has(instruction, "cluster async"))
         return false;
     if (vgpu_ptx_address(instruction))
-        return vgpu_ptx_is(instruction, "ld ldu st atom red wmma ldmatrix stmatrix prefetch");
+        return vgpu_ptx_is(instruction,
+                           "ld ldu st atom red wmma ldmatrix stmatrix prefetch tex tld4 txq");
     if (vgpu_ptx_has_result(instruction))
         return instruction->operands[0].kind != PTX_INTEGER;
     return vgpu_ptx_is(instruction,

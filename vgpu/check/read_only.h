@@ -12,8 +12,12 @@ bool vgpu_has_plain_effects(const ptx_instruction *instruction);
 // At the start of a launch: notes in each region's shadow whether the launch may write it.
 void vgpu_find_writable_regions(vgpu_launch *launch);
 
+HOT bool is_region_read_only(const vgpu_checks *checks, const vgpu_region *region) {
+    return region->shadow->writable_at < checks->history.unrecorded_before;
+}
+
 HOT bool is_read_only(const vgpu_access *access) {
-    return access->region->shadow->writable_at < checks_of(access->warp)->history.unrecorded_before;
+    return is_region_read_only(checks_of(access->warp), access->region);
 }
 
 // Of a load from global memory.

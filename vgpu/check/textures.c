@@ -1,6 +1,8 @@
 // Explains the misuse of textures and surfaces, and finds reads of texels that the same kernel has
 // written. The other checkers see texels as they see any memory.
+#include "check/footprints/visits.h"
 #include "check/phrases.h"
+#include "check/read_only.h"
 #include "check/state.h"
 #include "exec/access.h"
 #include "exec/textures/objects.h"
@@ -151,6 +153,18 @@ static void report_stale_read(const vgpu_warp *warp, const vgpu_instruction *loa
         vgpu_toucher_phrase(checks, write.time, write.who, false).text, key.places[1].line);
 }
 
+// Writes that ran in batches reach the cells only when they are asked for, and a worker cannot ask.
+static void update_cells(const vgpu_warp *warp, const vgpu_region *region) {
+    vgpu_checks *checks = checks_of(warp);
+    if (!region || !region->shadow || is_region_read_only(checks, region))
+        return;
+    if (warp->held)
+        vgpu_spoil_batch(warp);
+    if (region->shadow->visits)
+        vgpu_replay_for_transfer(checks, region, (vgpu_transfer){.end = region->size},
+                                 &vgpu_current_operation(checks)->waited);
+}
+
 void vgpu_on_texel_load(const vgpu_warp *warp, const vgpu_instruction *load, uint32_t mask,
                         bool is_surface) {
     const vgpu_checks *checks = checks_of(warp);
@@ -158,8 +172,10 @@ void vgpu_on_texel_load(const vgpu_warp *warp, const vgpu_instruction *load, uin
     const vgpu_region *region = NULL;
     FOR_EACH_LANE (lane, mask) {
         const uint64_t address = address_of(warp, load, lane, false);
-        if (!region || !vgpu_region_holds(region, address, size))
+        if (!region || !vgpu_region_holds(region, address, size)) {
             region = vgpu_region_near(gpu_of(warp), address);
+            update_cells(warp, region);
+        }
         own_write write;
         if (!region || !vgpu_region_holds(region, address, size) || !region->shadow ||
             region->shadow->latest_write < began ||

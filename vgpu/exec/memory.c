@@ -14,15 +14,23 @@ enum { GRANULE_BITS = 26, HUGE_PAGE = 2 << 20 };
 #define GRANULES ((DEVICE_WINDOW_END - DEVICE_WINDOW) >> GRANULE_BITS)
 #define MAPPED_PAGES (VGPU_MAPPED_WINDOW_BYTES / VGPU_MAPPED_PAGE)
 
-void *vgpu_zeroed_bytes(uint64_t size) {
+static void *zeroed_pages(uint64_t size, int advice) {
     if (size < HUGE_PAGE)
         return calloc(size + 1, 1);
     void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (bytes == MAP_FAILED)
         return NULL;
-    madvise(bytes, size, MADV_HUGEPAGE);
+    madvise(bytes, size, advice);
     return bytes;
+}
+
+void *vgpu_zeroed_bytes(uint64_t size) {
+    return zeroed_pages(size, MADV_HUGEPAGE);
+}
+
+void *vgpu_zeroed_table(uint64_t size) {
+    return zeroed_pages(size, MADV_NOHUGEPAGE);
 }
 
 void vgpu_free_bytes(void *bytes, uint64_t size) {
@@ -33,7 +41,7 @@ void vgpu_free_bytes(void *bytes, uint64_t size) {
 }
 
 void vgpu_create_address_space(vgpu_gpu *gpu) {
-    gpu->memory.granules = vgpu_needed(vgpu_zeroed_bytes(GRANULES * sizeof(vgpu_region *)));
+    gpu->memory.granules = vgpu_needed(vgpu_zeroed_table(GRANULES * sizeof(vgpu_region *)));
 }
 
 static void release_visited(vgpu_region *region, void *gpu) {

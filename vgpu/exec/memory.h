@@ -94,6 +94,8 @@ void vgpu_on_region_released(vgpu_gpu *gpu, vgpu_region *region);
 
 // Zeros that cost nothing until they are touched; NULL when the host has no more.
 void *vgpu_zeroed_bytes(uint64_t size);
+// Likewise, for a table that most programs use little of. It takes small pages, not huge ones.
+void *vgpu_zeroed_table(uint64_t size);
 void vgpu_free_bytes(void *bytes, uint64_t size);
 
 // Freed or not.

@@ -47,7 +47,8 @@ static bool meets_own_turn(const vgpu_visits *visits, const vgpu_visit *visit) {
     return false;
 }
 
-bool vgpu_touch_visited_bytes(vgpu_visits *visits, vgpu_footprint *footprint, int64_t origin) {
+bool vgpu_touch_visited_bytes(vgpu_visits *visits, vgpu_block_footprint *footprint,
+                              int64_t origin) {
     bool stores_again = false;
     vgpu_find_footprint_bytes(footprint);
     for (int kind = 0; kind < ACCESS_KINDS; kind++)

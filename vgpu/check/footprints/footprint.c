@@ -68,7 +68,7 @@ static bool repeats(const run *earlier, const run *later) {
            later->access->warp_synced == earlier->access->warp_synced;
 }
 
-static run_list sorted_runs(const vgpu_footprint *footprint) {
+static run_list sorted_runs(const vgpu_block_footprint *footprint) {
     run_list runs = {0};
     for (uint32_t i = 0; i < footprint->count; i++)
         add_runs(&runs, &footprint->accesses[i]);
@@ -118,7 +118,7 @@ static bool all_go_together(run_list runs, bool *reads_own_writes) {
     return true;
 }
 
-static void keep_bytes(vgpu_footprint *footprint, run_list runs) {
+static void keep_bytes(vgpu_block_footprint *footprint, run_list runs) {
     for (int kind = 0; kind < ACCESS_KINDS; kind++) {
         vgpu_byte_range *ranges = vgpu_needed(calloc(runs.count + 1, sizeof *ranges));
         uint32_t count = 0;
@@ -136,7 +136,7 @@ static void keep_bytes(vgpu_footprint *footprint, run_list runs) {
     footprint->has_bytes = true;
 }
 
-void vgpu_find_footprint_bytes(vgpu_footprint *footprint) {
+void vgpu_find_footprint_bytes(vgpu_block_footprint *footprint) {
     if (footprint->has_bytes)
         return;
     const run_list runs = sorted_runs(footprint);
@@ -144,10 +144,12 @@ void vgpu_find_footprint_bytes(vgpu_footprint *footprint) {
     free(runs.items);
 }
 
-vgpu_footprint *vgpu_new_footprint(const vgpu_logged_access *accesses, uint32_t count,
-                                   uint64_t *work) {
-    vgpu_footprint *footprint = vgpu_needed(malloc(sizeof *footprint + count * sizeof *accesses));
-    *footprint = (vgpu_footprint){.hash = vgpu_hash_accesses(accesses, count), .count = count};
+vgpu_block_footprint *vgpu_new_footprint(const vgpu_logged_access *accesses, uint32_t count,
+                                         uint64_t *work) {
+    vgpu_block_footprint *footprint =
+        vgpu_needed(malloc(sizeof *footprint + count * sizeof *accesses));
+    *footprint =
+        (vgpu_block_footprint){.hash = vgpu_hash_accesses(accesses, count), .count = count};
     memcpy(footprint->accesses, accesses, count * sizeof *accesses);
     bool only_updates = true;
     for (const vgpu_logged_access *a = accesses; a < accesses + count; a++) {
@@ -172,13 +174,13 @@ vgpu_footprint *vgpu_new_footprint(const vgpu_logged_access *accesses, uint32_t 
     return NULL;
 }
 
-void vgpu_free_footprint(vgpu_footprint *footprint) {
+void vgpu_free_footprint(vgpu_block_footprint *footprint) {
     for (int kind = 0; kind < ACCESS_KINDS; kind++)
         free(footprint->bytes[kind].ranges);
     free(footprint);
 }
 
-uint64_t vgpu_footprint_size(const vgpu_footprint *footprint) {
+uint64_t vgpu_footprint_size(const vgpu_block_footprint *footprint) {
     uint64_t size = sizeof *footprint + footprint->count * sizeof *footprint->accesses;
     for (int kind = 0; kind < ACCESS_KINDS; kind++)
         size += footprint->bytes[kind].count * sizeof(vgpu_byte_range);

@@ -26,30 +26,30 @@ typedef struct {
     uint32_t count;
 } vgpu_byte_ranges;
 
-typedef struct vgpu_footprint {
+typedef struct vgpu_block_footprint {
     uint64_t hash;
-    struct vgpu_footprint *next;   // in its bucket
-    vgpu_byte_range read, written; // hulls; atomics count as writes
+    struct vgpu_block_footprint *next; // in its bucket
+    vgpu_byte_range read, written;     // hulls; atomics count as writes
     bool writes_part_of_word, reads_own_writes;
     // A footprint that only reads has no `bytes` until they are asked for.
     bool has_bytes;
     vgpu_byte_ranges bytes[ACCESS_KINDS];
     uint32_t count;
     vgpu_logged_access accesses[];
-} vgpu_footprint;
+} vgpu_block_footprint;
 
 uint64_t vgpu_hash_accesses(const vgpu_logged_access *accesses, uint32_t count);
 
 // NULL unless program order and whole barriers alone show that the block does not race with itself.
 // Adds to `work` what that cost, in runs of lanes to sort.
-vgpu_footprint *vgpu_new_footprint(const vgpu_logged_access *accesses, uint32_t count,
-                                   uint64_t *work);
-void vgpu_free_footprint(vgpu_footprint *footprint);
+vgpu_block_footprint *vgpu_new_footprint(const vgpu_logged_access *accesses, uint32_t count,
+                                         uint64_t *work);
+void vgpu_free_footprint(vgpu_block_footprint *footprint);
 
-void vgpu_find_footprint_bytes(vgpu_footprint *footprint);
+void vgpu_find_footprint_bytes(vgpu_block_footprint *footprint);
 
 // The memory that it takes.
-uint64_t vgpu_footprint_size(const vgpu_footprint *footprint);
+uint64_t vgpu_footprint_size(const vgpu_block_footprint *footprint);
 
 static inline bool is_empty_range(vgpu_byte_range range) {
     return range.start == range.end;

@@ -106,8 +106,8 @@ void vgpu_undo_written_marks(const vgpu_access_log *log) {
 }
 
 // NULL if the accesses can have none.
-static vgpu_footprint *find_footprint(vgpu_access_log *all, const vgpu_region_log *log,
-                                      uint64_t grid_blocks) {
+static vgpu_block_footprint *find_footprint(vgpu_access_log *all, const vgpu_region_log *log,
+                                            uint64_t grid_blocks) {
     const uint32_t count = log->next - log->accesses;
     all->repeated_accesses += count;
     if (log->latest && log->latest->count == count &&
@@ -115,7 +115,7 @@ static vgpu_footprint *find_footprint(vgpu_access_log *all, const vgpu_region_lo
         return log->latest;
     const uint64_t hash = vgpu_hash_accesses(log->accesses, count);
     pthread_mutex_lock(all->lock);
-    vgpu_footprint *known = vgpu_known_footprint(log->region, log->accesses, count, hash);
+    vgpu_block_footprint *known = vgpu_known_footprint(log->region, log->accesses, count, hash);
     pthread_mutex_unlock(all->lock);
     if (known)
         return known;
@@ -124,7 +124,7 @@ static vgpu_footprint *find_footprint(vgpu_access_log *all, const vgpu_region_lo
                                        all->repeated_accesses / REPEATED_ACCESSES_PER_WORK)
         return NULL;
 
-    vgpu_footprint *made = vgpu_new_footprint(log->accesses, count, &all->work);
+    vgpu_block_footprint *made = vgpu_new_footprint(log->accesses, count, &all->work);
     if (!made)
         return NULL;
     pthread_mutex_lock(all->lock);

@@ -13,7 +13,7 @@
 typedef struct vgpu_region_log {
     vgpu_region *region;
     vgpu_logged_access *accesses, *next, *end; // of the running block, with origins in the region
-    vgpu_footprint *latest;
+    vgpu_block_footprint *latest;
     bool is_visited, is_written; // in this batch
 } vgpu_region_log;
 

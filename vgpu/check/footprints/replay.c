@@ -13,7 +13,7 @@ typedef struct {
     vgpu_block_checks block_checks;
 } stand_in;
 
-static void replay_visit(stand_in *as, vgpu_region *region, const vgpu_footprint *footprint,
+static void replay_visit(stand_in *as, vgpu_region *region, const vgpu_block_footprint *footprint,
                          int64_t origin, uint32_t start) {
     vgpu_history *history = &as->warp_checks.all->history;
     vgpu_order *order = &as->warp_checks.order;

@@ -7,17 +7,18 @@
 // A loop's launches repeat, but the launches between two of them are few.
 enum { TURNS_SEARCHED_FOR_REPEAT = 8 };
 
-vgpu_footprint *vgpu_known_footprint(const vgpu_region *region, const vgpu_logged_access *accesses,
-                                     uint32_t count, uint64_t hash) {
+vgpu_block_footprint *vgpu_known_footprint(const vgpu_region *region,
+                                           const vgpu_logged_access *accesses, uint32_t count,
+                                           uint64_t hash) {
     const vgpu_visits *visits = region->shadow->visits;
-    vgpu_footprint *known = visits ? visits->footprints[hash % FOOTPRINT_BUCKETS] : NULL;
+    vgpu_block_footprint *known = visits ? visits->footprints[hash % FOOTPRINT_BUCKETS] : NULL;
     while (known && (known->hash != hash || known->count != count ||
                      memcmp(known->accesses, accesses, count * sizeof *accesses) != 0))
         known = known->next;
     return known;
 }
 
-bool vgpu_keep_footprint(const vgpu_region *region, vgpu_footprint *footprint) {
+bool vgpu_keep_footprint(const vgpu_region *region, vgpu_block_footprint *footprint) {
     vgpu_visits *visits = region->shadow->visits;
     if (!visits) {
         visits = region->shadow->visits = vgpu_needed(calloc(1, sizeof *visits));
@@ -56,7 +57,7 @@ void vgpu_free_visits(vgpu_visits *visits) {
     forget_all_turns(visits);
     forget_touched_bytes(visits);
     for (int bucket = 0; bucket < FOOTPRINT_BUCKETS; bucket++) {
-        for (vgpu_footprint *footprint = visits->footprints[bucket], *next; footprint;
+        for (vgpu_block_footprint *footprint = visits->footprints[bucket], *next; footprint;
              footprint = next) {
             next = footprint->next;
             vgpu_free_footprint(footprint);

@@ -14,13 +14,13 @@
 
 typedef struct {
     vgpu_region *region;
-    vgpu_footprint *footprint;
+    vgpu_block_footprint *footprint;
     int64_t origin; // of its first access
 } vgpu_visit;
 
 // Visits with one footprint, evenly spaced in memory and in time.
 typedef struct {
-    vgpu_footprint *footprint;
+    vgpu_block_footprint *footprint;
     int64_t origin, stride;
     uint32_t time, period; // from the start of the launch's turn
     int64_t count;
@@ -39,7 +39,7 @@ typedef struct {
 enum { FOOTPRINT_BUCKETS = 64 };
 
 typedef struct vgpu_visits {
-    vgpu_footprint *footprints[FOOTPRINT_BUCKETS];
+    vgpu_block_footprint *footprints[FOOTPRINT_BUCKETS];
     uint64_t footprint_bytes, turn_bytes;
     vgpu_visiting_turn *turns;
     uint32_t turn_count;
@@ -58,10 +58,11 @@ static inline uint64_t vgpu_visit_allowance(const vgpu_region *region) {
 }
 
 // visits.c. Workers call the first two, one at a time. NULL if the region has none like it.
-vgpu_footprint *vgpu_known_footprint(const vgpu_region *region, const vgpu_logged_access *accesses,
-                                     uint32_t count, uint64_t hash);
+vgpu_block_footprint *vgpu_known_footprint(const vgpu_region *region,
+                                           const vgpu_logged_access *accesses, uint32_t count,
+                                           uint64_t hash);
 // Takes it over, unless that would exceed the allowance.
-bool vgpu_keep_footprint(const vgpu_region *region, vgpu_footprint *footprint);
+bool vgpu_keep_footprint(const vgpu_region *region, vgpu_block_footprint *footprint);
 
 // Comes before a batch's visits to the region are admitted.
 void vgpu_expect_visits(vgpu_launch *launch, const vgpu_region *region, bool some_write);
@@ -83,7 +84,7 @@ void vgpu_free_visits(vgpu_visits *visits);
 bool vgpu_admit_visit(const vgpu_checks *checks, const vgpu_visit *visit);
 
 // Adds a visit's bytes to `touched`. Returns whether it stores to any that were stored to before.
-bool vgpu_touch_visited_bytes(vgpu_visits *visits, vgpu_footprint *footprint, int64_t origin);
+bool vgpu_touch_visited_bytes(vgpu_visits *visits, vgpu_block_footprint *footprint, int64_t origin);
 
 // replay.c. For a region that has visits: makes its cells right for a kernel's access,
 void vgpu_replay_for_access(const vgpu_access *access);
