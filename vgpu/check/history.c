@@ -14,7 +14,7 @@ typedef struct vgpu_open_operation {
 } open_operation;
 
 static vgpu_ring new_ring(size_t size, size_t capacity) {
-    return (vgpu_ring){vgpu_needed(vgpu_zeroed_bytes(capacity * size)), size, capacity, 0};
+    return (vgpu_ring){vgpu_needed(vgpu_zeroed_table(capacity * size)), size, capacity, 0};
 }
 
 static void free_ring(vgpu_ring *ring) {
