@@ -1,7 +1,7 @@
 #include "present/stream.h"
 
 #include "compile/diagnostics.h"
-#include "present/estimate.h"
+#include "present/estimate_words.h"
 #include "present/story.h"
 #include "record/fold.h"
 #include "support/json.h"
