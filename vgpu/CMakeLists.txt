@@ -4,13 +4,19 @@ add_compile_options(-O2 -fno-strict-aliasing -fwrapv -fno-math-errno -ffp-contra
 add_compile_options(-fno-jump-tables)
 find_package(Threads REQUIRED)
 pkg_check_modules(CBLAS REQUIRED openblas)
+find_path(KISSFFT_INCLUDE kissfft/kissfft.hh REQUIRED)
 
 # All that a program needs at run time: the device process and the client's libraries.
 add_custom_target(vgpu)
 
 add_library(vgpu_headers INTERFACE)
 target_include_directories(vgpu_headers INTERFACE .)
-target_include_directories(vgpu_headers SYSTEM INTERFACE ${WB_CUDA_INCLUDE} ${CBLAS_INCLUDE_DIRS})
+target_include_directories(vgpu_headers SYSTEM INTERFACE ${WB_CUDA_INCLUDE} ${CBLAS_INCLUDE_DIRS}
+  ${KISSFFT_INCLUDE})
+
+# The toolkit's cuRAND is loaded at run time. wb names the one in use; by hand, it is this one.
+find_library(WB_CURAND libcurand.so.10 HINTS ${WB_CUDA_ROOT} PATH_SUFFIXES lib64 lib)
+target_compile_definitions(vgpu_headers INTERFACE VGPU_CURAND_PATH="${WB_CURAND}")
 
 # What both sides are built from.
 file(GLOB common_sources CONFIGURE_DEPENDS base/*.c protocol/*.c)
@@ -18,9 +24,11 @@ add_library(vgpu_common STATIC ${common_sources})
 target_link_libraries(vgpu_common PUBLIC vgpu_headers)
 
 # The interpreter, the checkers and the device, for the device process and for tests.
-set(hot_sources exec/interpreter.c exec/pattern.c exec/ops/common.c check/access.c check/dispatch.c)
+set(hot_sources exec/interpreter.c exec/pattern.c exec/ops/common.c exec/ops/products.c
+  check/access.c check/dispatch.c)
 list(TRANSFORM hot_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS ptx/*.c exec/*.c check/*.c batch/*.c device/*.c)
+file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS ptx/*.c exec/*.c check/*.c batch/*.c device/*.c
+  device/*.cpp)
 file(GLOB server_sources CONFIGURE_DEPENDS device/server/*.c)
 list(REMOVE_ITEM device_sources ${hot_sources} ${server_sources})
 add_library(vgpu_device STATIC ${device_sources})

@@ -29,6 +29,7 @@ typedef enum {
     // A stored record has these only where they are not 0.
     COUNTER_ASYNC_COPY_BYTES,
     COUNTER_DEVICE_LAUNCHES,
+    COUNTER_TENSOR_OPERATIONS,
     // Only the kernels of a Lineage have these.
     COUNTER_LIBRARY_LAUNCHES,
     COUNTER_SHARED_LOAD_BYTES,

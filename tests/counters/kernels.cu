@@ -1,5 +1,6 @@
 // Textbook kernels whose costs test_counters.py works out by formula.
 #include <cstdio>
+#include <mma.h>
 
 constexpr int N = 64, TILE = 16;            // products of N x N matrices
 constexpr int SIDE = 128, WIDTH = 32;       // transposes of SIDE x SIDE, in tiles of WIDTH x WIDTH
@@ -113,6 +114,27 @@ __global__ void weighted_histogram(float *bins) {
         atomicAdd(&bins[threadIdx.x], local_bins[threadIdx.x]);
 }
 
+// One product of halves from a shared tile with rows of `pitch`, and one of bytes.
+template <int pitch> __global__ void tensor_products(const float *in, float *out) {
+    using namespace nvcuda::wmma;
+    __shared__ __align__(32) half tile[16 * pitch];
+    for (int i = threadIdx.x; i < 16 * pitch / 2; i += 32)
+        ((int *)tile)[i] = 0;
+    __syncwarp();
+    fragment<matrix_a, 16, 16, 16, half, row_major> a;
+    fragment<matrix_b, 16, 16, 16, half, col_major> b;
+    fragment<accumulator, 16, 16, 16, float> sums;
+    load_matrix_sync(a, tile, pitch);
+    load_matrix_sync(b, tile, pitch);
+    load_matrix_sync(sums, in, 16, mem_row_major);
+    mma_sync(sums, a, b, sums);
+    store_matrix_sync(out, sums, 16, mem_row_major);
+    int c[2] = {};
+    asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0,%1}, {%2}, {%2}, {%0,%1};"
+                 : "+r"(c[0]), "+r"(c[1])
+                 : "r"(threadIdx.x));
+}
+
 int main() {
     static float host[SIDE * SIDE];
     float *in, *out;
@@ -135,6 +157,8 @@ int main() {
     every_other_double<<<1, 32>>>(in, out, 2, 0);
     adjacent_float4s<<<1, 32>>>(in, out, 1, 0);
     every_other_float4<<<1, 32>>>(in, out, 2, 0);
+    tensor_products<64><<<1, 32>>>(in, out);
+    tensor_products<72><<<1, 32>>>(in, out);
     cudaStream_t stream;
     cudaStreamCreate(&stream);
     weighted_histogram<<<3, 64>>>(out);

@@ -47,6 +47,14 @@ class Counters(unittest.TestCase):
         self.expect("naive_matmul", **loads, **stores, threads=N**2, flops=2 * N**3)
         self.expect("naive_matmul", shared_requests=0, barriers=0, divergent_branches=0)
 
+    def test_tensor_products(self):
+        work = {"flops": 2 * 16**3, "tensor_operations": 2 * 16**3 + 2 * 8 * 8 * 16}
+        sums = {"global_load_bytes": 1024, "global_load_sectors": 32, "global_store_sectors": 32}
+        # Each fragment is four squares of 8 rows. Rows 128 bytes apart are all in the same banks.
+        self.expect("tensor_products<64>", **work, **sums, bank_conflicts=2 * 4 * 7)
+        self.expect("tensor_products<72>", **work, **sums, bank_conflicts=0)
+        self.expect("naive_matmul", tensor_operations=0)
+
     def test_tiled_matmul(self):
         loaded = 2 * N**3 // TILE
         self.expect("tiled_matmul", **global_accesses("load", loaded, 4, 4), **global_accesses("store", N**2, 4, 4))

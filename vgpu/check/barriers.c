@@ -2,6 +2,7 @@
 
 #include "check/phrases.h"
 #include "check/state.h"
+#include "exec/ops/matrix.h"
 
 static const char DIVERGENT_CAUSE[] =
     "Every thread of a block must reach the same __syncthreads(), or a GPU can hang. Move it out "
@@ -75,6 +76,9 @@ void vgpu_on_deadlock(const vgpu_warp *warp) {
 
 void vgpu_on_bad_mask(const vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lane,
                       uint32_t absent) {
+    // These have no mask of the program's, and report the missing lanes themselves.
+    if (is_matrix_collective(instruction))
+        return;
     vgpu_checks *checks = checks_of(warp);
     const vgpu_finding_key key = {
         FINDING_BARRIER, SEVERITY_ERROR, MASK_CAUSE, {vgpu_blamed_place(warp, lane, instruction)}};

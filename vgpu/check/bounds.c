@@ -8,7 +8,6 @@
 #include "exec/addresses.h"
 #include "exec/async/clusters.h"
 #include "exec/events.h"
-#include "exec/ops/special.h"
 #include "protocol/mappings.h"
 
 enum { NULL_PAGES = 1 << 20 };
@@ -252,23 +251,4 @@ void vgpu_on_stray(const vgpu_stray *stray) {
         "In %s, %s %s.", vgpu_current_operation(checks)->name,
         vgpu_lane_phrase(stray->warp, stray->lane).text, deed_phrase(stray, kind).text);
     vgpu_add_finding_about(checks, &key, subject, message.text);
-}
-
-void vgpu_on_misaligned_matrix(const vgpu_warp *warp, const vgpu_instruction *instruction,
-                               uint32_t lane, uint64_t address, uint64_t stride_bytes) {
-    static const char CAUSE[] =
-        "load_matrix_sync and store_matrix_sync need a pointer that is aligned to 32 bytes, and a "
-        "leading dimension that is a multiple of 16 bytes: of 8 halves, or 4 floats. Pad rows by "
-        "that.";
-    vgpu_checks *checks = checks_of(warp);
-    const vgpu_finding_key key = {
-        FINDING_MISALIGNED, SEVERITY_ERROR, CAUSE, {vgpu_blamed_place(warp, lane, instruction)}};
-    const vgpu_phrase fault =
-        stride_bytes % MATRIX_ALIGNMENT
-            ? vgpu_phrase_of("whose rows are %" PRIu64 " bytes apart", stride_bytes)
-            : vgpu_phrase_of("that starts %" PRIu64 " bytes past an aligned address",
-                             address % MATRIX_ALIGNMENT);
-    vgpu_add_finding(checks, &key, 1, "In %s, %s moves a WMMA fragment of a matrix %s.",
-                     vgpu_current_operation(checks)->name, vgpu_lane_phrase(warp, lane).text,
-                     fault.text);
 }

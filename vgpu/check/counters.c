@@ -6,6 +6,7 @@
 
 #include "check/state.h"
 #include "check/traffic.h"
+#include "exec/ops/matrix.h"
 #include "protocol/rates.h"
 
 enum { MOST_SHAPES = 16 };
@@ -171,6 +172,9 @@ static void add_site(uint64_t counts[COUNT_KINDS], const vgpu_site *site,
 static void add_tally(uint64_t counts[COUNT_KINDS], const vgpu_instruction *instruction,
                       const vgpu_tally *tally) {
     counts[COUNT_flops] += tally->runs * instruction->flops * (instruction->control ? LANES : 1);
+    if (instruction->run == vgpu_multiply_matrices)
+        counts[COUNT_tensor_operations] +=
+            tally->runs * vgpu_product_operations(instruction->detail);
     // An mbarrier's phase, or a cluster's, is completed by an instruction that is no control.
     if (instruction->control == CONTROL_BARRIER || instruction->control == CONTROL_NONE)
         counts[COUNT_barriers] += tally->releases;

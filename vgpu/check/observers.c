@@ -104,6 +104,8 @@ void vgpu_on_block_started(vgpu_block *block) {
         vgpu_forget_writes(&block->shared[i]);
         if (block->launch->kernel->features & FEATURE_DISTRIBUTED)
             vgpu_forget_accesses(&block->shared[i]);
+        if (block->launch->kernel->shared_arrays[i].is_reserved)
+            vgpu_assume_written(&block->shared[i]);
     }
     for (uint32_t i = 0; i < block->warp_count; i++)
         vgpu_forget_undefined(block->warps[i]);

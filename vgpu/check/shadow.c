@@ -42,6 +42,11 @@ void vgpu_forget_accesses(const vgpu_region *region) {
     }
 }
 
+void vgpu_assume_written(const vgpu_region *region) {
+    region->shadow->unwritten_bytes = 0;
+    memset(region->shadow->written, 0xFF, bitmap_bytes(region));
+}
+
 // Variables start as zeros by the language's rules, and the host's own writes cannot be seen.
 static bool starts_unwritten(const vgpu_region *region) {
     return region->kind == REGION_DEVICE || region->kind == REGION_HEAP ||

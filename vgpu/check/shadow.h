@@ -66,5 +66,7 @@ void vgpu_allocate_cells(vgpu_shadow *shadow, int cell);
 void vgpu_forget_writes(const vgpu_region *region);
 // Likewise for one in distributed shared memory, whose cells are not told apart by time alone.
 void vgpu_forget_accesses(const vgpu_region *region);
+// For memory whose junk does no harm.
+void vgpu_assume_written(const vgpu_region *region);
 
 #endif

@@ -6,6 +6,7 @@
 #include "check/phrases.h"
 #include "check/state.h"
 #include "exec/access.h"
+#include "exec/ops/matrix.h"
 #include "exec/ops/special.h"
 
 enum { LEVEL_SHIFT = 14, MOST_ORIGINS = (1 << LEVEL_SHIFT) - 1 };
@@ -346,15 +347,30 @@ static void finish_branches(vgpu_warp *warp, const vgpu_instruction *at, uint32_
     }
 }
 
-static void multiply_matrices(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask) {
-    const vgpu_matrix_product *product = at->detail;
-    for (size_t i = 0; i < COUNT_OF(product->d.registers); i++) {
-        use(warp, at, product->a.registers[i], mask);
-        use(warp, at, product->b.registers[i], mask);
-        use(warp, at, product->c.registers[i], mask);
-    }
-    for (size_t i = 0; i < COUNT_OF(product->d.registers); i++)
-        define(warp, product->d.registers[i], mask);
+typedef struct {
+    vgpu_warp *warp;
+} labelled_warp;
+
+static uint32_t get_undefined(const void *context, vgpu_lane_register from) {
+    return vgpu_undefined_in(((const labelled_warp *)context)->warp, from.slot, from.lane);
+}
+
+static uint32_t worse_undefined(const void *context, uint32_t a, uint32_t b) {
+    (void)context;
+    return MAX(a, b);
+}
+
+static void set_undefined(const void *context, vgpu_lane_register to, uint32_t why) {
+    vgpu_warp *warp = ((const labelled_warp *)context)->warp;
+    define(warp, to.slot, 1U << to.lane);
+    vgpu_undefine(warp, to.slot, to.lane, why);
+}
+
+// Junk in a tile's padding spoils only the results that it feeds, which may never be stored.
+static void follow_matrices(vgpu_warp *warp, const vgpu_instruction *at) {
+    vgpu_pass_labels(
+        warp, at,
+        &(vgpu_labelling){&(labelled_warp){warp}, get_undefined, worse_undefined, set_undefined});
 }
 
 // A vote's result may be masked before it is used, so other lanes get no error from it.
@@ -387,8 +403,8 @@ void vgpu_on_step(vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes) {
             compute(warp, at, mask);
         break;
     case CONTROL_COLLECTIVE:
-        if (at->run == vgpu_multiply_matrices)
-            multiply_matrices(warp, at, mask);
+        if (is_matrix_collective(at))
+            follow_matrices(warp, at);
         else if (at->run != vgpu_shuffle)
             vote(warp, at, mask, offsetof(vgpu_warp, offered));
         break;

@@ -80,6 +80,11 @@ void vgpu_on_block_paused(vgpu_block *block);
 void vgpu_on_stray(const vgpu_stray *stray);
 void vgpu_on_misaligned_matrix(const vgpu_warp *warp, const vgpu_instruction *instruction,
                                uint32_t lane, uint64_t address, uint64_t stride_bytes);
+void vgpu_on_different_matrices(const vgpu_warp *warp, const vgpu_instruction *instruction,
+                                uint32_t lane, uint32_t other);
+// Only `lanes` run an instruction that needs all 32.
+void vgpu_on_partial_warp(const vgpu_warp *warp, const vgpu_instruction *instruction,
+                          uint32_t lanes);
 void vgpu_on_patterns_expiring(vgpu_gpu *gpu);
 
 // `waiting` is a set of warps, whose paths still stand at it. A whole barrier is for every thread

@@ -98,6 +98,7 @@ typedef struct vgpu_site {
     uint8_t kind, strength;
     vgpu_ordering ordering;
     uint8_t size, elements; // size is of all the elements
+    uint8_t part_size;      // if not 0, each element is several values of a matrix, of this size
     bool is_signed;
     char type;              // a ptx_type's kind
     bool short_address;     // 32 bits, in shared memory
@@ -165,6 +166,7 @@ typedef struct {
     const char *name;
     uint32_t size;
     bool dynamic;
+    bool is_reserved; // for the toolkit's own code, which copes with its junk
 } vgpu_shared_array;
 
 // The PTX instruction that a decoded one comes from. `routine` is NULL for one that it does not.

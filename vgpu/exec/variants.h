@@ -3,6 +3,7 @@
 #define VGPU_EXEC_VARIANTS_H
 
 #include "exec/events.h"
+#include "exec/ops/matrix.h"
 #include "exec/ops/operation.h"
 #include "exec/steps.h"
 
@@ -27,6 +28,7 @@ typedef struct vgpu_variant {
     const vgpu_built_in *built_in;
     vgpu_handler *(*access_handler)(const vgpu_site *site);
     void (*check_global_races)(const vgpu_access *access);
+    vgpu_multiplier *multiply;
 } vgpu_variant;
 
 const vgpu_variant *vgpu_widest_variant(void);

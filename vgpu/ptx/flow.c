@@ -119,6 +119,6 @@ const ptx_instruction *vgpu_ptx_definition(const ptx_flow *flow, const ptx_opera
 }
 
 bool vgpu_ptx_has_effect(const ptx_instruction *instruction) {
-    return vgpu_ptx_is(instruction, "st sust sured atom red cp call trap") ||
+    return vgpu_ptx_is(instruction, "st stmatrix sust sured atom red cp call trap") ||
            vgpu_ptx_has(instruction, "store");
 }

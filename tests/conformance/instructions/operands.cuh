@@ -6,7 +6,7 @@
 #include "../digest.cuh"
 
 // COUNT is a shift, a bit position or a length.
-enum Kind : uint8_t { NONE, COUNT, I16, I32, I64, F16, F16X2, F32, F64, KINDS };
+enum Kind : uint8_t { NONE, COUNT, I16, I32, I64, F16, F16X2, F32, F64, BF16, BF16X2, KINDS };
 
 constexpr int EDGES = 32, CASES = 2 * EDGES * EDGES, SLOTS = 4;
 
@@ -92,14 +92,20 @@ struct FloatFormat {
     }
 };
 
-constexpr FloatFormat HALF{5, 10}, SINGLE{8, 23}, DOUBLE{11, 52};
+constexpr FloatFormat HALF{5, 10}, BFLOAT{8, 7}, SINGLE{8, 23}, DOUBLE{11, 52};
 
 inline int width_of(Kind kind) {
-    return kind == I16 || kind == F16 ? 16 : kind == I64 || kind == F64 ? 64 : 32;
+    return kind == I16 || kind == F16 || kind == BF16 ? 16 : kind == I64 || kind == F64 ? 64 : 32;
 }
 
 inline const FloatFormat *format_of(Kind kind) {
+    if (kind == BF16)
+        return &BFLOAT;
     return kind == F16 ? &HALF : kind == F32 ? &SINGLE : kind == F64 ? &DOUBLE : nullptr;
+}
+
+inline const FloatFormat *format_of_pair(Kind kind) {
+    return kind == F16X2 ? &HALF : kind == BF16X2 ? &BFLOAT : nullptr;
 }
 
 inline uint64_t edge_operand(Kind kind, int index) {
@@ -124,8 +130,8 @@ inline uint64_t edge_operand(Kind kind, int index) {
                                           low_bits(width_of(kind) - 1)};
     if (format_of(kind))
         return format_of(kind)->edge(index);
-    if (kind == F16X2)
-        return HALF.edge(index) | HALF.edge((5 * index + 3) % EDGES) << 16;
+    if (const FloatFormat *each = format_of_pair(kind))
+        return each->edge(index) | each->edge((5 * index + 3) % EDGES) << 16;
     if (kind == COUNT)
         return counts[index];
     return (index % 2 ? ~integers[index / 2] : integers[index / 2]) & low_bits(width_of(kind));
@@ -134,9 +140,9 @@ inline uint64_t edge_operand(Kind kind, int index) {
 inline uint64_t random_operand(Kind kind, Dice &dice) {
     if (format_of(kind))
         return format_of(kind)->random(dice);
-    if (kind == F16X2) {
-        uint64_t low = HALF.random(dice);
-        return low | HALF.random(dice) << 16;
+    if (const FloatFormat *each = format_of_pair(kind)) {
+        uint64_t low = each->random(dice);
+        return low | each->random(dice) << 16;
     }
     if (kind == COUNT)
         return dice.between(0, 69);

@@ -28,7 +28,7 @@ template <Kind R, Kind A, Kind B, Kind C, Kind D>
 __device__ __noinline__ Row *fill_row(Row *row, const char *name, uint64_t result) {
     row->results[case_index()] = result;
     if (case_index() == 0) {
-        for (int i = 0; name[i]; i++)
+        for (int i = 0; name[i] && i + 1 < sizeof row->name; i++)
             row->name[i] = name[i];
         row->result = R;
         row->operands[0] = A, row->operands[1] = B, row->operands[2] = C, row->operands[3] = D;
@@ -37,7 +37,7 @@ __device__ __noinline__ Row *fill_row(Row *row, const char *name, uint64_t resul
 }
 
 template <Kind K>
-using Bits = std::conditional_t<K == I16 || K == F16, uint16_t,
+using Bits = std::conditional_t<K == I16 || K == F16 || K == BF16, uint16_t,
                                 std::conditional_t<K == I64 || K == F64, uint64_t, uint32_t>>;
 
 template <Kind K> struct Native { using type = Bits<K>; };
@@ -68,6 +68,8 @@ struct Sheet {
 #define REGISTER_I64 "l"
 #define REGISTER_F16 "h"
 #define REGISTER_F16X2 "r"
+#define REGISTER_BF16 "h"
+#define REGISTER_BF16X2 "r"
 #define REGISTER_F32 "r"
 #define REGISTER_F64 "l"
 #define INPUT(K, slot) REGISTER_##K(Bits<K>(sheet.operands[K][slot]))

@@ -6,6 +6,7 @@
 #include "check/history.h"
 #include "check/watch/history.h"
 #include "exec/access.h"
+#include "exec/ops/matrix.h"
 #include "exec/ops/special.h"
 
 // After this many events, only the blocks that the question names are kept in detail.
@@ -266,17 +267,24 @@ static void follow_element(const step *now, uint32_t lane, int element) {
         follow_local_access(now, lane, element, address, size);
         return;
     }
-    vgpu_event event;
-    bool in_array = locate(now, lane, address, size, &event);
-    if (site->kind == ACCESS_LOAD) {
-        provenances_of(now, element)[lane] = in_array ? add_load(now, event) : 0;
-    } else if (in_array) {
-        const void *values = operand_of(now->warp, now->at, element);
-        event.kind = EVENT_STORE;
-        event.value = low_bytes(lane_value(values, lane, size == 8), size);
-        event.source = now->provenances ? provenances_of(now, element)[lane] : 0;
-        add_write(now, &event);
+    const uint32_t part_size = site->part_size ?: size;
+    const uint64_t value = lane_value(operand_of(now->warp, now->at, element), lane, size == 8);
+    vgpu_provenance loaded = 0;
+    for (uint32_t part = 0; part < size; part += part_size) {
+        vgpu_event event;
+        if (!locate(now, lane, address + part, part_size, &event))
+            continue;
+        if (site->kind == ACCESS_LOAD) {
+            loaded = vgpu_join(now->watch, loaded, add_load(now, event));
+        } else {
+            event.kind = EVENT_STORE;
+            event.value = low_bytes(value >> 8 * part, part_size);
+            event.source = now->provenances ? provenances_of(now, element)[lane] : 0;
+            add_write(now, &event);
+        }
     }
+    if (site->kind == ACCESS_LOAD)
+        provenances_of(now, element)[lane] = loaded;
 }
 
 // Lanes take their turns in order. What one found is its result, so that is what the one before it
@@ -358,31 +366,23 @@ static void follow_call(const step *now) {
     }
 }
 
-// Element `number` of a fragment's matrix.
-static vgpu_provenance *fragment_provenance(const step *now, const vgpu_fragment *fragment,
-                                            uint32_t number) {
-    uint32_t word = number % fragment->elements * fragment->type.bits / 32;
-    return &provenances_at(now, fragment->registers[word])[number / fragment->elements];
+static uint32_t get_provenance(const void *now, vgpu_lane_register from) {
+    return provenances_at(now, from.slot)[from.lane];
 }
 
-static void follow_matrix_product(const step *now) {
-    const vgpu_matrix_product *product = now->at->detail;
-    const uint32_t columns = product->d.columns, inner = product->a.columns;
-    for (uint32_t i = 0; i < product->d.rows * columns; i++) {
-        vgpu_provenance sum = *fragment_provenance(now, &product->c, i);
-        for (uint32_t k = 0; k < inner; k++) {
-            vgpu_provenance a = *fragment_provenance(now, &product->a, i / columns * inner + k);
-            vgpu_provenance b = *fragment_provenance(now, &product->b, k * columns + i % columns);
-            sum = vgpu_join(now->watch, sum, vgpu_join(now->watch, a, b));
-        }
-        *fragment_provenance(now, &product->d, i) = sum;
-    }
+static uint32_t join_provenances(const void *now, uint32_t a, uint32_t b) {
+    return vgpu_join(((const step *)now)->watch, a, b);
+}
+
+static void set_provenance(const void *now, vgpu_lane_register to, uint32_t provenance) {
+    provenances_at(now, to.slot)[to.lane] = provenance;
 }
 
 static void follow_collective(const step *now) {
     const vgpu_provenance *offered = provenances_at(now, offsetof(vgpu_warp, offered));
-    if (now->at->run == vgpu_multiply_matrices) {
-        follow_matrix_product(now);
+    if (is_matrix_collective(now->at)) {
+        vgpu_pass_labels(now->warp, now->at,
+                         &(vgpu_labelling){now, get_provenance, join_provenances, set_provenance});
     } else if (now->at->run == vgpu_shuffle) {
         FOR_EACH_LANE (lane, now->mask) {
             provenances_of(now, 0)[lane] = offered[vgpu_shuffled_lane(now->warp, now->at, lane)];

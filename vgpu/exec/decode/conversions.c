@@ -110,8 +110,8 @@ void vgpu_decode_cvt(vgpu_decoder *d) {
     how.saturate = vgpu_take(d, "sat");
     bool flush = vgpu_take(d, "ftz");
     how.flush_source = flush && how.from.bits == 32 && !(how.to.kind == 'f' && how.to.bits == 16);
-    how.keeps_nan =
-        !how.saturate && how.to.kind == 'f' && (how.from.bits == 64 || how.to.bits == 64);
+    how.keeps_nan = !how.saturate && (how.to.kind == 'f' || how.to.kind == 'B') &&
+                    (how.from.bits == 64 || how.to.bits == 64);
     how.flush_result = flush && how.to.bits == 32;
     how.rectify = vgpu_take(d, "relu");
     how.keeps_finite = vgpu_take(d, "satfinite");
@@ -134,7 +134,8 @@ uint32_t vgpu_widen_half(vgpu_decoder *d, uint32_t halves, ptx_type type, uint32
                          uint32_t bits, bool flush) {
     if (type.packed && which)
         halves = vgpu_apply(d, "high_b32", vgpu_temporary(d, 16), halves, 0, 0);
-    vgpu_conversion how = {FLOAT_TYPE(bits), {type.kind, 16, false}, .flush_source = flush};
+    vgpu_conversion how = {
+        FLOAT_TYPE(bits), {type.kind, 16, false}, .flush_source = flush, .keeps_nan = true};
     return vgpu_emit_conversion(d, how, vgpu_temporary(d, bits), halves);
 }
 
@@ -172,12 +173,14 @@ void vgpu_decode_half(vgpu_decoder *d) {
                                        .saturate = vgpu_take(d, "sat"),
                                        .rectify = vgpu_take(d, "relu")};
     vgpu_take(d, "rn");
+    // Flushing a source would lose the sign of a NaN, which .xorsign uses.
+    const bool flush_sources = flush && !vgpu_opcode_is(d, "min max");
     uint32_t result = vgpu_target(d, vgpu_operand(d, 0), type), halves[2] = {result};
     for (uint32_t which = 0; which < (type.packed ? 2 : 1); which++) {
         uint32_t sources[4] = {0};
         for (uint32_t i = 1; i < count && i < COUNT_OF(sources); i++)
             sources[i] = vgpu_widen_half(d, vgpu_source(d, vgpu_operand(d, i), type), type, which,
-                                         bits, flush);
+                                         bits, flush_sources);
         uint32_t exact =
             vgpu_apply(d, name, vgpu_temporary(d, bits), sources[1], sources[2], sources[3]);
         d->kernel->code[d->kernel->length - 1].flops = flops_of_half(d);

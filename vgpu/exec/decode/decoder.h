@@ -217,7 +217,12 @@ void vgpu_decode_video(vgpu_decoder *d);
 void vgpu_find_hoisted_loads(vgpu_decoder *d, const ptx_flow *flow);
 
 // matrices.c
+void vgpu_decode_matrix_product(vgpu_decoder *d);
+
+// matrix_moves.c
 void vgpu_decode_wmma(vgpu_decoder *d);
+void vgpu_decode_square_access(vgpu_decoder *d);
+void vgpu_decode_transposition(vgpu_decoder *d);
 
 // textures.c
 void vgpu_decode_texture_fetch(vgpu_decoder *d);

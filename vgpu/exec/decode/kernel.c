@@ -51,7 +51,7 @@ uint32_t vgpu_shared_address(vgpu_decoder *d, const ptx_variable *variable) {
     if (!*number) {
         *ARENA_PUSH(d->arena, kernel->shared_arrays, kernel->shared_array_count) =
             (vgpu_shared_array){vgpu_demangle(d->ptx, variable->name), variable->size,
-                                !variable->size};
+                                .dynamic = !variable->size};
         *number = kernel->shared_array_count;
         if (variable->size)
             kernel->facts.shared_bytes =

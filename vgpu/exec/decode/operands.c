@@ -21,11 +21,11 @@ static uint32_t shared_address_slot(vgpu_decoder *d, uint32_t address, uint32_t 
 // From compute capability 8.0, each block has shared memory of the system's besides its own.
 // Cooperative groups keep the barriers and values of tiles of several warps there.
 static uint32_t reserved_shared_address(vgpu_decoder *d) {
-    static const vgpu_shared_array RESERVED = {.name = "the scratch memory of cooperative groups",
-                                               .size = 288};
+    static const vgpu_shared_array RESERVED = {
+        .name = "the scratch memory of cooperative groups", .size = 288, .is_reserved = true};
     vgpu_kernel *kernel = d->kernel;
     uint32_t index = 0;
-    while (index < kernel->shared_array_count && kernel->shared_arrays[index].name != RESERVED.name)
+    while (index < kernel->shared_array_count && !kernel->shared_arrays[index].is_reserved)
         index++;
     if (index == kernel->shared_array_count)
         *ARENA_PUSH(d->arena, kernel->shared_arrays, kernel->shared_array_count) = RESERVED;

@@ -56,6 +56,18 @@ static void take_multiply_add(vgpu_decoder *d, vgpu_video *video) {
         part->a.is_signed || part->b.is_signed || video->negates_product || video->negates_c;
 }
 
+// Cards emulate the scalar instructions, and in these forms an H200 gives other results than PTX
+// defines.
+static bool differs_on_cards(const vgpu_video *video) {
+    const vgpu_video_part *part = video->parts;
+    const bool has_whole_word = part->a.bits == 32 || part->b.bits == 32;
+    if (video->operation == VIDEO_MULTIPLY_ADD)
+        return has_whole_word && (video->saturate || video->shift);
+    if (part->d.bits < 32)
+        return video->saturate || (part->d.bits == 16 && part->d.position > 0);
+    return has_whole_word && video->sequel >= THEN_MIN;
+}
+
 static uint32_t plain_source(vgpu_decoder *d, uint32_t number) {
     if (number >= d->instruction->operand_count)
         return vgpu_constant(d, 0, 32);
@@ -91,6 +103,7 @@ void vgpu_decode_video(vgpu_decoder *d) {
     }
     if (video.operation == VIDEO_MULTIPLY_ADD)
         take_multiply_add(d, &video);
+    d->refused |= !d->opcode[stem] && differs_on_cards(&video);
     const uint32_t operands[] = {vgpu_target(d, vgpu_operand(d, 0), BITS_TYPE(32)),
                                  plain_source(d, 1), plain_source(d, 2), plain_source(d, 3)};
     vgpu_instruction *emitted = vgpu_emit(d, vgpu_run_video);

@@ -1,71 +1,154 @@
+// The instructions on whole matrices, apart from the arithmetic, which is in products.c.
+#include "exec/ops/matrix.h"
+
 #include "exec/addresses.h"
 #include "exec/events.h"
-#include "exec/ops/handlers.h"
-#include "exec/ops/special.h"
+#include "exec/variants.h"
 
-enum { MOST_ELEMENTS = 512 };
+uint32_t vgpu_format_bits(vgpu_matrix_format format) {
+    static const uint8_t BITS[] = {
+        [FORMAT_F16] = 16, [FORMAT_BF16] = 16, [FORMAT_TF32] = 32, [FORMAT_F32] = 32,
+        [FORMAT_E4M3] = 8, [FORMAT_E5M2] = 8,  [FORMAT_F64] = 64,  [FORMAT_S32] = 32,
+        [FORMAT_S8] = 8,   [FORMAT_U8] = 8,    [FORMAT_S4] = 4,    [FORMAT_U4] = 4,
+        [FORMAT_B1] = 1};
+    return BITS[format];
+}
 
-void vgpu_matrix_offset(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
-    const vgpu_fragment *fragment = instruction->detail;
-    FOR_EACH_LANE (lane, mask) {
-        u32 number = lane * fragment->elements + instruction->immediate % COLUMN_MAJOR;
-        u64 row = number / fragment->columns % fragment->rows, column = number % fragment->columns;
-        u64 stride = words_of(warp, instruction, 1)[lane];
-        u64 index =
-            instruction->immediate & COLUMN_MAJOR ? column * stride + row : row * stride + column;
-        double_words_of(warp, instruction, 0)[lane] = index * fragment->type.bits / 8;
+uint64_t vgpu_product_operations(const vgpu_matrix_product *product) {
+    const vgpu_fragment *a = &product->a;
+    const uint32_t inner = a->columns * a->cell_bytes * 8 / vgpu_format_bits(a->format);
+    return 2ULL * product->matrices * a->rows * inner * product->b.columns;
+}
+
+// A nibble of metadata tells which half of a chunk is there: as two indices of 2 bits, or for TF32
+// as those of the one element's two halves. Four lanes hold the nibbles of rows r and r + 8, and if
+// fewer are needed, the selector says which of them do.
+static uint32_t nibble_of_chunk(const vgpu_warp *warp, const vgpu_matrix_product *product,
+                                uint32_t row, uint32_t chunk, uint32_t chunks) {
+    const uint32_t *words = register_at(warp, product->metadata);
+    const uint32_t first = row % 8 * 4 + product->selector * (chunks / 4) % 4,
+                   is_lower_row = row / 8;
+    if (product->a.cell_bytes == 1)
+        return words[(first + chunk / 8 * 2 + is_lower_row) % LANES] >> chunk % 8 * 4 & 15;
+    return words[first + chunk / 4] >> (is_lower_row * 16 + chunk % 4 * 4) & 15;
+}
+
+void vgpu_pick_rows(const vgpu_warp *warp, const vgpu_matrix_product *product,
+                    uint8_t picks[MOST_CELLS]) {
+    const uint32_t columns = product->a.columns, kept = product->a.format == FORMAT_TF32 ? 1 : 2;
+    for (uint32_t row = 0; row < product->a.rows; row++, picks += columns) {
+        for (uint32_t k = 0; k < columns; k++)
+            picks[k] = k;
+        for (uint32_t k = 0; product->metadata && k < columns; k++) {
+            const uint32_t chunk = k / kept,
+                           nibble = nibble_of_chunk(warp, product, row, chunk, columns / kept);
+            picks[k] =
+                kept == 1 ? 2 * chunk + nibble % 4 / 2 : 4 * chunk + (nibble >> k % 2 * 2 & 3);
+        }
     }
-}
-
-void vgpu_check_matrix_alignment(vgpu_warp *warp, const vgpu_instruction *instruction,
-                                 uint32_t mask) {
-    const vgpu_fragment *fragment = instruction->detail;
-    const u32 lane = first_lane(mask);
-    const u64 address = double_words_of(warp, instruction, 1)[lane] + instruction->immediate;
-    const u64 stride = (u64)words_of(warp, instruction, 2)[lane] * fragment->type.bits / 8;
-    if (address % MATRIX_ALIGNMENT == 0 && stride % MATRIX_ALIGNMENT == 0)
-        return;
-    vgpu_on_misaligned_matrix(warp, instruction, lane, address, stride);
-    // In global memory a card gets by, as long as it can move two elements at once.
-    const bool is_shared = in_window(address, SHARED_WINDOW) || in_window(address, 0);
-    if (is_shared || address % (2 * fragment->type.bits / 8))
-        vgpu_stop(warp, VGPU_MISALIGNED_ADDRESS);
-}
-
-static u8 *element_bytes(const vgpu_warp *warp, const vgpu_fragment *fragment, u32 number) {
-    u32 byte = number % fragment->elements * fragment->type.bits / 8;
-    u32 *words = register_at(warp, fragment->registers[byte / 4]);
-    return (u8 *)&words[number / fragment->elements] + byte % 4;
-}
-
-static void unpack(const vgpu_warp *warp, const vgpu_fragment *fragment, f64 *matrix) {
-    const ptx_type type = fragment->type;
-    for (u32 i = 0; i < fragment->rows * fragment->columns; i++) {
-        u64 bits = 0;
-        memcpy(&bits, element_bytes(warp, fragment, i), type.bits / 8);
-        matrix[i] = type.kind == 'f' ? vgpu_decode_float(bits, type)
-                                     : (f64)(s64)extend(bits, type.bits, type.kind == 's');
-    }
-}
-
-static u64 encode_sum(f64 sum, const vgpu_matrix_product *product) {
-    if (product->d.type.kind == 'f')
-        return vgpu_encode_float(sum, product->d.type, ROUND_NEAREST);
-    return (s64)(product->saturate ? GREATER(LESSER(sum, INT32_MAX), INT32_MIN) : sum);
 }
 
 void vgpu_multiply_matrices(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
-    const vgpu_matrix_product *product = instruction->detail;
-    const u32 columns = product->d.columns, inner = product->a.columns;
-    f64 a[MOST_ELEMENTS] = {0}, b[MOST_ELEMENTS] = {0}, c[MOST_ELEMENTS] = {0};
-    unpack(warp, &product->a, a);
-    unpack(warp, &product->b, b);
-    unpack(warp, &product->c, c);
-    for (u32 i = 0; i < product->d.rows * columns; i++) {
-        for (u32 k = 0; k < inner; k++)
-            c[i] += a[i / columns * inner + k] * b[k * columns + i % columns];
-        u64 bits = encode_sum(c[i], product);
-        if (mask >> i / product->d.elements & 1)
-            memcpy(element_bytes(warp, &product->d, i), &bits, product->d.type.bits / 8);
+    if (mask != ALL_LANES)
+        vgpu_on_partial_warp(warp, instruction, mask);
+    gpu_of(warp)->variant->multiply(warp, instruction->detail, mask);
+}
+
+HOT void copy_units(uint8_t *to, const uint8_t *from, const vgpu_rearrangement *how, size_t unit) {
+    const size_t count = (size_t)how->to.count * LANES * how->to.word / unit;
+    for (size_t i = 0; i < count; i++)
+        memcpy(to + i * unit, from + how->sources[i], unit);
+}
+
+void vgpu_rearrange(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    const vgpu_rearrangement *how = instruction->detail;
+    uint8_t from[MOST_MATRIX_BYTES], to[MOST_MATRIX_BYTES];
+    if (mask != ALL_LANES)
+        vgpu_on_partial_warp(warp, instruction, mask);
+    read_registers(warp, &how->from, from);
+    if (how->unit == 1)
+        copy_units(to, from, how, 1);
+    else if (how->unit == 2)
+        copy_units(to, from, how, 2);
+    else if (how->unit == 4)
+        copy_units(to, from, how, 4);
+    else
+        copy_units(to, from, how, how->unit);
+    write_registers(warp, &how->to, to, mask);
+}
+
+static void check_same_matrix(const vgpu_warp *warp, const vgpu_instruction *instruction,
+                              uint32_t mask) {
+    const uint64_t *addresses = double_words_of(warp, instruction, 1);
+    const uint32_t *strides = words_of(warp, instruction, 2), first = first_lane(mask);
+    uint32_t others = 0;
+    FOR_ALL_LANES (lane)
+        others |= addresses[lane] != addresses[first] || strides[lane] != strides[first]
+                      ? LANE_BIT[lane]
+                      : 0;
+    if (others & mask)
+        vgpu_on_different_matrices(warp, instruction, first, first_lane(others & mask));
+}
+
+void vgpu_check_matrix_place(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
+    const vgpu_fragment *fragment = instruction->detail;
+    const uint32_t lane = first_lane(mask), bits = vgpu_format_bits(fragment->format);
+    const uint64_t address = double_words_of(warp, instruction, 1)[lane] + instruction->immediate;
+    const uint64_t stride = (uint64_t)words_of(warp, instruction, 2)[lane] * bits / 8;
+    check_same_matrix(warp, instruction, mask);
+    if (address % MATRIX_ALIGNMENT == 0 && stride % MATRIX_ALIGNMENT == 0)
+        return;
+    vgpu_on_misaligned_matrix(warp, instruction, lane, address, stride);
+    // In global memory a card gets by, as long as each of the accesses that follow is aligned.
+    if (in_window(address, SHARED_WINDOW) || in_window(address, 0))
+        vgpu_stop(warp, VGPU_MISALIGNED_ADDRESS);
+}
+
+// Labels by register and lane, in the order of a list's bytes.
+typedef struct {
+    const vgpu_labelling *labelling;
+    const vgpu_register_list *list;
+    uint32_t labels[MOST_MATRIX_REGISTERS * LANES];
+} result_labels;
+
+static void add_label(result_labels *result, uint32_t byte, const vgpu_register_list *from,
+                      uint32_t from_byte) {
+    const vgpu_labelling *labelling = result->labelling;
+    uint32_t *label = &result->labels[byte / result->list->word];
+    *label = labelling->join(labelling->context, *label,
+                             labelling->get(labelling->context, register_of_byte(from, from_byte)));
+}
+
+static void label_product(const vgpu_warp *warp, const vgpu_matrix_product *product,
+                          result_labels *result) {
+    const vgpu_fragment *a = &product->a, *b = &product->b, *c = &product->c;
+    uint8_t picks[MOST_CELLS];
+    vgpu_pick_rows(warp, product, picks);
+    for (uint32_t i = 0; i < product->matrices * c->rows * c->columns; i++) {
+        const uint32_t byte = product->d.cells[i], row = i / c->columns, matrix = row / c->rows;
+        add_label(result, byte, &c->registers, c->cells[i]);
+        for (uint32_t k = 0; k < a->columns; k++) {
+            const uint32_t b_row = matrix * b->rows + picks[row % c->rows * a->columns + k];
+            add_label(result, byte, &a->registers, a->cells[row * a->columns + k]);
+            add_label(result, byte, &b->registers, b->cells[b_row * b->columns + i % c->columns]);
+        }
     }
+}
+
+void vgpu_pass_labels(const vgpu_warp *warp, const vgpu_instruction *collective,
+                      const vgpu_labelling *labelling) {
+    result_labels result = {.labelling = labelling};
+    if (collective->run == vgpu_multiply_matrices) {
+        const vgpu_matrix_product *product = collective->detail;
+        result.list = &product->d.registers;
+        label_product(warp, product, &result);
+    } else {
+        const vgpu_rearrangement *how = collective->detail;
+        result.list = &how->to;
+        for (uint32_t byte = 0; byte < how->to.count * LANES * how->to.word; byte++)
+            add_label(&result, byte, &how->from, how->sources[byte / how->unit] + byte % how->unit);
+    }
+    for (uint32_t i = 0; i < result.list->count * LANES; i++)
+        labelling->set(labelling->context, register_of_byte(result.list, i * result.list->word),
+                       result.labels[i]);
 }

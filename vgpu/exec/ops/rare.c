@@ -112,6 +112,12 @@ static u32 to_tf32(f32 x, u32 increment, bool keeps_finite) {
            LESSER(magnitude, keeps_finite ? 0x7F7FE000U : 0x7F800000U);
 }
 
+// A card does this one with integer instructions, which know nothing of NaNs.
+static u32 to_tf32_ties_away(f32 x, bool keeps_finite) {
+    const u32 rounded = (bits_of_f32(x) + (isfinite(x) ? 0x1000 : 0)) & ~0x1FFFU;
+    return keeps_finite && !isfinite(f32_of_bits(rounded)) ? rounded - 0x2000 : rounded;
+}
+
 static u32 half_to_even(f32 x) {
     return 0xFFF + (bits_of_f32(x) >> 13 & 1);
 }

@@ -54,24 +54,6 @@ typedef struct {
 } vgpu_atomic;
 extern const vgpu_atomic vgpu_atomics[]; // ends with no name
 
-// matrix.c: WMMA. Element e of a lane is number (lane * elements + e) of the matrix in row-major
-// order, starting over at its end. PTX leaves that layout to the device.
-typedef struct {
-    uint32_t rows, columns, elements;
-    ptx_type type;
-    uint32_t registers[8];
-} vgpu_fragment;
-typedef struct {
-    vgpu_fragment d, a, b, c;
-    bool saturate;
-} vgpu_matrix_product;
-enum { COLUMN_MAJOR = 1 << 8, MATRIX_ALIGNMENT = 16 };
-// From a stride, the byte offset of element `immediate` (with COLUMN_MAJOR) of fragment `detail`.
-vgpu_handler vgpu_matrix_offset;
-// Checks that the address and the stride in operands 1 and 2 suit fragment `detail`.
-vgpu_handler vgpu_check_matrix_alignment;
-vgpu_handler vgpu_multiply_matrices;
-
 // builtins.c and printf.c: the functions that the driver supplies. NULL for any other name.
 vgpu_handler *vgpu_builtin(const char *name);
 vgpu_handler vgpu_device_printf;

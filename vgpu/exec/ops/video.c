@@ -3,6 +3,8 @@
 #include "base/numbers.h"
 #include "exec/ops/handlers.h"
 
+enum { INTERMEDIATE_BITS = 34 };
+
 static s64 value_of(vgpu_video_field field, u64 bits) {
     return (s64)extend(bits >> field.position, field.bits, field.is_signed);
 }
@@ -22,7 +24,7 @@ static bool holds(vgpu_video_relation relation, s64 a, s64 b) {
 
 static __int128 multiply_add(const vgpu_video *video, s64 a, s64 b, u32 c) {
     const __int128 product = (__int128)a * b;
-    const s64 addend = (s64)extend(c, 32, video->parts->d.is_signed);
+    const s64 addend = (s32)c;
     return ((video->negates_product ? -product : product) + (video->negates_c ? -addend : addend) +
             video->adds_one) >>
            video->shift;
@@ -44,7 +46,7 @@ static __int128 operate(const vgpu_video *video, s64 a, s64 b, u32 c) {
     case VIDEO_MAX:
         return GREATER(a, b);
     case VIDEO_SHIFT_LEFT:
-        return (__int128)a * (1LL << count);
+        return (s64)extend((u64)a << count, INTERMEDIATE_BITS, true);
     case VIDEO_SHIFT_RIGHT:
         return a >> count;
     case VIDEO_MULTIPLY_ADD:
@@ -56,14 +58,14 @@ static __int128 operate(const vgpu_video *video, s64 a, s64 b, u32 c) {
 
 static u32 combine(vgpu_video_sequel sequel, vgpu_video_field d, s64 value, u32 c) {
     const u32 field = vgpu_low_bits(d.bits) << d.position;
-    const s64 other = (s64)extend(c, 32, d.is_signed);
+    const bool is_less = d.is_signed ? value < (s32)c : (u64)value < c;
     switch (sequel) {
     case THEN_ADD:
         return value + c;
     case THEN_MIN:
-        return LESSER(value, other);
+        return is_less ? value : c;
     case THEN_MAX:
-        return GREATER(value, other);
+        return is_less ? c : value;
     default:
         return (c & ~field) | ((u32)value << d.position & field);
     }
