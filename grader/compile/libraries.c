@@ -99,6 +99,8 @@ static void add_gpu_libraries(Strings *argv, const Build *build) {
     add_toolkit_library(argv, build->machine, "libnvrtc.so*");
     // Ours has the real driver's name, so it serves to link with where no driver is installed.
     strings_add(argv, "%s/" CLIENT_LIBRARIES "/libcuda.so.1", build->machine->tree);
+    add_toolkit_library(argv, build->machine, "libcufft.so*");
+    add_toolkit_library(argv, build->machine, "libcurand.so*");
     if (!add_toolkit_library(argv, build->machine, "libcudart_static.a"))
         add_toolkit_library(argv, build->machine, "libcudart.so*");
     strings_add(argv, "-lrt");
@@ -112,6 +114,8 @@ static void add_virtual_libraries(Strings *argv, const Build *build) {
     strings_add(argv, STAGED_TEXTS);
     strings_add(argv, "%s/libcublas.so.%d", folder, major);
     strings_add(argv, "%s/libnvrtc.so.%d", folder, major);
+    strings_add(argv, "%s/libcufft.so.%d", folder, major - 1);
+    strings_add(argv, "%s/" CURAND_LIBRARY, folder);
     strings_add(argv, "-Wl,--push-state,--no-as-needed");
     strings_add(argv, "%s/libcudart.so.%d", folder, major);
     strings_add(argv, "-Wl,--pop-state,--disable-new-dtags");

@@ -12,6 +12,8 @@
 // In wb's tree.
 #define DEVICE_PROGRAM "libexec/wb/device"
 #define CLIENT_LIBRARIES "lib/wb"
+// The toolkit's, whose generators for the CPU give the virtual GPU its random numbers.
+#define CURAND_LIBRARY "libcurand.so.10"
 
 typedef enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU } DeviceChoice;
 

@@ -80,6 +80,9 @@ bool exec_prepare(const Machine *machine, const char *folder, Failure *failure) 
     // ccache must not mix objects from inside and outside, though their commands are the same.
     prepend("CCACHE_EXTRAFILES", adapter);
     offer_nvcc(machine);
+    OWNED char *curand = machine_library(machine, CURAND_LIBRARY);
+    if (curand)
+        setenv("WB_VGPU_CURAND", curand, true);
     // Makefiles and CMake look for the toolkit by these.
     setenv("CUDA_HOME", machine->toolkit, false);
     setenv("CUDA_PATH", machine->toolkit, false);

@@ -8,6 +8,9 @@ void virtual_gpu_prepare(const Machine *machine, const vgpu_profile *profile, in
     strings_add(companion, "--capability=%d", vgpu_capability(profile));
     strings_add(companion, "--gpus=%d", gpus);
     strings_add(companion, "--threads=%d", machine->cores);
+    OWNED char *curand = machine_library(machine, CURAND_LIBRARY);
+    if (curand)
+        strings_add(environment, "WB_VGPU_CURAND=%s", curand);
     strings_add_all(environment, (const char *[]){"WB_VGPU_DEVICE=1", "WB_VGPU_QUIET=1", NULL});
 }
 

@@ -149,8 +149,8 @@ class Sources(WbCase):
         for source, words in [
             ('__global__ void k() { asm("wgmma.fence.sync.aligned;"); }' + MAIN, "-arch=sm_90a"),
             (
-                'extern "C" int cufftDestroy(int); int main() { return cufftDestroy(0); }',
-                "cufftDestroy",
+                'extern "C" int cusparseDestroy(int); int main() { return cusparseDestroy(0); }',
+                "cusparseDestroy",
             ),
             ("#include <cutensor_absent.h>\n" + MAIN, "cutensor_absent.h"),
             ("#include <OpenCL/opencl.h>\n" + MAIN, "OpenCL"),

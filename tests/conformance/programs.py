@@ -50,7 +50,7 @@ def with_headers(source: Path):
 
 def real_libraries(source: Path):
     """The linker's options for those of NVIDIA's libraries whose headers it includes."""
-    headers = {"cublas": "<cublas", "cuda": "<cuda.h>", "nvrtc": "<nvrtc.h>"}
+    headers = {"cublas": "<cublas", "cufft": "<cufft", "curand": "<curand.h>", "cuda": "<cuda.h>", "nvrtc": "<nvrtc.h>"}
     return [f"-l{name}" for name, header in headers.items() if f"#include {header}" in with_headers(source)]
 
 
@@ -83,7 +83,8 @@ def toolkit_major(nvcc):
 def client_libraries(options):
     """The linker's arguments for the virtual GPU, as docs/virtual-gpu.md gives them."""
     folder, major = options.build.resolve() / "lib" / "wb", toolkit_major(options.nvcc)
-    libraries = [folder / f"lib{name}.so.{major}" for name in ("cublas", "nvrtc", "cudart")]
+    versions = {"cublas": major, "cufft": int(major) - 1, "curand": 10, "nvrtc": major, "cudart": major}
+    libraries = [folder / f"lib{name}.so.{version}" for name, version in versions.items()]
     toolkit = Path(shutil.which(options.nvcc)).resolve().parents[1]
     return ["-Wl,--as-needed", *libraries, f"-Wl,--disable-new-dtags,-rpath,{folder}:{toolkit}/lib64:{toolkit}/lib"]
 

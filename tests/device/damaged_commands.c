@@ -50,18 +50,31 @@ static uint64_t odd_number(script *s) {
     }
 }
 
+static cudaDataType some_type(script *s) {
+    static const cudaDataType TYPES[] = {CUDA_R_8I,   CUDA_R_32I, CUDA_R_16F,
+                                         CUDA_R_16BF, CUDA_C_32F, CUDA_C_64F};
+    return choose(s, 3) ? (choose(s, 2) ? CUDA_R_32F : CUDA_R_64F)
+                        : TYPES[choose(s, COUNT_OF(TYPES))];
+}
+
 static vgpu_blas_arguments some_routine(script *s) {
     vgpu_blas_arguments call = {some_handle(s, HANDLE_BLAS),
                                 choose(s, BLAS_ROUTINES),
-                                choose(s, 2),
                                 choose(s, 4) == 0,
+                                some_type(s),
                                 4,
                                 3,
                                 2,
-                                .result = some_address(s)};
-    call.alpha = call.beta = (vgpu_blas_scalar){some_address(s), choose(s, 2)};
-    call.a = call.b = call.x = (vgpu_blas_operand){some_address(s), 4, choose(s, 2)};
-    call.c = call.y = (vgpu_blas_operand){some_address(s), 4, 0};
+                                .result = some_address(s),
+                                some_type(s),
+                                some_type(s),
+                                choose(s, 2),
+                                choose(s, 4) == 0,
+                                (int32_t)choose(s, 3)};
+    call.alpha = call.beta =
+        (vgpu_blas_scalar){some_address(s), {[3] = choose(s, 2) * 0x40, [7] = 0x40}};
+    call.a = call.b = call.x = (vgpu_blas_operand){some_address(s), 4, choose(s, 3), 16};
+    call.c = call.y = (vgpu_blas_operand){some_address(s), 4, 0, 12};
     return call;
 }
 
@@ -80,6 +93,13 @@ static vgpu_texture some_texture(script *s) {
         (vgpu_sampler){{mode, mode, mode}, choose(s, 2), choose(s, 2), choose(s, 2),
                        choose(s, 2),       choose(s, 2), choose(s, 2), .highest_level = 9};
     return texture;
+}
+
+static vgpu_fft_arguments some_transform(script *s) {
+    const vgpu_fft_layout input = {some_address(s), 1, 24, {2, 3, 4}, choose(s, 2)};
+    const vgpu_fft_layout output = {some_address(s), 1 + choose(s, 2), 48, {2, 3, 4}, choose(s, 2)};
+    return (vgpu_fft_arguments){
+        {1 + choose(s, 2), 3, 4}, 2, choose(s, 2), choose(s, 2), input, output};
 }
 
 static vgpu_command sound_command(script *s, vgpu_command_kind kind, uint64_t payload[]) {
@@ -192,6 +212,9 @@ static vgpu_command sound_command(script *s, vgpu_command_kind kind, uint64_t pa
     case COMMAND_DESTROY_TEXTURE:
         c.number = s->texture;
         break;
+    case COMMAND_FFT:
+        c.fft = some_transform(s);
+        break;
     case COMMAND_BLAS:
         c.blas = some_routine(s);
         break;
@@ -211,8 +234,10 @@ static void damage(script *s, vgpu_command *command) {
     }
     command->payload_size %= PAYLOAD_BYTES + 1;
     // With a step of 0, two thousand million elements fit anywhere, and only take long.
-    if (command->kind == COMMAND_BLAS)
+    if (command->kind == COMMAND_BLAS) {
         command->blas.n = MIN(command->blas.n, LONGEST_VECTOR);
+        command->blas.batches = MIN(command->blas.batches, LONGEST_VECTOR);
+    }
 }
 
 static bool takes_steps(vgpu_command_kind kind) {

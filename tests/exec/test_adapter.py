@@ -95,7 +95,7 @@ class Arguments(ExecCase):
         self.assertNotIn("-arch compute_", output)
 
     def test_other_libraries_say_what_is_unsupported(self):
-        for library, call in ("cuda", "cuMemAlloc"), ("curand", "curandCreateGenerator"):
+        for library, call in ("cuda", "cuMemAlloc"), ("cusparse", "cusparseCreate"):
             name = call + "_v2" * (library == "cuda")
             self.write("a.c", f"int {name}(void); int main(void) {{ return {name}(); }}")
             if self.exec(f"nm -D $WB_EXEC/lib/lib{library}.so").stdout.count(name) == 0:

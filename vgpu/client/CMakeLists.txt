@@ -41,9 +41,9 @@ target_compile_definitions(vgpu_per_thread PRIVATE VGPU_PER_THREAD)
 add_client_objects(vgpu_blas ${blas_sources})
 
 add_stubs(vgpu_runtime_stubs DEFINED_IN vgpu_runtime vgpu_per_thread
-  HEADERS cuda.h cudaGL.h cuda_runtime_api.h cuda_*_interop.h cudaProfiler.h cufft*.h curand.h cusparse.h
+  HEADERS cuda.h cudaGL.h cuda_runtime_api.h cuda_*_interop.h cudaProfiler.h cusparse.h
           cusolver*.h cudnn*.h nccl.h nvml.h nvToolsExt*.h
-  PREFIXES cuda cu cufft curand cusparse cusolver cudnn nccl nvml nvtx)
+  PREFIXES cuda cu cusparse cusolver cudnn nccl nvml nvtx)
 add_stubs(vgpu_blas_stubs DEFINED_IN vgpu_blas HEADERS cublas*.h PREFIXES cublas)
 
 # NVIDIA's libraries give every symbol a version, which is the library's own file name.
@@ -76,6 +76,21 @@ foreach(major 12 13)
   target_link_options(vgpu_cublas${major} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
 
+# cuFFT and cuRAND. Their versions are not the toolkit's, so they name no runtime, and call whichever
+# the program has.
+function(add_math_library name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  add_client_objects(vgpu_${folder} ${sources})
+  add_stubs(vgpu_${folder}_stubs DEFINED_IN vgpu_${folder} HEADERS ${name}.h ${name}Xt.h PREFIXES ${name})
+  foreach(major IN LISTS ARGN)
+    add_client_library(${name} ${major} stand_in/versioned.map.in)
+    target_link_libraries(vgpu_${name}${major} PRIVATE vgpu_${folder} vgpu_${folder}_stubs vgpu_common ${CMAKE_DL_LIBS})
+  endforeach()
+endfunction()
+
+add_math_library(cufft fft 11 12)
+add_math_library(curand random 10)
+
 # Libraries that a program may need by name, and of which nothing runs: every call is `unsupported`.
 # Under `wb exec` they load in place of NVIDIA's. MAJORS are those of CUDA 12's and 13's files.
 add_client_objects(vgpu_stand_in stand_in/stand_in.c)
@@ -93,8 +108,6 @@ endfunction()
 
 add_stand_in(cublasLt versioned MAJORS 12 13 HEADERS cublasLt.h PREFIXES cublasLt)
 add_stand_in(cudnn versioned MAJORS 8 9 HEADERS cudnn*.h PREFIXES cudnn)
-add_stand_in(cufft versioned MAJORS 11 12 HEADERS cufft*.h PREFIXES cufft)
-add_stand_in(curand versioned MAJORS 10 HEADERS curand.h PREFIXES curand)
 add_stand_in(cusolver versioned MAJORS 11 12 HEADERS cusolver*.h PREFIXES cusolver)
 add_stand_in(cusparse versioned MAJORS 12 HEADERS cusparse.h PREFIXES cusparse)
 add_stand_in(nccl versioned MAJORS 2 HEADERS nccl.h PREFIXES nccl)

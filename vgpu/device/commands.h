@@ -61,5 +61,7 @@ vgpu_command_handler vgpu_do_launch_graph, vgpu_do_retire_graph, vgpu_do_check_n
 vgpu_command_handler vgpu_do_create_condition, vgpu_do_conditional;
 // blas/call.c
 vgpu_command_handler vgpu_do_blas;
+// libraries/fft.c and libraries/random.c
+vgpu_command_handler vgpu_do_fft, vgpu_do_random;
 
 #endif

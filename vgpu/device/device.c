@@ -66,6 +66,8 @@ static const struct {
     [COMMAND_RESERVE] = {vgpu_do_reserve},
     [COMMAND_DUE_COPY] = {vgpu_do_due_copy},
     [COMMAND_BLAS] = {vgpu_do_blas},
+    [COMMAND_FFT] = {vgpu_do_fft},
+    [COMMAND_RANDOM] = {vgpu_do_random},
 };
 
 vgpu_device *vgpu_create_device(const vgpu_options *options, vgpu_shared_file file,

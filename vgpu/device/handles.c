@@ -18,6 +18,8 @@ static const struct {
     [HANDLE_STREAM] = {"stream", "Call cudaStreamDestroy for each stream when its work is done."},
     [HANDLE_EVENT] = {"event", NULL},
     [HANDLE_BLAS] = {"cuBLAS handle", "Call cublasDestroy when the handle is no longer needed."},
+    [HANDLE_GENERATOR] = {"cuRAND generator",
+                          "Call curandDestroyGenerator when the generator is no longer needed."},
 };
 
 // Far from the small numbers and the addresses that an uninitialised variable tends to hold.
@@ -41,6 +43,8 @@ cudaError_t vgpu_do_create_handle(vgpu_device *device, const vgpu_command *comma
     else if (opened->kind == HANDLE_EVENT)
         opened->object = NEW(vgpu_event, .timed = !(command->handle.flags & cudaEventDisableTiming),
                              .ordinal = opened->ordinal);
+    else if (opened->kind == HANDLE_GENERATOR)
+        opened->object = NEW(vgpu_generator, .state = NULL);
     else
         opened->object = device; // the client keeps a cuBLAS handle's settings
     device->reply.values[0] = opened->handle;
@@ -96,11 +100,18 @@ cudaError_t vgpu_do_set_stream_hints(vgpu_device *device, const vgpu_command *co
     return cudaSuccess;
 }
 
+static void destroy_generator(vgpu_generator *generator) {
+    vgpu_close_generator(generator);
+    free(generator);
+}
+
 static void destroy_object(const record *closed) {
     if (closed->kind == HANDLE_STREAM)
         vgpu_destroy_stream(closed->object);
     else if (closed->kind == HANDLE_EVENT)
         vgpu_destroy_event(closed->object);
+    else if (closed->kind == HANDLE_GENERATOR)
+        destroy_generator(closed->object);
 }
 
 cudaError_t vgpu_do_destroy_handle(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {

@@ -9,7 +9,9 @@
 #include <stdint.h>
 
 #include "protocol/box.h"
+#include "protocol/fft.h"
 #include "protocol/gpus.h"
+#include "protocol/random.h"
 #include "protocol/stream_hints.h"
 #include "protocol/texture.h"
 
@@ -111,7 +113,9 @@ typedef enum {
     COMMAND_RESERVE,          // [memory]: an address, which COMMAND_ALLOCATE takes as a step
     COMMAND_DUE_COPY,         // : a vgpu_copy_role. The reply's payload is its vgpu_copy_arguments
 
-    COMMAND_BLAS, // [blas]: a vgpu_blas_status; the bits and the size of a result for the host
+    COMMAND_BLAS,   // [blas]: a vgpu_blas_status; the bits and the size of a result for the host
+    COMMAND_FFT,    // [fft]
+    COMMAND_RANDOM, // [random]: a vgpu_random_status
 
     COMMAND_KINDS
 } vgpu_command_kind;
@@ -153,7 +157,13 @@ typedef enum {
     VERDICT_STEP,
 } vgpu_access_verdict;
 
-typedef enum { HANDLE_STREAM, HANDLE_EVENT, HANDLE_BLAS, HANDLE_KINDS } vgpu_handle_kind;
+typedef enum {
+    HANDLE_STREAM,
+    HANDLE_EVENT,
+    HANDLE_BLAS,
+    HANDLE_GENERATOR,
+    HANDLE_KINDS
+} vgpu_handle_kind;
 
 typedef enum {
     POOL_GET_DEFAULT,
@@ -197,21 +207,27 @@ typedef struct {
     uint64_t address;
     int32_t step;       // a vector's increment, or a matrix's leading dimension
     uint32_t operation; // a cublasOperation_t
+    int64_t stride;     // elements from one matrix of a batch to the next
 } vgpu_blas_operand;
 
 typedef struct {
     uint64_t address;
-    double value; // unless scalars are on the device
+    uint8_t value[16]; // unless scalars are on the device
 } vgpu_blas_scalar;
 
 // The arguments of any routine, named as in cuBLAS's manual.
 typedef struct {
     uint64_t handle;
-    uint32_t routine, is_double, scalars_on_device;
+    uint32_t routine, scalars_on_device;
+    uint32_t type; // a cudaDataType: of everything, or in gemm of alpha and beta
     int32_t m, n, k;
     vgpu_blas_scalar alpha, beta;
     vgpu_blas_operand a, b, c, x, y;
     uint64_t result;
+    // Only gemm has these.
+    uint32_t factor_type, result_type, uses_tf32;
+    uint32_t has_pointer_arrays; // in place of A, B and C
+    int32_t batches;
 } vgpu_blas_arguments;
 
 typedef struct {
@@ -325,6 +341,8 @@ typedef struct {
         } wait;
         vgpu_host_function function;
         vgpu_blas_arguments blas;
+        vgpu_fft_arguments fft;
+        vgpu_random_arguments random;
     };
 } vgpu_command;
 

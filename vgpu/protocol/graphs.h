@@ -30,6 +30,7 @@ static inline bool vgpu_is_device_work(vgpu_command_kind kind) {
     case COMMAND_COPY:
     case COMMAND_FILL:
     case COMMAND_BLAS:
+    case COMMAND_FFT:
         return true;
     default:
         return false;

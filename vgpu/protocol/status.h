@@ -33,6 +33,7 @@ typedef enum {
     BLAS_MAPPING_ERROR = 11,
     BLAS_EXECUTION_FAILED = 13,
     BLAS_INTERNAL_ERROR = 14,
+    BLAS_NOT_SUPPORTED = 15,
 } vgpu_blas_status;
 
 const char *vgpu_error_name(cudaError_t code);

@@ -1,11 +1,8 @@
 // cuBLAS in both precisions. Operands are small whole numbers, so any order of sums is exact.
 // may find: api
-#include "show.cuh"
-#include <cublas_v2.h>
-#include <unistd.h>
+#include "cublas.cuh"
 #include <vector>
 
-#define STATUS(...) printf("%s: %s\n", #__VA_ARGS__, cublasGetStatusName(__VA_ARGS__))
 #define BLAS(name, ...) pick<T>(cublasS##name, cublasD##name)(handle, __VA_ARGS__)
 
 template <class T, class Single, class Double> auto pick(Single in_single, Double in_double) {
@@ -134,21 +131,6 @@ static void handles() {
         printf("%s: %s\n", cublasGetStatusName((cublasStatus_t)status),
                cublasGetStatusString((cublasStatus_t)status));
 }
-
-// NVIDIA's library complains of some bad arguments on stdout, in words that vary with its version.
-template <class Call> cublasStatus_t muted(Call call) {
-    fflush(stdout);
-    int real = dup(STDOUT_FILENO);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    cublasStatus_t status = call();
-    fflush(stdout);
-    dup2(real, STDOUT_FILENO);
-    close(real);
-    return status;
-}
-
-#define REFUSED(...)                                                                               \
-    printf("%s: %s\n", #__VA_ARGS__, cublasGetStatusName(muted([&] { return __VA_ARGS__; })))
 
 static void bad_arguments() {
     const float one = 1;

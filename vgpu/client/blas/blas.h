@@ -3,6 +3,7 @@
 #define VGPU_CLIENT_BLAS_H
 
 #include "client/core/requests.h"
+#include "protocol/blas_types.h"
 
 typedef struct {
     cudaStream_t stream;
@@ -12,6 +13,10 @@ typedef struct {
 
 // NULL for a handle that was never created, or has been destroyed.
 vgpu_blas_settings *vgpu_blas_settings_of(const void *handle);
+
+// Runs a routine whose scalars are of this type, in the handle's stream and pointer mode.
+vgpu_blas_status vgpu_call_blas(const void *handle, cudaDataType type,
+                                vgpu_blas_arguments arguments);
 
 // Adds an `api` finding that the condition does not hold, and returns BLAS_INVALID_VALUE.
 vgpu_blas_status vgpu_blas_fail(const char *condition);

@@ -67,6 +67,13 @@ SETTING(PointerMode, _v2, int, scalars_on_device)
 SETTING(MathMode, , int, math_mode)
 SETTING(AtomicsMode, , int, atomics_mode)
 
+// No routine needs one here.
+vgpu_blas_status cublasSetWorkspace_v2(void *handle, const void *workspace, size_t size) {
+    (void)workspace, (void)size;
+    CALL_NAMED("cublasSetWorkspace");
+    return checked_settings(handle) ? BLAS_SUCCESS : BLAS_NOT_INITIALIZED;
+}
+
 vgpu_blas_status cublasGetVersion_v2(void *handle, int *version) {
     (void)handle;
     CALL_NAMED("cublasGetVersion");

@@ -1,32 +1,27 @@
 // The routines' entry points, which put their arguments into the one form that the device takes.
 #include "client/blas/blas.h"
 
-#include <library_types.h>
-
-#include "client/report/process.h"
-
 #define OPERAND(pointer, step, operation)                                                          \
-    ((vgpu_blas_operand){(uintptr_t)(pointer), step, operation})
+    ((vgpu_blas_operand){(uintptr_t)(pointer), step, operation, 0})
 #define SCALAR(pointer) ((vgpu_blas_scalar){.address = (uintptr_t)(pointer)})
 
 // A scalar on the host is read when the call is made.
-static void read_scalar(vgpu_blas_scalar *scalar, bool is_double) {
+static void read_scalar(vgpu_blas_scalar *scalar, cudaDataType type) {
     if (scalar->address)
-        scalar->value =
-            is_double ? *(const double *)scalar->address : *(const float *)scalar->address;
+        memcpy(scalar->value, (const void *)scalar->address, vgpu_element_size(type));
 }
 
-static vgpu_blas_status call_routine(const void *handle, bool is_double,
-                                     vgpu_blas_arguments arguments) {
+vgpu_blas_status vgpu_call_blas(const void *handle, cudaDataType type,
+                                vgpu_blas_arguments arguments) {
     if (vgpu_device_health() != cudaSuccess)
         return BLAS_EXECUTION_FAILED;
     const vgpu_blas_settings *settings = vgpu_blas_settings_of(handle);
     arguments.handle = (uintptr_t)handle;
-    arguments.is_double = is_double;
+    arguments.type = type;
     arguments.scalars_on_device = settings && settings->scalars_on_device;
     if (settings && !settings->scalars_on_device) {
-        read_scalar(&arguments.alpha, is_double);
-        read_scalar(&arguments.beta, is_double);
+        read_scalar(&arguments.alpha, type);
+        read_scalar(&arguments.beta, type);
     }
     vgpu_command command = vgpu_stream_command(COMMAND_BLAS, settings ? settings->stream : NULL);
     command.blas = arguments;
@@ -41,15 +36,15 @@ static vgpu_blas_status call_routine(const void *handle, bool is_double,
 }
 
 // Findings and counters use the name that programs spell.
-#define ENTRY(name, suffix, is_double, parameters, ...)                                            \
+#define ENTRY(name, suffix, type, parameters, ...)                                                 \
     vgpu_blas_status name##suffix(void *handle, UNPACK parameters) {                               \
         CALL_NAMED(#name);                                                                         \
-        return call_routine(handle, is_double, (vgpu_blas_arguments){__VA_ARGS__});                \
+        return vgpu_call_blas(handle, type, (vgpu_blas_arguments){__VA_ARGS__});                   \
     }
 
 #define BOTH_PRECISIONS(single, twice, suffix, parameters, ...)                                    \
-    ENTRY(cublas##single, suffix, false, parameters, __VA_ARGS__)                                  \
-    ENTRY(cublas##twice, suffix, true, parameters, __VA_ARGS__)
+    ENTRY(cublas##single, suffix, CUDA_R_32F, parameters, __VA_ARGS__)                             \
+    ENTRY(cublas##twice, suffix, CUDA_R_64F, parameters, __VA_ARGS__)
 
 BOTH_PRECISIONS(Saxpy, Daxpy, _v2,
                 (int n, const void *alpha, const void *x, int incx, void *y, int incy),
@@ -79,43 +74,8 @@ BOTH_PRECISIONS(Sger, Dger, _v2,
                  void *a, int lda),
                 .routine = BLAS_GER, .m = m, .n = n, .alpha = SCALAR(alpha),
                 .a = OPERAND(a, lda, 0), .x = OPERAND(x, incx, 0), .y = OPERAND(y, incy, 0))
-BOTH_PRECISIONS(Sgemm, Dgemm, _v2,
-                (unsigned transa, unsigned transb, int m, int n, int k, const void *alpha,
-                 const void *a, int lda, const void *b, int ldb, const void *beta, void *c,
-                 int ldc),
-                .routine = BLAS_GEMM, .m = m, .n = n, .k = k, .alpha = SCALAR(alpha),
-                .beta = SCALAR(beta), .a = OPERAND(a, lda, transa), .b = OPERAND(b, ldb, transb),
-                .c = OPERAND(c, ldc, 0))
 BOTH_PRECISIONS(Sgeam, Dgeam, ,
                 (unsigned transa, unsigned transb, int m, int n, const void *alpha, const void *a,
                  int lda, const void *beta, const void *b, int ldb, void *c, int ldc),
                 .routine = BLAS_GEAM, .m = m, .n = n, .alpha = SCALAR(alpha), .beta = SCALAR(beta),
                 .a = OPERAND(a, lda, transa), .b = OPERAND(b, ldb, transb), .c = OPERAND(c, ldc, 0))
-
-// Of cublasComputeType_t. Each has a pedantic form, which forbids shortcuts that we never take.
-enum { COMPUTE_32F = 68, COMPUTE_32F_PEDANTIC, COMPUTE_64F, COMPUTE_64F_PEDANTIC };
-
-// With one type throughout, this is cublasSgemm or cublasDgemm. The algorithm is only a hint.
-vgpu_blas_status cublasGemmEx(void *handle, unsigned transa, unsigned transb, int m, int n, int k,
-                              const void *alpha, const void *a, cudaDataType a_type, int lda,
-                              const void *b, cudaDataType b_type, int ldb, const void *beta,
-                              void *c, cudaDataType c_type, int ldc, int compute_type,
-                              int algorithm) {
-    (void)algorithm;
-    CALL();
-    const bool is_single = compute_type == COMPUTE_32F || compute_type == COMPUTE_32F_PEDANTIC;
-    const bool is_double = compute_type == COMPUTE_64F || compute_type == COMPUTE_64F_PEDANTIC;
-    const cudaDataType type = is_double ? CUDA_R_64F : CUDA_R_32F;
-    if (!(is_single || is_double) || a_type != type || b_type != type || c_type != type)
-        vgpu_stop_unsupported("cublasGemmEx in mixed, reduced or complex precision");
-    return call_routine(handle, is_double,
-                        (vgpu_blas_arguments){.routine = BLAS_GEMM,
-                                              .m = m,
-                                              .n = n,
-                                              .k = k,
-                                              .alpha = SCALAR(alpha),
-                                              .beta = SCALAR(beta),
-                                              .a = OPERAND(a, lda, transa),
-                                              .b = OPERAND(b, ldb, transb),
-                                              .c = OPERAND(c, ldc, 0)});
-}

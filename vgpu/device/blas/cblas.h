@@ -10,7 +10,8 @@
 // clang-format off
 #define CBLAS_FUNCTIONS(X) \
     X(saxpy) X(daxpy) X(sscal) X(dscal) X(scopy) X(dcopy) X(dsdot) X(ddot) X(snrm2) X(dnrm2) \
-    X(sasum) X(dasum) X(isamax) X(idamax) X(sgemv) X(dgemv) X(sger) X(dger) X(sgemm) X(dgemm)
+    X(sasum) X(dasum) X(isamax) X(idamax) X(sgemv) X(dgemv) X(sger) X(dger) X(sgemm) X(dgemm) \
+    X(cgemm) X(zgemm)
 // clang-format on
 
 typedef struct vgpu_cblas {

@@ -22,8 +22,7 @@ static enum CBLAS_TRANSPOSE for_cblas(vgpu_blas_operand matrix) {
     return matrix.operation == CUBLAS_OP_N ? CblasNoTrans : CblasTrans;
 }
 
-// How a matrix is stored, given its shape after its operation.
-static vgpu_blas_shape stored(vgpu_blas_operand matrix, int rows, int columns) {
+vgpu_blas_shape vgpu_stored_shape(vgpu_blas_operand matrix, int rows, int columns) {
     return matrix.operation == CUBLAS_OP_N ? (vgpu_blas_shape){rows, columns, matrix.step}
                                            : (vgpu_blas_shape){columns, rows, matrix.step};
 }
@@ -58,34 +57,17 @@ static vgpu_blas_status check_scalars(vgpu_device *device, const vgpu_blas_argum
 }
 
 // What is multiplied by zero is not read, and may hold anything.
-static vgpu_blas_use read_unless_zero(double factor) {
+static vgpu_buffer_use read_unless_zero(double factor) {
     return factor == 0 ? UNUSED : READ;
 }
 
 static vgpu_blas_status check_gemm(vgpu_device *device, const vgpu_blas_arguments *asked) {
     CHECK(check_sizes(device, asked));
-    CHECK(check_leading(device, "lda", stored(asked->a, asked->m, asked->k)));
-    CHECK(check_leading(device, "ldb", stored(asked->b, asked->k, asked->n)));
+    CHECK(require(device, asked->batches >= 0, "batchCount >= 0"));
+    CHECK(check_leading(device, "lda", vgpu_stored_shape(asked->a, asked->m, asked->k)));
+    CHECK(check_leading(device, "ldb", vgpu_stored_shape(asked->b, asked->k, asked->n)));
     CHECK(check_leading(device, "ldc", m_by_n(asked, asked->c)));
     return check_scalars(device, asked);
-}
-
-static uint64_t gemm(vgpu_blas_call *call) {
-    const vgpu_blas_arguments *asked = call->arguments;
-    const int m = asked->m, n = asked->n;
-    if (m == 0 || n == 0)
-        return 0;
-    double times = vgpu_blas_read_scalar(call, "alpha", asked->alpha);
-    double keep = vgpu_blas_read_scalar(call, "beta", asked->beta);
-    const int k = times == 0 ? 0 : asked->k;
-    const void *a = vgpu_blas_matrix(call, "A", asked->a.address, stored(asked->a, m, k), READ);
-    const void *b = vgpu_blas_matrix(call, "B", asked->b.address, stored(asked->b, k, n), READ);
-    void *c = vgpu_blas_matrix(call, "C", asked->c.address, m_by_n(asked, asked->c),
-                               read_unless_zero(keep) | WRITTEN);
-    if (c)
-        CBLAS(call, gemm, CblasColMajor, for_cblas(asked->a), for_cblas(asked->b), m, n, k, times,
-              a, asked->a.step, b, asked->b.step, keep, c, asked->c.step);
-    return 2ULL * m * n * k;
 }
 
 static vgpu_blas_status check_gemv(vgpu_device *device, const vgpu_blas_arguments *asked) {
@@ -100,7 +82,7 @@ static vgpu_blas_status check_gemv(vgpu_device *device, const vgpu_blas_argument
 
 static uint64_t gemv(vgpu_blas_call *call) {
     const vgpu_blas_arguments *asked = call->arguments;
-    const vgpu_blas_shape applied = stored(asked->a, asked->m, asked->n);
+    const vgpu_blas_shape applied = vgpu_stored_shape(asked->a, asked->m, asked->n);
     if (asked->m == 0 || asked->n == 0)
         return 0;
     double times = vgpu_blas_read_scalar(call, "alpha", asked->alpha);
@@ -144,8 +126,8 @@ static bool may_share(vgpu_blas_operand addend, vgpu_blas_operand sum) {
 
 static vgpu_blas_status check_geam(vgpu_device *device, const vgpu_blas_arguments *asked) {
     CHECK(check_sizes(device, asked));
-    CHECK(check_leading(device, "lda", stored(asked->a, asked->m, asked->n)));
-    CHECK(check_leading(device, "ldb", stored(asked->b, asked->m, asked->n)));
+    CHECK(check_leading(device, "lda", vgpu_stored_shape(asked->a, asked->m, asked->n)));
+    CHECK(check_leading(device, "ldb", vgpu_stored_shape(asked->b, asked->m, asked->n)));
     CHECK(check_leading(device, "ldc", m_by_n(asked, asked->c)));
     CHECK(require(device, may_share(asked->a, asked->c),
                   "C != A || (transa == CUBLAS_OP_N && lda == ldc)"));
@@ -163,7 +145,7 @@ typedef struct {
 
 static addend use_addend(vgpu_blas_call *call, const char *name, double factor,
                          vgpu_blas_operand matrix) {
-    vgpu_blas_shape shape = stored(matrix, call->arguments->m, call->arguments->n);
+    vgpu_blas_shape shape = vgpu_stored_shape(matrix, call->arguments->m, call->arguments->n);
     return (addend){factor,
                     vgpu_blas_matrix(call, name, matrix.address, shape, read_unless_zero(factor)),
                     matrix};
@@ -173,7 +155,8 @@ static double term(const vgpu_blas_call *call, addend of, size_t row, size_t col
     size_t leading = of.matrix.step;
     size_t index =
         of.matrix.operation == CUBLAS_OP_N ? column * leading + row : row * leading + column;
-    return of.values ? of.factor * vgpu_blas_get(call, of.values, index) : 0;
+    return of.values ? of.factor * creal(vgpu_blas_get(call->arguments->type, of.values, index))
+                     : 0;
 }
 
 static uint64_t geam(vgpu_blas_call *call) {
@@ -183,12 +166,12 @@ static uint64_t geam(vgpu_blas_call *call) {
     void *sum = vgpu_blas_matrix(call, "C", asked->c.address, m_by_n(asked, asked->c), WRITTEN);
     for (size_t column = 0; sum && column < (size_t)asked->n; column++)
         for (size_t row = 0; row < (size_t)asked->m; row++)
-            vgpu_blas_set(call, sum, column * asked->c.step + row,
+            vgpu_blas_set(asked->type, sum, column * asked->c.step + row,
                           term(call, a, row, column) + term(call, b, row, column));
     return 3ULL * asked->m * asked->n;
 }
 
-const vgpu_blas_definition vgpu_gemm = {.check = check_gemm, .run = gemm};
+const vgpu_blas_definition vgpu_gemm = {.check = check_gemm, .run = vgpu_run_gemm};
 const vgpu_blas_definition vgpu_gemv = {.check = check_gemv, .run = gemv};
 const vgpu_blas_definition vgpu_ger = {.check = check_ger, .run = ger};
 const vgpu_blas_definition vgpu_geam = {.check = check_geam, .run = geam};

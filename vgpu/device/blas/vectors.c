@@ -48,11 +48,11 @@ static void give_number(vgpu_blas_call *call, double value) {
 // A GPU sums floats as a tree, so the sum in double is nearer to its answer than one in order.
 static uint64_t dot(vgpu_blas_call *call) {
     const vgpu_blas_arguments *asked = call->arguments;
-    const vgpu_cblas *cblas = call->device->cblas;
+    const vgpu_cblas *cblas = call->library.device->cblas;
     const void *x = vgpu_blas_vector(call, "x", asked->x, asked->n, READ);
     const void *y = vgpu_blas_vector(call, "y", asked->y, asked->n, READ);
     double sum = 0;
-    if (y && asked->is_double)
+    if (y && asked->type == CUDA_R_64F)
         sum = cblas->ddot(asked->n, x, asked->x.step, y, asked->y.step);
     else if (y)
         sum = cblas->dsdot(asked->n, x, asked->x.step, y, asked->y.step);
@@ -79,10 +79,10 @@ static uint64_t asum(vgpu_blas_call *call) {
 // cuBLAS counts from 1, and CBLAS from 0.
 static uint64_t amax(vgpu_blas_call *call) {
     const vgpu_blas_arguments *asked = call->arguments;
-    const vgpu_cblas *cblas = call->device->cblas;
+    const vgpu_cblas *cblas = call->library.device->cblas;
     int n = (int)elements(asked->n, asked->x.step), index = 0;
     const void *x = vgpu_blas_vector(call, "x", asked->x, n, READ);
-    if (x && asked->is_double)
+    if (x && asked->type == CUDA_R_64F)
         index = 1 + (int)cblas->idamax(n, x, asked->x.step);
     else if (x)
         index = 1 + (int)cblas->isamax(n, x, asked->x.step);
