@@ -7,7 +7,7 @@ from wb_case import WbCase
 
 PROGRAM = pathlib.Path(__file__).parent / "programs/lineage.cu"
 PLAIN, REPEATED, ON_HOST, WRONG, JUNK_USED, JUNK_UNUSED, ATOMIC_UNUSED, COUNTED = range(1, 9)
-SLOW_HOST = 9
+SLOW_HOST, IN_GRAPH = 9, 10
 
 STORES = [{"measure": "global_stores", "at_least": "answer.count"}]
 RULES = [
@@ -30,7 +30,7 @@ class Lineage(WbCase):
         return self.record("lab", PROGRAM, *options, status=status)
 
     def test_each_way_to_the_answer(self):
-        ways = [REPEATED, WRONG, JUNK_USED, JUNK_UNUSED, ATOMIC_UNUSED, COUNTED]
+        ways = [REPEATED, WRONG, JUNK_USED, JUNK_UNUSED, ATOMIC_UNUSED, COUNTED, IN_GRAPH]
         record = self.judge([(way, 128) for way in ways])
         case = dict(zip(ways, record["cases"]))
 
@@ -38,10 +38,14 @@ class Lineage(WbCase):
         self.assertEqual(case[REPEATED]["answer_kernels"][0]["launches"], 1)
         self.assertIn("measured 3", case[REPEATED]["rules"][3]["message"])
 
+        [in_all], [in_answer] = case[IN_GRAPH]["kernels"], case[IN_GRAPH]["answer_kernels"]
+        self.assertEqual((in_all["launches"], in_all["streams"], in_all["global_stores"]), (7, 3, 7 * 128))
+        self.assertEqual((case[IN_GRAPH]["status"], in_answer["launches"]), ("passed", 1))
+
         outcomes = [rule["status"] for rule in case[WRONG]["rules"]]
         self.assertEqual(outcomes, ["unjudged", "unjudged", "met", "unjudged"])
         points = {mark["name"]: mark["points"] for mark in record["marks"]}
-        self.assertEqual((points["Ordinary"], points["Despite a slip"]), (6.67, 20))
+        self.assertEqual((points["Ordinary"], points["Despite a slip"]), (6.86, 20))
 
         for way, status, severity, words in [
             (JUNK_USED, "defect", "error", "the answer changes"),

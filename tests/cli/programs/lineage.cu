@@ -11,7 +11,8 @@ enum {
     JUNK_UNUSED,
     ATOMIC_UNUSED,
     COUNTED,
-    SLOW_HOST
+    SLOW_HOST,
+    IN_GRAPH
 };
 enum { THREADS = 64 };
 
@@ -40,6 +41,28 @@ __global__ void counted(float *values, const float *one) {
     values[i] = value;
 }
 
+// Two branches, of which the answer uses one. Every launch but the last is overwritten.
+static void scaleInGraph(const float *in, float *out, float *unused, int length) {
+    cudaStream_t side, stream = cudaStreamPerThread;
+    cudaEvent_t event;
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    cudaStreamCreate(&side);
+    cudaEventCreate(&event);
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    cudaEventRecord(event, stream);
+    cudaStreamWaitEvent(side, event);
+    scale<<<1, THREADS, 0, stream>>>(in, out, length, 2);
+    scale<<<1, THREADS, 0, side>>>(in, unused, length, 3);
+    cudaEventRecord(event, side);
+    cudaStreamWaitEvent(stream, event);
+    cudaStreamEndCapture(stream, &graph);
+    cudaGraphInstantiate(&executable, graph, 0);
+    for (int run = 0; run < 3; run++)
+        cudaGraphLaunch(executable, stream);
+    cudaStreamDestroy(side);
+}
+
 int main(int argc, char **argv) {
     wbArg_t args = wbArg_read(argc, argv);
     int length;
@@ -55,6 +78,8 @@ int main(int argc, char **argv) {
         scale<<<1, THREADS>>>(junk, out, length, 2);
     for (int run = 0; run < (way == REPEATED ? 3 : 1); run++)
         scale<<<1, THREADS>>>(in, out, length, way == WRONG ? 3 : 2);
+    if (way == IN_GRAPH)
+        scaleInGraph(in, out, junk, length);
     if (way == JUNK_USED)
         addNothing<<<1, 1>>>(junk, out, 0);
     if (way == ATOMIC_UNUSED)

@@ -28,7 +28,7 @@ typedef struct vgpu_captured_stream {
 // `graph` is NULL for a new one.
 cudaError_t vgpu_begin_capture(cudaStream_t stream, enum cudaStreamCaptureMode mode,
                                vgpu_graph *graph, vgpu_dependencies after);
-cudaError_t vgpu_end_capture(cudaStream_t stream, cudaGraph_t *graph);
+cudaError_t vgpu_end_capture(cudaStream_t handle, cudaGraph_t *graph);
 
 // Ends the capture, if any, that began in the command's stream, which is about to be destroyed.
 void vgpu_leave_capture(const vgpu_command *command);
@@ -64,11 +64,11 @@ bool vgpu_intercept(const vgpu_command *command, const void *payload, vgpu_reply
 
 // For a call that sends no command, but which a capture forbids: in this stream, or because it may
 // wait for the device.
-cudaError_t vgpu_refuse_if_captured(cudaStream_t stream);
+cudaError_t vgpu_refuse_if_captured(cudaStream_t handle);
 cudaError_t vgpu_refuse_if_unsafe(void);
 
 // Fails if this is the legacy default stream, and a stream that it waits for is being captured.
-cudaError_t vgpu_find_captured_stream(cudaStream_t stream, vgpu_captured_stream **found);
+cudaError_t vgpu_find_captured_stream(cudaStream_t handle, vgpu_captured_stream **found);
 
 // cudaEventRecordExternal and cudaEventWaitExternal: the command becomes a node of its own.
 cudaError_t vgpu_capture_external_event(const vgpu_command *command);

@@ -24,7 +24,7 @@ cudaError_t vgpu_find_executable_node(const vgpu_executable *executable, cudaGra
                                       vgpu_graph_node **node);
 
 // Fills in the parameters' results.
-cudaError_t vgpu_instantiate(cudaGraphExec_t *handle, cudaGraph_t graph,
+cudaError_t vgpu_instantiate(cudaGraphExec_t *handle, cudaGraph_t source,
                              cudaGraphInstantiateParams *params);
 void vgpu_destroy_executable(vgpu_executable *executable);
 cudaError_t vgpu_launch_executable(vgpu_executable *executable, cudaStream_t stream);
