@@ -194,6 +194,37 @@ CASE(a_synchronous_peer_copy_beside_a_non_blocking_stream) {
     cudaMemcpyPeer(second, 1, first, 0, BYTES); // error: race
 }
 
+__global__ void tally(int *total) {
+    MISTAKE(atomicAdd, atomicAdd_system)(total, 1); // error: race "atomicAdd_system"
+}
+
+CASE(atomics_of_two_devices_on_one_value) {
+    Array<int> total(1);
+    tally<<<2, N>>>(total);
+    On other(1);
+    cudaDeviceEnablePeerAccess(0, 0);
+    tally<<<2, N>>>(total);
+}
+
+__global__ void tally_alone(int *total) {
+    atomicAdd(total, 1);
+}
+
+CASE(atomics_of_one_device_at_a_time_need_no_wider_scope) {
+    int *total;
+    cudaMallocManaged(&total, sizeof *total);
+    *total = 0;
+    for (int device = 0; device < 2; device++) {
+        On each(device);
+        Stream one, another;
+        tally_alone<<<2, N, 0, one>>>(total);
+        tally_alone<<<2, N, 0, another>>>(total);
+        cudaDeviceSynchronize();
+    }
+    assert(*total == 8 * N);
+    cudaFree(total);
+}
+
 __global__ void fill_managed(int *data) {
     data[threadIdx.x] = 5; // error: race
 }

@@ -27,13 +27,16 @@ bool vgpu_awaits(vgpu_checks *checks, uint32_t who) {
     return vgpu_intent_of(checks, who)->polls || vgpu_intent_of(checks, who)->watches;
 }
 
-static vgpu_class class_of(vgpu_checks *checks, const vgpu_site *site, uint32_t who) {
+static vgpu_class class_of(const vgpu_gpu *gpu, const vgpu_site *site, uint32_t who) {
+    vgpu_checks *checks = gpu->checks;
     if (site->kind == ACCESS_LOAD)
         return site->strength == STRENGTH_ATOMIC || vgpu_awaits(checks, who) ? CLASS_POLLS
                                                                              : CLASS_LOADS;
     if (site->strength != STRENGTH_ATOMIC)
         return CLASS_STORES;
-    return reach_of(site->ordering) == IN_DEVICE ? CLASS_ATOMICS : CLASS_BLOCK_ATOMICS;
+    // Those of CLASS_ATOMICS are never compared, so they must all be one GPU's.
+    return reach_of(site->ordering) == IN_DEVICE && gpu->ordinal == 0 ? CLASS_ATOMICS
+                                                                      : CLASS_BLOCK_ATOMICS;
 }
 
 void vgpu_number_site(const vgpu_launch *launch, const vgpu_instruction *at, vgpu_place place) {
@@ -44,7 +47,7 @@ void vgpu_number_site(const vgpu_launch *launch, const vgpu_instruction *at, vgp
             (vgpu_line){place, launch->kernel, at, .site = at->site};
     vgpu_site_checks *site = &launch->checks->sites[at->operands[SITE_NUMBER]];
     site->who = races->line_count << WHO_LINE_SHIFT;
-    site->class = class_of(checks, at->site, site->who);
+    site->class = class_of(launch->gpu, at->site, site->who);
 }
 
 void vgpu_number_line(const vgpu_access *access) {
@@ -137,6 +140,12 @@ static bool is_sound_in_step(const vgpu_pair *pair, side a, side b) {
     return !(a.line == b.line && b.intent->updates && pair->access->pattern->overlaps);
 }
 
+bool vgpu_lacks_system_scope(const vgpu_line *a, const vgpu_line *b) {
+    return a->site->strength == STRENGTH_ATOMIC && b->site->strength == STRENGTH_ATOMIC &&
+           a->kernel->module->ordinal != b->kernel->module->ordinal &&
+           (a->site->ordering.scope != SCOPE_SYSTEM || b->site->ordering.scope != SCOPE_SYSTEM);
+}
+
 // The table of docs/findings.md.
 static vgpu_verdict judge(const vgpu_pair *pair) {
     vgpu_checks *checks = checks_of(pair->access->warp);
@@ -151,6 +160,8 @@ static vgpu_verdict judge(const vgpu_pair *pair) {
     if (!in_one_block &&
         (a.site->ordering.scope == SCOPE_CLUSTER || b.site->ordering.scope == SCOPE_CLUSTER) &&
         !vgpu_ran_in_cluster(pair->access->warp, pair->earlier_time))
+        return VERDICT_HARMFUL;
+    if (vgpu_lacks_system_scope(a.line, b.line))
         return VERDICT_HARMFUL;
     if (a.site->strength == STRENGTH_ATOMIC && b.site->strength == STRENGTH_ATOMIC)
         return VERDICT_HARMLESS;

@@ -86,6 +86,9 @@ void vgpu_report_race(const vgpu_pair *pair, vgpu_verdict verdict);
 vgpu_phrase vgpu_toucher_phrase(const vgpu_checks *checks, uint32_t time, uint32_t who,
                                 bool with_kernel);
 
+// Whether these are atomics of two GPUs, whose scopes do not hold each other.
+bool vgpu_lacks_system_scope(const vgpu_line *a, const vgpu_line *b);
+
 // streams.c: checks a kernel's access against the copies that it has not waited for.
 void vgpu_check_against_transfers(const vgpu_access *access);
 

@@ -22,6 +22,9 @@ static const char VOLATILE_CAUSE[] =
 static const char SCOPE_CAUSE[] = "An atomic of block scope, such as atomicAdd_block, is atomic "
                                   "only within its own block. Between "
                                   "blocks, use the device's scope, as atomicAdd does.";
+static const char SYSTEM_CAUSE[] =
+    "An atomic such as atomicAdd is atomic only within its own device. Between devices, use the "
+    "system's scope on both sides, as atomicAdd_system does.";
 static const char FENCE_CAUSE[] =
     "Atomics and flags alone order no other memory. Call __threadfence() before setting the flag "
     "or "
@@ -131,6 +134,9 @@ static const char *cause_of_error(const vgpu_pair *pair) {
     const vgpu_site *a = vgpu_line_of(checks, pair->earlier_who)->site, *b = pair->access->site;
     if (cause_in_family(pair, a, b))
         return cause_in_family(pair, a, b);
+    if (vgpu_lacks_system_scope(vgpu_line_of(checks, pair->earlier_who),
+                                vgpu_line_of(checks, pair->who)))
+        return SYSTEM_CAUSE;
     if (pair->relation == OTHER_STREAM)
         return vgpu_describe_stream_race(checks, pair->earlier_time).cause;
     if (pair->relation == OTHER_BLOCK && a->strength != STRENGTH_WEAK &&
