@@ -1,4 +1,5 @@
 // Turns any bytes into a run of damaged commands.
+#include <library_types.h>
 #include <string.h>
 #include <sys/param.h>
 
