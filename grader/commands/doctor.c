@@ -179,7 +179,10 @@ static void check_timing(const Machine *machine) {
     Failure failure;
     bool available = stopwatch_available(machine, &failure);
     say(available ? PRESENT : OPTIONAL, "wb bench",
-        available ? "CUPTI is there" : "it cannot time programs", available ? "" : failure.message);
+        available         ? "CUPTI is there"
+        : machine->on_gpu ? "it cannot time programs"
+                          : "it gives estimates",
+        available ? "" : failure.message);
 }
 
 // A trial in the sandbox would say nothing new unless one works outside it.

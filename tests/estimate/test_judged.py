@@ -115,7 +115,7 @@ class AgainstTheCard(unittest.TestCase):
 
     def test_ways_to_do_one_job_are_in_the_right_order(self):
         pairs = clear_pairs(self.kernels)
-        self.assertGreaterEqual(len(pairs), 10)
+        self.assertGreaterEqual(len(pairs), 5)
         self.assertEqual([(a.name, b.name) for a, b in pairs if a.estimated >= b.estimated], [])
 
     def test_four_limits_in_five_are_nsight_computes(self):

@@ -68,6 +68,6 @@ static inline double vgpu_dram_bytes_per_microsecond(void) {
 }
 
 // What users are told of the estimate's error. tests/estimate checks that it is no more.
-#define VGPU_MEDIAN_ERROR 0.2
+#define VGPU_MEDIAN_ERROR 0.15
 
 #endif

@@ -185,21 +185,6 @@ static vgpu_cost tensor_cost(const ptx_instruction *instruction) {
     return (vgpu_cost){1, LIMIT_TENSOR, products / rate.products_per_cycle, rate.latency};
 }
 
-double vgpu_matrix_words(const ptx_instruction *instruction) {
-    if (vgpu_ptx_is(instruction, "ldmatrix stmatrix"))
-        return vgpu_ptx_has(instruction, "x4") ? 4 : vgpu_ptx_has(instruction, "x2") ? 2 : 1;
-    if (!vgpu_ptx_is(instruction, "wmma") || vgpu_ptx_has(instruction, "mma"))
-        return 0;
-    const matrix_shape shape = shape_of(instruction);
-    const double elements = vgpu_ptx_has(instruction, "a")   ? shape.m * shape.k
-                            : vgpu_ptx_has(instruction, "b") ? shape.k * shape.n
-                                                             : shape.m * shape.n;
-    const double bits = vgpu_ptx_has(instruction, "b1")      ? 1
-                        : vgpu_ptx_has(instruction, "s4 u4") ? 4
-                                                             : type_of(instruction, 0).bits ?: 32;
-    return elements * bits / 32 / LANES;
-}
-
 // A parameter, or a constant at a fixed address, is an operand of the instruction that uses it.
 static bool is_operand(const ptx_instruction *instruction) {
     const ptx_operand *address = vgpu_ptx_address(instruction);

@@ -16,8 +16,4 @@ typedef struct {
 
 vgpu_cost vgpu_cost_of(const ptx_flow *flow, uint32_t number);
 
-// How many words each lane of the card moves for a load or store of a matrix, or 0 for any other
-// instruction.
-double vgpu_matrix_words(const ptx_instruction *instruction);
-
 #endif

@@ -31,6 +31,11 @@ static double words_of_site(const site_facts *facts) {
     return ceil(facts->site->size / 4.0);
 }
 
+// A bulk copy runs here as one lane's requests, of which a warp's worth make one on a card.
+static double requests_on_card(const site_facts *facts, int kind) {
+    return (double)facts->traffic[kind].requests / (facts->site->is_bulk ? LANES : 1);
+}
+
 // A site with few requests may have had no probe.
 static double mean_passes(const site_facts *facts, int kind, double otherwise) {
     const vgpu_probes *probes = &facts->samples->probes[kind];
@@ -51,11 +56,13 @@ static double add_shared(vgpu_demand *demand, const site_facts *facts) {
     const vgpu_rates *rates = &VGPU_RATES;
     const vgpu_site *site = facts->site;
     const vgpu_traffic *traffic = &facts->traffic[TRAFFIC_SHARED];
-    const double requests = (double)traffic->requests * facts->op->site_share;
+    const double requests = requests_on_card(facts, TRAFFIC_SHARED);
     double fewest = words_of_site(facts);
     double passes = fewest + (double)traffic->cost / (double)traffic->requests;
     double latency = rates->shared_latency;
-    if (site->kind == ACCESS_ATOMIC) {
+    if (site->is_bulk) {
+        passes = fewest;
+    } else if (site->kind == ACCESS_ATOMIC) {
         // Only 32-bit integers have instructions. The others compare and swap until they succeed.
         const bool is_retried = site->type == 'f' || site->size != 4;
         const double turns = mean_passes(facts, TRAFFIC_SHARED, 1);
@@ -90,10 +97,7 @@ static double transfer_cycles(vgpu_transfer_rate rate, double sectors, double li
 static void add_past_l1(vgpu_demand *demand, const site_facts *facts) {
     const vgpu_rates *rates = &VGPU_RATES;
     const vgpu_site_flow *flow = facts->flow;
-    // The flow has already joined the pieces of a bulk copy, or of a matrix that is loaded.
-    const bool is_joined = facts->site->kind == ACCESS_LOAD || facts->site->is_bulk;
-    const double share = is_joined ? 1 : facts->op->site_share;
-    const double sectors = share * flow->sectors, lines = share * flow->lines;
+    const double sectors = flow->sectors, lines = flow->lines;
     double *cycles = demand->cycles;
     if (facts->site->kind == ACCESS_LOAD) {
         cycles[LIMIT_PORT_READ] += transfer_cycles(rates->port_read, sectors, lines);
@@ -118,13 +122,13 @@ static double add_global(vgpu_demand *demand, const site_facts *facts) {
     const vgpu_rates *rates = &VGPU_RATES;
     const vgpu_traffic *traffic = &facts->traffic[TRAFFIC_GLOBAL];
     const vgpu_site_flow *flow = facts->flow;
-    const double share = facts->op->site_share, requests = share * (double)traffic->requests;
+    const double requests = requests_on_card(facts, TRAFFIC_GLOBAL);
     const double passes =
         mean_passes(facts, TRAFFIC_GLOBAL, fmax(words_of_site(facts), flow->lines_each));
     demand->cycles[LIMIT_L1] += requests * passes;
     demand->global_passes += requests * passes;
     demand->fewest_global_passes += requests * words_of_site(facts);
-    demand->sectors += share * (double)traffic->cost;
+    demand->sectors += (double)traffic->cost;
     demand->fewest_sectors += (double)traffic->ideal;
     demand->bytes_used += (double)traffic->threads * facts->site->size;
     add_past_l1(demand, facts);

@@ -78,7 +78,7 @@ void vgpu_estimate_launch(const vgpu_launch *launch, vgpu_kernel_estimate *total
 void vgpu_estimate_library_call(vgpu_checks *checks, double bytes, double flops,
                                 double flops_per_microsecond, vgpu_kernel_estimate *total);
 
-// The same, for the job alone. A region is NULL for host memory, and a fill comes from nowhere.
+// The same, for the job alone. A region is NULL for pageable memory, and `from` for a fill.
 typedef struct {
     const vgpu_region *region;
     uint64_t offset;

@@ -38,21 +38,13 @@ static void study_sites(const lister *l, vgpu_op *op) {
     const ptx_operand *address = vgpu_ptx_address(op->instruction);
     if (address && (op->role == ROLE_UPDATE || vgpu_ptx_has(op->instruction, "const")))
         op->has_uniform_address = !(vgpu_variation_of(l->function, address) & VARIES_BY_LANE);
-    uint32_t words = 0;
     FOR_EACH_SITE(at, l->kernel, op) {
         const vgpu_site *site = at->site;
         l->listing->site_plans[at->operands[SITE_NUMBER]] = (vgpu_site_plan){
             site, .is_combined = site->kind == ACCESS_ATOMIC && op->has_uniform_address &&
                                  site->type != 'f' && site->operation < ATOMIC_EXCHANGE};
-        words += (site->size + 3) / 4;
+        op->has_sites = true;
     }
-    op->has_sites = words > 0;
-    // A matrix is moved here in more and smaller pieces than on a card.
-    const double matrix_words = op->has_sites ? vgpu_matrix_words(op->instruction) : 0;
-    op->site_share = matrix_words > 0 ? matrix_words / words : 1;
-    // So is a bulk copy, in pieces of 16 bytes that each count as a whole warp's 4 passes.
-    if (vgpu_ptx_has(op->instruction, "bulk"))
-        op->site_share = 1.0 / LANES;
 }
 
 static void add_op(const lister *l, uint32_t number, uint32_t position, uint32_t end_position) {

@@ -37,7 +37,6 @@ typedef struct vgpu_op {
     // Of an access.
     bool has_sites;
     bool has_uniform_address;          // the assembler can see that all lanes have the same
-    double site_share;                 // of what its sites count, the part that a card does
     const struct vgpu_op *merges_into; // a wider load, if that proves to be aligned
 
     // Set for each launch.

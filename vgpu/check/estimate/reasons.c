@@ -8,7 +8,7 @@
 #include "protocol/rates.h"
 
 // A line wastes a unit if it takes this many times what it needs.
-static const double WASTEFUL = 1.5;
+static const double WASTEFUL = 1.75;
 
 typedef struct {
     vgpu_place place;
@@ -110,6 +110,12 @@ static vgpu_phrase amount(double bytes) {
                        : vgpu_phrase_of("%s MB", figure(bytes / 1e6).text);
 }
 
+static vgpu_phrase part_of(double bytes, double all_bytes) {
+    const vgpu_phrase part = amount(bytes), all = amount(all_bytes);
+    return strcmp(part.text, all.text) == 0 ? vgpu_phrase_of("all %s", all.text)
+                                            : vgpu_phrase_of("%s of the %s", part.text, all.text);
+}
+
 static vgpu_phrase deed_in_l1(const vgpu_demand *line, double percent) {
     const bool is_shared = is_mostly_shared(line);
     const double waste = is_shared ? line->shared_passes / line->fewest_shared_passes
@@ -127,16 +133,17 @@ static vgpu_phrase deed_in_l2(const vgpu_demand *line, const vgpu_demand *all) {
     const double waste = line->sectors / line->fewest_sectors;
     if (waste >= WASTEFUL)
         return vgpu_phrase_of("touches %s times the sectors that it needs", figure(waste).text);
-    return vgpu_phrase_of("moves %s of the %s that L1 does not catch", amount(line->l2_bytes).text,
-                          amount(all->l2_bytes).text);
+    return vgpu_phrase_of("moves %s that L1 does not catch",
+                          part_of(line->l2_bytes, all->l2_bytes).text);
 }
 
 static vgpu_phrase deed_in_dram(const vgpu_demand *line, const vgpu_demand *all) {
-    const double waste = line->dram_bytes / line->bytes_used;
+    // An atomic both reads and writes.
+    const double waste = line->dram_bytes / line->bytes_used / (line->global_atomics > 0 ? 2 : 1);
     if (waste >= WASTEFUL)
         return vgpu_phrase_of("fetches %s times the bytes that it uses", figure(waste).text);
-    return vgpu_phrase_of("moves %s of the %s, and wastes little", amount(line->dram_bytes).text,
-                          amount(all->dram_bytes).text);
+    return vgpu_phrase_of("moves %s, and wastes little",
+                          part_of(line->dram_bytes, all->dram_bytes).text);
 }
 
 static vgpu_phrase deed_in_arithmetic(const vgpu_demand *line, vgpu_limit unit, double percent) {

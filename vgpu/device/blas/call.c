@@ -5,6 +5,7 @@
 #include "device/endings.h"
 #include "device/pointers.h"
 #include "device/waits.h"
+#include "protocol/rates.h"
 
 static const vgpu_blas_definition *const ROUTINES[BLAS_ROUTINES] = {
     [BLAS_AXPY] = &vgpu_axpy, [BLAS_SCAL] = &vgpu_scal, [BLAS_COPY] = &vgpu_vector_copy,
@@ -92,11 +93,24 @@ typedef struct {
     vgpu_blas_arguments arguments;
 } blas_work;
 
+// Tensor cores multiply TF32 at half the rate of 16-bit factors.
+static double rate_on_card(const vgpu_blas_arguments *arguments) {
+    const bool is_product = arguments->routine == BLAS_GEMM;
+    if (is_product &&
+        (arguments->factor_type == CUDA_R_16F || arguments->factor_type == CUDA_R_16BF))
+        return VGPU_RATES.library_half_flops;
+    if (is_product && arguments->uses_tf32)
+        return VGPU_RATES.library_half_flops / 2;
+    const bool is_double = arguments->type == CUDA_R_64F || arguments->type == CUDA_C_64F;
+    return is_double ? VGPU_RATES.library_double_flops : VGPU_RATES.library_single_flops;
+}
+
 static vgpu_turn run_routine(vgpu_device *device, vgpu_work *work) {
     const vgpu_blas_arguments *arguments = &((blas_work *)work)->arguments;
     vgpu_blas_call call = {vgpu_begin_library_call(device, work, &ADVICE), arguments,
                            vgpu_element_size(arguments->type)};
     const uint64_t flops = ROUTINES[arguments->routine]->run(&call);
+    call.library.flops_per_microsecond = rate_on_card(arguments);
     vgpu_end_library_call(&call.library, flops);
     return WORK_FINISHED;
 }

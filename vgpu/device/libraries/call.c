@@ -4,20 +4,23 @@
 #include "device/client.h"
 #include "device/peers.h"
 #include "device/pointers.h"
+#include "protocol/rates.h"
 
 vgpu_library_call vgpu_begin_library_call(vgpu_device *device, vgpu_work *work,
                                           const vgpu_library_advice *advice) {
     vgpu_count_stream(device, work->stream);
     vgpu_begin_work(device, work);
     vgpu_confine_to_gpu(device);
-    return (vgpu_library_call){device, work, advice, .can_compute = true};
+    return (vgpu_library_call){device, work, advice, .can_compute = true,
+                               .flops_per_microsecond = VGPU_RATES.library_single_flops};
 }
 
 void vgpu_end_library_call(const vgpu_library_call *call, uint64_t flops) {
     vgpu_device *device = call->device;
     vgpu_end_confinement(device);
     if (call->can_compute) {
-        vgpu_count_library_call(device->checks, call->loaded_bytes, call->stored_bytes, flops);
+        vgpu_count_library_call(device->checks, call->loaded_bytes, call->stored_bytes, flops,
+                                call->flops_per_microsecond);
         vgpu_lineage_count_call(device, call->loaded_bytes, call->stored_bytes, flops);
     }
     vgpu_end_operation(device->checks);

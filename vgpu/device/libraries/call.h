@@ -16,6 +16,7 @@ typedef struct {
     const vgpu_library_advice *advice;
     bool can_compute; // false once a buffer has proved unusable
     uint64_t loaded_bytes, stored_bytes;
+    double flops_per_microsecond; // on a real card; that of single precision unless it is changed
 } vgpu_library_call;
 
 typedef enum { UNUSED = 0, READ = 1, WRITTEN = 2, UPDATED = READ | WRITTEN } vgpu_buffer_use;
