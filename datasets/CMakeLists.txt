@@ -11,9 +11,12 @@ foreach(description IN LISTS descriptions)
   cmake_path(GET source FILENAME name)
   set(folder share/wb/assignments/${name})
 
-  foreach(file assignment.json README.md skeleton.cu)
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${source}
+    ${source}/skeleton.* ${source}/skeleton/* ${source}/*.[ch])
+  foreach(file assignment.json README.md ${files})
+    cmake_path(GET file PARENT_PATH inner_folder)
     configure_file(${source}/${file} ${PROJECT_BINARY_DIR}/${folder}/${file} COPYONLY)
-    install(FILES ${source}/${file} DESTINATION ${folder})
+    install(FILES ${source}/${file} DESTINATION ${folder}/${inner_folder})
   endforeach()
 
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}/generate.c)

@@ -18,15 +18,25 @@ static float *multiply(const float *a, const float *b, int rows, int inner, int 
     return product;
 }
 
-void add_product_dataset(int rows, int inner, int columns) {
+typedef float *RandomValues(size_t count, int low, int high);
+
+static void add_dataset(int rows, int inner, int columns, RandomValues *draw) {
     begin_dataset("%d x %d times %d x %d", rows, inner, inner, columns);
     // Mostly positive, so that rounding errors stay small beside the sums.
-    float *a = random_thousandths((size_t)rows * inner, -1, 3);
-    float *b = random_thousandths((size_t)inner * columns, -1, 3);
+    float *a = draw((size_t)rows * inner, -1, 3);
+    float *b = draw((size_t)inner * columns, -1, 3);
     float *product = multiply(a, b, rows, inner, columns);
     save_array("input0.raw", wb_matrix(WB_FLOAT32, a, rows, inner));
     save_array("input1.raw", wb_matrix(WB_FLOAT32, b, inner, columns));
     save_array("output.raw", wb_matrix(WB_FLOAT32, product, rows, columns));
+}
+
+void add_product_dataset(int rows, int inner, int columns) {
+    add_dataset(rows, inner, columns, random_thousandths);
+}
+
+void add_exact_product_dataset(int rows, int inner, int columns) {
+    add_dataset(rows, inner, columns, random_quarters);
 }
 
 void add_large_product_dataset(void) {

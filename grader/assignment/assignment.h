@@ -43,7 +43,8 @@ typedef struct {
     const char *folder;      // absolute
     const char *name, *title;
     Names aliases;
-    double order; // in `wb list`
+    double order;     // in `wb list`
+    const char *part; // of the course, or ""
 
     // Absolute paths, or NULL for a part that it does not have.
     const char *generator, *datasets, *skeleton, *handout, *solution, *solutions, *mistakes;

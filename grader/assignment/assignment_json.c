@@ -123,6 +123,7 @@ bool assignment_from_json(const cJSON *json, const char *folder, Assignment *ass
     assignment->title = read_text(arena, json, "title", assignment->name);
     assignment->aliases = read_names(arena, json_get(json, "aliases"));
     assignment->order = read_number(json, "order", 0);
+    assignment->part = read_text(arena, json, "part", "");
 
     assignment->generator = read_path(assignment, json, "generator", NULL);
     assignment->datasets = read_path(assignment, json, "datasets", NULL);

@@ -159,6 +159,7 @@ static const Key ASSIGNMENT[] = {
     {"title", .test = is_text},
     {"aliases", .test = is_text, .list = true},
     {"order", .test = is_amount},
+    {"part", .test = is_text},
     {"inputs", .test = is_file_names, .list = true},
     {"expected", .test = is_file_names},
     {"type", .test = is_type},

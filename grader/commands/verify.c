@@ -129,7 +129,8 @@ typedef struct {
 } Request;
 
 static int verify(const Request *request, const Assignment *assignment, const Machine *machine) {
-    OWNED char *our_solution = text_format("reference/solutions/%s.cu", assignment->name);
+    OWNED char *our_solution = text_format("reference/solutions/%s.%s", assignment->name,
+                                           assignment->submit.count > 1 ? "solution" : "cu");
     OWNED char *our_solutions = text_format("reference/solutions/%s", assignment->name);
     OWNED char *our_mistakes = text_format("reference/mistakes/%s", assignment->name);
     OWNED char *solution =

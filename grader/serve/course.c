@@ -12,6 +12,8 @@ static cJSON *new_row(const Assignment *assignment) {
     cJSON *row = allocated(cJSON_CreateObject());
     json_set_text(row, "name", "%s", assignment->name);
     json_set_text(row, "title", "%s", assignment->title);
+    if (*assignment->part)
+        json_set_text(row, "part", "%s", assignment->part);
     return row;
 }
 

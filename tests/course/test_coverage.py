@@ -16,7 +16,7 @@ class Coverage(unittest.TestCase):
     def test_each_rule_has_two_right_solutions(self):
         for name, rules in ASSIGNMENTS.items():
             with self.subTest(name):
-                self.assertTrue((TESTS / f"solutions/{name}.cu").exists())
+                self.assertTrue(list(TESTS.glob(f"solutions/{name}.*")))
                 self.assertTrue(not rules or list(TESTS.glob(f"solutions/{name}/*")))
 
     def test_each_rule_has_a_lazy_solution_that_breaks_it(self):
