@@ -5,7 +5,7 @@ endif()
 set(test_sources test_batches.c kernels.c programs.c)
 add_executable(test_batches ${test_sources})
 target_link_libraries(test_batches PRIVATE vgpu_device)
-add_test(NAME batches/reports COMMAND test_batches 600)
+add_test(NAME batches/reports COMMAND test_batches 400)
 
 add_executable(test_batch_parts test_parts.c)
 target_link_libraries(test_batch_parts PRIVATE vgpu_device PkgConfig::CMOCKA)

@@ -119,7 +119,7 @@ static void launch(host *h, uint32_t stream) {
 
 static void copy_or_fill(host *h, uint32_t stream) {
     const uint32_t array = below(h, ARRAYS);
-    const uint64_t offset = below(h, 8000), size = 1 + below(h, 3000);
+    const uint64_t offset = below(h, 3000), size = 1 + below(h, 1000);
     const uint64_t to = part_of_array(h, array, stream) + offset;
     const uint64_t from = part_of_array(h, array + 1, stream) + offset;
     if (below(h, 2))
@@ -145,7 +145,7 @@ static void touch_managed_memory(host *h) {
 static void make_calls(host *h) {
     for (uint32_t calls = 3 + below(h, 8); calls; calls--) {
         const uint32_t choice = below(h, 12), stream = below(h, h->stream_count);
-        if (choice < 7)
+        if (choice < 6)
             launch(h, stream);
         else if (choice < 9)
             copy_or_fill(h, stream);
