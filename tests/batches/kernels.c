@@ -67,6 +67,11 @@ static const char *const WITHIN_BLOCK[] = {
     "rem.u32 %b, %sum, 3; setp.eq.u32 %skip, %b, 0; @%skip add.u32 %sum, %sum, 7;",
 };
 
+static const char PRINT[] =
+    "{ .param .b64 f; .param .b64 v; .param .b32 r; st.local.u32 [scratch], %sum;"
+    " cvta.global.u64 %at, format; st.param.b64 [f], %at; cvta.local.u64 %at, scratch;"
+    " st.param.b64 [v], %at; call (r), vprintf, (f, v); }";
+
 // What a block may get from the one before, or do to others, without touching an array.
 static const char *const ODDITIES[] = {
     "mov.u32 %a, %never_set; mov.u32 %never_set, %id;",
@@ -75,9 +80,7 @@ static const char *const ODDITIES[] = {
     "ld.shared.u32 %a, [%mine];",
     "st.shared.u32 [tile], %t;",
     "shfl.sync.down.b32 %a, %sum, 5, 31, -1;",
-    "{ .param .b64 f; .param .b64 v; .param .b32 r; st.local.u32 [scratch], %sum;"
-    " cvta.global.u64 %at, format; st.param.b64 [f], %at; cvta.local.u64 %at, scratch;"
-    " st.param.b64 [v], %at; call (r), vprintf, (f, v); }",
+    PRINT,
 };
 
 static const char *const ATOMICS[] = {

@@ -47,16 +47,16 @@ HOT void swap_elements(vgpu_held_store *store, uint32_t size) {
 }
 
 static void swap_with_memory(vgpu_held_store *store) {
-    const vgpu_site *site = store->site;
+    const uint32_t size = store->site->size / store->site->elements;
     if (is_run_of_words(store)) {
         uint32_t replaced[LANES];
         memcpy(replaced, origin_of(store), sizeof replaced);
         memcpy(origin_of(store), store->values, sizeof replaced);
         memcpy(store->values, replaced, sizeof replaced);
-    } else if (site->size == 4 * site->elements) {
+    } else if (size == 4) {
         swap_elements(store, 4);
     } else {
-        swap_elements(store, site->size / site->elements);
+        swap_elements(store, size);
     }
 }
 

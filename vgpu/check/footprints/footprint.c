@@ -68,10 +68,10 @@ static bool repeats(const run *earlier, const run *later) {
            later->access->warp_synced == earlier->access->warp_synced;
 }
 
-static run_list sorted_runs(const vgpu_block_footprint *footprint) {
+static run_list sorted_runs(const vgpu_logged_access *accesses, uint32_t count) {
     run_list runs = {0};
-    for (uint32_t i = 0; i < footprint->count; i++)
-        add_runs(&runs, &footprint->accesses[i]);
+    for (uint32_t i = 0; i < count; i++)
+        add_runs(&runs, &accesses[i]);
     if (runs.count > 1)
         qsort(runs.items, runs.count, sizeof(run), by_start_then_time);
     size_t kept = 0;
@@ -139,7 +139,7 @@ static void keep_bytes(vgpu_block_footprint *footprint, run_list runs) {
 void vgpu_find_footprint_bytes(vgpu_block_footprint *footprint) {
     if (footprint->has_bytes)
         return;
-    const run_list runs = sorted_runs(footprint);
+    const run_list runs = sorted_runs(footprint->accesses, footprint->count);
     keep_bytes(footprint, runs);
     free(runs.items);
 }
@@ -163,7 +163,7 @@ vgpu_block_footprint *vgpu_new_footprint(const vgpu_logged_access *accesses, uin
         *work += count / 4; // for the copy
         return footprint;
     }
-    const run_list runs = sorted_runs(footprint);
+    const run_list runs = sorted_runs(accesses, count);
     *work += runs.count;
     const bool is_sound = only_updates || all_go_together(runs, &footprint->reads_own_writes);
     keep_bytes(footprint, runs);
