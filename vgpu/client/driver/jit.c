@@ -118,12 +118,23 @@ static void *start_link(const char *first_unit, vgpu_jit_options options) {
                : NULL;
 }
 
+// A driver also takes PTX that is too old to be linked, or newer than the toolkit.
+static bool failed_for_version(void *link) {
+    const vgpu_bytes log = fetch(link, linker.log_size, linker.log);
+    const bool found = strstr(log.bytes, "'Compile only(-c)' requires PTX ISA") || strstr(log.bytes, "Unsupported .version");
+    free(log.bytes);
+    return found;
+}
+
 cudaError_t vgpu_add_to_link(vgpu_link_job *job, const char *ptx, const char *name) {
     if (!job->has_begun && load_linker())
         job->state = start_link(ptx, job->options);
     job->has_begun = true;
-    if (job->state && linker.add(job->state, INPUT_PTX, ptx, strlen(ptx) + 1, name) != 0)
+    if (!job->state || linker.add(job->state, INPUT_PTX, ptx, strlen(ptx) + 1, name) == 0)
+        return cudaSuccess;
+    if (!failed_for_version(job->state))
         return report(job->state, job->options, cudaErrorInvalidPtx);
+    vgpu_end_link(job);
     return cudaSuccess;
 }
 
@@ -140,4 +151,5 @@ cudaError_t vgpu_complete_link(vgpu_link_job *job, cudaError_t failure, vgpu_byt
 void vgpu_end_link(vgpu_link_job *job) {
     if (job->state)
         linker.destroy(&job->state);
+    job->state = NULL;
 }
