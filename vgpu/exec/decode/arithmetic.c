@@ -110,7 +110,9 @@ void vgpu_decode_arithmetic(vgpu_decoder *d) {
     int rounding = vgpu_take_one_of(d, "rn rz rm rp");
     bool flush = single && vgpu_ptx_has(d->instruction, "ftz");
     bool saturate = single && vgpu_take(d, "sat");
-    const char *opcode = rounding >= 0 && vgpu_opcode_is(d, "mad") ? "fma" : d->opcode;
+    // Only the oldest PTX leaves out the rounding of a mad on floats, which today is fused too.
+    const bool is_fused = vgpu_opcode_is(d, "mad") && vgpu_ptx_has(d->instruction, "f32 f64");
+    const char *opcode = is_fused ? "fma" : d->opcode;
     const vgpu_operation *row = find_row(d, opcode);
     if (!row && flush && vgpu_take(d, "ftz"))
         row = find_row(d, opcode);
