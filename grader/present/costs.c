@@ -72,6 +72,7 @@ Phrase costs_line_cost(const Counts *counts) {
         COUNTER_SHARED_STORES,      COUNTER_BANK_CONFLICTS, COUNTER_CONSTANT_READS,
         COUNTER_GLOBAL_ATOMICS,     COUNTER_SHARED_ATOMICS, COUNTER_BARRIERS,
         COUNTER_DIVERGENT_BRANCHES, COUNTER_FLOPS,          COUNTER_TENSOR_OPERATIONS,
+        COUNTER_TEXTURE_FETCHES,
     };
     Phrase phrase = {""};
     for (size_t i = 0; i < COUNT_OF(shown); i++) {

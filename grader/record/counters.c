@@ -28,6 +28,7 @@ const CounterName COUNTER_NAMES[COUNTER_COUNT] = {
     [COUNTER_ASYNC_COPY_BYTES] = {"async_copy_bytes", "bytes copied asynchronously"},
     [COUNTER_DEVICE_LAUNCHES] = {"device_launches", "launches from the device"},
     [COUNTER_TENSOR_OPERATIONS] = {"tensor_operations", "tensor-core operations"},
+    [COUNTER_TEXTURE_FETCHES] = {"texture_fetches", "texture fetches"},
     [COUNTER_LIBRARY_LAUNCHES] = {"library_launches", "launches in libraries"},
     [COUNTER_SHARED_LOAD_BYTES] = {"shared_load_bytes", "shared bytes loaded"},
     [COUNTER_SHARED_STORE_BYTES] = {"shared_store_bytes", "shared bytes stored"},

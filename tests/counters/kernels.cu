@@ -135,6 +135,12 @@ template <int pitch> __global__ void tensor_products(const float *in, float *out
                  : "r"(threadIdx.x));
 }
 
+// Only 20 threads fetch, each from a sector of its own.
+__global__ void fetch_column(cudaTextureObject_t texture, float *out) {
+    if (threadIdx.x < 20)
+        out[threadIdx.x] = tex1Dfetch<float>(texture, threadIdx.x * SIDE);
+}
+
 int main() {
     static float host[SIDE * SIDE];
     float *in, *out;
@@ -159,6 +165,12 @@ int main() {
     every_other_float4<<<1, 32>>>(in, out, 2, 0);
     tensor_products<64><<<1, 32>>>(in, out);
     tensor_products<72><<<1, 32>>>(in, out);
+    cudaResourceDesc resource = {cudaResourceTypeLinear};
+    resource.res.linear = {in, cudaCreateChannelDesc<float>(), sizeof host};
+    const cudaTextureDesc sampling = {};
+    cudaTextureObject_t texture;
+    cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
+    fetch_column<<<1, 32>>>(texture, out);
     cudaStream_t stream;
     cudaStreamCreate(&stream);
     weighted_histogram<<<3, 64>>>(out);

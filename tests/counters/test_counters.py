@@ -55,6 +55,11 @@ class Counters(unittest.TestCase):
         self.expect("tensor_products<72>", **work, **sums, bank_conflicts=0)
         self.expect("naive_matmul", tensor_operations=0)
 
+    def test_texture_fetches_are_never_uncoalesced(self):
+        self.expect("fetch_column", texture_fetches=20, global_loads=20, global_load_bytes=80)
+        self.expect("fetch_column", global_load_sectors=3, global_load_sectors_ideal=3)
+        self.expect("naive_matmul", texture_fetches=0)
+
     def test_tiled_matmul(self):
         loaded = 2 * N**3 // TILE
         self.expect("tiled_matmul", **global_accesses("load", loaded, 4, 4), **global_accesses("store", N**2, 4, 4))

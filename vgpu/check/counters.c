@@ -7,6 +7,7 @@
 #include "check/state.h"
 #include "check/traffic.h"
 #include "exec/ops/matrix.h"
+#include "exec/textures/instructions.h"
 #include "protocol/rates.h"
 
 enum { MOST_SHAPES = 16 };
@@ -139,6 +140,9 @@ void vgpu_count_library_call(vgpu_checks *checks, uint64_t loaded_bytes, uint64_
 
 // A bulk copy runs here in small pieces, but a card moves whole sectors, and no warp requests them.
 static vgpu_traffic traffic_of(const vgpu_site *site, vgpu_traffic counted, bool has_sectors) {
+    // A card lays texels out and caches them in its own way, so their places here mean nothing.
+    if (site->moves_texels)
+        counted.cost = counted.ideal;
     const uint64_t sectors =
         has_sectors ? (counted.threads * site->size + SECTOR_BYTES - 1) / SECTOR_BYTES : 0;
     return site->is_bulk
@@ -175,6 +179,8 @@ static void add_tally(uint64_t counts[COUNT_KINDS], const vgpu_instruction *inst
     if (instruction->run == vgpu_multiply_matrices)
         counts[COUNT_tensor_operations] +=
             tally->runs * vgpu_product_operations(instruction->detail);
+    if (instruction->run == vgpu_fetch_texture)
+        counts[COUNT_texture_fetches] += tally->runs;
     // An mbarrier's phase, or a cluster's, is completed by an instruction that is no control.
     if (instruction->control == CONTROL_BARRIER || instruction->control == CONTROL_NONE)
         counts[COUNT_barriers] += tally->releases;

@@ -17,7 +17,7 @@
     X(global_store_sectors) X(global_store_sectors_ideal) \
     X(shared_loads) X(shared_stores) X(shared_requests) X(bank_conflicts) X(constant_reads) \
     X(global_atomics) X(shared_atomics) X(barriers) X(branches) X(divergent_branches) X(flops) \
-    X(async_copy_bytes) X(device_launches) X(tensor_operations)
+    X(async_copy_bytes) X(device_launches) X(tensor_operations) X(texture_fetches)
 // clang-format on
 #define AS_INDEX(name) COUNT_##name,
 enum { COUNTS(AS_INDEX) COUNT_KINDS };
