@@ -1,7 +1,8 @@
 // The driver's copies and fills.
+#include "client/driver/copies.h"
+
 #include "client/core/arrays.h"
 #include "client/core/transfer.h"
-#include "client/driver/driver.h"
 
 // Defines a call and its Async twin over one function, whose last two parameters say when.
 #define BOTH_CALLS(name, async_name, function, parameters, arguments)                              \
@@ -100,6 +101,20 @@ static cudaError_t copy_3d(const CUDA_MEMCPY3D *copy, bool asynchronous, cudaStr
                     END_OF(copy, src, copy->srcZ, copy->srcHeight),
                     (vgpu_box_size){copy->WidthInBytes, copy->Height, copy->Depth}, asynchronous,
                     stream);
+}
+
+cudaError_t vgpu_translate_copy(const CUDA_MEMCPY3D *copy, struct cudaMemcpy3DParms *translated) {
+    REQUIRE(copy != NULL);
+    const vgpu_box_size size = {copy->WidthInBytes, copy->Height, copy->Depth};
+    vgpu_box to, from;
+    TRY(box_of(END_OF(copy, dst, copy->dstZ, copy->dstHeight), size, "destination", &to));
+    TRY(box_of(END_OF(copy, src, copy->srcZ, copy->srcHeight), size, "source", &from));
+    *translated = (struct cudaMemcpy3DParms){
+        .srcPtr = {(void *)from.start, from.pitch, size.width, from.rows},
+        .dstPtr = {(void *)to.start, to.pitch, size.width, to.rows},
+        .extent = {size.width, size.height, size.depth},
+        .kind = direction_of(copy->dstMemoryType, copy->srcMemoryType)};
+    return cudaSuccess;
 }
 
 static cudaError_t copy_between(uint64_t to, const void *to_context, uint64_t from,

@@ -41,6 +41,18 @@ CUresult vgpu_driver_result(cudaError_t status);
                  parameters, work)
 #define OR_DEFAULT(stream) ((stream) ? (stream) : default_stream)
 
+// A call that takes just what one of the runtime's does: up to seven pointers and integers. They
+// are passed on as words, since not every toolkit declares both calls.
+#define WORDS                                                                                      \
+    (uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f, uintptr_t g)
+#define SAME_CALL_WITH(need, name, runtime_name)                                                   \
+    cudaError_t vgpu_runtime_##name WORDS __asm__(#runtime_name);                                  \
+    DRIVER_CALL(name, need, WORDS, vgpu_runtime_##name(a, b, c, d, e, f, g))
+#define SAME_CALL(name, runtime_name) SAME_CALL_WITH(NEEDS_INIT, name, runtime_name)
+#define SAME_ORDERED_CALL(name, runtime_name)                                                      \
+    SAME_CALL_WITH(NEEDS_CONTEXT, name, runtime_name)                                              \
+    SAME_CALL_WITH(NEEDS_CONTEXT, name##_ptsz, runtime_name##_ptsz)
+
 // Another symbol for the same entry point.
 #define DRIVER_ALIAS(name, other)                                                                  \
     extern __typeof__(vgpu_##name) vgpu_##other __asm__(#other) __attribute__((alias(#name)));

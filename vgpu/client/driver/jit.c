@@ -121,7 +121,8 @@ static void *start_link(const char *first_unit, vgpu_jit_options options) {
 // A driver also takes PTX that is too old to be linked, or newer than the toolkit.
 static bool failed_for_version(void *link) {
     const vgpu_bytes log = fetch(link, linker.log_size, linker.log);
-    const bool found = strstr(log.bytes, "'Compile only(-c)' requires PTX ISA") || strstr(log.bytes, "Unsupported .version");
+    const bool found = strstr(log.bytes, "'Compile only(-c)' requires PTX ISA") ||
+                       strstr(log.bytes, "Unsupported .version");
     free(log.bytes);
     return found;
 }
