@@ -95,10 +95,9 @@ class Arguments(ExecCase):
         self.assertNotIn("-arch compute_", output)
 
     def test_other_libraries_say_what_is_unsupported(self):
-        for library, call in ("cuda", "cuMemAlloc"), ("cusparse", "cusparseCreate"):
-            name = call + "_v2" * (library == "cuda")
-            self.write("a.c", f"int {name}(void); int main(void) {{ return {name}(); }}")
-            if self.exec(f"nm -D $WB_EXEC/lib/lib{library}.so").stdout.count(name) == 0:
+        for library, call in ("cuda", "cuIpcCloseMemHandle"), ("cusparse", "cusparseCreate"):
+            self.write("a.c", f"int {call}(void); int main(void) {{ return {call}(); }}")
+            if self.exec(f"nm -D $WB_EXEC/lib/lib{library}.so").stdout.count(call) == 0:
                 self.assertNotEqual(library, "cuda")  # a toolkit may lack the others' headers
                 continue
             run = self.exec(f"gcc a.c -l{library} && ./a.out", status=2)

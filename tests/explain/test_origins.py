@@ -13,7 +13,7 @@ PROGRAM = pathlib.Path(__file__).parent / "programs/ways.cu"
 WAYS = (
     "plain,managed,pieces,converted,small grid,cleared,two kernels,moved,distracted,shuffled,"
     "indirect,atomic,no barrier,overrun,constant,short copy,host spoils,host swaps,"
-    "misshapen,many stores,by fours,pitched,pinned,heap,together"
+    "misshapen,many stores,by fours,pitched,pinned,heap,together,texture"
 ).split(",")
 QUESTIONS = {
     **{way: {"variant": way} for way in WAYS},
@@ -159,6 +159,11 @@ class Origins(unittest.TestCase):
     def test_follows_constant_memory(self):
         reads = [(r["array"], r["index"], r["value"]) for r in self.origin("constant")["reads"]]
         self.assertCountEqual(reads, [("in", 19, "120"), ("factors", 1, "3")])
+
+    def test_follows_a_filtered_fetch_and_a_surface(self):
+        origin = self.origin("texture")
+        self.assertEqual((origin["kernel"], origin["line"]), ("filtered", line_of("filtered")))
+        self.assertEqual(cells(origin), [(2, 3), (2, 4)])
 
     def test_follows_a_late_block_of_a_long_run(self):
         origin, steps = self.origin("long"), self.case("long")["trace"]["steps"]

@@ -73,6 +73,28 @@ __global__ void scaled(const float *in, float *out) {
     out[threadIdx.x] = in[threadIdx.x] * factors[threadIdx.x == BAD];
 }
 
+// The wrong thread samples halfway between two texels.
+__global__ void filtered(cudaTextureObject_t texture, cudaSurfaceObject_t surface) {
+    const int x = threadIdx.x % 8, y = threadIdx.x / 8;
+    const float value = tex2D<float>(texture, x + (threadIdx.x == BAD ? 1 : 0.5f), y + 0.5f);
+    surf2Dwrite(2 * value, surface, 4 * x, y); // [filtered]
+}
+
+static void through_arrays(const float *in, float *out) {
+    const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+    const cudaTextureDesc sampling = {{}, cudaFilterModeLinear};
+    cudaResourceDesc source = {}, target = {};
+    cudaTextureObject_t texture;
+    cudaSurfaceObject_t surface;
+    cudaMallocArray(&source.res.array.array, &format, 8, 8);
+    cudaMallocArray(&target.res.array.array, &format, 8, 8, cudaArraySurfaceLoadStore);
+    cudaCreateTextureObject(&texture, &source, &sampling, nullptr);
+    cudaCreateSurfaceObject(&surface, &target);
+    cudaMemcpy2DToArray(source.res.array.array, 0, 0, in, 32, 32, 8, cudaMemcpyDefault);
+    filtered<<<1, 64>>>(texture, surface);
+    cudaMemcpy2DFromArray(out, 32, target.res.array.array, 0, 0, 32, 8, cudaMemcpyDefault);
+}
+
 __global__ void narrow(const float *in, short *out) {
     out[threadIdx.x] = in[threadIdx.x] * (threadIdx.x == BAD ? 3 : 2);
 }
@@ -243,6 +265,8 @@ int main(int argc, char **argv) {
         const float values[] = {2, 3};
         cudaMemcpyToSymbol(factors, values, sizeof values);
         scaled<<<1, count>>>(in, out);
+    } else if (way == "texture") {
+        through_arrays(in, out);
     } else if (way == "tensor") {
         tensor<<<1, 32>>>(in, out);
     } else if (way == "by fours") {
