@@ -231,12 +231,17 @@ static bool add_counts(cJSON *object, const line_counts *line, bool with_zeros) 
     return added;
 }
 
+// A fetch runs its loads itself, so they have no tally.
+static bool may_have_counts(const vgpu_instruction *instruction, const vgpu_tally *tally) {
+    return tally->runs || (instruction->accesses_memory && instruction->site->moves_texels);
+}
+
 static cJSON *lines_json(const kernel_counts *t) {
     cJSON *array = cJSON_CreateArray();
     size_t length = t->kernel ? t->kernel->length : 0, count = 0;
     line_counts *lines = vgpu_needed(calloc(length + 1, sizeof *lines));
     for (uint32_t i = 0; i < length; i++)
-        if (t->kernel->places[i].file && t->tallies[i].runs)
+        if (t->kernel->places[i].file && may_have_counts(&t->kernel->code[i], &t->tallies[i]))
             add_instruction(counts_for(lines, &count, t->kernel->places[i])->counts, t, i);
     qsort(lines, count, sizeof *lines, by_place);
     for (const line_counts *line = lines; line < lines + count; line++) {
