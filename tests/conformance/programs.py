@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TIME_LIMIT_SECONDS = 300
-DEFAULT_ARCHITECTURE = "75"
 
 
 @dataclass
@@ -30,6 +29,7 @@ class Run:
 def add_options(parser: argparse.ArgumentParser):
     parser.add_argument("--build", type=Path, default=Path("build"), help="wb's build folder")
     parser.add_argument("--nvcc", default="nvcc", help="the compiler to use")
+    parser.add_argument("--arch", default="75", help="the architecture of a program that names none")
     parser.add_argument("-G", dest="debug", action="store_true", help="compile device code for debugging")
     parser.add_argument("--cache", type=Path, help="where compiled programs are kept (in the build folder)")
 
@@ -59,14 +59,14 @@ def directive(source: Path, key):
     return " ".join(re.findall(rf"^// {key}: (.*)", source.read_text(), re.MULTILINE)).split()
 
 
-def architecture(source: Path):
-    return "compute_" + (directive(source, "arch") or [DEFAULT_ARCHITECTURE])[0]
+def architecture(source: Path, options):
+    return "compute_" + (directive(source, "arch") or [options.arch])[0]
 
 
 def compiler(source: Path, options):
     # Every device gets the same PTX, so that a difference is the device's own.
     detail = "-G" if options.debug else "-lineinfo"
-    return [options.nvcc, "-std=c++17", f"-arch={architecture(source)}", "-g", detail, *directive(source, "flags")]
+    return [options.nvcc, "-std=c++17", f"-arch={architecture(source, options)}", "-g", detail, *directive(source, "flags")]
 
 
 @functools.cache
@@ -93,8 +93,8 @@ def build_virtual(source: Path, options, flags=()):
     """Compiles the source unless that was done before, and links it with the virtual GPU."""
     # A device link needs machine code, though the virtual GPU reads only the PTX.
     is_relocatable = "-rdc=true" in directive(source, "flags")
-    machine = architecture(source).replace("compute", "sm")
-    code = f"-code={architecture(source)},{machine}" if is_relocatable else f"-code={architecture(source)}"
+    machine = architecture(source, options).replace("compute", "sm")
+    code = f"-code={architecture(source, options)},{machine}" if is_relocatable else f"-code={architecture(source, options)}"
     command = [*compiler(source, options), code, *flags]
     recipe = call(options.nvcc, "--version") + " ".join(command[1:]) + with_headers(source)
     name = f"{source.stem}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
@@ -117,7 +117,7 @@ def build_virtual(source: Path, options, flags=()):
 def build_real(source: Path, options, folder: Path):
     capability = call("nvidia-smi", "--id=0", "--query-gpu=compute_cap", "--format=csv,noheader")
     program = folder / f"{source.parent.name}-{source.stem}"
-    code = f"-code=sm_{capability.strip().replace('.', '')},{architecture(source)}"
+    code = f"-code=sm_{capability.strip().replace('.', '')},{architecture(source, options)}"
     call(*compiler(source, options), code, source, "-o", program, *real_libraries(source))
     return program
 

@@ -105,6 +105,7 @@ def add_tests(case):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     programs.add_options(parser)
+    parser.set_defaults(arch="90")  # what wb compiles for unless it is told otherwise
     options, rest = parser.parse_known_args()
     for source in HERE.glob("*.cu"):
         for case in cases_in(source):

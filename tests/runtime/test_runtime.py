@@ -255,7 +255,7 @@ class Libraries(unittest.TestCase):
                 names = re.findall(r"^\w+ [B-Z] (\S+)$", programs.call("nm", "-D", "--defined-only", library), re.M)
                 versioned = [name for name in names if name.endswith(f"@@{library.name}")]
                 self.assertRegex(" ".join(versioned), r"\b(cudaMalloc|cublasSgemm_v2)@")
-                others = {name for name in names if not re.match("vgpu_|wb_", name)} - set(versioned)
+                others = {name for name in names if not re.match("vgpu_|VGPU_|wb_", name)} - set(versioned)
                 self.assertLessEqual(others, REPLACED)
 
 

@@ -14,7 +14,7 @@ typedef enum {
     CLASS_POLLS, // atomic loads, and volatile ones that read a flag
     CLASS_STORES,
     CLASS_ATOMICS,       // atomic stores too
-    CLASS_BLOCK_ATOMICS, // of that scope, in global memory
+    CLASS_BLOCK_ATOMICS, // of that scope in global memory, and all of any GPU but the first
     CLASSES,
 } vgpu_class;
 
