@@ -66,8 +66,9 @@ static cudaError_t generate(vgpu_device *device, const vgpu_command *command,
     return cudaSuccess;
 }
 
-// On a card, unlike on the host, an MTGP32 generator that has been used keeps to its sequence.
-static bool is_ignored(const vgpu_generator *generator, const vgpu_random_arguments *arguments) {
+// On a card this does not start the new seed's sequence, as it does on the host.
+static bool reseeds_used_mtgp32(const vgpu_generator *generator,
+                                const vgpu_random_arguments *arguments) {
     enum { CURAND_RNG_PSEUDO_MTGP32 = 141 };
     return generator->type == CURAND_RNG_PSEUDO_MTGP32 && generator->has_generated &&
            arguments->operation == RANDOM_SET_SEED;
@@ -85,7 +86,9 @@ cudaError_t vgpu_do_random(vgpu_device *device, const vgpu_command *command, NO_
         return vgpu_stop_unsupported(device, VGPU_WITHOUT_CURAND);
     if (vgpu_random_value_size(arguments->operation))
         return generate(device, command, generator);
-    if (!is_ignored(generator, arguments))
-        device->reply.values[0] = vgpu_call_generator(generator, arguments, NULL);
+    if (reseeds_used_mtgp32(generator, arguments))
+        return vgpu_stop_unsupported(device,
+                                     "a new seed for an MTGP32 generator that has been used");
+    device->reply.values[0] = vgpu_call_generator(generator, arguments, NULL);
     return cudaSuccess;
 }
