@@ -10,6 +10,10 @@ vgpu_held_stores vgpu_new_held_stores(void) {
     return (vgpu_held_stores){start, start, start + BUFFER_BYTES - LARGEST_STORE, false};
 }
 
+static uint32_t element_size(const vgpu_site *site) {
+    return site->size / site->elements;
+}
+
 static size_t register_bytes(const vgpu_site *site) {
     return LANES * (site->size == 8 * site->elements ? 8 : 4);
 }
@@ -46,8 +50,7 @@ HOT void swap_elements(vgpu_held_store *store, uint32_t size) {
     }
 }
 
-static void swap_with_memory(vgpu_held_store *store) {
-    const uint32_t size = store->site->size / store->site->elements;
+static void swap_with_memory(vgpu_held_store *store, uint32_t size) {
     if (is_run_of_words(store)) {
         uint32_t replaced[LANES];
         memcpy(replaced, origin_of(store), sizeof replaced);
@@ -66,8 +69,8 @@ void vgpu_undo_stores(const vgpu_held_stores *held) {
     size_t count = 0;
     for (uint8_t *at = held->start; at < held->next; at += size_when_held(stores[count++]->site))
         stores[count] = (vgpu_held_store *)at;
-    while (count)
-        swap_with_memory(stores[--count]);
+    while (count--)
+        swap_with_memory(stores[count], element_size(stores[count]->site));
     free(stores);
 }
 
@@ -76,6 +79,7 @@ void vgpu_hold_any_store(const vgpu_access *access) {
     const vgpu_site *site = access->site;
     if (held->next > held->limit || !access->region->shadow)
         vgpu_spoil_batch(access->warp);
+    const uint32_t size = element_size(site);
     const int first = site->kind == ACCESS_ATOMIC ? 1 : 0;
     vgpu_held_store *store = (vgpu_held_store *)held->next;
     *store = (vgpu_held_store){access->region, access->origin, lasting_pattern(access), site};
@@ -85,7 +89,7 @@ void vgpu_hold_any_store(const vgpu_access *access) {
     if (held->in_place && (site->kind == ACCESS_ATOMIC || store->pattern->overlaps))
         vgpu_spoil_batch(access->warp);
     if (held->in_place)
-        swap_with_memory(store);
+        swap_with_memory(store, size);
     held->next += size_when_held(site);
 }
 
@@ -113,6 +117,15 @@ HOT void apply_elements(const vgpu_held_store *store, uint32_t size) {
     }
 }
 
+// A row is as long as the vectors in use, which have at least this many words.
+static void apply_rows(const vgpu_held_store *store) {
+    enum { WORDS = 4 };
+    uint8_t *origin = origin_of(store);
+    const uint32_t *offsets = store->pattern->offsets, *values = (const uint32_t *)store->values;
+    for (int lane = 0; lane < LANES; lane += WORDS)
+        memcpy(origin + offsets[lane], values + lane, sizeof(uint32_t[WORDS]));
+}
+
 void vgpu_apply_held_stores(const vgpu_gpu *gpu, const uint8_t *from, const uint8_t *to) {
     while (from < to) {
         const vgpu_held_store *store = (const vgpu_held_store *)from;
@@ -123,10 +136,12 @@ void vgpu_apply_held_stores(const vgpu_gpu *gpu, const uint8_t *from, const uint
             apply_atomic(store);
         else if (is_run_of_words(store))
             memcpy(origin_of(store), store->values, sizeof(uint32_t[LANES]));
+        else if (site->size == 4 && site->elements == 1 && store->pattern->layout == LAYOUT_ROWS)
+            apply_rows(store);
         else if (site->size == 4 * site->elements)
             apply_elements(store, 4);
         else
-            apply_elements(store, site->size / site->elements);
+            apply_elements(store, element_size(site));
         from += size_when_held(site);
     }
 }
