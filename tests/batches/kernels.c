@@ -90,6 +90,13 @@ static const char *const ATOMICS[] = {
     "red.global.max.u32 [%at], %sum;",
 };
 
+#define COPY "cp.async.ca.shared.global [%mine], [%at], 4"
+static const char *const COPIES[] = {
+    COPY "; cp.async.wait_all; ld.shared.u32 %a, [%mine];",
+    COPY ", 3; cp.async.commit_group; cp.async.wait_group 0; ld.shared.u32 %a, [%mine];",
+    COPY ";", // whatever uses the tile next races with it
+};
+
 static const char *const STRONG_ACCESSES[] = {
     "atom.global.add.u32 %a, [%at], 1;",
     "red.cta.global.add.u32 [%at], 1;",
@@ -150,7 +157,9 @@ static void write_body(kernel *k) {
     for (uint32_t steps = 3 + random_below(k->random, 6); steps; steps--) {
         const uint32_t choice = random_below(k->random, 40);
         const size_t any_width = random_below(k->random, COUNT_OF(WIDTHS));
-        if (choice < 12) {
+        if (choice == 11) {
+            access(k, INSIDE, INPUT, own, 4, PICK(COPIES));
+        } else if (choice < 12) {
             access(k, INSIDE, INPUT, choice < 6 ? own : PICK(ANY_INDICES), WIDTHS[any_width].size,
                    WIDTHS[any_width].load);
         } else if (choice < 16) {

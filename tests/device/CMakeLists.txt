@@ -54,7 +54,7 @@ set(python Python3::Interpreter -B)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME device.commands COMMAND test_device)
 add_test(NAME device.programs COMMAND ${python} ${here}/test_programs.py --build ${tree} --nvcc ${WB_NVCC})
-add_test(NAME device.queues COMMAND ${python} ${here}/../conformance/conformance.py check runtime -j 1
+add_test(NAME device.queues COMMAND ${python} ${here}/../conformance/conformance.py check runtime asynchronous -j 1
          --build ${tree} --cache ${PROJECT_BINARY_DIR}/tests/programs --nvcc ${WB_NVCC})
 set_tests_properties(device.commands device.programs device.queues PROPERTIES
   ENVIRONMENT "WB_VGPU_VECTORS=plain;OPENBLAS_NUM_THREADS=1;MODULES=${CMAKE_CURRENT_BINARY_DIR}/modules.txt")
