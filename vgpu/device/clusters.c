@@ -95,7 +95,7 @@ cudaError_t vgpu_do_cluster_occupancy(vgpu_device *device, const vgpu_command *c
     const double threads = (double)shape->block[0] * shape->block[1] * shape->block[2];
     if (threads < 1 || threads > card->threads_per_block)
         return vgpu_fail(device, &bad_block, "a block cannot have %.0f threads", threads);
-    uint32_t cluster[3];
+    uint32_t cluster[3] = {0};
     TRY(vgpu_choose_clusters(device, function, shape, cluster));
     const int resident = vgpu_resident_blocks(card, function, (int)threads, shape->shared_bytes);
     const uint32_t blocks = MIN(resident, MOST_BLOCKS_PER_MULTIPROCESSOR) * card->multiprocessors;

@@ -35,7 +35,7 @@ vgpu_runtime_function vgpu_create_device_stream, vgpu_destroy_device_stream;
 vgpu_runtime_function vgpu_create_device_event, vgpu_destroy_device_event;
 vgpu_runtime_function vgpu_record_device_event, vgpu_follow_device_event;
 // Adds a child at the end of a stream. The caller gives it its grid.
-cudaError_t vgpu_append_child(const vgpu_kernel_call *call, uint64_t stream, size_t argument_bytes,
+cudaError_t vgpu_append_child(const vgpu_kernel_call *call, uint64_t handle, size_t argument_bytes,
                               vgpu_member **child);
 
 // children.c

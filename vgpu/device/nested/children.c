@@ -127,7 +127,7 @@ cudaError_t vgpu_queue_child(const vgpu_kernel_call *call, const vgpu_grid *grid
     TRY(check_room(call));
     TRY(vgpu_append_child(call, stream, kernel->parameter_bytes, &child));
     uint8_t *end = child->arguments;
-    for (uint32_t i = 0; i < kernel->facts.parameter_count; i++) {
+    for (uint32_t i = 0; parameters && i < kernel->facts.parameter_count; i++) {
         const vgpu_extent parameter = kernel->main->variables[i];
         end = mempcpy(end, parameters + parameter.offset, parameter.size);
         for (uint32_t at = 0; at + sizeof(uint64_t) <= parameter.size; at += sizeof(uint64_t)) {

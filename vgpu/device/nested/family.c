@@ -137,7 +137,7 @@ static vgpu_turn give_turn(vgpu_device *device, vgpu_work *work, vgpu_family *fa
         member->grid.ancestry.parent = parent->grid.began;
         member->grid.ancestry.before = member->before;
     }
-    if (is_first_turn && member->is_tail) {
+    if (is_first_turn && parent && member->is_tail) {
         family->may_be_pending -= parent->completed_launches;
         parent->completed_launches = 0;
     }
@@ -186,7 +186,9 @@ void vgpu_free_family(vgpu_device *device, vgpu_work *work, vgpu_family *family)
         stand_for(work, family->root);
         work->lineage_number = 0;
     }
-    while ((member = LIST_FIRST(&family->members)))
-        free_member(device, member);
+    for (vgpu_member *each = LIST_FIRST(&family->members), *next; each; each = next) {
+        next = LIST_NEXT(each, in_family);
+        free_member(device, each);
+    }
     free(family);
 }
