@@ -39,14 +39,17 @@ struct vgpu_fourier {
 
 vgpu_fourier *vgpu_plan_fourier(size_t length, bool is_inverse) {
     if (!has_large_factor(length))
-        return new vgpu_fourier{length, {length, is_inverse}, {}, {}, {}, std::vector<Complex>(length)};
+        return new vgpu_fourier{length, {length, is_inverse},        {}, {},
+                                {},     std::vector<Complex>(length)};
     const size_t padded = convolution_length(length);
     const std::vector<Complex> zeros(padded);
-    auto *plan = new vgpu_fourier{length, {padded, false}, std::vector<Complex>(length), zeros, zeros, zeros};
+    auto *plan = new vgpu_fourier{length, {padded, false}, std::vector<Complex>(length),
+                                  zeros,  zeros,           zeros};
     for (size_t i = 0; i < length; i++) {
         const double half_turns = double(i * i % (2 * length)) / double(length);
         plan->chirp[i] = std::polar(1.0, is_inverse ? M_PI * half_turns : -M_PI * half_turns);
-        plan->input[i] = plan->input[(padded - i) % padded] = std::conj(plan->chirp[i]) / double(padded);
+        plan->input[i] = plan->input[(padded - i) % padded] =
+            std::conj(plan->chirp[i]) / double(padded);
     }
     plan->fft.transform(plan->input.data(), plan->filter.data());
     return plan;
