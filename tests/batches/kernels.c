@@ -32,8 +32,13 @@ static const struct {
 
 // Each sets %i. These give each thread an element of its own,
 static const char *const OWN_INDICES[] = {
-    "mov.u32 %i, %id;",       "mov.u32 %i, %id;",       "add.u32 %i, %id, 3;",
-    "mul.lo.u32 %i, %id, 2;", "sub.u32 %i, 1700, %id;", "mad.lo.u32 %i, %t, %blocks, %block;",
+    "mov.u32 %i, %id;",
+    "mov.u32 %i, %id;",
+    "add.u32 %i, %id, 3;",
+    "mul.lo.u32 %i, %id, 2;",
+    "sub.u32 %i, 1700, %id;",
+    "shr.u32 %i, %id, 4; mad.lo.u32 %i, %i, 3, %id;",
+    "mad.lo.u32 %i, %t, %blocks, %block;",
 };
 
 // and these need not.
