@@ -8,7 +8,6 @@
 #include "check/traffic.h"
 #include "exec/ops/matrix.h"
 #include "exec/textures/instructions.h"
-#include "protocol/rates.h"
 
 enum { MOST_SHAPES = 16 };
 
@@ -124,7 +123,7 @@ vgpu_kernel_estimate *vgpu_estimate_of_kernel(const vgpu_launch *launch) {
 }
 
 void vgpu_count_library_call(vgpu_checks *checks, uint64_t loaded_bytes, uint64_t stored_bytes,
-                             uint64_t flops) {
+                             uint64_t flops, double flops_per_microsecond) {
     const char *name = vgpu_current_operation(checks)->name;
     kernel_counts *t = checks->counters.first;
     while (t && (t->kernel || strcmp(t->name, name) != 0))
@@ -135,7 +134,7 @@ void vgpu_count_library_call(vgpu_checks *checks, uint64_t loaded_bytes, uint64_
     t->own.counts[COUNT_global_store_bytes] += stored_bytes;
     t->own.counts[COUNT_flops] += flops;
     vgpu_estimate_library_call(checks, (double)(loaded_bytes + stored_bytes), (double)flops,
-                               VGPU_RATES.library_single_flops, &t->estimate);
+                               flops_per_microsecond, &t->estimate);
 }
 
 // A bulk copy runs here in small pieces, but a card moves whole sectors, and no warp requests them.

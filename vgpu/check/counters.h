@@ -52,9 +52,10 @@ void vgpu_collect_tallies(const vgpu_launch *launch);
 // That of all the launches of this one's kernel.
 vgpu_kernel_estimate *vgpu_estimate_of_kernel(const vgpu_launch *launch);
 
-// Counts the current operation, a library call, as a launch of a kernel with its name.
+// Counts the current operation, a library call, as a launch of a kernel with its name. The
+// rate is the one that a real card would reach, for the estimate.
 void vgpu_count_library_call(vgpu_checks *checks, uint64_t loaded_bytes, uint64_t stored_bytes,
-                             uint64_t flops);
+                             uint64_t flops, double flops_per_microsecond);
 
 // The report's `kernels` array. It holds the work of launches that have ended.
 struct cJSON *vgpu_kernels_json(const vgpu_checks *checks);

@@ -19,7 +19,8 @@ void vgpu_end_library_call(const vgpu_library_call *call, uint64_t flops) {
     vgpu_device *device = call->device;
     vgpu_end_confinement(device);
     if (call->can_compute) {
-        vgpu_count_library_call(device->checks, call->loaded_bytes, call->stored_bytes, flops);
+        vgpu_count_library_call(device->checks, call->loaded_bytes, call->stored_bytes, flops,
+                                call->flops_per_microsecond);
         vgpu_lineage_count_call(device, call->loaded_bytes, call->stored_bytes, flops);
     }
     vgpu_end_operation(device->checks);
