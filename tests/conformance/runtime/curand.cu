@@ -55,15 +55,18 @@ static void each_distribution(curandGenerator_t generator) {
 static void each_setting(curandRngType_t type) {
     curandGenerator_t generator;
     printf("generator %d: %d\n", type, curandCreateGenerator(&generator, type));
-    if (type != CURAND_RNG_PSEUDO_MTGP32) // which cannot be given a seed once it has been used
+    const bool can_restart = type != CURAND_RNG_PSEUDO_MTGP32;
+    if (can_restart)
         exactly<float>("as created", 100, curandGenerateUniform(generator, (float *)buffer, 100));
     RESULT(curandSetPseudoRandomGeneratorSeed(generator, 0x123456789abc));
     RESULT(curandSetQuasiRandomGeneratorDimensions(generator, 3));
     RESULT(curandSetGeneratorOffset(generator, 100001));
     each_distribution(generator);
-    RESULT(curandSetGeneratorOrdering(generator, CURAND_ORDERING_PSEUDO_LEGACY));
-    RESULT(curandGenerateSeeds(generator));
-    exactly<float>("afterwards", 9000, curandGenerateUniform(generator, (float *)buffer, 9000));
+    if (can_restart) {
+        RESULT(curandSetGeneratorOrdering(generator, CURAND_ORDERING_PSEUDO_LEGACY));
+        RESULT(curandGenerateSeeds(generator));
+        exactly<float>("afterwards", 9000, curandGenerateUniform(generator, (float *)buffer, 9000));
+    }
     RESULT(curandGenerateNormal(generator, (float *)buffer, 5, 0, 1));
     RESULT(curandDestroyGenerator(generator));
 }
@@ -73,7 +76,7 @@ int main(int argc, char **) {
     // On a CPU, MRG32k3a and MT19937 take seconds to seed, so they come up only when asked for.
     const bool with_slow = argc > 1;
     for (int type : {100, 121, 141, 142, 161, 201, 202, 203, 204})
-        if (with_slow || (type != 121 && type != 141 && type != 142))
+        if (with_slow || (type != 121 && type != 142))
             each_setting(curandRngType_t(type));
     curandGenerator_t generator;
     float on_host[64];

@@ -66,12 +66,13 @@ static cudaError_t generate(vgpu_device *device, const vgpu_command *command,
     return cudaSuccess;
 }
 
-// On a card this does not start the new seed's sequence, as it does on the host.
-static bool reseeds_used_mtgp32(const vgpu_generator *generator,
-                                const vgpu_random_arguments *arguments) {
+// These calls start a host generator afresh. What an MTGP32 generator gives after them on a card is
+// another sequence, which is not documented.
+static bool restarts_used_mtgp32(const vgpu_generator *generator, vgpu_random_operation operation) {
     enum { CURAND_RNG_PSEUDO_MTGP32 = 141 };
     return generator->type == CURAND_RNG_PSEUDO_MTGP32 && generator->has_generated &&
-           arguments->operation == RANDOM_SET_SEED;
+           (operation == RANDOM_SET_SEED || operation == RANDOM_SET_ORDERING ||
+            operation == RANDOM_PREPARE);
 }
 
 cudaError_t vgpu_do_random(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
@@ -86,9 +87,8 @@ cudaError_t vgpu_do_random(vgpu_device *device, const vgpu_command *command, NO_
         return vgpu_stop_unsupported(device, VGPU_WITHOUT_CURAND);
     if (vgpu_random_value_size(arguments->operation))
         return generate(device, command, generator);
-    if (reseeds_used_mtgp32(generator, arguments))
-        return vgpu_stop_unsupported(device,
-                                     "a new seed for an MTGP32 generator that has been used");
+    if (restarts_used_mtgp32(generator, arguments->operation))
+        return vgpu_stop_unsupported(device, "restarting an MTGP32 generator that has been used");
     device->reply.values[0] = vgpu_call_generator(generator, arguments, NULL);
     return cudaSuccess;
 }
