@@ -148,6 +148,14 @@ HOT void run_general(vgpu_warp *warp, context c, const vgpu_instruction *at, uin
         at->run(warp, at, mask);
 }
 
+// A whole warp then has nobody to wait for.
+HOT bool names_whole_warp(const vgpu_warp *warp, const vgpu_instruction *collective) {
+    vgpu_vector left_out = {0};
+    FOR_EACH_VECTOR (i, LANES)
+        left_out |= ~vector_at(words_of(warp, collective, MEMBERS) + i);
+    return !vector_mask(left_out);
+}
+
 #define OPERATION_CASE(name)                                                                       \
     case STEP_##name:                                                                              \
         run_##name(warp, at++, lanes);                                                             \
@@ -229,9 +237,17 @@ HOT bool run_path(vgpu_warp *warp, context c, vgpu_path path, bool is_whole) {
                 leave_stretch(warp, c, at + 1, lanes);
                 warp->live &= ~lanes;
                 return true;
+            case STEP_COLLECTIVE:
             case STEP_CONTROL:
                 c.tallies[at - c.code].issues++;
                 c.tallies[at - c.code].runs++;
+                if (is_whole && step == STEP_COLLECTIVE && names_whole_warp(warp, at)) {
+                    warp->together = ALL_LANES;
+                    c.launch->latest_handler = at;
+                    at->run(warp, at, ALL_LANES);
+                    at++;
+                    break;
+                }
                 if (!(mask = passing_guard(warp, at, lanes))) {
                     at++;
                     continue;

@@ -3,6 +3,8 @@
 #ifndef VGPU_EXEC_STEPS_H
 #define VGPU_EXEC_STEPS_H
 
+#include <stdbool.h>
+
 // clang-format off
 // Rows of ops/common.def, in three tiers. Each takes more comparisons to reach than the one before.
 #define FIRST_OPERATIONS(X) X(fma_f32) X(add_b32)
@@ -16,7 +18,7 @@
     X(fma_f64) X(add_f64) X(sub_f64) X(mul_f64) \
     X(sub_b32) X(mul_lo_b32) X(mad_lo_b32) X(selp_b32) X(min_s32) X(max_s32) \
     X(and_b32) X(or_b32) X(xor_b32) X(not_b32) X(shl_b32) X(shr_b32) X(shr_s32) \
-    X(mov_b64) X(shl_b64) X(mul_wide_s32) X(mul_wide_u32) \
+    X(mov_b64) X(shl_b64) X(mul_wide_s32) X(mul_wide_u32) X(mad_wide_u32) \
     X(cvt_s64_s32) X(cvt_u64_u32) X(cvt_u32_u64)
 
 #define AS_STEP(name) STEP_##name,
@@ -34,11 +36,17 @@ typedef enum {
     SECOND_OPERATIONS(AS_STEP)
 
     STEP_CONTROL, THIRD_TIER = STEP_CONTROL, // right for any instruction of control but a branch
+    STEP_COLLECTIVE,
     STEP_EXIT, // in the kernel's own code
     STEP_STORE_INDEXED, STEP_STORE_GENERIC,
     STEP_MOVE_SHARED, STEP_MOVE_GLOBAL, // weak loads and stores of other sizes
     OTHER_OPERATIONS(AS_STEP)
 } vgpu_step;
 // clang-format on
+
+// The others are counted by stretch of code, until vgpu_settle_tallies().
+static inline bool is_tallied_at_once(vgpu_step step) {
+    return step == STEP_GENERAL || step == STEP_CONTROL || step == STEP_COLLECTIVE;
+}
 
 #endif

@@ -16,7 +16,7 @@ void vgpu_settle_tallies(const vgpu_launch *launch) {
     for (uint32_t i = 0; i < kernel->length; i++) {
         passed += tallies[i].entered;
         tallies[i].entered = (vgpu_passage){0};
-        if (kernel->code[i].step == STEP_GENERAL || kernel->code[i].step == STEP_CONTROL)
+        if (is_tallied_at_once(kernel->code[i].step))
             continue;
         tallies[i].issues += passed[PASSAGE_WARPS];
         tallies[i].runs += passed[kernel->code[i].control ? PASSAGE_WARPS : PASSAGE_THREADS];

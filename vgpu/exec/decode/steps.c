@@ -39,6 +39,8 @@ static vgpu_step step_of(const vgpu_decoder *d, uint32_t number) {
         return at->control ? STEP_CONTROL : STEP_GENERAL;
     if (at->control == CONTROL_EXIT && kernel->sources[number].routine == kernel->main)
         return STEP_EXIT;
+    if (at->control == CONTROL_COLLECTIVE)
+        return STEP_COLLECTIVE;
     if (at->control)
         return is_sync_threads(kernel, at) ? STEP_SYNC_THREADS : STEP_CONTROL;
     if (at->accesses_memory)

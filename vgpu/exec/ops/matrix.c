@@ -56,8 +56,10 @@ void vgpu_multiply_matrices(vgpu_warp *warp, const vgpu_instruction *instruction
 
 HOT void copy_units(uint8_t *to, const uint8_t *from, const vgpu_rearrangement *how, size_t unit) {
     const size_t count = (size_t)how->to.count * LANES * how->to.word / unit;
+    const uint16_t *sources = how->sources;
+#pragma GCC unroll 16
     for (size_t i = 0; i < count; i++)
-        memcpy(to + i * unit, from + how->sources[i], unit);
+        memcpy(to + i * unit, from + sources[i], unit);
 }
 
 void vgpu_rearrange(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {

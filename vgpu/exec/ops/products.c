@@ -14,6 +14,7 @@ typedef struct {
         b_rows; // the cells in a row of `a` and in a column of `b`, which differ if `a` is sparse
     u32 a[MOST_CELLS], b[MOST_CELLS], c[MOST_RESULTS];
     u8 picks[MOST_CELLS];
+    bool is_in_order; // each cell of a row of `a` picks the row of `b` with its own number
 } operands;
 
 HOT void gather(const vgpu_warp *warp, const vgpu_fragment *fragment, u32 matrix, u32 *cells) {
@@ -23,19 +24,28 @@ HOT void gather(const vgpu_warp *warp, const vgpu_fragment *fragment, u32 matrix
     const u16 *places = fragment->cells + (size_t)matrix * count;
     read_registers(warp, &fragment->registers, bytes);
     // A cell lies within one word, whose neighbours in it are shifted and masked away.
-    for (u32 i = 0; i < count; i++)
-        cells[i] = ((const u32 *)bytes)[places[i] / 4] >> places[i] % 4 * 8 & keep;
+    // Every fragment has a whole number of cells for each lane.
+    for (u32 first = 0; first < count; first += LANES, places += LANES, cells += LANES) {
+        u32 offsets[LANES], words[LANES];
+        FOR_ALL_LANES (i)
+            offsets[i] = places[i] & ~3U;
+        gather_words(words, bytes, offsets, sizeof bytes);
+        FOR_ALL_LANES (i)
+            cells[i] = words[i] >> places[i] % 4 * 8 & keep;
+    }
 }
 
 HOT void scatter(const vgpu_fragment *fragment, u32 matrix, const u32 *cells, u8 *bytes) {
     const u32 count = fragment->rows * fragment->columns;
     const u16 *places = fragment->cells + (size_t)matrix * count;
-    for (u32 i = 0; i < count; i++) {
-        if (fragment->cell_bytes == 2)
+    if (fragment->cell_bytes == 2) {
+        for (u32 i = 0; i < count; i++)
             *(u16 *)(bytes + places[i]) = cells[i];
-        else
-            *(u32 *)(bytes + places[i]) = cells[i];
+        return;
     }
+#pragma GCC unroll 16
+    for (size_t i = 0; i < count; i++)
+        *(u32 *)(bytes + places[i]) = cells[i];
 }
 
 // Integers
@@ -209,9 +219,129 @@ static void sum_block(const block *terms, u32 *results, bool to_halves) {
         put_special_results(terms, results, to_halves);
 }
 
+// The same in fewer steps, for halves. The product of two is exactly a single, and unless `c` is
+// extreme, one factor aligns all the terms of a sum.
+
+enum { CHUNK = VECTOR_WORDS < 8 ? VECTOR_WORDS : 8, WIDEST_ALIGNMENT = 60 };
+typedef s32 integer_chunk __attribute__((vector_size(4 * CHUNK), aligned(4)));
+typedef f32 single_chunk __attribute__((vector_size(4 * CHUNK), aligned(4)));
+
+typedef struct {
+    f32 values[MOST_CELLS];
+    s32 exponents[MOST_CELLS];
+} whole_numbers;
+
+// Each sum is in two parts, in units of its largest term's last kept bit.
+typedef struct {
+    s32 parts[2][MOST_RESULTS], largest[MOST_RESULTS];
+} aligned_sums;
+
+// Returns whether all are finite.
+static bool widen_halves(whole_numbers *to, const u32 *cells, u32 count) {
+    u32 highest_field = 0;
+    for (u32 i = 0; i < count; i++) {
+        const u32 field = cells[i] >> 10 & 31, exponent = GREATER(field, 1);
+        const s32 whole = (s32)((cells[i] & 0x7FFF) - ((exponent - 1) << 10));
+        to->values[i] = (f32)whole * f32_of_bits((exponent + 127 - 25) << 23 | cells[i] >> 15 << 31);
+        to->exponents[i] = whole ? (s32)exponent - 15 : ZERO_EXPONENT;
+        highest_field = GREATER(highest_field, field);
+    }
+    return highest_field < 31;
+}
+
+// Returns whether none is extreme.
+static bool take_singles(whole_numbers *to, const u32 *cells, u32 count) {
+    u32 any_extreme = 0;
+    for (u32 i = 0; i < count; i++) {
+        const s32 exponent = (s32)(cells[i] >> 23 & 0xFF) - 127;
+        const bool is_zero = !(cells[i] << 1);
+        to->values[i] = f32_of_bits(cells[i]);
+        to->exponents[i] = is_zero ? ZERO_EXPONENT : exponent;
+        any_extreme |= !is_zero & ((u32)(exponent + WIDEST_ALIGNMENT) > 2 * WIDEST_ALIGNMENT);
+    }
+    return !any_extreme;
+}
+
+HOT integer_chunk greater_of(integer_chunk a, integer_chunk b) {
+    for (int i = 0; i < CHUNK; i++)
+        a[i] = GREATER(a[i], b[i]);
+    return a;
+}
+
+#define FOR_EACH_CHUNK(j, columns) _Pragma("GCC unroll 8") for (u32 j = 0; (j) < (columns) / CHUNK; (j)++)
+
+// Of a dense product, in one block.
+HOT void sum_row_of_halves(const whole_numbers numbers[3], size_t row, size_t inner, u32 columns,
+                           aligned_sums *sums) {
+    const whole_numbers *a = &numbers[0], *b = &numbers[1], *c = &numbers[2];
+    integer_chunk largest[MOST_COLUMNS / CHUNK], parts[2][MOST_COLUMNS / CHUNK];
+    single_chunk factors[MOST_COLUMNS / CHUNK];
+    FOR_EACH_CHUNK (j, columns)
+        largest[j] = greater_of(((const integer_chunk *)(c->exponents + row * columns))[j],
+                                (integer_chunk){0} - WIDEST_ALIGNMENT);
+#pragma GCC unroll 8
+    for (size_t k = 0; k < inner; k++)
+        FOR_EACH_CHUNK (j, columns)
+            largest[j] = greater_of(largest[j], ((const integer_chunk *)(b->exponents + k * columns))[j] +
+                                                    a->exponents[row * inner + k]);
+    FOR_EACH_CHUNK (j, columns) {
+        factors[j] = (single_chunk)((127 + KEPT_BITS - largest[j]) << 23);
+        parts[0][j] = __builtin_convertvector(
+            ((const single_chunk *)(c->values + row * columns))[j] * factors[j], integer_chunk);
+        parts[1][j] = (integer_chunk){0};
+    }
+#pragma GCC unroll 4
+    for (size_t pair = 0; pair < inner; pair += 2) {
+#pragma GCC unroll 2
+        for (size_t part = 0; part < 2; part++) {
+            const single_chunk *b_row = (const single_chunk *)(b->values + (pair + part) * columns);
+            const f32 value = a->values[row * inner + pair + part];
+            FOR_EACH_CHUNK (j, columns)
+                parts[part][j] += __builtin_convertvector(b_row[j] * value * factors[j], integer_chunk);
+        }
+    }
+    FOR_EACH_CHUNK (j, columns) {
+        ((integer_chunk *)(sums->parts[0] + row * columns))[j] = parts[0][j];
+        ((integer_chunk *)(sums->parts[1] + row * columns))[j] = parts[1][j];
+        ((integer_chunk *)(sums->largest + row * columns))[j] = largest[j];
+    }
+}
+
+// False, with nothing done, if some number is not finite or is extreme.
+static bool sum_halves(operands *o, bool to_halves) {
+    const u32 count = o->rows * o->columns;
+    whole_numbers numbers[3];
+    aligned_sums sums;
+    if (!widen_halves(&numbers[0], o->a, o->rows * o->inner) ||
+        !widen_halves(&numbers[1], o->b, o->inner * o->columns) ||
+        !(to_halves ? widen_halves(&numbers[2], o->c, count) : take_singles(&numbers[2], o->c, count)))
+        return false;
+    for (size_t row = 0; row < o->rows; row++) {
+        if (o->columns == 8)
+            sum_row_of_halves(numbers, row, o->inner, 8, &sums);
+        else if (o->columns == 16)
+            sum_row_of_halves(numbers, row, o->inner, 16, &sums);
+        else
+            sum_row_of_halves(numbers, row, o->inner, 32, &sums);
+    }
+    for (u32 i = 0; to_halves && i < count; i++)
+        o->c[i] = rounded_to_half(((f64)sums.parts[0][i] + sums.parts[1][i]) *
+                                  power_of_two(sums.largest[i] - KEPT_BITS));
+    // No such single is denormal.
+    for (u32 i = 0; !to_halves && i < count; i++) {
+        const f64 sum = (f64)sums.parts[0][i] + sums.parts[1][i];
+        o->c[i] = bits_of_f32((f32)f64_of_bits(bits_of_f64(sum) & ~0ULL << 29) *
+                              f32_of_bits((u32)(127 - KEPT_BITS + sums.largest[i]) << 23));
+    }
+    return true;
+}
+
 // Adds the products to `c`, a block at a time. The result is in the format of `c`.
 static void sum_blocks(operands *o, vgpu_matrix_format factors, vgpu_matrix_format sums,
                        u32 block_size) {
+    if (factors == FORMAT_F16 && o->is_in_order && o->inner <= block_size &&
+        sum_halves(o, sums == FORMAT_F16))
+        return;
     block terms;
     terms.o = o;
     split(&terms.a, o->a, o->rows * o->inner, factors);
@@ -250,6 +380,7 @@ static void multiply_into_other_format(const vgpu_matrix_product *product, opera
 static void multiply_fp8(const vgpu_matrix_product *product, operands *o) {
     const operands given = *o;
     const vgpu_matrix_format sums = product->d.format;
+    o->is_in_order = false;
     for (u32 i = 0; i < o->rows * o->inner; i++) {
         const u32 k = i % o->inner, place = i - k + k / 2 % 2 * (o->inner / 2) + k / 4 * 2 + k % 2;
         o->a[place] = given.a[i];
@@ -314,6 +445,7 @@ static void multiply_one(const vgpu_warp *warp, const vgpu_matrix_product *produ
     gather(warp, &product->b, matrix, o.b);
     gather(warp, &product->c, matrix, o.c);
     vgpu_pick_rows(warp, product, o.picks);
+    o.is_in_order = !product->metadata;
     if (product->d.format == FORMAT_S32)
         multiply_integers(product, &o);
     else if (product->matrices > 1)
