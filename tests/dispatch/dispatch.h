@@ -30,7 +30,7 @@ enum { BLOCKS = 40, WARPS = 2, THREADS = WARPS * LANES };
 typedef struct {
     vgpu_outcome outcome;
     uint64_t counts[COUNT_KINDS];
-    const uint32_t *sums;  // each thread's %sum; good until the rig is closed
+    const uint32_t *sums;   // each thread's %sum; good until the rig is closed
     uint32_t finding_kinds; // one bit each
 } result;
 

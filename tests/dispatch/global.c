@@ -7,7 +7,8 @@ enum { MEMORY_BYTES = 5 << 20, NO_LOAD = -1 };
 typedef enum { IN_ORDER, IN_ROWS, BY_ROW, ASCENDING, NEAR, FAR, ALIASED, SHAPES } shape;
 
 // The index of a thread's element, given its predecessor's.
-static uint32_t next_index(uint64_t *seed, shape how, uint32_t lane, uint32_t before, uint32_t size) {
+static uint32_t next_index(uint64_t *seed, shape how, uint32_t lane, uint32_t before,
+                           uint32_t size) {
     if (lane == 0)
         return random_below(seed, 1000);
     switch (how) {

@@ -1,5 +1,5 @@
-// Random kernels whose blocks all make the same sound accesses to shared memory, apart from one late
-// block. Its change may bring a race, a read of unwritten memory, a stray access or nothing.
+// Random kernels whose blocks all make the same sound accesses to shared memory, apart from one
+// late block. Its change may bring a race, a read of unwritten memory, a stray access or nothing.
 #include "dispatch.h"
 
 enum { PROGRAMS = 500, STEPS = 12, WORDS = 160, ODD_BLOCK = BLOCKS - 3 };
@@ -41,7 +41,8 @@ static bool is_ordered(const step *steps, touch earlier, touch later) {
 
 static void touch_word(model *m, const step *steps, touch now, uint32_t word) {
     for (uint32_t i = 0; i < m->touch_counts[word]; i++)
-        if ((now.stores || m->touches[word][i].stores) && !is_ordered(steps, m->touches[word][i], now))
+        if ((now.stores || m->touches[word][i].stores) &&
+            !is_ordered(steps, m->touches[word][i], now))
             m->finding_kinds |= 1U << FINDING_RACE;
     m->touches[word][m->touch_counts[word]++] = now;
     if (!now.stores && !m->is_written[word])
@@ -115,8 +116,8 @@ static program random_program(uint64_t *seed, model *m) {
     else if (random_below(seed, 2))
         changed->offset = other.offset + random_below(seed, 2);
     else
-        *changed = (step){other.kind, other.threads, other.flip, other.stride, changed->offset,
-                          changed->next};
+        *changed = (step){other.kind,   other.threads,   other.flip,
+                          other.stride, changed->offset, changed->next};
     return p;
 }
 
@@ -160,7 +161,8 @@ static uint32_t check_program(const program *p, model *usual, model *odd) {
     rig r = open_rig(text, 4);
     const result ran = run_awaited(&r, BLOCKS);
     // With a race, the order of the warps decides whether a word has been written in time.
-    const uint32_t unsure = odd->finding_kinds & 1U << FINDING_RACE ? 1U << FINDING_UNINITIALIZED : 0;
+    const uint32_t unsure =
+        odd->finding_kinds & 1U << FINDING_RACE ? 1U << FINDING_UNINITIALIZED : 0;
     if ((ran.finding_kinds ^ odd->finding_kinds) & ~unsure)
         fail_msg("findings %#x, not %#x, in\n%s", ran.finding_kinds, odd->finding_kinds, text);
     for (uint32_t block = 0; block < BLOCKS; block++) {

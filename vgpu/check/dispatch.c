@@ -14,7 +14,8 @@ HOT bool vgpu_on_permitted_access(const vgpu_access *access) {
             count_traffic(access, TRAFFIC_CONSTANT);
         return true;
     }
-    if (kind_of(access) != ACCESS_LOAD || RARELY(shadow->unwritten_bytes) || !is_read_only(access)) {
+    if (kind_of(access) != ACCESS_LOAD || RARELY(shadow->unwritten_bytes) ||
+        !is_read_only(access)) {
         if (!access->warp->held)
             return false;
         log_access(access);

@@ -135,7 +135,8 @@ void vgpu_on_patterns_expiring(vgpu_gpu *gpu) {
     record_deferred_reads(gpu->checks);
 }
 
-void vgpu_on_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool is_whole, bool is_common) {
+void vgpu_on_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool is_whole,
+                     bool is_common) {
     if (!is_common || !block->checks->has_passed_barrier)
         vgpu_check_barrier(block, waiting);
     vgpu_sample_barrier(block, waiting);

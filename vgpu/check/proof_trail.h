@@ -14,7 +14,8 @@ HOT uint32_t ticks_to_warp_barrier(const vgpu_warp *warp) {
 }
 
 HOT bool is_by(const vgpu_proof_node *node, const vgpu_warp *warp, const vgpu_instruction *at) {
-    return !RARELY(node->forecast.instruction != at) && !RARELY(node->forecast.warp != warp->index) &&
+    return !RARELY(node->forecast.instruction != at) &&
+           !RARELY(node->forecast.warp != warp->index) &&
            !RARELY(node->warp_synced != ticks_to_warp_barrier(warp));
 }
 

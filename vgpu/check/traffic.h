@@ -24,7 +24,7 @@ HOT bool ascends(vgpu_pattern *pattern) {
 // A lane begins a new sector if the one before it lies further back than that sector's start.
 HOT uint32_t count_ascending_sectors(const vgpu_pattern *pattern, uint32_t phase) {
     uint32_t beginners = 0;
-    FOR_EACH_VECTOR (i, LANES) {
+    FOR_EACH_VECTOR(i, LANES) {
         const vgpu_vector inside = (vector_at(pattern->offsets + i) + phase) % SECTOR_BYTES;
         const vgpu_signed_vector begins =
             (vgpu_signed_vector)vector_at(pattern->gaps + i) > (vgpu_signed_vector)inside;
@@ -98,7 +98,8 @@ HOT void count_traffic(const vgpu_access *access, int kind) {
     vgpu_request_cost *cost =
         kind == TRAFFIC_SHARED ? &pattern->costs.shared : &pattern->costs.global[phase / 4];
     if (RARELY(!cost->requests) && kind == TRAFFIC_SHARED)
-        *cost = (vgpu_request_cost){1, lane_count(pattern_lanes(pattern)), count_conflicts(pattern), 0};
+        *cost =
+            (vgpu_request_cost){1, lane_count(pattern_lanes(pattern)), count_conflicts(pattern), 0};
     else if (RARELY(!cost->requests))
         *cost = cost_in_sectors(pattern, phase);
     add_request(traffic, cost);

@@ -10,7 +10,8 @@ HOT uint64_t address_of(const vgpu_warp *warp, const vgpu_instruction *instructi
     const void *operand = operand_of(warp, instruction, ADDRESS);
     const vgpu_indexing indexing = instruction->site->indexing;
     if (is_short)
-        return SHARED_WINDOW | (uint32_t)(lane_value(operand, lane, false) + instruction->immediate);
+        return SHARED_WINDOW |
+               (uint32_t)(lane_value(operand, lane, false) + instruction->immediate);
     if (!indexing.base)
         return lane_value(operand, lane, true) + instruction->immediate;
     return *(const uint64_t *)register_at(warp, indexing.base) + instruction->immediate +

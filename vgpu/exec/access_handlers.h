@@ -183,7 +183,7 @@ HOT void any_access(const vgpu_access *access, uint8_t *origin, uint32_t mask) {
         if (is_held_back(&access))                                                                 \
             hold_store(&access);                                                                   \
         else                                                                                       \
-            move(&access, origin_of(&access), mask);                                                                   \
+            move(&access, origin_of(&access), mask);                                               \
     }
 
 ACCESS_HANDLER(load_shared_word, load_word, 4, .is_shared = true, .loads_word = true)

@@ -71,7 +71,8 @@ static bool release(vgpu_block *block, uint32_t id, uint32_t waiting) {
     return true;
 }
 
-bool vgpu_release_common_barrier(vgpu_block *block, const vgpu_instruction *barrier, uint32_t waiting) {
+bool vgpu_release_common_barrier(vgpu_block *block, const vgpu_instruction *barrier,
+                                 uint32_t waiting) {
     const uint32_t id = words_of(block->warps[0], barrier, BARRIER_ID)[0] % BARRIERS;
     if (barrier->step != STEP_SYNC_THREADS || block->arrivals[id])
         return false;

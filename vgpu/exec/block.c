@@ -144,7 +144,8 @@ bool vgpu_advance_block(vgpu_block *block) {
         bool live = false, spinning = false;
         for (uint32_t i = 0; i < block->warp_count; i++) {
             vgpu_warp *warp = block->warps[i];
-            spinning |= (warp->path_count && vgpu_wake_paths(warp, PATH_YIELDED)) || warp->preempted;
+            spinning |=
+                (warp->path_count && vgpu_wake_paths(warp, PATH_YIELDED)) || warp->preempted;
             warp->preempted = false;
             live |= warp->live != 0;
         }

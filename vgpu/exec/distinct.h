@@ -9,7 +9,7 @@ typedef uint16_t vgpu_half_vector __attribute__((vector_size(4 * VECTOR_WORDS), 
 // Each word is compared with all that come before it.
 static inline uint32_t count_distinct_words(const uint32_t words[LANES]) {
     uint32_t repeats = 0;
-    FOR_EACH_VECTOR (i, LANES) {
+    FOR_EACH_VECTOR(i, LANES) {
         const vgpu_vector some = vector_at(words + i);
         const vgpu_signed_vector lanes = (vgpu_signed_vector)vector_at(LANE_NUMBER + i);
         vgpu_vector repeated = {0};
@@ -36,7 +36,8 @@ HOT uint32_t count_distinct_halves(const uint32_t words[LANES]) {
 #pragma GCC unroll 32
         for (int back = 1; back < i + HALVES; back++)
             repeated |= (vgpu_vector)(some == *(const vgpu_half_vector *)(halves + i - back));
-        repeats += lane_count(vector_mask(repeated >> 16)) + lane_count(vector_mask(repeated << 16));
+        repeats +=
+            lane_count(vector_mask(repeated >> 16)) + lane_count(vector_mask(repeated << 16));
     }
     return LANES + 1 - repeats;
 }
@@ -52,12 +53,13 @@ HOT uint32_t count_distinct(const uint32_t words[LANES], uint32_t range, uint32_
 HOT bool find_gaps(uint32_t gaps[LANES], const uint32_t words[LANES], uint32_t mask) {
     const vgpu_vector lanes = vector_at(LANE_NUMBER), zeros = {0};
     vgpu_vector so_far = zeros, all_gaps = zeros;
-    FOR_EACH_VECTOR (i, LANES) {
+    FOR_EACH_VECTOR(i, LANES) {
         const vgpu_vector some = vector_at(words + i);
         vgpu_vector greatest = some;
 #pragma GCC unroll 4
         for (uint32_t back = 1; back < VECTOR_WORDS; back *= 2)
-            greatest = vector_max(greatest, vector_pick(&greatest, vector_max(lanes - back, zeros)));
+            greatest =
+                vector_max(greatest, vector_pick(&greatest, vector_max(lanes - back, zeros)));
         const vgpu_vector before =
             vector_pick(&greatest, vector_max(lanes - 1, zeros)) & (vgpu_vector)(lanes != 0);
         const vgpu_vector gap = (some - vector_max(before, so_far)) & vector_of_lanes(mask, i);

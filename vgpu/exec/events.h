@@ -90,7 +90,8 @@ void vgpu_on_patterns_expiring(vgpu_gpu *gpu);
 // `waiting` is a set of warps, whose paths still stand at it. A whole barrier is for every thread
 // of the block, and one that has exited counts as having reached it. At a common one, all
 // are known to wait at the same instruction.
-void vgpu_on_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool is_whole, bool is_common);
+void vgpu_on_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool is_whole,
+                     bool is_common);
 void vgpu_on_arrival(vgpu_warp *warp, uint32_t id);         // at a bar.arrive
 void vgpu_on_deadlock(const vgpu_warp *warp);               // one of those that wait
 void vgpu_on_warp_barrier(vgpu_warp *warp, uint32_t lanes); // exited ones too, if they were named

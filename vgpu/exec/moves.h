@@ -18,12 +18,12 @@ HOT void load_words(uint32_t *to, const uint8_t *origin, const vgpu_pattern *pat
         return;
     }
     if (pattern->layout == LAYOUT_ROWS) {
-        FOR_EACH_VECTOR (i, LANES)
-            words[i / VECTOR_WORDS] = vector_at(origin + pattern->windows[i / VECTOR_WORDS]);
+        FOR_EACH_VECTOR(i, LANES)
+        words[i / VECTOR_WORDS] = vector_at(origin + pattern->windows[i / VECTOR_WORDS]);
     } else if (pattern->layout == LAYOUT_UNIFORM_ROWS) {
-        FOR_EACH_VECTOR (i, LANES)
-            words[i / VECTOR_WORDS] =
-                (vgpu_vector){0} + *(const uint32_t *)(origin + pattern->windows[i / VECTOR_WORDS]);
+        FOR_EACH_VECTOR(i, LANES)
+        words[i / VECTOR_WORDS] =
+            (vgpu_vector){0} + *(const uint32_t *)(origin + pattern->windows[i / VECTOR_WORDS]);
     } else if (pattern->layout == LAYOUT_WINDOWS) {
         FOR_EACH_VECTOR(i, LANES)
         words[i / VECTOR_WORDS] =
@@ -38,8 +38,7 @@ HOT void load_words(uint32_t *to, const uint8_t *origin, const vgpu_pattern *pat
 }
 
 HOT void load_word(const vgpu_access *access, uint8_t *origin, uint32_t mask) {
-    load_words(words_of(access->warp, access->instruction, 0), origin, access->pattern,
-               mask, 4);
+    load_words(words_of(access->warp, access->instruction, 0), origin, access->pattern, mask, 4);
 }
 
 // Inactive lanes read at the origin, which is as far inside the region as any lane.

@@ -7,12 +7,13 @@
 
 enum { WINDOW_SLOTS = 128 };
 
-// An irregular site looks for a known pattern only now and then. A few lanes often have one by chance.
+// An irregular site looks for a known pattern only now and then. A few lanes often have one by
+// chance.
 enum { IRREGULAR_LOOKS_EVERY = 64, LANES_BEYOND_CHANCE = 8 };
 
 HOT uint32_t slot_of(const vgpu_pattern *pattern) {
     vgpu_vector sums = {0};
-    FOR_EACH_VECTOR (i, LANES) {
+    FOR_EACH_VECTOR(i, LANES) {
         const vgpu_vector lanes = vector_at(LANE_NUMBER + i);
         sums += vector_at(pattern->from_first + i) * (lanes * lanes * 0x2545F491U + 0x9E3779B1U);
     }
@@ -41,8 +42,7 @@ typedef struct {
 
 // Returns whether the lanes make a pattern.
 static bool find_distances_by_lane(distances *found, const vgpu_warp *warp,
-                                                             const vgpu_instruction *access,
-                                                             uint32_t mask) {
+                                   const vgpu_instruction *access, uint32_t mask) {
     const bool is_short = access->site->short_address;
     const uint64_t first = address_of(warp, access, first_lane(mask), is_short);
     *found = (distances){0};
@@ -65,7 +65,7 @@ HOT bool find_distances(distances *found, const void *operand, uint64_t key, uin
     const uint64_t first = lane_value(operand, first_lane(mask), is_wide);
     const vgpu_vector firsts = (vgpu_vector){0} + (uint32_t)first;
     vgpu_vector lows = firsts, highs = firsts, all_bits = {0}, other_high_words = {0};
-    FOR_EACH_VECTOR (i, LANES) {
+    FOR_EACH_VECTOR(i, LANES) {
         const vgpu_vector active = vector_of_lanes(mask, i);
         vgpu_vector words, high_words;
         if (is_wide) {
@@ -89,10 +89,11 @@ HOT bool find_distances(distances *found, const void *operand, uint64_t key, uin
 HOT void measure(vgpu_pattern *pattern, const distances *found, uint64_t key) {
     const uint32_t size = (uint8_t)(key >> 32), mask = (uint32_t)key;
     const int32_t phase = (int32_t)(key >> 40), origin = ((found->lowest + phase) & ~3) - phase;
-    FOR_EACH_VECTOR (i, LANES) {
+    FOR_EACH_VECTOR(i, LANES) {
         const vgpu_vector some = found->lanes[i / VECTOR_WORDS];
         *(vgpu_vector *)(pattern->from_first + i) = some;
-        *(vgpu_vector *)(pattern->offsets + i) = (some - (uint32_t)origin) & vector_of_lanes(mask, i);
+        *(vgpu_vector *)(pattern->offsets + i) =
+            (some - (uint32_t)origin) & vector_of_lanes(mask, i);
     }
     pattern->key = key;
     pattern->origin = origin;
@@ -193,8 +194,8 @@ void WIDE(vgpu_cut_pattern)(const vgpu_pattern *whole) {
 
 HOT bool is_same_pattern(const vgpu_pattern *a, const vgpu_pattern *b) {
     vgpu_vector differences = {0};
-    FOR_EACH_VECTOR (i, LANES)
-        differences |= vector_at(a->from_first + i) ^ vector_at(b->from_first + i);
+    FOR_EACH_VECTOR(i, LANES)
+    differences |= vector_at(a->from_first + i) ^ vector_at(b->from_first + i);
     return a->key == b->key && !vector_mask(differences);
 }
 
@@ -232,7 +233,8 @@ find_or_add(vgpu_launch *launch, vgpu_site_cache *site, const vgpu_pattern *want
 }
 
 __attribute__((noinline)) static bool measure_by_lane(vgpu_pattern *pattern, const vgpu_warp *warp,
-                                                      const vgpu_instruction *access, uint64_t key) {
+                                                      const vgpu_instruction *access,
+                                                      uint64_t key) {
     distances found;
     if (!find_distances_by_lane(&found, warp, access, (uint32_t)key))
         return false;
@@ -255,14 +257,15 @@ const vgpu_pattern *WIDE(vgpu_find_pattern)(const vgpu_warp *warp, const vgpu_in
     const vgpu_site *site = access->site;
     const void *operand = operand_of(warp, access, ADDRESS);
     vgpu_pattern *scratch = borrow_scratch(launch, access->operands[SITE_NUMBER]);
-    const bool is_measured = site->short_address || site->indexing.base
-                                 ? measure_by_vector(scratch, operand, key, site->indexing.shift, false)
-                                 : measure_by_vector(scratch, operand, key, 0, true);
+    const bool is_measured =
+        site->short_address || site->indexing.base
+            ? measure_by_vector(scratch, operand, key, site->indexing.shift, false)
+            : measure_by_vector(scratch, operand, key, 0, true);
     if (RARELY(!is_measured) && !measure_by_lane(scratch, warp, access, key))
         return NULL;
     vgpu_site_cache *cache = site_cache_of(warp, access);
-    if (++cache->novelties > NOVELTIES_UNTIL_IRREGULAR && cache->novelties % IRREGULAR_LOOKS_EVERY &&
-        may_be_scratch)
+    if (++cache->novelties > NOVELTIES_UNTIL_IRREGULAR &&
+        cache->novelties % IRREGULAR_LOOKS_EVERY && may_be_scratch)
         return scratch;
     return find_or_add(launch, cache, scratch);
 }

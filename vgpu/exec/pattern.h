@@ -34,11 +34,11 @@ typedef struct {
 
 // How the lanes' words lie, which decides the quickest way to move them.
 typedef enum {
-    LAYOUT_CONTIGUOUS, // all 32 lanes, in order
-    LAYOUT_ROWS,       // all 32 lanes, and those of each vector in order
+    LAYOUT_CONTIGUOUS,   // all 32 lanes, in order
+    LAYOUT_ROWS,         // all 32 lanes, and those of each vector in order
     LAYOUT_UNIFORM_ROWS, // the lanes of each vector at one address
-    LAYOUT_WINDOWS,    // the lanes of each vector within a vector's length
-    LAYOUT_UNIFORM,    // all at one address
+    LAYOUT_WINDOWS,      // the lanes of each vector within a vector's length
+    LAYOUT_UNIFORM,      // all at one address
     LAYOUT_SCATTERED,
 } vgpu_layout;
 
@@ -58,7 +58,7 @@ typedef struct vgpu_pattern {
     // For rows and windows: where each vector's window starts, and each lane's word in it.
     alignas(64) uint32_t windows[LANES / 4];
     alignas(64) uint32_t picks[LANES];
-    uint32_t gaps[LANES]; // from the active lane before; 0 for the first, and if inactive
+    uint32_t gaps[LANES];           // from the active lane before; 0 for the first, and if inactive
     int64_t from_first_wide[LANES]; // for comparing with 64-bit addresses; not in a scratch one
     vgpu_piece pieces[LANES];
 } vgpu_pattern;
@@ -101,10 +101,10 @@ HOT bool fits_pattern(const uint32_t operand[LANES], const vgpu_pattern *pattern
                       uint32_t shift) {
     const uint32_t first = operand[first_lane(mask)];
     vgpu_vector differences[LANES / VECTOR_WORDS];
-    FOR_EACH_VECTOR (i, LANES)
-        differences[i / VECTOR_WORDS] =
-            ((vgpu_vector)((vgpu_signed_vector)vector_at(pattern->from_first + i) >> shift) + first) ^
-            vector_at(operand + i);
+    FOR_EACH_VECTOR(i, LANES)
+    differences[i / VECTOR_WORDS] =
+        ((vgpu_vector)((vgpu_signed_vector)vector_at(pattern->from_first + i) >> shift) + first) ^
+        vector_at(operand + i);
     return !any_in_mask(differences, LANE_BIT, LANES, mask);
 }
 
@@ -112,10 +112,10 @@ HOT bool fits_wide_pattern(const uint64_t operand[LANES], const vgpu_pattern *pa
                            uint32_t mask) {
     const uint64_t first = operand[first_lane(mask)];
     vgpu_vector differences[2 * LANES / VECTOR_WORDS];
-    FOR_EACH_VECTOR (i, 2 * LANES)
-        differences[i / VECTOR_WORDS] =
-            (vgpu_vector)((vgpu_double_vector)vector_at(pattern->from_first_wide + i / 2) + first) ^
-            vector_at(operand + i / 2);
+    FOR_EACH_VECTOR(i, 2 * LANES)
+    differences[i / VECTOR_WORDS] =
+        (vgpu_vector)((vgpu_double_vector)vector_at(pattern->from_first_wide + i / 2) + first) ^
+        vector_at(operand + i / 2);
     return !any_in_mask(differences, LANE_BIT_TWICE, 2 * LANES, mask);
 }
 

@@ -177,15 +177,13 @@ HOT void access_global_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint
         run_handler(warp, at, mask, known);
 }
 
-__attribute__((noinline)) static void move_shared_quickly(vgpu_warp *warp,
-                                                          const vgpu_instruction *at,
-                                                          uint32_t mask) {
+__attribute__((noinline)) static void
+move_shared_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask) {
     access_shared_quickly(warp, at, mask, (vgpu_known_access){.is_shared = true});
 }
 
-__attribute__((noinline)) static void move_global_quickly(vgpu_warp *warp,
-                                                          const vgpu_instruction *at,
-                                                          uint32_t mask) {
+__attribute__((noinline)) static void
+move_global_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask) {
     access_global_quickly(warp, at, mask, (vgpu_known_access){0}, at->site->indexing.base);
 }
 

@@ -1,5 +1,6 @@
 // How the dispatch loop runs each instruction. A call through `run` costs more than most
-// instructions do, since processors predict its target badly, so the loop has the commonest built in.
+// instructions do, since processors predict its target badly, so the loop has the commonest built
+// in.
 #ifndef VGPU_EXEC_STEPS_H
 #define VGPU_EXEC_STEPS_H
 

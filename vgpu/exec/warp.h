@@ -76,7 +76,7 @@ typedef uint64_t vgpu_passage __attribute__((vector_size(16), aligned(8)));
 enum { PASSAGE_WARPS, PASSAGE_THREADS };
 
 // How often an instruction ran. Call vgpu_settle_tallies() before reading `runs` or `issues`,
-// unless its step is STEP_GENERAL or STEP_CONTROL.
+// unless its step is tallied at once (steps.h).
 typedef struct {
     uint64_t runs;   // by threads; for control, by warps
     uint64_t issues; // by warps, whether or not any lane passed its guard
@@ -108,8 +108,8 @@ typedef struct vgpu_site_cache {
     const struct vgpu_pattern *pattern;     // the latest that was not a scratch one
     vgpu_region *region;                    // the latest outside shared memory
     uint64_t polled_address, polling_block; // no block takes over another's count
-    bool is_irregular;  // the dispatch loop last saw it take a scratch pattern
-    uint32_t novelties; // how far new patterns have outnumbered known ones
+    bool is_irregular;                      // the dispatch loop last saw it take a scratch pattern
+    uint32_t novelties;                     // how far new patterns have outnumbered known ones
 } vgpu_site_cache;
 
 struct vgpu_launch {
@@ -253,7 +253,8 @@ _Noreturn void vgpu_stop_deadlocked_block(const vgpu_block *block);
 void vgpu_arrive(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lanes);
 bool vgpu_release_barriers(vgpu_block *block);
 // The quick way, for one at which all live warps wait as a whole. False if it is no plain one.
-bool vgpu_release_common_barrier(vgpu_block *block, const vgpu_instruction *barrier, uint32_t waiting);
+bool vgpu_release_common_barrier(vgpu_block *block, const vgpu_instruction *barrier,
+                                 uint32_t waiting);
 
 // paths.c
 void vgpu_add_path(vgpu_warp *warp, vgpu_path path);

@@ -23,7 +23,8 @@ typedef struct {
     bool is_signed;
 } scaled_index;
 
-static bool is_spelled(const ptx_instruction *instruction, const char *mnemonics, uint32_t operands) {
+static bool is_spelled(const ptx_instruction *instruction, const char *mnemonics,
+                       uint32_t operands) {
     return instruction && instruction->operand_count == operands &&
            vgpu_ptx_position(instruction->mnemonic, strlen(instruction->mnemonic), mnemonics) >= 0;
 }
@@ -49,7 +50,8 @@ static bool is_module_variable(const ptx_operand *operand) {
 
 // The parameter in brackets, or the variable, that a register holds for the whole launch; or NULL.
 static const ptx_operand *constant_base(const rewriter *w, const ptx_operand *operand) {
-    static const char COPIES[] = "mov.u64 mov.b64 cvta.to.global.u64 cvta.global.u64 cvta.const.u64";
+    static const char COPIES[] =
+        "mov.u64 mov.b64 cvta.to.global.u64 cvta.global.u64 cvta.const.u64";
     for (int copies = 0; copies < MOST_COPIES && operand->bits == 64 && !operand->value; copies++) {
         const ptx_instruction *definition = sure_definition(w, operand);
         const bool loads = is_spelled(definition, "ld.param.u64 ld.param.b64", 2);
@@ -111,7 +113,8 @@ static void drop_use(rewriter *w, const ptx_operand *operand) {
     if (!is_spelled(definition, "add.s64 shl.b64 mul.wide.s32 mul.wide.u32", 3) &&
         !is_spelled(definition, "cvt.s64.s32 cvt.u64.u32", 2))
         return;
-    w->rewritten[definition - w->flow->function->instructions] = (ptx_instruction){.location = definition->location};
+    w->rewritten[definition - w->flow->function->instructions] =
+        (ptx_instruction){.location = definition->location};
     for (uint32_t i = 1; i < definition->operand_count; i++)
         drop_use(w, &definition->operands[i]);
 }
@@ -121,7 +124,8 @@ static uint32_t base_slot(vgpu_decoder *d, const ptx_operand *base) {
     if (!variable->in_function)
         return vgpu_constant(d, d->kernel->module->variables[variable->index]->address, 64);
     const uint64_t offset = d->routine->variables[variable->index].offset + base->value;
-    return vgpu_preset_slot(d, (vgpu_preset){PRESET_PARAMETER, 8, .value = offset, .slot.bits = 64});
+    return vgpu_preset_slot(d,
+                            (vgpu_preset){PRESET_PARAMETER, 8, .value = offset, .slot.bits = 64});
 }
 
 static void rewrite_access(rewriter *w, uint32_t number) {
@@ -140,7 +144,8 @@ static void rewrite_access(rewriter *w, uint32_t number) {
     operands[address - access->operands].index = scaled.index->index;
     operands[address - access->operands].bits = 32;
     w->rewritten[number].operands = operands;
-    w->d->indexings[number] = (vgpu_indexing){base_slot(w->d, base), scaled.shift, scaled.is_signed};
+    w->d->indexings[number] =
+        (vgpu_indexing){base_slot(w->d, base), scaled.shift, scaled.is_signed};
     drop_use(w, address);
 }
 

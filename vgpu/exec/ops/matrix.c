@@ -36,10 +36,14 @@ static uint32_t nibble_of_chunk(const vgpu_warp *warp, const vgpu_matrix_product
 void vgpu_pick_rows(const vgpu_warp *warp, const vgpu_matrix_product *product,
                     uint8_t picks[MOST_CELLS]) {
     const uint32_t columns = product->a.columns, kept = product->a.format == FORMAT_TF32 ? 1 : 2;
+    if (!product->metadata) {
+        const uint32_t cells = product->a.rows * columns;
+        for (uint32_t i = 0; i < cells; i++)
+            picks[i] = i & (columns - 1); // a power of two
+        return;
+    }
     for (uint32_t row = 0; row < product->a.rows; row++, picks += columns) {
-        for (uint32_t k = 0; k < columns; k++)
-            picks[k] = k;
-        for (uint32_t k = 0; product->metadata && k < columns; k++) {
+        for (uint32_t k = 0; k < columns; k++) {
             const uint32_t chunk = k / kept,
                            nibble = nibble_of_chunk(warp, product, row, chunk, columns / kept);
             picks[k] =

@@ -242,7 +242,8 @@ static bool widen_halves(whole_numbers *to, const u32 *cells, u32 count) {
     for (u32 i = 0; i < count; i++) {
         const u32 field = cells[i] >> 10 & 31, exponent = GREATER(field, 1);
         const s32 whole = (s32)((cells[i] & 0x7FFF) - ((exponent - 1) << 10));
-        to->values[i] = (f32)whole * f32_of_bits((exponent + 127 - 25) << 23 | cells[i] >> 15 << 31);
+        to->values[i] =
+            (f32)whole * f32_of_bits((exponent + 127 - 25) << 23 | cells[i] >> 15 << 31);
         to->exponents[i] = whole ? (s32)exponent - 15 : ZERO_EXPONENT;
         highest_field = GREATER(highest_field, field);
     }
@@ -268,7 +269,8 @@ HOT integer_chunk greater_of(integer_chunk a, integer_chunk b) {
     return a;
 }
 
-#define FOR_EACH_CHUNK(j, columns) _Pragma("GCC unroll 8") for (u32 j = 0; (j) < (columns) / CHUNK; (j)++)
+#define FOR_EACH_CHUNK(j, columns)                                                                 \
+    _Pragma("GCC unroll 8") for (u32 j = 0; (j) < (columns) / CHUNK; (j)++)
 
 // Of a dense product, in one block.
 HOT void sum_row_of_halves(const whole_numbers numbers[3], size_t row, size_t inner, u32 columns,
@@ -276,15 +278,15 @@ HOT void sum_row_of_halves(const whole_numbers numbers[3], size_t row, size_t in
     const whole_numbers *a = &numbers[0], *b = &numbers[1], *c = &numbers[2];
     integer_chunk largest[MOST_COLUMNS / CHUNK], parts[2][MOST_COLUMNS / CHUNK];
     single_chunk factors[MOST_COLUMNS / CHUNK];
-    FOR_EACH_CHUNK (j, columns)
-        largest[j] = greater_of(((const integer_chunk *)(c->exponents + row * columns))[j],
-                                (integer_chunk){0} - WIDEST_ALIGNMENT);
+    FOR_EACH_CHUNK(j, columns)
+    largest[j] = greater_of(((const integer_chunk *)(c->exponents + row * columns))[j],
+                            (integer_chunk){0} - WIDEST_ALIGNMENT);
 #pragma GCC unroll 8
     for (size_t k = 0; k < inner; k++)
-        FOR_EACH_CHUNK (j, columns)
-            largest[j] = greater_of(largest[j], ((const integer_chunk *)(b->exponents + k * columns))[j] +
-                                                    a->exponents[row * inner + k]);
-    FOR_EACH_CHUNK (j, columns) {
+        FOR_EACH_CHUNK(j, columns)
+    largest[j] = greater_of(largest[j], ((const integer_chunk *)(b->exponents + k * columns))[j] +
+                                            a->exponents[row * inner + k]);
+    FOR_EACH_CHUNK(j, columns) {
         factors[j] = (single_chunk)((127 + KEPT_BITS - largest[j]) << 23);
         parts[0][j] = __builtin_convertvector(
             ((const single_chunk *)(c->values + row * columns))[j] * factors[j], integer_chunk);
@@ -296,11 +298,11 @@ HOT void sum_row_of_halves(const whole_numbers numbers[3], size_t row, size_t in
         for (size_t part = 0; part < 2; part++) {
             const single_chunk *b_row = (const single_chunk *)(b->values + (pair + part) * columns);
             const f32 value = a->values[row * inner + pair + part];
-            FOR_EACH_CHUNK (j, columns)
-                parts[part][j] += __builtin_convertvector(b_row[j] * value * factors[j], integer_chunk);
+            FOR_EACH_CHUNK(j, columns)
+            parts[part][j] += __builtin_convertvector(b_row[j] * value * factors[j], integer_chunk);
         }
     }
-    FOR_EACH_CHUNK (j, columns) {
+    FOR_EACH_CHUNK(j, columns) {
         ((integer_chunk *)(sums->parts[0] + row * columns))[j] = parts[0][j];
         ((integer_chunk *)(sums->parts[1] + row * columns))[j] = parts[1][j];
         ((integer_chunk *)(sums->largest + row * columns))[j] = largest[j];
@@ -314,7 +316,8 @@ static bool sum_halves(operands *o, bool to_halves) {
     aligned_sums sums;
     if (!widen_halves(&numbers[0], o->a, o->rows * o->inner) ||
         !widen_halves(&numbers[1], o->b, o->inner * o->columns) ||
-        !(to_halves ? widen_halves(&numbers[2], o->c, count) : take_singles(&numbers[2], o->c, count)))
+        !(to_halves ? widen_halves(&numbers[2], o->c, count)
+                    : take_singles(&numbers[2], o->c, count)))
         return false;
     for (size_t row = 0; row < o->rows; row++) {
         if (o->columns == 8)
