@@ -128,7 +128,7 @@ static void add_label(result_labels *result, uint32_t byte, const vgpu_register_
 static void label_product(const vgpu_warp *warp, const vgpu_matrix_product *product,
                           result_labels *result) {
     const vgpu_fragment *a = &product->a, *b = &product->b, *c = &product->c;
-    uint8_t picks[MOST_CELLS];
+    uint8_t picks[MOST_CELLS] = {0};
     vgpu_pick_rows(warp, product, picks);
     for (uint32_t i = 0; i < product->matrices * c->rows * c->columns; i++) {
         const uint32_t byte = product->d.cells[i], row = i / c->columns, matrix = row / c->rows;
