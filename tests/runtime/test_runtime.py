@@ -238,7 +238,9 @@ class Counts(unittest.TestCase):
 class Libraries(unittest.TestCase):
     def test_per_thread_names_resolve(self):
         program = built("endings", ("--default-stream", "per-thread"))
-        self.assertEqual(programs.run(program, "traffic").report, ending("traffic").report)
+        # The estimate's timeline names the stream, which differs.
+        own, legacy = programs.run(program, "traffic").report, ending("traffic").report
+        self.assertEqual(own | {"estimate": None}, legacy | {"estimate": None})
         self.assertEqual(programs.run(program, "many_launches").stdout, "100000\n")
         self.assertEqual(programs.run(program, "semaphores").report["unsupported"], "cudaSignalExternalSemaphoresAsync")
 

@@ -23,10 +23,10 @@ static vgpu_op_role role_of(const ptx_instruction *instruction) {
         return ROLE_ASYNC_WAIT;
     if (vgpu_ptx_is(instruction, "cp"))
         return vgpu_ptx_has(instruction, "commit_group") ? ROLE_ASYNC_COMMIT : ROLE_ASYNC_COPY;
-    if (vgpu_ptx_is(instruction, "atom red"))
-        return ROLE_UPDATE;
     if (!vgpu_ptx_address(instruction) || vgpu_ptx_has(instruction, "param"))
         return ROLE_OTHER;
+    if (vgpu_ptx_is(instruction, "atom red"))
+        return ROLE_UPDATE;
     return vgpu_ptx_has_result(instruction) ? ROLE_READ : ROLE_WRITE;
 }
 

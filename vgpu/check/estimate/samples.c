@@ -135,6 +135,9 @@ void vgpu_finish_sampling_block(vgpu_block *block) {
     const uint64_t cycles = latest_clock(block, ALL_LANES >> (MOST_WARPS - block->warp_count));
     samples->block_cycles += cycles;
     samples->longest_block_cycles = MAX(samples->longest_block_cycles, cycles);
+    // A block of a cluster may be paused again after it has finished.
+    for (uint32_t i = 0; i < block->warp_count; i++)
+        block->warps[i]->cycles = 0;
 }
 
 static vgpu_site_samples *samples_of(const vgpu_access *access) {
