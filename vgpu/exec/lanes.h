@@ -28,7 +28,12 @@ enum { VECTOR_WORDS = 4 };
 #define WIDE_NAME(name, variant) WIDE_JOIN(name, variant)
 #define WIDE(name) WIDE_NAME(name, VGPU_VARIANT)
 
+// Without optimisation, as under the sanitizers, inlining only makes the build ten times as slow.
+#ifdef __OPTIMIZE__
 #define HOT static inline __attribute__((always_inline))
+#else
+#define HOT static inline
+#endif
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 enum { LANES = 32 };
