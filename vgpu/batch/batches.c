@@ -6,12 +6,15 @@
 #include "base/seconds.h"
 #include "batch/worker.h"
 
-// Batches start short and double, so that a spoiled one wastes no more than the others gained.
-static const double FIRST_SECONDS = 100e-6, LONGEST_SECONDS = 0.02;
+// Batches start short and double, so that a spoiled one wastes no more than the others gained. A
+// kernel whose last launch had none spoiled starts further on.
+static const double FIRST_SECONDS = 100e-6, TRUSTED_SECONDS = 0.004, LONGEST_SECONDS = 0.02;
 // Workers that wait for a batch's last block are idle, so a batch is also at least this many long.
 enum { BLOCKS_PER_WORKER = 32 };
 // Taking a chunk and reading the clock are then cheap beside running it.
 static const double CHUNK_SECONDS = 10e-6;
+// Later blocks may take far longer, so each worker is left at least this many chunks.
+enum { FEWEST_CHUNKS = 8 };
 // Less work than this does not repay waking a helper, or setting up the first worker.
 static const double SECONDS_TO_SHARE = 200e-6, SECONDS_TO_BATCH = 100e-6;
 
@@ -97,7 +100,9 @@ static void open_batch(vgpu_batches *batches, vgpu_launch *launch, double second
     vgpu_batch *batch = &batches->batch;
     batch->launch = launch;
     batch->threads = launch->batch_plan->in_place ? 1 : share_of_threads(&batches->options);
-    batch->chunk_blocks = block_seconds > 0 ? 1 + (uint64_t)(CHUNK_SECONDS / block_seconds) : 1;
+    const uint64_t blocks_in_time =
+        block_seconds > 0 ? (uint64_t)(CHUNK_SECONDS / block_seconds) : 0;
+    batch->chunk_blocks = 1 + MIN(blocks_in_time, blocks_left / FEWEST_CHUNKS / batch->threads);
     batch->share_at = now + SECONDS_TO_SHARE;
     batch->close_at = now + seconds;
     batch->most_held_bytes = batch->threads > 1 ? HELD_BYTES_TOGETHER : HELD_BYTES_ALONE;
@@ -109,7 +114,9 @@ static void open_batch(vgpu_batches *batches, vgpu_launch *launch, double second
 
 // Returns false at the first batch that is spoiled.
 static bool run_to_the_end(vgpu_batches *batches, vgpu_launch *launch) {
-    double seconds = FIRST_SECONDS, block_seconds = 0;
+    double block_seconds = launch->batch_plan->block_seconds;
+    double seconds = block_seconds > 0 ? TRUSTED_SECONDS : FIRST_SECONDS;
+    launch->batch_plan->block_seconds = 0;
     while (launch->blocks_started < launch->grid_blocks) {
         const double start = vgpu_seconds(CLOCK_MONOTONIC);
         open_batch(batches, launch, seconds, block_seconds);
@@ -123,6 +130,7 @@ static bool run_to_the_end(vgpu_batches *batches, vgpu_launch *launch) {
         seconds = MIN(2 * MAX(seconds, block_seconds),
                       MAX(LONGEST_SECONDS, BLOCKS_PER_WORKER * block_seconds));
     }
+    launch->batch_plan->block_seconds = block_seconds;
     return true;
 }
 

@@ -15,6 +15,7 @@ typedef struct vgpu_batch_plan {
     const vgpu_kernel *kernel; // the copy that workers run; NULL if they cannot
     bool in_place;             // its blocks read what they store (exec/held_stores.h)
     uint32_t patterns_left;    // that it may make lasting before a run of its batches finishes
+    double block_seconds;      // in its latest run of batches, or 0 if that was spoiled
     // So many more of its launches run one by one, unless they have more threads than this.
     uint32_t launches_to_skip, latest_skip;
     uint64_t skipped_threads;
