@@ -161,6 +161,7 @@ HOT void sum_row(const block *terms, u32 row, u32 columns, f64 *sums) {
               end = row * terms->o->inner + terms->end;
     s32 largest[MOST_COLUMNS], parts[2][MOST_COLUMNS]; // all the terms together would overflow
     for (u32 j = 0; j < columns; j++)
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all of c was split
         largest[j] = GREATER(terms->c.exponents[row * columns + j], LEAST_EXPONENT);
     for (u32 k = first; k < end; k++) {
         const s32 *exponents = terms->b.exponents + (size_t)terms->o->picks[k] * columns;
