@@ -24,6 +24,22 @@ HOT bool vgpu_on_permitted_access(const vgpu_access *access) {
     return true;
 }
 
+HOT bool vgpu_allows_gathers(vgpu_warp *warp, vgpu_region *region) {
+    return region->shadow && !region->shadow->unwritten_bytes &&
+           !warp->checks->samples.is_sampled &&
+           is_read_only(&(vgpu_access){warp, .region = region});
+}
+
+HOT void vgpu_on_gather(vgpu_warp *warp, const vgpu_instruction *at, vgpu_gather *gather,
+                        uint64_t start, uint32_t range) {
+    const vgpu_request_cost cost = cost_of_gather(gather, start % SECTOR_BYTES, range);
+    vgpu_traffic *traffic = &warp->checks->sites[at->operands[SITE_NUMBER]].traffic[TRAFFIC_GLOBAL];
+    traffic->requests++;
+    traffic->threads += cost.threads;
+    traffic->cost += cost.cost;
+    traffic->ideal += cost.ideal;
+}
+
 HOT const vgpu_forecast *vgpu_forecast_for(const vgpu_warp *warp, const vgpu_instruction *at) {
     const vgpu_proof_node *position = checks_of(warp)->races.trail.position;
     if (RARELY(!position) || !is_by(position->next, warp, at) ||

@@ -22,12 +22,13 @@ HOT bool ascends(vgpu_pattern *pattern) {
 }
 
 // A lane begins a new sector if the one before it lies further back than that sector's start.
-HOT uint32_t count_ascending_sectors(const vgpu_pattern *pattern, uint32_t phase) {
+HOT uint32_t count_ascending_sectors(const uint32_t offsets[LANES], const uint32_t gaps[LANES],
+                                     uint32_t phase) {
     uint32_t beginners = 0;
-    FOR_EACH_VECTOR(i, LANES) {
-        const vgpu_vector inside = (vector_at(pattern->offsets + i) + phase) % SECTOR_BYTES;
+    FOR_EACH_VECTOR (i, LANES) {
+        const vgpu_vector inside = (vector_at(offsets + i) + phase) % SECTOR_BYTES;
         const vgpu_signed_vector begins =
-            (vgpu_signed_vector)vector_at(pattern->gaps + i) > (vgpu_signed_vector)inside;
+            (vgpu_signed_vector)vector_at(gaps + i) > (vgpu_signed_vector)inside;
         beginners |= vector_truths((vgpu_vector)begins) << i;
     }
     return 1 + lane_count(beginners);
@@ -54,11 +55,43 @@ HOT uint32_t count_scattered_sectors(vgpu_pattern *pattern, uint32_t phase) {
 // `phase` is the origin's offset in its sector.
 __attribute__((noinline)) static vgpu_request_cost cost_in_sectors(vgpu_pattern *pattern,
                                                                    uint32_t phase) {
-    const uint32_t sectors = ascends(pattern) ? count_ascending_sectors(pattern, phase)
-                                              : count_scattered_sectors(pattern, phase);
+    const uint32_t sectors = ascends(pattern)
+                                 ? count_ascending_sectors(pattern->offsets, pattern->gaps, phase)
+                                 : count_scattered_sectors(pattern, phase);
     const uint32_t bytes = pattern->costs.places * pattern_size(pattern);
     return (vgpu_request_cost){1, lane_count(pattern_lanes(pattern)), sectors,
                                (bytes + SECTOR_BYTES - 1) / SECTOR_BYTES};
+}
+
+// The same for a gather of words, whose offsets lie within `range` of each other.
+HOT vgpu_request_cost cost_of_gather(vgpu_gather *gather, uint32_t phase, uint32_t range) {
+    const uint32_t lanes = lane_count(gather->mask), *offsets = gather->offsets;
+    uint32_t units[LANES], sectors;
+    if (!gather->ascends) {
+        gather->ascends = 1;
+        if (offsets[first_lane(gather->mask)] == gather->lowest &&
+            offsets[LANES - 1 - __builtin_clz(gather->mask)] == gather->highest) {
+            FOR_ALL_LANES (lane)
+                units[lane] = offsets[lane] - gather->lowest;
+            gather->ascends += find_gaps(gather->gaps, units, gather->mask);
+        }
+        if (gather->ascends == 2)
+            gather->places = 1 + lane_count(lanes_not_zero(gather->gaps));
+    }
+    if (gather->ascends == 2) {
+        sectors = count_ascending_sectors(offsets, gather->gaps, phase);
+    } else {
+        FOR_ALL_LANES (lane)
+            units[lane] = (offsets[lane] + phase) / SECTOR_BYTES;
+        sectors = count_distinct(units, range / SECTOR_BYTES + 1, lanes);
+        if (sectors < lanes && !gather->places) {
+            FOR_ALL_LANES (lane)
+                units[lane] = offsets[lane] / 4;
+            gather->places = count_distinct(units, range / 4, lanes);
+        }
+    }
+    const uint32_t bytes = 4 * (sectors == lanes ? lanes : gather->places);
+    return (vgpu_request_cost){1, lanes, sectors, (bytes + SECTOR_BYTES - 1) / SECTOR_BYTES};
 }
 
 // A pass serves 128 bytes: the whole warp, or half or a quarter of it for wider values.

@@ -151,8 +151,8 @@ HOT void run_general(vgpu_warp *warp, context c, const vgpu_instruction *at, uin
 // A whole warp then has nobody to wait for.
 HOT bool names_whole_warp(const vgpu_warp *warp, const vgpu_instruction *collective) {
     vgpu_vector left_out = {0};
-    FOR_EACH_VECTOR(i, LANES)
-    left_out |= ~vector_at(words_of(warp, collective, MEMBERS) + i);
+    FOR_EACH_VECTOR (i, LANES)
+        left_out |= ~vector_at(words_of(warp, collective, MEMBERS) + i);
     return !vector_mask(left_out);
 }
 

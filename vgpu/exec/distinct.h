@@ -9,7 +9,7 @@ typedef uint16_t vgpu_half_vector __attribute__((vector_size(4 * VECTOR_WORDS), 
 // Each word is compared with all that come before it.
 static inline uint32_t count_distinct_words(const uint32_t words[LANES]) {
     uint32_t repeats = 0;
-    FOR_EACH_VECTOR(i, LANES) {
+    FOR_EACH_VECTOR (i, LANES) {
         const vgpu_vector some = vector_at(words + i);
         const vgpu_signed_vector lanes = (vgpu_signed_vector)vector_at(LANE_NUMBER + i);
         vgpu_vector repeated = {0};
@@ -53,7 +53,7 @@ HOT uint32_t count_distinct(const uint32_t words[LANES], uint32_t range, uint32_
 HOT bool find_gaps(uint32_t gaps[LANES], const uint32_t words[LANES], uint32_t mask) {
     const vgpu_vector lanes = vector_at(LANE_NUMBER), zeros = {0};
     vgpu_vector so_far = zeros, all_gaps = zeros;
-    FOR_EACH_VECTOR(i, LANES) {
+    FOR_EACH_VECTOR (i, LANES) {
         const vgpu_vector some = vector_at(words + i);
         vgpu_vector greatest = some;
 #pragma GCC unroll 4

@@ -18,19 +18,19 @@ HOT void load_words(uint32_t *to, const uint8_t *origin, const vgpu_pattern *pat
         return;
     }
     if (pattern->layout == LAYOUT_ROWS) {
-        FOR_EACH_VECTOR(i, LANES)
-        words[i / VECTOR_WORDS] = vector_at(origin + pattern->windows[i / VECTOR_WORDS]);
+        FOR_EACH_VECTOR (i, LANES)
+            words[i / VECTOR_WORDS] = vector_at(origin + pattern->windows[i / VECTOR_WORDS]);
     } else if (pattern->layout == LAYOUT_UNIFORM_ROWS) {
-        FOR_EACH_VECTOR(i, LANES)
-        words[i / VECTOR_WORDS] =
-            (vgpu_vector){0} + *(const uint32_t *)(origin + pattern->windows[i / VECTOR_WORDS]);
+        FOR_EACH_VECTOR (i, LANES)
+            words[i / VECTOR_WORDS] =
+                (vgpu_vector){0} + *(const uint32_t *)(origin + pattern->windows[i / VECTOR_WORDS]);
     } else if (pattern->layout == LAYOUT_WINDOWS) {
-        FOR_EACH_VECTOR(i, LANES)
-        words[i / VECTOR_WORDS] =
-            vector_pick(origin + pattern->windows[i / VECTOR_WORDS], vector_at(pattern->picks + i));
+        FOR_EACH_VECTOR (i, LANES)
+            words[i / VECTOR_WORDS] = vector_pick(origin + pattern->windows[i / VECTOR_WORDS],
+                                                  vector_at(pattern->picks + i));
     } else if (pattern->layout == LAYOUT_UNIFORM) {
-        FOR_EACH_VECTOR(i, LANES)
-        words[i / VECTOR_WORDS] = (vgpu_vector){0} + *(const uint32_t *)origin;
+        FOR_EACH_VECTOR (i, LANES)
+            words[i / VECTOR_WORDS] = (vgpu_vector){0} + *(const uint32_t *)origin;
     } else {
         gather_words((uint32_t *)words, origin, pattern->offsets, pattern->span - (size - 4));
     }
@@ -89,8 +89,8 @@ HOT void store_word(const vgpu_access *access, uint8_t *origin, uint32_t mask) {
     if (pattern->layout == LAYOUT_CONTIGUOUS) {
         put_words(origin, from, ALL_LANES);
     } else if (pattern->layout == LAYOUT_ROWS) {
-        FOR_EACH_VECTOR(i, LANES)
-        *(vgpu_vector *)(origin + pattern->windows[i / VECTOR_WORDS]) = vector_at(from + i);
+        FOR_EACH_VECTOR (i, LANES)
+            *(vgpu_vector *)(origin + pattern->windows[i / VECTOR_WORDS]) = vector_at(from + i);
     } else {
         FOR_EACH_LANE (lane, mask)
             *(uint32_t *)(origin + pattern->offsets[lane]) = from[lane];

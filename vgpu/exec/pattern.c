@@ -7,13 +7,12 @@
 
 enum { WINDOW_SLOTS = 128 };
 
-// An irregular site looks for a known pattern only now and then. A few lanes often have one by
-// chance.
-enum { IRREGULAR_LOOKS_EVERY = 64, LANES_BEYOND_CHANCE = 8 };
+// A few lanes often have a known pattern by chance, which says nothing of their site.
+enum { LANES_BEYOND_CHANCE = 8 };
 
 HOT uint32_t slot_of(const vgpu_pattern *pattern) {
     vgpu_vector sums = {0};
-    FOR_EACH_VECTOR(i, LANES) {
+    FOR_EACH_VECTOR (i, LANES) {
         const vgpu_vector lanes = vector_at(LANE_NUMBER + i);
         sums += vector_at(pattern->from_first + i) * (lanes * lanes * 0x2545F491U + 0x9E3779B1U);
     }
@@ -65,7 +64,7 @@ HOT bool find_distances(distances *found, const void *operand, uint64_t key, uin
     const uint64_t first = lane_value(operand, first_lane(mask), is_wide);
     const vgpu_vector firsts = (vgpu_vector){0} + (uint32_t)first;
     vgpu_vector lows = firsts, highs = firsts, all_bits = {0}, other_high_words = {0};
-    FOR_EACH_VECTOR(i, LANES) {
+    FOR_EACH_VECTOR (i, LANES) {
         const vgpu_vector active = vector_of_lanes(mask, i);
         vgpu_vector words, high_words;
         if (is_wide) {
@@ -89,7 +88,7 @@ HOT bool find_distances(distances *found, const void *operand, uint64_t key, uin
 HOT void measure(vgpu_pattern *pattern, const distances *found, uint64_t key) {
     const uint32_t size = (uint8_t)(key >> 32), mask = (uint32_t)key;
     const int32_t phase = (int32_t)(key >> 40), origin = ((found->lowest + phase) & ~3) - phase;
-    FOR_EACH_VECTOR(i, LANES) {
+    FOR_EACH_VECTOR (i, LANES) {
         const vgpu_vector some = found->lanes[i / VECTOR_WORDS];
         *(vgpu_vector *)(pattern->from_first + i) = some;
         *(vgpu_vector *)(pattern->offsets + i) =
@@ -194,8 +193,8 @@ void WIDE(vgpu_cut_pattern)(const vgpu_pattern *whole) {
 
 HOT bool is_same_pattern(const vgpu_pattern *a, const vgpu_pattern *b) {
     vgpu_vector differences = {0};
-    FOR_EACH_VECTOR(i, LANES)
-    differences |= vector_at(a->from_first + i) ^ vector_at(b->from_first + i);
+    FOR_EACH_VECTOR (i, LANES)
+        differences |= vector_at(a->from_first + i) ^ vector_at(b->from_first + i);
     return a->key == b->key && !vector_mask(differences);
 }
 

@@ -66,13 +66,23 @@ typedef struct vgpu_pattern {
 enum { CACHED_PATTERNS = 512, PATTERN_SLOT_BITS = 11, SCRATCH_PATTERNS = 16 };
 
 // A site is irregular with more `novelties`: each new pattern adds one, and a known one takes one.
-enum { NOVELTIES_UNTIL_IRREGULAR = 8 };
+// It then looks for a known pattern only now and then.
+enum { NOVELTIES_UNTIL_IRREGULAR = 8, IRREGULAR_LOOKS_EVERY = 64 };
+
+// The lanes of a load that has no pattern (gathers.h). An inactive lane has the first's offset.
+typedef struct {
+    alignas(64) uint32_t offsets[LANES];
+    uint32_t gaps[LANES]; // the observers' own, with `places` and `ascends`: as in a pattern
+    uint32_t site, mask, lowest, highest;
+    uint8_t places, ascends;
+} vgpu_gather;
 
 // All expire together when it is full. A site whose patterns never recur, such as a gather, would
 // only fill it, and borrows a scratch one instead.
 typedef struct vgpu_pattern_cache {
     vgpu_pattern patterns[CACHED_PATTERNS];
     vgpu_pattern scratch[SCRATCH_PATTERNS];
+    vgpu_gather gathers[SCRATCH_PATTERNS];
     const vgpu_pattern *slots[1 << PATTERN_SLOT_BITS];
     uint32_t count;
 } vgpu_pattern_cache;
@@ -101,10 +111,11 @@ HOT bool fits_pattern(const uint32_t operand[LANES], const vgpu_pattern *pattern
                       uint32_t shift) {
     const uint32_t first = operand[first_lane(mask)];
     vgpu_vector differences[LANES / VECTOR_WORDS];
-    FOR_EACH_VECTOR(i, LANES)
-    differences[i / VECTOR_WORDS] =
-        ((vgpu_vector)((vgpu_signed_vector)vector_at(pattern->from_first + i) >> shift) + first) ^
-        vector_at(operand + i);
+    FOR_EACH_VECTOR (i, LANES)
+        differences[i / VECTOR_WORDS] =
+            ((vgpu_vector)((vgpu_signed_vector)vector_at(pattern->from_first + i) >> shift) +
+             first) ^
+            vector_at(operand + i);
     return !any_in_mask(differences, LANE_BIT, LANES, mask);
 }
 
@@ -112,10 +123,10 @@ HOT bool fits_wide_pattern(const uint64_t operand[LANES], const vgpu_pattern *pa
                            uint32_t mask) {
     const uint64_t first = operand[first_lane(mask)];
     vgpu_vector differences[2 * LANES / VECTOR_WORDS];
-    FOR_EACH_VECTOR(i, 2 * LANES)
-    differences[i / VECTOR_WORDS] =
-        (vgpu_vector)((vgpu_double_vector)vector_at(pattern->from_first_wide + i / 2) + first) ^
-        vector_at(operand + i / 2);
+    FOR_EACH_VECTOR (i, 2 * LANES)
+        differences[i / VECTOR_WORDS] =
+            (vgpu_vector)((vgpu_double_vector)vector_at(pattern->from_first_wide + i / 2) + first) ^
+            vector_at(operand + i / 2);
     return !any_in_mask(differences, LANE_BIT_TWICE, 2 * LANES, mask);
 }
 

@@ -5,6 +5,7 @@
 #ifndef VGPU_EXEC_QUICK_ACCESSES_H
 #define VGPU_EXEC_QUICK_ACCESSES_H
 
+#include "exec/gathers.h"
 #include "exec/held_stores.h"
 #include "exec/moves.h"
 #include "exec/variants.h"
@@ -117,33 +118,37 @@ __attribute__((noinline)) static void grant_permit(const vgpu_warp *warp,
         cache->permit.known_pattern = &warp->site_caches[site->leader].found_pattern;
 }
 
-// For a site that last loaded a word through a scratch pattern. False if it has done nothing.
-__attribute__((noinline)) static bool gather_quickly(vgpu_warp *warp, const vgpu_instruction *at,
-                                                     uint32_t mask) {
+// For an access that has no permit, or does not fit it.
+__attribute__((noinline)) static void access_without_permit(vgpu_warp *warp,
+                                                            const vgpu_instruction *at,
+                                                            uint32_t mask,
+                                                            vgpu_known_access known) {
     vgpu_site_cache *cache = site_cache_of(warp, at);
     const vgpu_site *site = at->site;
-    const uint64_t first = address_of(warp, at, first_lane(mask), false);
-    const uint64_t key = pattern_key(mask, 4, first);
-    const vgpu_site_cache *finder = site->has_leader ? &warp->site_caches[site->leader] : cache;
-    const vgpu_pattern *pattern = site->has_leader ? finder->found_pattern : NULL;
-    if (first % 4 || !needs_no_hooks(cache->found_in))
+    run_handler(warp, at, mask, known);
+    const bool has_leader = site->has_leader && warp->site_caches[site->leader].found_pattern;
+    const uint32_t novelties = (has_leader ? &warp->site_caches[site->leader] : cache)->novelties;
+    cache->is_irregular =
+        known.loads_word && novelties > NOVELTIES_UNTIL_IRREGULAR && cache->found_pattern;
+    if (cache->is_irregular)
+        cache->permit.mask = 0;
+    else if (cache->found_pattern && !cache->found_pattern->is_scratch)
+        grant_permit(warp, at);
+}
+
+// Now and then an irregular site goes to its handler, to see whether it still is. One that has a
+// leader goes when that has a permit.
+HOT bool gather_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
+                        bool is_indexed) {
+    vgpu_site_cache *cache = site_cache_of(warp, at);
+    const bool has_leader = at->site->has_leader;
+    if (has_leader ? warp->site_caches[at->site->leader].permit.mask
+                   : (cache->novelties + 1) % IRREGULAR_LOOKS_EVERY == 0)
         return false;
-    if (!pattern || pattern->key != key)
-        pattern = WIDE(vgpu_find_pattern)(warp, at, key, true);
-    if (!pattern || !vgpu_region_holds(cache->found_in, first + pattern->origin, pattern->span))
+    if (!needs_no_hooks(cache->found_in) ||
+        !(is_indexed ? gather_by_index : gather_by_address)(warp, at, mask, cache->found_in))
         return false;
-    const vgpu_access access = {warp,
-                                at,
-                                site,
-                                cache->found_in,
-                                pattern,
-                                first + pattern->origin - cache->found_in->address,
-                                {.loads_word = true}};
-    if (!vgpu_on_permitted_access(&access))
-        return cache->is_irregular = false;
-    cache->found_pattern = pattern;
-    cache->is_irregular = finder->novelties > NOVELTIES_UNTIL_IRREGULAR;
-    load_word(&access, origin_of(&access), mask);
+    cache->novelties += !has_leader;
     return true;
 }
 
@@ -160,12 +165,9 @@ HOT void access_global_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint
                !(*permit->known_pattern == permit->pattern ||
                  (is_indexed ? fits_pattern(operand, permit->pattern, mask, permit->shift)
                              : fits_wide_pattern(operand, permit->pattern, mask))))) {
-        if (known.loads_word && cache->is_irregular && gather_quickly(warp, at, mask))
-            return;
-        run_handler(warp, at, mask, known);
-        cache->is_irregular = cache->found_pattern && cache->found_pattern->is_scratch;
-        if (cache->found_pattern && !cache->found_pattern->is_scratch)
-            grant_permit(warp, at);
+        if (!known.loads_word || !cache->is_irregular ||
+            !gather_quickly(warp, at, mask, is_indexed))
+            access_without_permit(warp, at, mask, known);
         return;
     }
     const vgpu_access access = {

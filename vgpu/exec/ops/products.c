@@ -279,15 +279,16 @@ HOT void sum_row_of_halves(const whole_numbers numbers[3], size_t row, size_t in
     const whole_numbers *a = &numbers[0], *b = &numbers[1], *c = &numbers[2];
     integer_chunk largest[MOST_COLUMNS / CHUNK], parts[2][MOST_COLUMNS / CHUNK];
     single_chunk factors[MOST_COLUMNS / CHUNK];
-    FOR_EACH_CHUNK(j, columns)
-    largest[j] = greater_of(((const integer_chunk *)(c->exponents + row * columns))[j],
-                            (integer_chunk){0} - WIDEST_ALIGNMENT);
+    FOR_EACH_CHUNK (j, columns)
+        largest[j] = greater_of(((const integer_chunk *)(c->exponents + row * columns))[j],
+                                (integer_chunk){0} - WIDEST_ALIGNMENT);
 #pragma GCC unroll 8
     for (size_t k = 0; k < inner; k++)
-        FOR_EACH_CHUNK(j, columns)
-    largest[j] = greater_of(largest[j], ((const integer_chunk *)(b->exponents + k * columns))[j] +
-                                            a->exponents[row * inner + k]);
-    FOR_EACH_CHUNK(j, columns) {
+        FOR_EACH_CHUNK (j, columns)
+            largest[j] =
+                greater_of(largest[j], ((const integer_chunk *)(b->exponents + k * columns))[j] +
+                                           a->exponents[row * inner + k]);
+    FOR_EACH_CHUNK (j, columns) {
         factors[j] = (single_chunk)((127 + KEPT_BITS - largest[j]) << 23);
         parts[0][j] = __builtin_convertvector(
             ((const single_chunk *)(c->values + row * columns))[j] * factors[j], integer_chunk);
@@ -299,11 +300,12 @@ HOT void sum_row_of_halves(const whole_numbers numbers[3], size_t row, size_t in
         for (size_t part = 0; part < 2; part++) {
             const single_chunk *b_row = (const single_chunk *)(b->values + (pair + part) * columns);
             const f32 value = a->values[row * inner + pair + part];
-            FOR_EACH_CHUNK(j, columns)
-            parts[part][j] += __builtin_convertvector(b_row[j] * value * factors[j], integer_chunk);
+            FOR_EACH_CHUNK (j, columns)
+                parts[part][j] +=
+                    __builtin_convertvector(b_row[j] * value * factors[j], integer_chunk);
         }
     }
-    FOR_EACH_CHUNK(j, columns) {
+    FOR_EACH_CHUNK (j, columns) {
         ((integer_chunk *)(sums->parts[0] + row * columns))[j] = parts[0][j];
         ((integer_chunk *)(sums->parts[1] + row * columns))[j] = parts[1][j];
         ((integer_chunk *)(sums->largest + row * columns))[j] = largest[j];
