@@ -166,8 +166,8 @@ HOT uint32_t lanes_not_zero(const uint32_t words[LANES]) {
 // Where each word is all ones or 0.
 HOT uint32_t lanes_all_ones(const uint32_t words[LANES]) {
     uint32_t mask = 0;
-    FOR_EACH_VECTOR(i, LANES)
-    mask |= vector_truths(vector_at(words + i)) << i;
+    FOR_EACH_VECTOR (i, LANES)
+        mask |= vector_truths(vector_at(words + i)) << i;
     return mask;
 }
 
@@ -175,12 +175,12 @@ HOT uint32_t lanes_all_ones(const uint32_t words[LANES]) {
 HOT bool any_in_mask(const void *words, const uint32_t *bits, int count, uint32_t mask) {
     vgpu_vector any = {0};
     if (mask == ALL_LANES) {
-        FOR_EACH_VECTOR(i, count)
-        any |= vector_at((const uint32_t *)words + i);
+        FOR_EACH_VECTOR (i, count)
+            any |= vector_at((const uint32_t *)words + i);
     } else {
-        FOR_EACH_VECTOR(i, count)
-        any |= vector_at((const uint32_t *)words + i) &
-               ~(vgpu_vector)((vector_at(bits + i) & mask) == 0);
+        FOR_EACH_VECTOR (i, count)
+            any |= vector_at((const uint32_t *)words + i) &
+                   ~(vgpu_vector)((vector_at(bits + i) & mask) == 0);
     }
 #if defined(__AVX2__) && !defined(__AVX512F__)
     return !_mm256_testz_si256((__m256i)any, (__m256i)any);
@@ -192,12 +192,12 @@ HOT bool any_in_mask(const void *words, const uint32_t *bits, int count, uint32_
 HOT void put_in_mask(uint32_t *to, const uint32_t *from, const uint32_t *bits, int count,
                      uint32_t mask) {
     if (mask == ALL_LANES) {
-        FOR_EACH_VECTOR(i, count)
-        *(vgpu_vector *)(to + i) = vector_at(from + i);
+        FOR_EACH_VECTOR (i, count)
+            *(vgpu_vector *)(to + i) = vector_at(from + i);
     } else {
-        FOR_EACH_VECTOR(i, count)
-        *(vgpu_vector *)(to + i) =
-            vector_choose_by(bits + i, mask, vector_at(from + i), vector_at(to + i));
+        FOR_EACH_VECTOR (i, count)
+            *(vgpu_vector *)(to + i) =
+                vector_choose_by(bits + i, mask, vector_at(from + i), vector_at(to + i));
     }
 }
 
@@ -307,7 +307,7 @@ HOT void gather_words(uint32_t words[LANES], const uint8_t *origin, const uint32
     }
 #endif
     (void)span;
-    FOR_EACH_VECTOR(i, LANES) {
+    FOR_EACH_VECTOR (i, LANES) {
         vgpu_vector gathered;
         for (int j = 0; j < VECTOR_WORDS; j++)
             gathered[j] = *(const uint32_t *)(origin + offsets[i + j]);
