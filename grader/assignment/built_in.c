@@ -13,6 +13,14 @@ bool assignment_is_built_in(const Assignment *assignment) {
     return ours && strcmp(ours, assignment->folder) == 0;
 }
 
+char *built_in_solution(const Assignment *assignment) {
+    OWNED char *relative = text_format("reference/solutions/%s.%s", assignment->name,
+                                       assignment->submit.count > 1 ? "solution" : "cu");
+    OWNED char *path = layout_path(relative);
+    bool exists = is_file(path) || is_folder(path);
+    return exists && assignment_is_built_in(assignment) ? text_copy(path) : NULL;
+}
+
 bool built_in_find_generator(const char *named, Assignment *assignment, Failure *failure) {
     if (!text_starts_with(named, BUILT_IN_GENERATOR))
         return true;

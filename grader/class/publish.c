@@ -1,7 +1,10 @@
 #include "class/publish.h"
 
+#include "class/answers/questions.h"
+#include "class/gradebook/by_hand.h"
 #include "class/gradebook/canvas.h"
 #include "class/gradebook/moodle.h"
+#include "class/similar/folder.h"
 
 #include <stdlib.h>
 
@@ -61,6 +64,14 @@ static bool write_leaderboard(const Marking *marking, Store *store, Failure *fai
     return written;
 }
 
+static void add_answers(Gradebook *book) {
+    book->questions = questions_read(book->assignment, &book->arena);
+    FOR_EACH (grade, book->grades)
+        if (book->questions.count)
+            grade->answers = answers_collect(grade->student, grade->result->file, &book->questions,
+                                             &book->arena);
+}
+
 bool publish(const GradeOptions *options, const Marking *marking, const Worksheet *worksheet,
              Store *store, Failure *failure) {
     OWNED_GRADEBOOK book = {.assignment = marking->examiner->assignment,
@@ -69,9 +80,12 @@ bool publish(const GradeOptions *options, const Marking *marking, const Workshee
                             .has_leaderboard = options->bench};
     FOR_EACH (entry, marking->entries)
         gradebook_add(&book, entry->student, &entry->result, !entry->machine_failed);
+    add_answers(&book);
+    book.similarity = similar_folder_update(marking, &book.arena);
     if (!write_gradebook(&book, worksheet, count_rounds(marking), store, failure))
         return false;
     print_class_summary(stdout, &book);
+    print_similar_summary(stdout, &book);
     OWNED char *index = path_join(options->out, "index.html");
     printf("The gradebook is ready: open %s\n", index);
     fflush(stdout);

@@ -1,5 +1,6 @@
 #include "assignment/mark.h"
 #include "assignment/project.h"
+#include "class/answers/questions.h"
 #include "commands/commands.h"
 #include "commands/options.h"
 #include "editor/settings.h"
@@ -74,6 +75,21 @@ static bool copy_code(const Assignment *assignment, const Strings *names, const 
     return true;
 }
 
+// A file that is there already is left as it is.
+static bool make_answer_form(const Assignment *assignment, const Strings *names, const char *folder,
+                             Failure *failure) {
+    OWNED_ARENA arena = {0};
+    Names questions = questions_read(assignment, &arena);
+    if (!questions.count || strings_contain(names, ANSWERS_FILE))
+        return true;
+    OWNED char *path = path_join(folder, ANSWERS_FILE);
+    OWNED char *form = questions_answer_form(assignment, &questions);
+    if (lstat(path, &(struct stat){0}) != 0 && !file_write(path, form, strlen(form), failure))
+        return false;
+    printf("Edit:  %s\n", path);
+    return true;
+}
+
 static bool set_up_editors(const Assignment *assignment, const char *folder, Failure *failure) {
     Machine machine;
     return machine_find(DEVICE_CPU, &machine, failure) &&
@@ -94,6 +110,7 @@ static bool start(const Assignment *assignment, const char *typed, const char *f
         !check_files_are_free(assignment, &names, folder, failure) ||
         !folder_make(folder, failure) || !copy_handout(assignment, folder, failure) ||
         !copy_code(assignment, &names, folder, failure) ||
+        !make_answer_form(assignment, &names, folder, failure) ||
         !mark_write(folder, assignment, typed, failure))
         return false;
     // The handout and the skeleton are of use even where nvcc is not installed yet.
@@ -111,7 +128,9 @@ int command_new(int argc, char **argv) {
     options_parse(
         &(Usage){.synopsis = "new ASSIGNMENT [DIR]",
                  .about = "Copies the assignment's skeleton, provided files and handout into DIR, "
-                          "by default a\nfolder of its name. It never overwrites your work."
+                          "by default a\nfolder of its name, with an answers.md for the handout's "
+                          "questions. It never "
+                          "overwrites\nyour work."
                           "\n\nFor example: wb new vector-add",
                  .options = (const Option[]){{"--editors", NULL,
                                               "only write the settings of clangd and VS Code again",

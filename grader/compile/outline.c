@@ -19,8 +19,7 @@ static void keep_ascii(char *bytes, size_t size) {
     *end = '\0';
 }
 
-// Of the comment or the white space that starts here, or 0.
-static size_t blank_length(const char *at) {
+size_t outline_blank_length(const char *at) {
     if (text_starts_with(at, "//"))
         return strcspn(at, "\r\n");
     if (text_starts_with(at, "/*")) {
@@ -30,8 +29,7 @@ static size_t blank_length(const char *at) {
     return strspn(at, " \t\r\n\f\v");
 }
 
-// Of the word, the quoted literal or the single character that starts here.
-static size_t token_length(const char *at) {
+size_t outline_token_length(const char *at) {
     size_t length = 1;
     if (*at == '"' || *at == '\'') {
         while (at[length] && at[length] != *at && at[length] != '\n')
@@ -51,11 +49,11 @@ char *outline_read(const char *path) {
     keep_ascii(text, size);
     char *outline = text_copy(text), *end = outline;
     for (const char *at = text; *at;) {
-        size_t length = blank_length(at);
+        size_t length = outline_blank_length(at);
         if (!length) {
             if (end > outline && is_word_character(end[-1]) && is_word_character(*at))
                 *end++ = ' ';
-            length = token_length(at);
+            length = outline_token_length(at);
             end = mempcpy(end, at, length);
         }
         at += length;

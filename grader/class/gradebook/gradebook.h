@@ -2,7 +2,9 @@
 #pragma once
 
 #include "assignment/assignment.h"
+#include "class/answers/collect.h"
 #include "class/intake/roster.h"
+#include "class/similar/similarity.h"
 #include "class/store/result.h"
 
 #include <stdio.h>
@@ -13,6 +15,7 @@ typedef struct {
     bool has_page; // false where the machine failed
     bool late;
     bool in_canvas; // it has a row in canvas.csv
+    Answers answers;
 } Grade;
 
 // In the order in which they are shown.
@@ -39,6 +42,8 @@ typedef struct {
     const char *canvas_column; // or NULL for the assignment's name
     double canvas_points;      // or 0 for the assignment's own
     bool has_leaderboard;
+    Names questions; // the handout's
+    Similarity similarity;
     Arena arena;
     LIST_OF(Grade) grades; // in the roster's order
     LIST_OF(Notice) notices;

@@ -1,9 +1,11 @@
 // index.html: the instructor's view of the class.
 #include "class/gradebook/tally.h"
 
+#include "class/gradebook/by_hand.h"
 #include "present/html.h"
 
 #include <ctype.h>
+#include <string.h>
 
 enum { BINS = 11, MOST_TALLY_LINES = 10 };
 
@@ -121,7 +123,19 @@ static void print_tally(FILE *out, const char *heading, Tally tally) {
     fputs("</table></div>\n", out);
 }
 
-static void print_row(FILE *out, const Grade *grade) {
+static void print_rule_cell(FILE *out, const StoredResult *result, const Rule *rule) {
+    static const char *const cells[OUTCOME_COUNT] = {
+        [OUTCOME_UNJUDGED] = "<td class=\"quiet\" title=\"not judged\">&ndash;</td>",
+        [OUTCOME_MET] = "<td><span class=\"badge good\">met</span></td>",
+        [OUTCOME_UNMET] = "<td><span class=\"badge bad\">unmet</span></td>"};
+    Outcome outcome = OUTCOME_UNJUDGED;
+    FOR_EACH (mark, result->marks)
+        if (mark->kind == MARK_RULE && strcmp(mark->name, rule->name) == 0)
+            outcome = mark->outcome;
+    fputs(cells[outcome], out);
+}
+
+static void print_row(FILE *out, const Gradebook *book, const Grade *grade) {
     const StoredResult *result = grade->result;
     fputs("<tr><td>", out);
     print_link(out, grade, grade->student->name);
@@ -132,7 +146,10 @@ static void print_row(FILE *out, const Grade *grade) {
         html_print(out, "<td data-score=\"%g\">%g</td>", result->score, result->score);
     fputs("<td>", out);
     print_badge(out, result->status, "");
-    html_print(out, "</td><td>%s</td><td>%s</td></tr>\n", grade->late ? "late" : "", result->file);
+    html_print(out, "</td><td>%s</td><td>%s</td>", grade->late ? "late" : "", result->file);
+    FOR_EACH (rule, book->assignment->rules)
+        print_rule_cell(out, result, rule);
+    fputs("</tr>\n", out);
 }
 
 static void print_students(FILE *out, const Gradebook *book) {
@@ -140,9 +157,11 @@ static void print_students(FILE *out, const Gradebook *book) {
     fputs("<h2>Students</h2>\n<div class=\"card scroll\"><table id=\"class\"><thead><tr>", out);
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         html_print(out, "<th><button>%s</button></th>", columns[i]);
+    FOR_EACH (rule, book->assignment->rules)
+        html_print(out, "<th><button>%s</button></th>", rule->name);
     fputs("</tr></thead><tbody>\n", out);
     FOR_EACH (grade, book->grades)
-        print_row(out, grade);
+        print_row(out, book, grade);
     fprintf(out, "</tbody></table></div>\n%s", SORTING);
 }
 
@@ -156,7 +175,9 @@ void print_index(FILE *out, const Gradebook *book) {
     print_distribution(out, book);
     print_tally(out, "Commonest failures", tally_failures(book, &arena));
     print_tally(out, "Commonest findings", tally_findings(book, &arena));
+    print_similar_work(out, book);
     print_students(out, book);
+    print_answers(out, book);
     fputs("</main>\n", out);
     html_end(out);
 }

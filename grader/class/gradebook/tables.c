@@ -1,6 +1,7 @@
 // The grades as tables, for scripts and for a spreadsheet.
 #include "class/gradebook/gradebook.h"
 
+#include "class/gradebook/by_hand.h"
 #include "class/gradebook/sheet.h"
 #include "support/json.h"
 
@@ -22,6 +23,7 @@ static void add_student(cJSON *students, const Gradebook *book, const Grade *gra
         json_set(row, "feedback", cJSON_CreateNull());
     if (!grade_has_score(grade))
         json_set_text(row, "review", "%s", result->message);
+    add_similar_json(row, book, grade);
 }
 
 void print_grades_json(FILE *out, const Gradebook *book) {

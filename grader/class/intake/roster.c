@@ -163,13 +163,40 @@ static void set_aside_loose_headers(Roster *roster) {
     roster->count = kept;
 }
 
-// Leaves each student only what a compile may need, and lists those files that can be read.
+// "alice_answers.md" belongs to alice.cu.
+static Student *owner_of_answers(Roster *roster, size_t students_before, const Student *loose) {
+    if (loose->origin != FROM_FILE || loose->handed_in.count != 1 ||
+        !upload_is_answers(loose->handed_in.items[0].name))
+        return NULL;
+    for (size_t i = students_before; i-- > 0;) {
+        Student *student = &roster->students[i];
+        if (text_starts_with(loose->id, student->id) &&
+            text_matches(loose->id + strlen(student->id), "^[-_. ]+[Aa]nswers(\\.md)?$"))
+            return student;
+    }
+    return NULL;
+}
+
+static void hand_over_loose_answers(Roster *roster) {
+    size_t kept = 0;
+    for (size_t i = 0; i < roster->count; i++) {
+        Student *student = &roster->students[i], *owner = owner_of_answers(roster, kept, student);
+        if (owner)
+            move_uploads(student, &owner->handed_in);
+        else
+            roster->students[kept++] = *student;
+    }
+    roster->count = kept;
+}
+
+// Leaves each student only their answers and what a compile may need, and lists those files that
+// can be read.
 static Upload **select_files(Roster *roster, size_t *count) {
     Upload **wanted = NULL;
     *count = 0;
     for (size_t i = 0; i < roster->count; i++) {
         Uploads *files = &roster->students[i].handed_in;
-        Uploads needed = uploads_select(files);
+        Uploads needed = uploads_select_with_answers(files);
         uploads_free(files);
         *files = needed;
         wanted = allocated(reallocarray(wanted, *count + files->count + 1, sizeof(Upload *)));
@@ -253,6 +280,7 @@ bool roster_read(const char *submissions, const char *workspace, const Strings *
     if (is_folder(path) ? !read_folder(path, copies, not_students, roster, failure)
                         : !read_archive(submissions, copies, roster, failure))
         return false;
+    hand_over_loose_answers(roster);
     if (!headers_are_work)
         set_aside_loose_headers(roster);
     return roster->count > 0 || fail(failure, "there are no submissions in %s", submissions);

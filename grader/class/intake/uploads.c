@@ -14,6 +14,7 @@ enum {
     ALL_ARCHIVES = 64 << 20,
     ALL_OTHERS = 2 << 20,
     MOST_FILES = 5000,
+    MOST_ANSWER_FILES = 64,
 };
 
 static const struct {
@@ -44,6 +45,12 @@ UploadKind upload_kind(const char *name) {
 
 bool upload_is_document(const char *name) {
     return upload_kind(name) == UPLOAD_IGNORED || upload_kind(name) == UPLOAD_NOTEBOOK;
+}
+
+bool upload_is_answers(const char *name) {
+    const char *dot = strrchr(path_name(name), '.');
+    return dot && (strcasecmp(dot, ".md") == 0 || strcasecmp(dot, ".txt") == 0) &&
+           strcasestr(path_name(name), "answers");
 }
 
 bool upload_is_code(const Upload *upload) {
@@ -120,6 +127,7 @@ bool uploads_list_folder(const char *folder, const char *root, Uploads *list, Fa
 typedef struct {
     Uploads chosen;
     size_t source_bytes, archive_bytes, other_bytes;
+    size_t room_for_answers; // in files
 } Selection;
 
 static bool spend(size_t *spent, size_t size, size_t limit) {
@@ -141,6 +149,12 @@ static const char *size_problem(Selection *selection, const Upload *upload) {
 }
 
 static void select_file(Selection *selection, const Upload *upload, const char *name) {
+    if (upload->kind == UPLOAD_IGNORED && selection->room_for_answers && upload_is_answers(name)) {
+        selection->room_for_answers--;
+        Upload *answers = uploads_add(&selection->chosen, upload, name);
+        if (upload->size > LARGEST_ANSWERS)
+            answers->problem = ANSWERS_TOO_LARGE;
+    }
     if (upload->kind == UPLOAD_IGNORED || selection->chosen.count > MOST_FILES)
         return;
     if (upload->kind == UPLOAD_OTHER && !upload->problem &&
@@ -178,8 +192,8 @@ static bool is_superseded(const Uploads *all, const Upload *upload) {
     return false;
 }
 
-Uploads uploads_select(const Uploads *handed_in) {
-    Selection selection = {0};
+static Uploads select_all(const Uploads *handed_in, size_t room_for_answers) {
+    Selection selection = {.room_for_answers = room_for_answers};
     size_t places = 0;
     for (size_t i = 0; i < handed_in->count; i++)
         places += handed_in->items[i].kind != UPLOAD_IGNORED;
@@ -194,4 +208,12 @@ Uploads uploads_select(const Uploads *handed_in) {
         }
     }
     return selection.chosen;
+}
+
+Uploads uploads_select(const Uploads *handed_in) {
+    return select_all(handed_in, 0);
+}
+
+Uploads uploads_select_with_answers(const Uploads *handed_in) {
+    return select_all(handed_in, MOST_ANSWER_FILES);
 }

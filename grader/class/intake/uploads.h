@@ -32,6 +32,10 @@ typedef struct {
 UploadKind upload_kind(const char *name);
 // Such as a report, which may be handed in but is no part of a program.
 bool upload_is_document(const char *name);
+// answers.md, also as a browser or an editor renames it: "Answers (1).md" or "answers.md.txt".
+bool upload_is_answers(const char *name);
+enum { LARGEST_ANSWERS = 256 << 10 };
+#define ANSWERS_TOO_LARGE "is past the limit of 256 KB for answers"
 // A source or a header.
 bool upload_is_code(const Upload *upload);
 // An archive or a notebook, which holds sources.
@@ -50,3 +54,5 @@ bool uploads_list_folder(const char *folder, const char *root, Uploads *list, Fa
 // What one student's compile may need: folders are opened, superseded and useless files are left
 // out, and files past the size limits get a problem.
 Uploads uploads_select(const Uploads *handed_in);
+// The same, and their answers to the handout's questions, which no compile or score depends on.
+Uploads uploads_select_with_answers(const Uploads *handed_in);

@@ -1,0 +1,174 @@
+#include "class/answers/questions.h"
+
+#include "support/files.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { LARGEST_HANDOUT = 4 << 20 };
+
+static const char TITLE[] = "# Answers: ";
+static const char INSTRUCTIONS[] =
+    "Write each answer under its question, keep the headings, and hand this file in.";
+
+typedef struct {
+    const char *text;
+    bool is_code; // within a fenced block, where nothing is a heading or an item
+} Line;
+
+typedef LIST_OF(Line) Lines;
+
+// Without a byte order mark, with any kind of line ending, and fit to be shown.
+static Lines split_lines(const char *text, Arena *arena) {
+    static const char mark[] = "\xEF\xBB\xBF";
+    Lines lines = {0};
+    size_t opening = 0; // the line after the fence that is open, or 0
+    for (const char *at = text + (text_starts_with(text, mark) ? strlen(mark) : 0); *at;) {
+        size_t length = strcspn(at, "\r\n");
+        const char *line = arena_text(arena, "%.*s", (int)length, at);
+        *LIST_ADD(arena, lines) = (Line){.text = line};
+        at += length + (text_starts_with(at + length, "\r\n") ? 2 : at[length] != '\0');
+        // A fence that is never closed must not swallow the answers after it.
+        const char *start = line + strspn(line, " ");
+        if (!text_starts_with(start, "```") || strchr(start + strspn(start, "`"), '`'))
+            continue;
+        for (size_t i = opening; opening && i < lines.count; i++)
+            lines.items[i].is_code = true;
+        opening = opening ? 0 : lines.count;
+    }
+    return lines;
+}
+
+// The lines as one text, without blank ones around it. Empties the list.
+static const char *take_text(Strings *lines, Arena *arena) {
+    OWNED char *text = strings_join(lines, "\n");
+    strings_free(lines);
+    *lines = (Strings){0};
+    const char *start = text + strspn(text, " \t\n");
+    size_t length = strlen(start);
+    while (length && isspace((unsigned char)start[length - 1]))
+        length--;
+    return arena_text(arena, "%.*s", (int)length, start);
+}
+
+// The number of an item such as "2. Why?", or 0. `rest` is then what follows the number.
+static size_t item_number(const Line *line, const char **rest) {
+    char *end;
+    size_t number = strtoul(line->text, &end, 10);
+    if (line->is_code || !isdigit((unsigned char)line->text[0]) || (*end != '.' && *end != ')') ||
+        isdigit((unsigned char)end[1]))
+        return 0;
+    *rest = end + 1 + strspn(end + 1, " \t");
+    return number;
+}
+
+// The words of a heading, or NULL for another line.
+static const char *heading_text(const Line *line) {
+    const char *start = line->text + strspn(line->text, " ");
+    return *start == '#' && !line->is_code ? start + strspn(start, "# \t") : NULL;
+}
+
+Names questions_read(const Assignment *assignment, Arena *arena) {
+    Names questions = {0};
+    OWNED char *handout = assignment->handout
+                              ? file_read(assignment->handout, LARGEST_HANDOUT, NULL, &(Failure){0})
+                              : NULL;
+    OWNED_ARENA scratch = {0};
+    OWNED_STRINGS item = {0};
+    Lines lines = split_lines(handout ?: "", &scratch);
+    bool in_section = false, after_blank = false;
+    size_t indent = 0;
+    FOR_EACH (line, lines) {
+        const char *heading = heading_text(line), *rest = NULL;
+        size_t spaces = strspn(line->text, " \t");
+        bool is_blank = !line->text[spaces];
+        bool starts_item = in_section && item_number(line, &rest);
+        bool ends_item = heading || starts_item || (after_blank && !is_blank && !spaces);
+        if (ends_item && item.count)
+            *LIST_ADD(arena, questions) = take_text(&item, arena);
+        if (heading) {
+            in_section = text_matches(heading, "^[Qq]uestions[ :#]*$");
+        } else if (starts_item) {
+            indent = (size_t)(rest - line->text);
+            strings_add(&item, "%s", rest);
+        } else if (item.count) {
+            strings_add(&item, "%s", line->text + (spaces < indent ? spaces : indent));
+        }
+        after_blank = is_blank;
+    }
+    if (item.count)
+        *LIST_ADD(arena, questions) = take_text(&item, arena);
+    return questions;
+}
+
+char *questions_answer_form(const Assignment *assignment, const Names *questions) {
+    OWNED_ARENA arena = {0};
+    OWNED_STRINGS form = {0};
+    strings_add(&form, "%s%s\n\n%s\n", TITLE, assignment->title, INSTRUCTIONS);
+    for (size_t i = 0; i < questions->count; i++) {
+        strings_add(&form, "\n## Question %zu\n\n", i + 1);
+        Lines lines = split_lines(questions->items[i], &arena);
+        FOR_EACH (line, lines)
+            strings_add(&form, ">%s%s\n", *line->text ? " " : "", line->text);
+        strings_add(&form, "\n\n");
+    }
+    return strings_join(&form, "");
+}
+
+// The number of a heading such as "## Question 2", "# Q2: ..." or "### 2.", or 0.
+static size_t heading_number(const Line *line, const char **rest) {
+    static const char *const words[] = {"question", "answer", "q"};
+    const char *at = heading_text(line);
+    for (size_t i = 0; at && i < COUNT_OF(words); i++)
+        if (strncasecmp(at, words[i], strlen(words[i])) == 0) {
+            at += strlen(words[i]);
+            at += strspn(at, " ");
+            break;
+        }
+    if (!at || !isdigit((unsigned char)*at))
+        return 0;
+    char *end;
+    size_t number = strtoul(at, &end, 10);
+    *rest = end + strspn(end, ".):# \t");
+    return number;
+}
+
+// A line that the form came with. `question` is the one that it stands under, or NULL.
+static bool is_from_form(const Line *line, const char *question) {
+    if (!question)
+        return text_starts_with(line->text, TITLE) || text_starts_with(line->text, INSTRUCTIONS);
+    return line->text[0] == '>' && strstr(question, line->text + strspn(line->text, "> "));
+}
+
+Names answers_parse(const char *text, const Names *questions, Arena *arena) {
+    OWNED_ARENA scratch = {0};
+    Lines lines = split_lines(text, &scratch);
+    const char *rest = NULL;
+    bool has_headings = false;
+    FOR_EACH (line, lines)
+        has_headings |= heading_number(line, &rest) > 0;
+
+    Strings *parts = arena_allocate(&scratch, (questions->count + 1) * sizeof(Strings));
+    size_t current = 0;
+    bool in_quoted_question = true;
+    FOR_EACH (line, lines) {
+        // Without headings it is a numbered list, in which a lower number belongs to an answer.
+        size_t number = has_headings ? heading_number(line, &rest) : item_number(line, &rest);
+        if (number > (has_headings ? 0 : current) && number <= questions->count) {
+            current = number;
+            in_quoted_question = true;
+            strings_add(&parts[current], "%s", rest);
+        } else if (!in_quoted_question ||
+                   !is_from_form(line, current ? questions->items[current - 1] : NULL)) {
+            in_quoted_question &= !current || !*line->text;
+            strings_add(&parts[current], "%s", line->text);
+        }
+    }
+    Names answers = {0};
+    for (size_t i = 0; i <= questions->count; i++)
+        *LIST_ADD(arena, answers) = take_text(&parts[i], arena);
+    return answers;
+}

@@ -1,0 +1,172 @@
+// Trying every pair takes too long for a large class. So one search over the whole class finds
+// each program's likeliest partners, and only those are then compared with it in full.
+#include "class/similar/compare.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SHORTEST_GIVEN_RUN = 16, // in tokens: a skeleton comes in short pieces between the student's
+    SHORTEST_RUN = 24,
+    LEAST_SHARED_TOKENS = 100,
+    LEAST_PERCENT = 80,
+    MOST_PARTNERS = 4,
+};
+
+static bool write_programs(const Comparison *comparison, Failure *failure) {
+    for (size_t i = 0; i <= comparison->students; i++)
+        if (!sim_write(comparison->folder, i, &comparison->programs[i], failure))
+            return false;
+    return true;
+}
+
+// Whether sim's answer lies within the programs, so that it can be used as indices.
+static bool is_within(const Comparison *comparison, TokenSpan span) {
+    return span.program <= comparison->students && span.first < span.end &&
+           span.end <= comparison->programs[span.program].tokens.count;
+}
+
+static bool remove_given(Comparison *comparison, Failure *failure) {
+    OWNED_ARENA arena = {0};
+    Runs runs = {0};
+    size_t given = comparison->students + 1;
+    SimSearch search = {comparison->folder, 0, given, &given, 1, SHORTEST_GIVEN_RUN};
+    if (!write_programs(comparison, failure) ||
+        !sim_write(comparison->folder, given, &comparison->given, failure) ||
+        !sim_search(&search, &arena, &runs, failure))
+        return false;
+    FOR_EACH (run, runs)
+        for (size_t i = run->here.first; is_within(comparison, run->here) && i < run->here.end; i++)
+            comparison->programs[run->here.program].tokens.items[i].text[0] = '\0';
+    for (size_t i = 0; i < given; i++) {
+        ComparedProgram *program = &comparison->programs[i];
+        size_t kept = 0;
+        FOR_EACH (token, program->tokens)
+            if (token->text[0])
+                program->tokens.items[kept++] = *token;
+        program->tokens.count = kept;
+    }
+    return write_programs(comparison, failure);
+}
+
+// Runs may overlap on either side, and a token counts once.
+static size_t count_covered(const Runs *runs, bool there) {
+    bool is_covered[MOST_TOKENS] = {0};
+    size_t count = 0;
+    FOR_EACH (run, *runs) {
+        TokenSpan span = there ? run->there : run->here;
+        for (size_t i = span.first; i < span.end; i++) {
+            count += !is_covered[i];
+            is_covered[i] = true;
+        }
+    }
+    return count;
+}
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+// `found` are the runs from program `own` to any of its partners.
+static void judge_pair(const Comparison *comparison, size_t own, size_t partner, const Runs *found,
+                       Arena *arena, SimilarPairs *pairs) {
+    OWNED_ARENA scratch = {0};
+    SimilarPair pair = {.first = smaller(own, partner), .second = own < partner ? partner : own};
+    FOR_EACH (run, *found)
+        if (run->there.program == partner && is_within(comparison, run->here) &&
+            is_within(comparison, run->there))
+            *LIST_ADD(&scratch, pair.runs) = own < partner ? *run : (Run){run->there, run->here};
+    pair.tokens = smaller(count_covered(&pair.runs, false), count_covered(&pair.runs, true));
+    if (pair.tokens < LEAST_SHARED_TOKENS)
+        return;
+    pair.percent = (int)(100 * pair.tokens /
+                         smaller(comparison->programs[own].tokens.count,
+                                 comparison->programs[partner].tokens.count));
+    if (pair.percent < LEAST_PERCENT)
+        return;
+    arena_adopt(arena, &scratch);
+    *LIST_ADD(arena, *pairs) = pair;
+}
+
+// The students who hold the longest matches of most of a program, and then the reference solution.
+static size_t choose_partners(const Comparison *comparison, const Runs *longest,
+                              size_t partners[MOST_PARTNERS + 1]) {
+    OWNED size_t *tokens = allocated(calloc(comparison->students, sizeof(size_t)));
+    FOR_EACH (run, *longest)
+        tokens[run->there.program] += run->here.end - run->here.first;
+    size_t count = 0;
+    while (count < MOST_PARTNERS) {
+        size_t best = 0;
+        for (size_t i = 1; i < comparison->students; i++)
+            best = tokens[i] > tokens[best] ? i : best;
+        if (!tokens[best])
+            break;
+        tokens[best] = 0;
+        partners[count++] = best;
+    }
+    if (comparison->programs[comparison->students].tokens.count >= LEAST_SHARED_TOKENS)
+        partners[count++] = comparison->students;
+    return count;
+}
+
+static bool compare_with_partners(const Comparison *comparison, size_t own, const Runs *longest,
+                                  Arena *arena, SimilarPairs *pairs, Failure *failure) {
+    OWNED_ARENA scratch = {0};
+    Runs found = {0};
+    size_t partners[MOST_PARTNERS + 1];
+    size_t count = choose_partners(comparison, longest, partners);
+    SimSearch search = {comparison->folder, own, own + 1, partners, count, SHORTEST_RUN};
+    if (count && !sim_search(&search, &scratch, &found, failure))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        judge_pair(comparison, own, partners[i], &found, arena, pairs);
+    return true;
+}
+
+static int order(size_t a, size_t b) {
+    return (a > b) - (a < b);
+}
+
+static int by_programs(const void *left, const void *right) {
+    const SimilarPair *a = left, *b = right;
+    return order(a->first, b->first) ?: order(a->second, b->second) ?: order(b->tokens, a->tokens);
+}
+
+static int most_in_common_first(const void *left, const void *right) {
+    const SimilarPair *a = left, *b = right;
+    return order(b->tokens, a->tokens) ?: by_programs(a, b);
+}
+
+// Most pairs are found from both sides.
+static void merge_and_sort(SimilarPairs *pairs) {
+    if (!pairs->count)
+        return;
+    qsort(pairs->items, pairs->count, sizeof(SimilarPair), by_programs);
+    size_t kept = 1;
+    for (size_t i = 1; i < pairs->count; i++) {
+        const SimilarPair *last = &pairs->items[kept - 1], *pair = &pairs->items[i];
+        if (pair->first != last->first || pair->second != last->second)
+            pairs->items[kept++] = *pair;
+    }
+    pairs->count = kept;
+    qsort(pairs->items, kept, sizeof(SimilarPair), most_in_common_first);
+}
+
+bool compare_programs(Comparison *comparison, Arena *arena, SimilarPairs *pairs, Failure *failure) {
+    OWNED_ARENA scratch = {0};
+    size_t students = comparison->students;
+    Runs all = {0};
+    SimSearch search = {comparison->folder, 0, students, .shortest_run = SHORTEST_RUN};
+    if (!remove_given(comparison, failure) || !sim_search(&search, &scratch, &all, failure))
+        return false;
+    Runs *longest = arena_allocate(&scratch, students * sizeof(Runs));
+    FOR_EACH (run, all)
+        if (run->here.program < students && run->there.program < students)
+            *LIST_ADD(&scratch, longest[run->here.program]) = *run;
+    for (size_t i = 0; i < students; i++)
+        if (comparison->programs[i].tokens.count >= LEAST_SHARED_TOKENS &&
+            !compare_with_partners(comparison, i, &longest[i], arena, pairs, failure))
+            return false;
+    merge_and_sort(pairs);
+    return true;
+}
