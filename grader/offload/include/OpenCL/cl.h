@@ -1,0 +1,2 @@
+/* The name of this header on macOS. */
+#include <CL/cl.h>

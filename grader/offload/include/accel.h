@@ -1,0 +1,2 @@
+/* The name of this header under PGI's compilers. */
+#include <openacc.h>

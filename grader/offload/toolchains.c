@@ -1,0 +1,56 @@
+#include "offload/toolchains.h"
+
+#include "support/text.h"
+
+#include <string.h>
+
+static const char OPENCL_TRIAL[] =
+    "#include <CL/cl.h>\n"
+    "int main() {\n"
+    "    const char *source = \"kernel void set(global int *number) { *number = 42; }\";\n"
+    "    cl_platform_id platform = 0;\n"
+    "    cl_device_id device = 0;\n"
+    "    int result = 0;\n"
+    "    size_t one = 1;\n"
+    "    clGetPlatformIDs(1, &platform, 0);\n"
+    "    clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, 0);\n"
+    "    cl_context context = clCreateContext(0, 1, &device, 0, 0, 0);\n"
+    "    cl_command_queue queue = clCreateCommandQueue(context, device, 0, 0);\n"
+    "    cl_program program = clCreateProgramWithSource(context, 1, &source, 0, 0);\n"
+    "    clBuildProgram(program, 0, 0, 0, 0, 0);\n"
+    "    cl_kernel set = clCreateKernel(program, \"set\", 0);\n"
+    "    cl_mem number = clCreateBuffer(context, CL_MEM_WRITE_ONLY, sizeof result, 0, 0);\n"
+    "    clSetKernelArg(set, 0, sizeof number, &number);\n"
+    "    clEnqueueNDRangeKernel(queue, set, 1, 0, &one, 0, 0, 0, 0);\n"
+    "    clEnqueueReadBuffer(queue, number, CL_TRUE, 0, sizeof result, &result, 0, 0, 0);\n"
+    "    return result != 42;\n"
+    "}\n";
+
+static const char OPENACC_TRIAL[] = "#include <openacc.h>\n"
+                                    "int main() {\n"
+                                    "    int result = 0;\n"
+                                    "#pragma acc parallel copy(result)\n"
+                                    "    result = 42;\n"
+                                    "    acc_wait_all();\n"
+                                    "    return result != 42;\n"
+                                    "}\n";
+
+const ToolchainFacts TOOLCHAINS[TOOLCHAIN_COUNT] = {
+    [TOOLCHAIN_CUDA] = {.key = "cuda", .title = "CUDA", .extension = "cu"},
+    [TOOLCHAIN_OPENCL] = {"opencl", "OpenCL", "cpp", "CPU, with PoCL",
+                          "pocl-opencl-icd ocl-icd-opencl-dev", OPENCL_TRIAL},
+    [TOOLCHAIN_OPENACC] = {"openacc", "OpenACC", "cpp", "CPU, with gcc's OpenACC", "g++ libgomp1",
+                           OPENACC_TRIAL},
+};
+
+Toolchain toolchain_named(const char *key) {
+    Toolchain toolchain = 0;
+    while (toolchain < TOOLCHAIN_COUNT && strcmp(TOOLCHAINS[toolchain].key, key) != 0)
+        toolchain++;
+    return toolchain;
+}
+
+char *toolchain_advice(Toolchain toolchain) {
+    return text_format("To get %s on Debian or Ubuntu: sudo apt install %s",
+                       TOOLCHAINS[toolchain].title, TOOLCHAINS[toolchain].packages);
+}

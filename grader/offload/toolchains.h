@@ -1,0 +1,22 @@
+// What an assignment's programs are written in. OpenCL and OpenACC programs run on the CPU, with a
+// layer of ours that counts their calls (docs/opencl-openacc.md).
+#pragma once
+
+typedef enum { TOOLCHAIN_CUDA, TOOLCHAIN_OPENCL, TOOLCHAIN_OPENACC, TOOLCHAIN_COUNT } Toolchain;
+
+typedef struct {
+    const char *key;       // in assignment.json
+    const char *title;     // "OpenCL"
+    const char *extension; // of a source, without the dot
+    // CUDA has none of these.
+    const char *device_name;
+    const char *packages; // Debian's and Ubuntu's
+    const char *trial;    // a right program, which exits with 0 once its kernel has run
+} ToolchainFacts;
+
+extern const ToolchainFacts TOOLCHAINS[TOOLCHAIN_COUNT];
+
+// TOOLCHAIN_COUNT if there is none of that key.
+Toolchain toolchain_named(const char *key);
+// A sentence on how to install it. The caller frees it.
+char *toolchain_advice(Toolchain toolchain);
