@@ -39,6 +39,6 @@ foreach(part solutions mistakes)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tests/${part} ${PROJECT_BINARY_DIR}/reference/${part} SYMBOLIC)
 endforeach()
 
-foreach(part sandbox class bench exec serve editor)
+foreach(part sandbox class bench exec serve editor offload)
   add_subdirectory(${part})
 endforeach()

@@ -3,6 +3,7 @@
 
 #include "compile/flags.h"
 #include "libwb/compare.h"
+#include "offload/toolchains.h"
 #include "support/arena.h"
 #include "support/failure.h"
 #include "support/text.h"
@@ -54,6 +55,7 @@ typedef struct {
     LIST_OF(ProvidedFile) provided;
     bool provides_main;
     Flags flags;
+    Toolchain toolchain;
 
     LIST_OF(Names) inputs; // the names that each input may have
     Names expected;        // likewise; none where no answer is wanted

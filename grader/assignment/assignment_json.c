@@ -125,11 +125,15 @@ bool assignment_from_json(const cJSON *json, const char *folder, Assignment *ass
     assignment->order = read_number(json, "order", 0);
     assignment->part = read_text(arena, json, "part", "");
 
+    assignment->toolchain = toolchain_named(read_text(arena, json, "toolchain", "cuda"));
+    const char *extension = TOOLCHAINS[assignment->toolchain].extension;
+    OWNED char *skeleton = text_format("skeleton.%s", extension);
+    OWNED char *solution = text_format("solution.%s", extension);
     assignment->generator = read_path(assignment, json, "generator", NULL);
     assignment->datasets = read_path(assignment, json, "datasets", NULL);
-    assignment->skeleton = read_path(assignment, json, "skeleton", "skeleton.cu");
+    assignment->skeleton = read_path(assignment, json, "skeleton", skeleton);
     assignment->handout = read_path(assignment, json, "handout", "README.md");
-    assignment->solution = read_path(assignment, json, "solution", "solution.cu");
+    assignment->solution = read_path(assignment, json, "solution", solution);
     assignment->solutions = read_path(assignment, json, "solutions", "solutions");
     assignment->mistakes = read_path(assignment, json, "mistakes", "mistakes");
 

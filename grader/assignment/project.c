@@ -13,7 +13,7 @@ Strings project_file_names(const Assignment *assignment) {
     FOR_EACH (name, assignment->submit)
         strings_add(&names, "%s", *name);
     if (!names.count)
-        strings_add(&names, "%s.cu", assignment->name);
+        strings_add(&names, "%s.%s", assignment->name, TOOLCHAINS[assignment->toolchain].extension);
     return names;
 }
 
@@ -121,7 +121,8 @@ static bool read_files(const cJSON *json, Assignment *assignment, Failure *failu
         *LIST_ADD(arena, assignment->submit) = arena_copy(arena, item->valuestring);
     }
     if (!assignment->submit.count && json_length(json, "provided"))
-        *LIST_ADD(arena, assignment->submit) = arena_text(arena, "%s.cu", assignment->name);
+        *LIST_ADD(arena, assignment->submit) = arena_text(
+            arena, "%s.%s", assignment->name, TOOLCHAINS[assignment->toolchain].extension);
     if (!assignment->submit.count)
         return true;
     find_usual_folder(assignment, &assignment->skeleton, "skeleton");

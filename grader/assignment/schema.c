@@ -2,6 +2,7 @@
 
 #include "assignment/expression.h"
 #include "assignment/sizes.h"
+#include "offload/toolchains.h"
 #include "protocol/gpus.h"
 #include "record/checks.h"
 #include "support/spelling.h"
@@ -29,7 +30,10 @@ static bool size_exists(const char *name, const void *root, double *value) {
 }
 
 static bool name_exists(const char *name, const void *root, double *value) {
-    return size_exists(name, root, value) || checks_measure(&(Checks){0}, NULL, name, value);
+    const Toolchain toolchain = toolchain_named(json_text(root, "toolchain") ?: "");
+    return size_exists(name, root, value) ||
+           (toolchain_measures(toolchain == TOOLCHAIN_COUNT ? TOOLCHAIN_CUDA : toolchain, name) &&
+            checks_measure(&(Checks){0}, NULL, name, value));
 }
 
 static bool is_expression_over(NameLookup *names, const cJSON *value, const cJSON *root,
@@ -91,6 +95,12 @@ static bool is_gpu_count(const cJSON *value, const cJSON *root, Failure *failure
     const double count = cJSON_GetNumberValue(value);
     return (count >= 1 && count <= VGPU_MOST_GPUS && count == value->valueint) ||
            fail(failure, "it must be a whole number from 1 to %d", VGPU_MOST_GPUS);
+}
+
+static bool is_toolchain(const cJSON *value, const cJSON *root, Failure *failure) {
+    return is_text(value, root, failure) &&
+           (toolchain_named(value->valuestring) != TOOLCHAIN_COUNT ||
+            fail(failure, "it must be cuda, opencl or openacc"));
 }
 
 static bool is_format(const cJSON *value, const cJSON *root, Failure *failure) {
@@ -168,6 +178,7 @@ static const Key ASSIGNMENT[] = {
     {"submit", .test = is_text, .list = true},
     {"provided", .test = is_text, .list = true},
     {"flags", .test = is_text, .list = true},
+    {"toolchain", .test = is_toolchain},
     {"generator", .test = is_text},
     {"datasets", .test = is_text},
     {"skeleton", .test = is_text},

@@ -132,6 +132,11 @@ int command_bench(int argc, char **argv) {
         !operands_open(line.operands, &operands, &failure) || !janitor_start(&failure) ||
         !machine_find(DEVICE_AUTO, &machine, &failure))
         return report_failure(&failure);
+    if (operands.assignment.toolchain != TOOLCHAIN_CUDA) {
+        fail(&failure, "only CUDA programs can be timed, and this is an %s assignment",
+             TOOLCHAINS[operands.assignment.toolchain].title);
+        return report_failure(&failure);
+    }
     TestPlan plan = {.assignment = &operands.assignment, .machine = &machine};
     OWNED_TIMING timing = {0};
     const bool ran = machine.on_gpu

@@ -34,9 +34,10 @@ static bool copy_files(const Assignment *original, const char *folder, Failure *
         if (!is_generator && !tree_copy(from, to, NULL, failure))
             return false;
     }
-    OWNED char *reference = text_format("reference/solutions/%s.cu", original->name);
+    const char *extension = TOOLCHAINS[original->toolchain].extension;
+    OWNED char *reference = text_format("reference/solutions/%s.%s", original->name, extension);
     OWNED char *solution = layout_path(reference);
-    OWNED char *copy = path_join(folder, "solution.cu");
+    OWNED char *copy = text_format("%s/solution.%s", folder, extension);
     return !is_file(solution) || file_copy(solution, copy, failure);
 }
 

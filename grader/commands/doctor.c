@@ -142,7 +142,8 @@ static Fault run_trial(const Machine *machine, SandboxMode mode, const Program *
 
 static Program build_trial(const Machine *machine, SandboxMode mode) {
     console_progress("  compiling...");
-    return compile(machine, &SUBMISSION_OF(.path = "trial.cu", .text = TRIAL), mode);
+    const char *text = TOOLCHAINS[machine->toolchain].trial ?: TRIAL;
+    return compile(machine, &SUBMISSION_OF(.path = "trial.cu", .text = text), mode);
 }
 
 // Returns whether there was no fault.
@@ -173,6 +174,24 @@ static void check_cublas(const Machine *machine) {
         say(OPTIONAL, "cuBLAS", "its headers are not in the toolkit",
             "Only programs that call it need it. It is in the full toolkit, and in what "
             "install-nvcc installs.");
+}
+
+static void check_toolchain(Toolchain toolchain) {
+    const ToolchainFacts *facts = &TOOLCHAINS[toolchain];
+    Machine machine;
+    Failure failure;
+    if (!machine_find_for((DeviceNeeds){.toolchain = toolchain}, &machine, &failure))
+        return;
+    OWNED_PROGRAM program = build_trial(&machine, SANDBOX_OPEN);
+    Fault fault = program.status == STATUS_PASSED
+                      ? run_trial(&machine, SANDBOX_OPEN, &program, false)
+                      : (Fault){.state = "a trial program cannot be built"};
+    free(fault.cause);
+    OWNED char *packages = toolchain_advice(toolchain);
+    OWNED char *advice = text_format("Only %s assignments need it. %s", facts->title, packages);
+    OWNED char *success = text_format("a trial kernel is right on the %s", facts->device_name);
+    say(fault.state ? OPTIONAL : PRESENT, facts->title, fault.state ?: success,
+        fault.state ? advice : "");
 }
 
 static void check_timing(const Machine *machine) {
@@ -220,6 +239,8 @@ int command_doctor(int argc, char **argv) {
         check_gpu(&machine);
         ready &= check_trial(&machine);
         check_cublas(&machine);
+        check_toolchain(TOOLCHAIN_OPENCL);
+        check_toolchain(TOOLCHAIN_OPENACC);
         if (machine.on_gpu)
             check_timing(&machine);
     }

@@ -161,8 +161,8 @@ int command_exec(int argc, char **argv) {
     Failure failure;
     Machine machine;
     const DeviceNeeds needs = {option_device(request.device),
-                               option_architecture(request.architecture),
-                               option_gpus(request.gpus)};
+                               option_architecture(request.architecture), option_gpus(request.gpus),
+                               TOOLCHAIN_CUDA};
     if ((request.report && !output_check(request.report, &OUTPUT_REPORT, &failure)) ||
         !machine_find_for(needs, &machine, &failure))
         return report_failure(&failure);

@@ -33,7 +33,7 @@ int standalone_compile(const CommandLine *line, const char *device, int gpus, Ma
     OWNED_ARENA arena = {0};
     Flags flags = line->flags;
     Submission submission = {.flags = &flags, .jobs = option_jobs(NULL)};
-    const DeviceNeeds needs = {option_device(device), flags.architecture, gpus};
+    const DeviceNeeds needs = {option_device(device), flags.architecture, gpus, TOOLCHAIN_CUDA};
     if (!read_operands(&line->operands, &flags, &submission.files, &arena, &failure) ||
         !janitor_start(&failure) || !machine_find_for(needs, machine, &failure))
         return report_failure(&failure);

@@ -227,7 +227,7 @@ static bool begin(Session *session, Names words) {
         assignment->flags.architecture = option_architecture(request->architecture);
     assignment->gpus = option_gpus(request->gpus) ?: assignment->gpus;
     const DeviceNeeds needs = {option_device(request->device), assignment->flags.architecture,
-                               assignment->gpus};
+                               assignment->gpus, assignment->toolchain};
     return (!request->html || output_check(request->html, &OUTPUT_PAGE, failure)) &&
            janitor_start(failure) && machine_find_for(needs, &session->machine, failure) &&
            (session->generated = folder_make_temporary(failure));

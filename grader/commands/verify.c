@@ -114,12 +114,14 @@ static char *find_part(const Assignment *assignment, const char *given, const ch
     return exists && text_starts_with(assignment->folder, installed) ? text_copy(path) : NULL;
 }
 
-static bool list_programs(const char *folder, Strings *programs, Failure *failure) {
+static bool list_programs(const char *folder, const char *extension, Strings *programs,
+                          Failure *failure) {
+    OWNED char *pattern = text_format("\\.(%s|edit)$", extension);
     OWNED_STRINGS names = {0};
     if (folder && !folder_list(folder, &names, failure))
         return false;
     for (size_t i = 0; i < names.count; i++)
-        if (text_ends_with(names.items[i], ".cu") || text_ends_with(names.items[i], ".edit"))
+        if (text_matches(names.items[i], pattern))
             strings_add(programs, "%s/%s", folder, names.items[i]);
     return true;
 }
@@ -129,8 +131,9 @@ typedef struct {
 } Request;
 
 static int verify(const Request *request, const Assignment *assignment, const Machine *machine) {
+    const char *extension = TOOLCHAINS[assignment->toolchain].extension;
     OWNED char *our_solution = text_format("reference/solutions/%s.%s", assignment->name,
-                                           assignment->submit.count > 1 ? "solution" : "cu");
+                                           assignment->submit.count > 1 ? "solution" : extension);
     OWNED char *our_solutions = text_format("reference/solutions/%s", assignment->name);
     OWNED char *our_mistakes = text_format("reference/mistakes/%s", assignment->name);
     OWNED char *solution =
@@ -151,9 +154,9 @@ static int verify(const Request *request, const Assignment *assignment, const Ma
     verification.virtual_gpu.on_gpu = false;
     Failure failure;
     TEMPORARY char *folder = folder_make_temporary(&failure);
-    bool ready = folder && list_programs(solutions, &verification.programs, &failure);
+    bool ready = folder && list_programs(solutions, extension, &verification.programs, &failure);
     verification.other_solution_count = verification.programs.count;
-    ready = ready && list_programs(mistakes, &verification.programs, &failure) &&
+    ready = ready && list_programs(mistakes, extension, &verification.programs, &failure) &&
             datasets_generate(assignment, verification.seed, false, folder, &failure) &&
             datasets_open(assignment, folder, &datasets, &failure);
     int status =
@@ -191,7 +194,8 @@ int command_verify(int argc, char **argv) {
     Machine machine;
     if (!assignment_load(request.assignment, &assignment, &failure) || !janitor_start(&failure) ||
         !machine_find_for((DeviceNeeds){option_device(request.device),
-                                        assignment.flags.architecture, assignment.gpus},
+                                        assignment.flags.architecture, assignment.gpus,
+                                        assignment.toolchain},
                           &machine, &failure))
         return report_failure(&failure);
     if (request.jobs)

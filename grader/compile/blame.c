@@ -56,7 +56,8 @@ static bool has_error_in_own_file(const Program *program) {
 
 // Compiles a program that is known to be right.
 static ToolResult compile_control(const Build *build) {
-    const char *control = "#include <wb.h>\n__global__ void nothing() {}\nint main() {}\n";
+    const char *control = TOOLCHAINS[build->machine->toolchain].trial
+                              ?: "#include <wb.h>\n__global__ void nothing() {}\nint main() {}\n";
     OWNED char *path = path_join(build->folder, "control.cu");
     Failure failure;
     if (!file_write(path, control, strlen(control), &failure))
@@ -71,24 +72,52 @@ static void blame_machine(const Build *build, const ToolResult *control, Program
                      flags->objects.count || flags->architecture.number;
     free(program->output);
     program->output = text_copy(control->output);
+    const Toolchain toolchain = build->machine->toolchain;
+    if (toolchain != TOOLCHAIN_CUDA) {
+        OWNED char *advice = toolchain_advice(toolchain);
+        conclude(program, STATUS_GRADER_ERROR,
+                 text_format("This machine cannot build %s programs. %s%s",
+                             TOOLCHAINS[toolchain].title, advice,
+                             has_flags ? "\nOr else a flag is wrong." : ""));
+        return;
+    }
     conclude(
         program, STATUS_GRADER_ERROR,
         text_format("%s %s `wb doctor`.", message, has_flags ? "Check the flags, or try" : "Try"));
 }
 
-static bool blame_other_model(const char *model, Program *program) {
-    if (model)
-        conclude(program, STATUS_UNSUPPORTED,
-                 text_format("It uses %s, and wb builds only CUDA programs.", model));
-    return model;
+// Returns false if there is no model, or if it is the one that is being built.
+static bool blame_other_model(const Build *build, const char *model, Program *program) {
+    const char *built = TOOLCHAINS[build->machine->toolchain].title;
+    if (!model || strcmp(model, built) == 0)
+        return false;
+    conclude(program, STATUS_UNSUPPORTED,
+             text_format("It uses %s, and wb builds only %s programs here.", model, built));
+    return true;
+}
+
+// The toolchain's packages may be absent. Returns false if a right program compiles.
+static bool blame_packages(const Build *build, Program *program) {
+    OWNED_TOOL_RESULT control = compile_control(build);
+    if (control.status != STATUS_PASSED)
+        blame_machine(build, &control, program, "");
+    return control.status != STATUS_PASSED;
 }
 
 // Returns false if there is none, or if it is the student's own omission.
 static bool blame_missing_header(const Build *build, Program *program) {
     const Strings *missing = &program->missing_headers;
-    for (size_t i = 0; i < COUNT_OF(OTHER_MODELS); i++)
-        if (find_match(missing, OTHER_MODELS[i].header))
-            return blame_other_model(OTHER_MODELS[i].model, program);
+    const bool is_cuda = build->machine->toolchain == TOOLCHAIN_CUDA;
+    if (missing->count && !is_cuda && blame_packages(build, program))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(OTHER_MODELS); i++) {
+        const char *header = find_match(missing, OTHER_MODELS[i].header);
+        if (header && !blame_other_model(build, OTHER_MODELS[i].model, program))
+            conclude(program, STATUS_UNSUPPORTED,
+                     text_format("It needs %s, which this machine lacks.", header));
+        if (header)
+            return true;
+    }
     FOR_EACH (name, *missing) {
         if (strings_contain(&build->staged.ambiguous_headers, *name))
             conclude(
@@ -105,6 +134,7 @@ static bool blame_missing_header(const Build *build, Program *program) {
 // finds, such as a typo, therefore needs no compile for a newer GPU.
 static bool may_need_newer_gpu(const Build *build, const Unit *failed) {
     return failed->options.language == LANGUAGE_CUDA &&
+           build->machine->toolchain == TOOLCHAIN_CUDA &&
            !tool_wants_device_function(&failed->result) &&
            !tool_wants_device_runtime(&failed->result) &&
            (failed->result.intermediates.parsed || !build->machine->host_pass_first);
@@ -150,7 +180,7 @@ bool blame_compiler(const Build *build, const Unit *failed, Program *program) {
                              build->staged.files.items[failed->file].original.shown_name));
         return false;
     }
-    if (result->at_limit || blame_other_model(result->intermediates.other_model, program))
+    if (result->at_limit || blame_other_model(build, result->intermediates.other_model, program))
         return false;
     if (!result->intermediates.preprocessed)
         tool_list_missing_headers(build, failed->options, &program->missing_headers);
@@ -172,11 +202,11 @@ bool blame_compiler(const Build *build, const Unit *failed, Program *program) {
 }
 
 // A student's own function shows with its parameters, as `cudaHelper(int)', and so never matches.
-static bool blame_missing_library(Program *program, bool flag_would_help) {
+static bool blame_missing_library(const Build *build, Program *program, bool flag_would_help) {
     const Strings *undefined = &program->undefined_symbols;
     for (size_t i = 0; i < COUNT_OF(OTHER_MODELS); i++)
         if (find_match(undefined, OTHER_MODELS[i].function))
-            return blame_other_model(OTHER_MODELS[i].model, program);
+            return blame_other_model(build, OTHER_MODELS[i].model, program);
     const char *function =
         find_match(undefined, "^(_*cuda|cu[A-Z]|" CUDA_LIBRARIES ")[A-Za-z0-9_]*$");
     if (function)
@@ -205,7 +235,7 @@ void blame_linker(const Build *build, const Units *units, bool for_gpu, const To
     strings_free(&program->undefined_symbols);
     program->undefined_symbols = tool_undefined_symbols(failed);
     bool flag_would_help = for_gpu && !build->staged.submission->assignment;
-    if (blame_missing_library(program, flag_would_help) ||
+    if (blame_missing_library(build, program, flag_would_help) ||
         blame_choice_of_spares(units, failed, program))
         return;
     // What is missing may well be in a file that did not compile.

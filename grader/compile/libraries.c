@@ -1,6 +1,7 @@
 #include "compile/libraries.h"
 
 #include "compile/toolchain.h"
+#include "offload/build.h"
 #include "support/files.h"
 
 #include <string.h>
@@ -151,7 +152,9 @@ void libraries_add(Strings *argv, const Build *build, bool for_gpu) {
     strings_add(argv, "-l:libwb.a");
     if (build->relocatable)
         add_toolkit_library(argv, build->machine, "libcudadevrt.a");
-    if (for_gpu)
+    if (build->machine->toolchain != TOOLCHAIN_CUDA)
+        offload_add_libraries(build->machine, argv);
+    else if (for_gpu)
         add_gpu_libraries(argv, build);
     else
         add_virtual_libraries(argv, build);

@@ -160,7 +160,21 @@ void machine_limit_cores(Machine *machine, int jobs) {
         machine->cores = jobs;
 }
 
+static bool find_for_offload(DeviceNeeds needs, Machine *machine, Failure *failure) {
+    const ToolchainFacts *facts = &TOOLCHAINS[needs.toolchain];
+    if (needs.choice == DEVICE_GPU)
+        return fail(failure, "wb runs %s programs only on the CPU: leave out --device gpu",
+                    facts->title);
+    if (!machine_find(DEVICE_CPU, machine, failure))
+        return false;
+    machine->toolchain = needs.toolchain;
+    snprintf(machine->device_name, sizeof machine->device_name, "%s", facts->device_name);
+    return true;
+}
+
 bool machine_find_for(DeviceNeeds needs, Machine *machine, Failure *failure) {
+    if (needs.toolchain != TOOLCHAIN_CUDA)
+        return find_for_offload(needs, machine, failure);
     if (needs.gpus > 1 && needs.choice == DEVICE_GPU)
         return fail(failure, "only the virtual GPU can be %d GPUs: leave out --device gpu",
                     needs.gpus);

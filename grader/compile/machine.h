@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compile/architecture.h"
+#include "offload/toolchains.h"
 #include "protocol/profile.h"
 #include "support/failure.h"
 #include "support/text.h"
@@ -26,10 +27,11 @@ typedef struct {
     bool host_pass_first; // nvcc parses the source for the host before the device, as 12.0 did not
     bool on_gpu;          // answers come from a real GPU
     char device_name[256];
-    int cores;        // that the virtual GPUs which run at once share
-    int gpu_count;    // 0 unless on_gpu
-    int architecture; // of the first GPU: 90 for compute capability 9.0
-    bool native;      // nvcc has code for that architecture
+    int cores;           // that the virtual GPUs which run at once share
+    int gpu_count;       // 0 unless on_gpu
+    int architecture;    // of the first GPU: 90 for compute capability 9.0
+    bool native;         // nvcc has code for that architecture
+    Toolchain toolchain; // unless it is CUDA, programs run on the CPU, and on neither kind of GPU
 } Machine;
 
 // Takes nvcc from $WB_NVCC, else PATH, else where the build found it. Fails if there is none,
@@ -41,6 +43,7 @@ typedef struct {
     DeviceChoice choice;
     Architecture architecture;
     int gpus; // 0 where nothing says
+    Toolchain toolchain;
 } DeviceNeeds;
 
 // Like machine_find, but DEVICE_AUTO passes over a real GPU that is older than all that the flags

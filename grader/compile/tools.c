@@ -3,6 +3,7 @@
 #include "compile/imports.h"
 #include "compile/libraries.h"
 #include "compile/toolchain.h"
+#include "offload/build.h"
 #include "support/files.h"
 
 #include <stdlib.h>
@@ -115,6 +116,7 @@ static void add_environment(const Build *build, Strings *environment) {
     OWNED_STRINGS headers = {0};
     OWNED char *ours = path_join(build->machine->tree, "include");
     strings_add(&headers, "%s", ours);
+    offload_add_header_folder(build->machine, &headers);
     if (!build->staged.submission->assignment) {
         words_add_as_absolute_paths(&headers, &build->staged.flags->include_folders);
         words_add_as_absolute_paths(&headers, &build->staged.flags->system_include_folders);
@@ -182,7 +184,8 @@ static void add_nvcc(Strings *argv, const Build *build) {
 }
 
 static void add_source(Strings *argv, const Build *build, CompileOptions options) {
-    if (options.language != LANGUAGE_CUDA)
+    // Under another toolchain, whatever would be CUDA is C++.
+    if (options.language != LANGUAGE_CUDA || build->machine->toolchain != TOOLCHAIN_CUDA)
         strings_add(argv, "--x=%s", options.language == LANGUAGE_C ? "c" : "c++");
     strings_add(argv, "%s", options.source);
     if (options.lean)
@@ -190,6 +193,7 @@ static void add_source(Strings *argv, const Build *build, CompileOptions options
     // Without omp.h, a program cannot tell that its pragmas are left to one thread.
     if (build->staged.uses_openmp)
         strings_add(argv, "-Xcompiler=-fopenmp");
+    offload_add_compiler_flags(build->machine, argv);
     words_add(argv, &build->staged.flags->compile);
 }
 
@@ -221,6 +225,10 @@ ToolResult tool_compile(const Build *build, CompileOptions options) {
         return our_failure(failure.message, "");
     ToolResult result = run_tool(build, &argv);
     result.intermediates = intermediates_read(intermediates, result.status == STATUS_PASSED);
+    // The host's compiler leaves no such files, and stops at a header that it cannot find.
+    if (build->machine->toolchain != TOOLCHAIN_CUDA)
+        result.intermediates =
+            (Intermediates){.preprocessed = !strstr(result.output, "compilation terminated.")};
     // nvcc's last line counts the errors, under the staged name.
     OWNED char *staged_name = text_format(" in the compilation of \"%s\"", options.source);
     drop_all(result.output, staged_name);

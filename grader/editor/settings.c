@@ -1,5 +1,6 @@
 #include "editor/settings.h"
 
+#include "offload/build.h"
 #include "support/files.h"
 #include "support/json.h"
 
@@ -16,6 +17,7 @@ enum { LARGEST_SETTINGS = 1 << 20 };
 typedef struct {
     Strings own_folders, toolkit_folders; // of headers
     Strings definitions;                  // NAME or NAME=VALUE
+    bool is_cuda;                         // or else plain C++
     const char *standard;                 // such as "c++17"
 } Reading;
 
@@ -27,7 +29,7 @@ static void reading_free(Reading *reading) {
 
 static Reading find_reading(const char *folder, const Assignment *assignment,
                             const Machine *machine) {
-    Reading reading = {.standard = "c++17"};
+    Reading reading = {.is_cuda = assignment->toolchain == TOOLCHAIN_CUDA, .standard = "c++17"};
     strings_add(&reading.own_folders, "%s", folder);
     strings_add(&reading.own_folders, "%s/include", folder);
     FOR_EACH (provided, assignment->provided) {
@@ -37,7 +39,10 @@ static Reading find_reading(const char *folder, const Assignment *assignment,
             strings_add(&reading.own_folders, "%s", beside);
     }
     strings_add(&reading.toolkit_folders, "%s/include", machine->tree);
-    machine_add_matches(&reading.toolkit_folders, machine->toolkit, "{include,include/cccl}");
+    if (reading.is_cuda)
+        machine_add_matches(&reading.toolkit_folders, machine->toolkit, "{include,include/cccl}");
+    else
+        strings_add(&reading.toolkit_folders, "%s/" OFFLOAD_FOLDER "/include", machine->tree);
     // A flag's value is the word after it.
     const Words *flags = &assignment->flags.compile;
     for (size_t i = 0; i + 1 < flags->count; i++) {
@@ -62,6 +67,28 @@ static char *as_json_string(const char *text) {
     return allocated(cJSON_PrintUnformatted(string));
 }
 
+static void add_cuda_flags(const Machine *machine, Strings *flags) {
+    // clang only parses here, so it need not know this toolkit's version or libraries.
+    strings_add_all(flags, (const char *[]){"-xcuda", "--cuda-host-only", "-nocudalib",
+                                            "--cuda-gpu-arch=sm_86", "--no-cuda-version-check",
+                                            "-Wno-unknown-cuda-version", "-Xclang",
+                                            "-fcuda-allow-variadic-functions", NULL});
+    strings_add(flags, "--cuda-path=%s", machine->toolkit);
+    strings_add(flags, "-idirafter%s/share/wb/clangd", machine->tree);
+    strings_add(flags, "-include%s/share/wb/clangd/nvcc_built_ins.h", machine->tree);
+}
+
+// openacc.h is among gcc's own headers, which clang does not search.
+static void add_offload_flags(Strings *flags) {
+    strings_add_all(flags, (const char *[]){"-xc++", "-Wno-deprecated-declarations", NULL});
+    OWNED_STRINGS headers = {0};
+    machine_add_matches(&headers, "/usr/lib/gcc", "*/*/include/openacc.h");
+    FOR_EACH (header, headers) {
+        OWNED char *folder = path_folder(*header);
+        strings_add(flags, "-idirafter%s", folder);
+    }
+}
+
 static char *clangd_settings(const Reading *reading, const Machine *machine) {
     OWNED_STRINGS common = {0};
     FOR_EACH (folder, reading->own_folders)
@@ -70,21 +97,17 @@ static char *clangd_settings(const Reading *reading, const Machine *machine) {
         strings_add(&common, "-isystem%s", *folder);
     FOR_EACH (definition, reading->definitions)
         strings_add(&common, "-D%s", *definition);
-    // clang only parses here, so it need not know this toolkit's version or libraries.
-    OWNED_STRINGS cuda = {0};
-    strings_add_all(&cuda, (const char *[]){"-xcuda", "--cuda-host-only", "-nocudalib",
-                                            "--cuda-gpu-arch=sm_86", "--no-cuda-version-check",
-                                            "-Wno-unknown-cuda-version", "-Xclang",
-                                            "-fcuda-allow-variadic-functions", NULL});
-    strings_add(&cuda, "-std=%s", reading->standard);
-    strings_add(&cuda, "--cuda-path=%s", machine->toolkit);
-    strings_add(&cuda, "-idirafter%s/share/wb/clangd", machine->tree);
-    strings_add(&cuda, "-include%s/share/wb/clangd/nvcc_built_ins.h", machine->tree);
-    OWNED char *common_list = as_json_list(&common), *cuda_list = as_json_list(&cuda);
+    OWNED_STRINGS language = {0};
+    if (reading->is_cuda)
+        add_cuda_flags(machine, &language);
+    else
+        add_offload_flags(&language);
+    strings_add(&language, "-std=%s", reading->standard);
+    OWNED char *common_list = as_json_list(&common), *language_list = as_json_list(&language);
     return text_format("# " SIGNATURE "CompileFlags:\n  Add: %s\n"
                        "Diagnostics:\n  UnusedIncludes: None\n"
                        "---\nIf:\n  PathExclude: .*\\.c\nCompileFlags:\n  Add: %s\n",
-                       common_list, cuda_list);
+                       common_list, language_list);
 }
 
 // For Microsoft's C/C++ extension.
@@ -94,12 +117,14 @@ static char *intellisense_settings(const Reading *reading, const Machine *machin
     strings_add_all(&folders, (const char *const *)reading->toolkit_folders.items);
     OWNED char *folder_list = as_json_list(&folders);
     OWNED char *definitions = as_json_list(&reading->definitions);
-    OWNED char *nvcc = as_json_string(machine->nvcc), *standard = as_json_string(reading->standard);
+    OWNED char *compiler =
+        as_json_string(reading->is_cuda ? machine->nvcc : machine->host_compiler);
+    OWNED char *standard = as_json_string(reading->standard);
     return text_format("// " SIGNATURE "{\n  \"version\": 4,\n  \"configurations\": [{\n"
                        "    \"name\": \"wb\",\n    \"compilerPath\": %s,\n"
                        "    \"cppStandard\": %s,\n    \"includePath\": %s,\n"
                        "    \"defines\": %s\n  }]\n}\n",
-                       nvcc, standard, folder_list, definitions);
+                       compiler, standard, folder_list, definitions);
 }
 
 // The pattern takes compile errors and findings alike.

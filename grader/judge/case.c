@@ -152,8 +152,9 @@ static void judge_method(Case *current, const Execution *checked) {
         return;
     const RuleResult *unmet = rules_first_unmet(result->rules);
     if (checks_have_error(&result->checks))
-        set_status(current, STATUS_DEFECT, "%s, but the virtual GPU found an error.",
-                   plan->assignment->wants_answer ? "The answer is right" : "It ran to its end");
+        set_status(current, STATUS_DEFECT, "%s, but %s found an error.",
+                   plan->assignment->wants_answer ? "The answer is right" : "It ran to its end",
+                   plan->machine->toolchain == TOOLCHAIN_CUDA ? "the virtual GPU" : "wb");
     else if (unmet)
         set_status(current, STATUS_RULE_UNMET, "The rule \"%s\" is unmet: %s.", unmet->name,
                    unmet->message);
@@ -174,7 +175,9 @@ static void judge(Case *current) {
         checked = run(current, false);
         check_on_virtual_gpu(current, &execution, &checked);
     }
-    bool ran_no_kernel = result->checks.reported && result->checks.kernels.count == 0;
+    bool ran_no_kernel = current->trial.plan->machine->toolchain == TOOLCHAIN_CUDA
+                             ? result->checks.reported && result->checks.kernels.count == 0
+                             : result->checks.lineage.all_kernels.count == 0;
     if (result->status == STATUS_WRONG_ANSWER && ran_no_kernel)
         set_status(current, STATUS_WRONG_ANSWER, "%s No kernel ran.", result->message);
     if (result->status != STATUS_PASSED)

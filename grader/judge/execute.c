@@ -1,6 +1,7 @@
 #include "judge/execute.h"
 
 #include "judge/virtual_gpu.h"
+#include "offload/run.h"
 #include "support/clock.h"
 #include "support/files.h"
 
@@ -94,13 +95,15 @@ static void collect(const TestPlan *plan, const SandboxJob *job, const SandboxRe
     execution->journal = reports_read_journal(journal, plan->whole_output, arena);
 
     DeviceReport report = {0};
-    if (!launch->on_gpu)
+    if (job->companion)
         report = virtual_gpu_report(run, launch->sources, arena);
     execution->checks = report.checks;
-    Ending ending = ending_judge(run, &job->limits, launch->on_gpu ? NULL : &report, arena);
+    Ending ending = ending_judge(run, &job->limits, job->companion ? &report : NULL, arena);
     execution->status = ending.status;
     execution->message = ending.message;
     execution->machine_failed = ending.machine_failed;
+    if (plan->machine->toolchain != TOOLCHAIN_CUDA)
+        offload_collect(plan->machine->toolchain, run, execution);
 }
 
 // Sets `*doubtful` if it met a limit that it might have kept with one thread. Cores that share a
@@ -122,7 +125,9 @@ static Execution execute_once(const TestPlan *plan, const Dataset *dataset, cons
     OWNED_STRINGS readable = {0};
     OWNED_STRINGS companion = {0};
     add_environment(plan, folder, &environment);
-    if (!launch->on_gpu) {
+    if (plan->machine->toolchain != TOOLCHAIN_CUDA) {
+        offload_prepare(plan, launch, folder, &environment, &readable);
+    } else if (!launch->on_gpu) {
         const Architecture named = plan->assignment->flags.architecture;
         virtual_gpu_prepare(plan->machine, machine_profile(plan->machine, named),
                             plan->assignment->gpus, &companion, &environment);
@@ -139,6 +144,7 @@ static Execution execute_once(const TestPlan *plan, const Dataset *dataset, cons
         .readable = (const char *const *)readable.items,
         .gpu = launch->on_gpu,
         .companion = (const char *const *)companion.items,
+        .optional_calls = offload_optional_calls(plan->machine->toolchain),
     };
     const double started = monotonic_seconds();
     SandboxResult run =
@@ -155,7 +161,8 @@ static Execution execute_once(const TestPlan *plan, const Dataset *dataset, cons
 
 Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *launch) {
     bool doubtful = false;
-    const int threads = launch->on_gpu ? 1 : plan->machine->cores;
+    const bool on_virtual_gpu = !launch->on_gpu && plan->machine->toolchain == TOOLCHAIN_CUDA;
+    const int threads = on_virtual_gpu ? plan->machine->cores : 1;
     Execution execution = execute_once(plan, dataset, launch, threads, &doubtful);
     if (!doubtful)
         return execution;

@@ -162,6 +162,20 @@ static void explain_case(const Trial *trial, CaseResult *result, Arena *arena) {
         result->footprints = pictures_of_trace(explanation->trace, arena);
 }
 
+// An OpenCL or OpenACC program does not run on the virtual GPU, which does the watching.
+static void explain_offloaded_case(const Trial *trial, CaseResult *result, Arena *arena) {
+    const Inquiry *inquiry = trial->plan->inquiry;
+    OWNED_TARGET target = {0};
+    if (trial->plan->for_page && !inquiry->is_secret && result->status == STATUS_WRONG_ANSWER)
+        target_find(trial, &target, arena);
+    result->tables = target.tables;
+    if (!inquiry->trace && inquiry->element_axes == 0)
+        return;
+    Explanation *explanation = arena_allocate(arena, sizeof *explanation);
+    explanation->problem = "Only a CUDA program's threads and values can be followed.";
+    result->explanation = explanation;
+}
+
 static bool shows_junk(const Explanation *explanation) {
     const ValueOrigin *origin = explanation ? explanation->origin : NULL;
     if (!origin)
@@ -199,8 +213,12 @@ void explain_record(const TestPlan *plan, const Program *program, Record *record
     if (!inquiry)
         return;
     Trial trial = {.plan = plan, .program = program};
-    if (shown && open_trial(&trial, record, shown))
-        explain_case(&trial, shown, &record->arena);
+    if (shown && open_trial(&trial, record, shown)) {
+        if (plan->machine->toolchain == TOOLCHAIN_CUDA)
+            explain_case(&trial, shown, &record->arena);
+        else
+            explain_offloaded_case(&trial, shown, &record->arena);
+    }
     if (shown && shows_junk(shown->explanation))
         return;
     CaseResult *with_junk = clearest_case(record, depends_on_junk);

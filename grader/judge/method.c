@@ -55,12 +55,29 @@ static Verdict judge_derivation(const Baseline *baseline, Kernels source, bool i
     return (Verdict){counted.kernels, rules};
 }
 
+// An OpenCL or OpenACC run has no lineage. Its launches count together, if any value needs them.
+static Verdict judge_offload(const Baseline *baseline, double values_from_kernels, bool is_wrong,
+                             Arena *arena) {
+    Execution run = *baseline->run;
+    run.checks.values_from_kernels = values_from_kernels;
+    const Kernels source = values_from_kernels > 0 ? run.checks.lineage.all_kernels : (Kernels){0};
+    return judge_derivation(&(Baseline){baseline->trial, &run, baseline->is_right}, source,
+                            is_wrong, arena);
+}
+
+static bool is_offloaded(const Baseline *baseline) {
+    return baseline->trial->plan->machine->toolchain != TOOLCHAIN_CUDA &&
+           baseline->run->checks.lineage.all_kernels.count > 0;
+}
+
 static Verdict judge_run(const Baseline *baseline, bool is_wrong, Arena *arena) {
     // A right answer from a real GPU may go with a run that crashed here.
     if (!baseline->trial->plan->assignment->wants_answer || !baseline->run->answer ||
         baseline->run->status != STATUS_PASSED)
         return judge_derivation(baseline, baseline->run->checks.lineage.all_kernels, is_wrong,
                                 arena);
+    if (is_offloaded(baseline))
+        return judge_offload(baseline, what_if_no_kernel_ran(baseline), is_wrong, arena);
     Derivations derivations = what_if_results_differed(baseline, arena);
     FOR_EACH (source, derivations) {
         Verdict verdict = judge_derivation(baseline, *source, is_wrong, arena);
@@ -102,8 +119,12 @@ bool method_needs_precedent(const Trial *trial) {
 // and the second would be excused, no rerun is needed to tell which it is.
 static Verdict judge_excusable_run(const Baseline *baseline, Arena *arena) {
     const Lineage *lineage = &baseline->run->checks.lineage;
-    if (lineage->read_backs[0] == 1 && lineage->read_backs[1] == 0) {
-        Verdict verdict = judge_derivation(baseline, lineage->answer_kernels, false, arena);
+    if (is_offloaded(baseline) || (lineage->read_backs[0] == 1 && lineage->read_backs[1] == 0)) {
+        double values = 0;
+        sizes_look_up(&baseline->trial->sizes, "answer.count", &values);
+        Verdict verdict = is_offloaded(baseline)
+                              ? judge_offload(baseline, values, false, arena)
+                              : judge_derivation(baseline, lineage->answer_kernels, false, arena);
         if (!rules_first_unmet(verdict.rules))
             return verdict;
     }

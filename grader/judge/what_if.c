@@ -1,6 +1,7 @@
 #include "judge/what_if.h"
 
 #include "libwb/files.h"
+#include "offload/run.h"
 #include "support/files.h"
 
 #include <string.h>
@@ -132,6 +133,26 @@ Derivations what_if_results_differed(const Baseline *baseline, Arena *arena) {
         *LIST_ADD(arena, derivations) = alone;
     }
     return derivations;
+}
+
+double what_if_no_kernel_ran(const Baseline *baseline) {
+    OWNED_ARRAY answer = {0};
+    OWNED_ARRAY other = {0};
+    wb_array read;
+    if (!wb_read_answer(baseline->run->answer, &read, &(wb_error){0}))
+        return 0;
+    answer = read;
+    const size_t count = wb_array_count(&answer), size = wb_element_size(answer.element);
+    OWNED_EXECUTION run = rerun(baseline, WITHOUT_KERNELS, NULL);
+    if (!run.answer || !wb_read_answer(run.answer, &read, &(wb_error){0}))
+        return (double)count;
+    other = read;
+    if (other.element != answer.element || wb_array_count(&other) != count)
+        return (double)count;
+    double changed = 0;
+    for (size_t i = 0; i < count; i++)
+        changed += memcmp((char *)answer.data + i * size, (char *)other.data + i * size, size) != 0;
+    return changed;
 }
 
 static bool is_about_unwritten(const Finding *finding) {

@@ -22,6 +22,10 @@ typedef LIST_OF(Kernels) Derivations;
 // The baseline must have been run with --lineage.
 Derivations what_if_results_differed(const Baseline *baseline, Arena *arena);
 
+// For OpenCL and OpenACC: how many values of the answer differ when kernels are skipped. That is
+// all of them if the program then gives no answer of the same shape.
+double what_if_no_kernel_ran(const Baseline *baseline);
+
 // Makes the findings about unwritten memory errors if other junk there changes the answer, and
 // warnings if it does not.
 void what_if_junk_differed(const Baseline *baseline, Checks *checks, Arena *arena);

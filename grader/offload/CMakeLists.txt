@@ -12,6 +12,7 @@ foreach(toolchain opencl openacc)
   install(TARGETS wb_${toolchain}_layer DESTINATION ${folder})
 endforeach()
 target_sources(wb_opencl_layer PRIVATE layer/buffers.c)
+target_sources(wb_openacc_layer PRIVATE layer/outputs.c)
 
 foreach(header accel.h CL/cl_version.h OpenCL/cl.h OpenCL/opencl.h)
   configure_file(include/${header} ${PROJECT_BINARY_DIR}/${folder}/include/${header} COPYONLY)

@@ -23,8 +23,8 @@ void offload_add_libraries(const Machine *machine, Strings *argv) {
     strings_add(argv, "-Wl,--push-state,--no-as-needed,--whole-archive");
     strings_add(argv, "%s/" OFFLOAD_FOLDER "/lib%s.a", machine->tree,
                 TOOLCHAINS[machine->toolchain].key);
-    strings_add_all(argv, (const char *[]){
-                              "-Wl,--no-whole-archive",
-                              machine->toolchain == TOOLCHAIN_OPENCL ? "-lOpenCL" : "-lgomp",
-                              "-Wl,--pop-state", NULL});
+    strings_add_all(argv,
+                    (const char *[]){"-Wl,--no-whole-archive",
+                                     machine->toolchain == TOOLCHAIN_OPENCL ? "-lOpenCL" : "-lgomp",
+                                     "-Wl,--pop-state", NULL});
 }

@@ -26,9 +26,10 @@ static void choose_pocl(Strings *environment, Strings *readable) {
 static void prepare_opencl(const TestPlan *plan, const Launch *launch, const char *folder,
                            Strings *environment, Strings *readable) {
     choose_pocl(environment, readable);
-    // This device has one thread, so runs repeat exactly. It need not survey the machine either.
-    strings_add_all(environment, (const char *[]){"POCL_DEVICES=basic", "HWLOC_PLUGINS_PATH=",
-                                                  "HWLOC_COMPONENTS=no_os,stop", NULL});
+    // This device has one thread, so runs repeat exactly. Nor does it depend on the machine's size.
+    strings_add_all(environment,
+                    (const char *[]){"POCL_DEVICES=basic", "HWLOC_PLUGINS_PATH=",
+                                     "HWLOC_SYNTHETIC=numa:1(memory=4GB) core:1 pu:1", NULL});
     // Compiling a kernel takes most of a run. Outside the sandbox, a program's runs share that.
     OWNED char *beside_program = path_folder(launch->executable);
     strings_add(environment, "POCL_CACHE_DIR=%s/pocl",

@@ -50,6 +50,15 @@ Toolchain toolchain_named(const char *key) {
     return toolchain;
 }
 
+bool toolchain_measures(Toolchain toolchain, const char *name) {
+    if (strcmp(name, "values_from_kernels") == 0)
+        return toolchain != TOOLCHAIN_CUDA;
+    if (strcmp(name, "threads") == 0)
+        return toolchain != TOOLCHAIN_OPENACC;
+    return toolchain == TOOLCHAIN_CUDA ||
+           text_matches(name, "^(launches|host_to_device_bytes|device_to_host_bytes)$");
+}
+
 char *toolchain_advice(Toolchain toolchain) {
     return text_format("To get %s on Debian or Ubuntu: sudo apt install %s",
                        TOOLCHAINS[toolchain].title, TOOLCHAINS[toolchain].packages);

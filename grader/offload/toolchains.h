@@ -2,6 +2,8 @@
 // layer of ours that counts their calls (docs/opencl-openacc.md).
 #pragma once
 
+#include <stdbool.h>
+
 typedef enum { TOOLCHAIN_CUDA, TOOLCHAIN_OPENCL, TOOLCHAIN_OPENACC, TOOLCHAIN_COUNT } Toolchain;
 
 typedef struct {
@@ -18,5 +20,7 @@ extern const ToolchainFacts TOOLCHAINS[TOOLCHAIN_COUNT];
 
 // TOOLCHAIN_COUNT if there is none of that key.
 Toolchain toolchain_named(const char *key);
+// Whether its runs give a value for this name in a rule, if any run does.
+bool toolchain_measures(Toolchain toolchain, const char *name);
 // A sentence on how to install it. The caller frees it.
 char *toolchain_advice(Toolchain toolchain);

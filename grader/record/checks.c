@@ -35,6 +35,7 @@ Place checks_last_place(const Checks *checks) {
 // Names that rules know besides the counters' own keys.
 static const char LIBRARY_CALLS[] = "library_calls", KERNEL_STREAMS[] = "kernel_streams";
 static const char DEVICES[] = "devices", PEER_BYTES[] = "peer_bytes";
+static const char VALUES_FROM_KERNELS[] = "values_from_kernels";
 
 static bool measure_kernel(const Kernel *kernel, const char *name, double *value) {
     if (strcmp(name, LIBRARY_CALLS) == 0) {
@@ -98,6 +99,10 @@ bool checks_measure(const Checks *checks, const Kernel *kernel, const char *name
     }
     if (strcmp(name, PEER_BYTES) == 0) {
         *value = checks->peer_bytes;
+        return true;
+    }
+    if (strcmp(name, VALUES_FROM_KERNELS) == 0) {
+        *value = checks->values_from_kernels;
         return true;
     }
     if (strcmp(name, DEVICES) == 0) {

@@ -66,6 +66,7 @@ typedef struct {
     double copied_bytes[COPY_KIND_COUNT];
     double peer_bytes; // of those within the device, the ones from one GPU to another
     double streams;
+    double values_from_kernels; // of the answer; known only for OpenCL and OpenACC
     RunEstimate estimate;
     const char *unsupported; // what the virtual GPU lacked, or NULL
     Stop crash, endless, interrupted;

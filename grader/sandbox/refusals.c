@@ -157,7 +157,10 @@ static bool change_mode(const SandboxRun *run, const struct seccomp_notif *reque
     return changed;
 }
 
-static bool is_optional(const char *name) {
+static bool is_optional(const SandboxJob *job, const char *name) {
+    for (const char *const *call = job->optional_calls; call && *call; call++)
+        if (strcmp(name, *call) == 0)
+            return true;
     for (size_t i = 0; i < COUNT(OPTIONAL_CALLS); i++)
         if (strcmp(name, OPTIONAL_CALLS[i]) == 0)
             return true;
@@ -176,7 +179,7 @@ void sandbox_answer_call(SandboxRun *run, int listener) {
         look_at_write(run, &request, write);
         response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
     } else if (!name || strcmp(name, "fchmod") != 0 || !change_mode(run, &request)) {
-        if (name && !is_optional(name))
+        if (name && !is_optional(run->job, name))
             note_refusal(run, "the system call", name);
         response.error = -ENOSYS;
     }

@@ -41,6 +41,8 @@ typedef struct {
     // It has the job's environment and `readable`. Unless open it can write no file, and the
     // program can neither read, trace nor signal it. It should exit once its socket is at EOF.
     const char *const *companion;
+    // System calls whose refusal does not hinder it, ending with NULL; or NULL.
+    const char *const *optional_calls;
 } SandboxJob;
 
 enum {

@@ -27,6 +27,8 @@ class Coverage(unittest.TestCase):
 
     def test_each_mistake_that_must_give_a_wrong_answer_says_where_from(self):
         for path in TESTS.glob("mistakes/*/*"):
+            if "toolchain" in json.loads((TESTS.parent / "skel" / path.parent.name / "assignment.json").read_text()):
+                continue  # only the virtual GPU knows origins
             bare = r"expect: wrong-answer\n(?!(// )?origin: )"
             self.assertNotRegex(path.read_text(), bare, path)
 

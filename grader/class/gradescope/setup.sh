@@ -12,6 +12,10 @@ tar -xzf wb-source.tar.gz -C "$prefix/source" --no-same-owner --no-same-permissi
 "$prefix/source/bootstrap" build
 cmake --install "$prefix/source/build" --prefix "$prefix" >/dev/null
 command -v python3 >/dev/null || apt-get install -y python3 # for instructors' own generators
+if ((${#packages[@]})) && ! dpkg -s "${packages[@]}" &>/dev/null; then # for OpenCL or OpenACC
+    apt-get update
+    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${packages[@]}"
+fi
 
 # That user must not reach the assignments and their generators. nvcc may be in source/.toolkit.
 rm -rf "${prefix:?}"/source/*

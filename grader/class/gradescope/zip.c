@@ -30,7 +30,9 @@ static bool add_everything(Zip *zip, const void *context) {
     bool built_in = assignment_is_built_in(autograder->assignment);
     OWNED char *name = text_shell_word(built_in ? autograder->assignment->name : "./assignment");
     OWNED char *file = text_shell_word(autograder->wanted_file ?: "");
-    OWNED char *settings = text_format("assignment=%s\nfile=%s\n", name, file);
+    const char *packages = TOOLCHAINS[autograder->assignment->toolchain].packages;
+    OWNED char *settings =
+        text_format("assignment=%s\nfile=%s\npackages=(%s)\n", name, file, packages ?: "");
     return zip_add_tree(zip, "", kit) && zip_add_text(zip, "settings.sh", settings) &&
            (built_in || add_own_assignment(zip, autograder));
 }

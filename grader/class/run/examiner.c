@@ -76,7 +76,7 @@ bool examiner_find_machine(Examiner *examiner, DeviceChoice device, Failure *fai
                                 .for_page = true,
                                 .inquiry = &ORIGIN_WITHOUT_DATA};
     const DeviceNeeds needs = {device, examiner->assignment->flags.architecture,
-                               examiner->assignment->gpus};
+                               examiner->assignment->gpus, examiner->assignment->toolchain};
     return machine_find_for(needs, &examiner->machine, failure);
 }
 
@@ -88,8 +88,11 @@ static bool run_probe(const Examiner *examiner, bool on_gpu, Failure *failure) {
                      .time_limit = PROBE_SECONDS};
     OWNED_EXECUTION run = execute(&plan, &examiner->datasets.items[0], &launch);
     return (run.status == STATUS_PASSED && run.exit_code == 0) ||
-           fail(failure, "a right program fails in the sandbox, on the %s GPU: %s\n%s",
-                on_gpu ? "real" : "virtual", run.message ? run.message : "", run.output);
+           fail(failure, "a right program fails in the sandbox, on the %s: %s\n%s",
+                plan.machine->toolchain != TOOLCHAIN_CUDA ? "CPU"
+                : on_gpu                                  ? "real GPU"
+                                                          : "virtual GPU",
+                run.message ? run.message : "", run.output);
 }
 
 bool examiner_try_gpu(void *examiner, Failure *failure) {
@@ -102,7 +105,8 @@ bool examiner_get_ready(Examiner *examiner, const char *const *secrets, Failure 
          !other_user_mirror_tools(&examiner->machine, failure)))
         return false;
     OWNED char *source = path_join(examiner->workspace, "probe.cu");
-    if (!file_write(source, PROBE, strlen(PROBE), failure))
+    const char *text = TOOLCHAINS[examiner->machine.toolchain].trial ?: PROBE;
+    if (!file_write(source, text, strlen(text), failure))
         return false;
     Program *probe = &examiner->probe;
     *probe = compile(&examiner->machine, &SUBMISSION_OF(.path = source), examiner->mode);

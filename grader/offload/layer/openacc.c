@@ -1,6 +1,7 @@
 // Takes the place of those functions of libgomp that gcc turns OpenACC's directives into, and of
 // the routines that move data or choose a device. The device is the host and shares its memory, so
 // a compute region is a plain call, and data is counted but need not move.
+#include "offload/layer/outputs.h"
 #include "offload/layer/tally.h"
 
 #include <stddef.h>
@@ -31,12 +32,28 @@ static void count_data(int flags, Clauses clauses) {
     }
 }
 
+void GOACC_data_start(int flags, size_t count, void **addresses, const size_t *sizes,
+                      const unsigned short *kinds) {
+    count_data(flags, (Clauses){count, sizes, kinds});
+    wb_outputs_open();
+    for (size_t i = 0; !stays_on_host(flags) && i < count; i++)
+        if ((kinds[i] & MAP_KIND & ~MAP_FORCE) == MAP_FROM)
+            wb_outputs_add(addresses[i], sizes[i]);
+}
+
+void GOACC_data_end(void) {
+    wb_outputs_close();
+}
+
 void GOACC_parallel_keyed(int flags, void (*region)(void *), size_t count, void **addresses,
                           const size_t *sizes, const unsigned short *kinds, ...) {
-    count_data(flags, (Clauses){count, sizes, kinds});
+    GOACC_data_start(flags, count, addresses, sizes, kinds);
     wb_tally->launches += !stays_on_host(flags);
     if (stays_on_host(flags) || !wb_skips_kernels)
         region((void *)addresses);
+    else
+        wb_outputs_spoil(region, (void *)addresses);
+    GOACC_data_end();
 }
 
 #define DATA_DIRECTIVE(name)                                                                       \
@@ -46,13 +63,10 @@ void GOACC_parallel_keyed(int flags, void (*region)(void *), size_t count, void 
         count_data(flags, (Clauses){count, sizes, kinds});                                         \
     }
 
-DATA_DIRECTIVE(GOACC_data_start)
 DATA_DIRECTIVE(GOACC_enter_data)
 DATA_DIRECTIVE(GOACC_exit_data)
 DATA_DIRECTIVE(GOACC_enter_exit_data) // before gcc 12
 DATA_DIRECTIVE(GOACC_update)
-
-void GOACC_data_end(void) {}
 
 // The forms that end in _async have one more argument, and most forms return nothing. Neither
 // matters to the caller.

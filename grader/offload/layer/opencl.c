@@ -1,4 +1,5 @@
-// Stands in front of the ICD loader: counts launches and copies, and makes PoCL's CPU pose as a GPU.
+// Stands in front of the ICD loader: counts launches and copies, and makes PoCL's CPU pose as a
+// GPU.
 #include "offload/layer/opencl.h"
 
 #include "offload/layer/tally.h"
