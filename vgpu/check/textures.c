@@ -94,7 +94,7 @@ void vgpu_on_texture_misuse(const vgpu_texture_use *use, vgpu_misuse_kind kind) 
                             MISUSES[kind].severity,
                             MISUSES[kind].cause,
                             {vgpu_blamed_place(use->warp, use->lane, use->instruction)}};
-    if (use->object)
+    if (kind != MISUSE_NEVER_CREATED)
         key.places[1] =
             kind == MISUSE_DESTROYED ? use->object->destroyed_at : use->object->created_at;
     if (!vgpu_count_repeat(checks, &key, 1))
