@@ -114,6 +114,16 @@ static void check_table(rig *r, uint32_t size) {
     assert_int_equal(ran.counts[COUNT_global_load_sectors_ideal], m.ideal);
 }
 
+// After many gathers, one lane's second load reaches the last element, and then the one after it.
+static void check_last_element(rig *r, uint64_t *seed, uint32_t size) {
+    int32_t *table = (int32_t *)r->memory->bytes;
+    fill_table(table, seed, FAR, false, size);
+    table[TABLE_WORDS - 70] = (MEMORY_BYTES - TABLE_BYTES) / size - 4;
+    check_table(r, size);
+    table[TABLE_WORDS - 70]++;
+    assert_int_equal(run_awaited(r, BLOCKS).finding_kinds, 1U << FINDING_OUT_OF_BOUNDS);
+}
+
 void loads_give_each_lanes_value_and_sectors(void **state) {
     (void)state;
     uint64_t seed = 1;
@@ -127,6 +137,7 @@ void loads_give_each_lanes_value_and_sectors(void **state) {
                 fill_table((int32_t *)r.memory->bytes, &seed, i / 2, i % 2, size);
                 check_table(&r, size);
             }
+            check_last_element(&r, &seed, size);
             close_rig(&r);
             free(text);
         }
