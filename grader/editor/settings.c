@@ -43,6 +43,8 @@ static Reading find_reading(const char *folder, const Assignment *assignment,
         machine_add_matches(&reading.toolkit_folders, machine->toolkit, "{include,include/cccl}");
     else
         strings_add(&reading.toolkit_folders, "%s/" OFFLOAD_FOLDER "/include", machine->tree);
+    if (assignment->toolchain == TOOLCHAIN_OPENCL)
+        strings_add(&reading.definitions, "WB_USE_OPENCL");
     // A flag's value is the word after it.
     const Words *flags = &assignment->flags.compile;
     for (size_t i = 0; i + 1 < flags->count; i++) {

@@ -6,9 +6,11 @@ void offload_add_header_folder(const Machine *machine, Strings *folders) {
 }
 
 void offload_add_compiler_flags(const Machine *machine, Strings *argv) {
-    // Courses teach the calls of OpenCL 1.2, which every driver still has.
+    // Courses teach the calls of OpenCL 1.2, which every driver still has. Their programs count on
+    // wb.h to bring its header.
     if (machine->toolchain == TOOLCHAIN_OPENCL)
-        strings_add(argv, "-Xcompiler=-Wno-deprecated-declarations");
+        strings_add_all(argv, (const char *[]){"-Xcompiler=-Wno-deprecated-declarations",
+                                               "-DWB_USE_OPENCL", NULL});
     // PGI's compilers, which the courses used, take C's `restrict` in C++ too.
     if (machine->toolchain == TOOLCHAIN_OPENACC)
         strings_add_all(argv, (const char *[]){"-Xcompiler=-fopenacc,-foffload=disable",

@@ -3,6 +3,7 @@
  *
  * WB_LEAN       leaves out the C++ standard headers, which take most of the compile time
  * WB_USE_CUDA   makes cudaMalloc clear its memory, as the Teaching Kit's build did
+ * WB_USE_OPENCL brings CL/opencl.h
  * WB_DEBUG      turns wbAssert on */
 #ifndef WB_H
 #define WB_H

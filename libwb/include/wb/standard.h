@@ -17,6 +17,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef WB_USE_OPENCL
+#include <CL/opencl.h>
+#endif
+
 #if defined(__cplusplus) && !defined(WB_LEAN)
 #include <algorithm>
 #include <cmath>
