@@ -3,6 +3,7 @@
 #include "class/grade_options.h"
 #include "class/publish.h"
 #include "class/run/slurm.h"
+#include "class/term/term.h"
 #include "commands/commands.h"
 
 #include <signal.h>
@@ -18,6 +19,7 @@ typedef struct {
     Manifest earlier; // as the folder was before this run
     Worksheet worksheet;
     Roster roster;
+    Term term;
     Store store;
     Examiner examiner;
     Marking marking;
@@ -26,6 +28,7 @@ typedef struct {
 static void class_free(Class *class) {
     marking_free(&class->marking);
     examiner_free(&class->examiner);
+    term_free(&class->term);
     roster_free(&class->roster);
     worksheet_free(&class->worksheet);
     assignment_free(&class->assignment);
@@ -58,7 +61,8 @@ static bool check_out_is_apart(const Class *class, const char *out, const char *
 
 static bool read_roster(Class *class, Failure *failure) {
     const GradeOptions *options = &class->options;
-    const char *own[] = {options->out, options->worksheet, class->assignment.folder};
+    const char *own[] = {options->out, options->worksheet, options->roster,
+                         class->assignment.folder};
     OWNED_STRINGS not_students = {0};
     for (size_t i = 0; i < COUNT_OF(own); i++) {
         OWNED char *path = own[i] ? realpath(own[i], NULL) : NULL;
@@ -111,7 +115,8 @@ static bool check_everything(Class *class, Failure *failure) {
         return false;
     fflush(stdout);
     *examiner = (Examiner){.assignment = &class->assignment, .wanted_file = options->file};
-    if (!examiner_open_workspace(examiner, failure) || !read_roster(class, failure))
+    if (!examiner_open_workspace(examiner, failure) || !read_roster(class, failure) ||
+        !term_read(options, &class->assignment, &class->roster, &class->term, failure))
         return false;
     if (options->slurm) // the nodes do the grading, and may not be like this machine
         return true;
@@ -128,6 +133,7 @@ static bool set_up(Class *class, Failure *failure) {
     return store_open(options->out, &class->assignment, &lasting, options->shards > 0,
                       &class->store, failure) &&
            keep_worksheet(class, failure) &&
+           term_keep_list(&class->term, options, &class->store, failure) &&
            examiner_use_datasets(&class->examiner, 0, class->store.seed, failure);
 }
 
@@ -156,7 +162,7 @@ static bool grade_pending(Class *class, Failure *failure) {
 
 static bool finish(Class *class, Failure *failure) {
     const Worksheet *worksheet = class->worksheet.sheet.text ? &class->worksheet : NULL;
-    if (!publish(&class->options, &class->marking, worksheet, &class->store, failure))
+    if (!publish(&class->options, &class->marking, &class->term, worksheet, &class->store, failure))
         return false;
     size_t failed = 0;
     FOR_EACH (entry, class->marking.entries)

@@ -5,11 +5,11 @@
 #include <string.h>
 
 static const char ABOUT[] =
-    "Grades a class on secret data, in a sandbox. SUBMISSIONS is a Canvas or Moodle download, or\n"
-    "a folder with a file or a folder for each student. DIR gets index.html, the gradebook in\n"
-    "several formats, and feedback/ with a page for each student. Running it again resumes, and\n"
-    "regrades only what has changed. DIR remembers --file, --worksheet, --column, --points and\n"
-    "--device.";
+    "Grades a class on secret data, in a sandbox. SUBMISSIONS is a Canvas, Moodle or Blackboard\n"
+    "download, or a folder with a file or a folder for each student. DIR gets index.html, the\n"
+    "gradebook in several formats, and a page for each student. Running it again resumes, and\n"
+    "regrades only what has changed. Put your own scores, comments and extensions in\n"
+    "DIR/adjustments.csv. DIR remembers the options from --file to --device.";
 
 static _Noreturn void refuse(const char *problem) {
     fprintf(stderr, "wb: %s\n", problem);
@@ -52,9 +52,12 @@ GradeOptions grade_options_parse(int argc, char **argv) {
         {"--worksheet", "CSV", "a Moodle grading worksheet, to fill in", &chosen.worksheet},
         {"--column", "TITLE", "the assignment's column in Canvas's gradebook", &chosen.column},
         {"--points", "N", "what that column is out of (required with it)", &points},
+        {"--roster", "CSV", "the class list, for names and for who is missing", &chosen.roster},
+        {"--due", "TIME", "the deadline, as in 2026-03-02T23:59", &chosen.due},
+        {"--penalty", "N", "points off for each day late, or N% of the maximum", &chosen.penalty},
+        {"--timezone", "ZONE", "the course's, for times that have an offset", &chosen.timezone},
         DEVICE_OPTION(&chosen.device_word),
-        {"--forget", NULL, "drop the last run's --file, --column, --points and --device",
-         &chosen.forget},
+        {"--forget", NULL, "drop those, but for the worksheet and the roster", &chosen.forget},
         {"--jobs", "N", "students at once (default: one for each core)", &chosen.jobs_word},
         {"--bench", NULL, "also time those who pass on a real GPU, and rank them", &chosen.bench},
         {"--slurm", NULL, "submit the class as a Slurm job array, then merge", &chosen.slurm},
@@ -94,12 +97,14 @@ static void recall(const char **value, const char *earlier, const char *option, 
 
 bool grade_options_recall(GradeOptions *options, const LastingOptions *earlier, Strings *recalled,
                           Failure *failure) {
-    static const LastingOptions none = {.file = "", .column = "", .device = ""};
     if (options->forget)
-        earlier = &none;
+        earlier = &NO_LASTING_OPTIONS;
     bool is_new_column = options->column && strcmp(options->column, earlier->column) != 0;
     recall(&options->file, earlier->file, "--file", recalled);
     recall(&options->column, earlier->column, "--column", recalled);
+    recall(&options->due, earlier->due, "--due", recalled);
+    recall(&options->penalty, earlier->penalty, "--penalty", recalled);
+    recall(&options->timezone, earlier->timezone, "--timezone", recalled);
     recall(&options->device_word, earlier->device, "--device", recalled);
     options->device = option_device(options->device_word);
     if (options->points == 0 && !is_new_column && earlier->points > 0) {
@@ -115,6 +120,9 @@ LastingOptions grade_options_lasting(const GradeOptions *options) {
     return (LastingOptions){.file = options->file ?: "",
                             .column = options->column ?: "",
                             .device = options->device_word ?: "",
+                            .due = options->due ?: "",
+                            .penalty = options->penalty ?: "",
+                            .timezone = options->timezone ?: "",
                             .points = options->points};
 }
 

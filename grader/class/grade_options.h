@@ -8,6 +8,7 @@
 typedef struct {
     const char *assignment, *submissions, *out;
     const char *file, *worksheet, *column, *sbatch;
+    const char *roster, *due, *penalty, *timezone;
     const char *device_word, *jobs_word;             // as typed
     const char *disposable, *bench, *slurm, *forget; // flags
     DeviceChoice device;

@@ -5,10 +5,13 @@
 #include "class/gradebook/canvas.h"
 #include "class/gradebook/moodle.h"
 #include "class/similar/folder.h"
+#include "class/term/feedback.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char MOODLE_FILE[] = "moodle.csv", GRADES_FILE[] = "grades.json";
+static const char FEEDBACK_FILE[] = "feedback.zip";
 static const char *const LEADERBOARD_FILES[] = {"leaderboard.json", "leaderboard.html", NULL};
 
 // The next run lists what changed since grades.json, so that is written last.
@@ -24,6 +27,7 @@ Strings publish_file_names(bool has_worksheet, bool has_leaderboard) {
     Strings names = {0};
     for (size_t i = 0; i < COUNT_OF(FILES); i++)
         strings_add(&names, "%s", FILES[i].name);
+    strings_add(&names, "%s", FEEDBACK_FILE);
     if (has_worksheet)
         strings_add(&names, "%s", MOODLE_FILE);
     if (has_leaderboard)
@@ -39,18 +43,29 @@ static unsigned count_rounds(const Marking *marking) {
     return rounds;
 }
 
-static bool write_gradebook(Gradebook *book, const Worksheet *worksheet, unsigned rounds,
-                            Store *store, Failure *failure) {
-    StoreFile files[COUNT_OF(FILES) + 1];
+static StoreFile text_file(const char *name, char *text) {
+    return (StoreFile){name, text, strlen(text)};
+}
+
+static bool write_gradebook(Gradebook *book, const Term *term, const Worksheet *worksheet,
+                            unsigned rounds, Store *store, Failure *failure) {
+    StoreFile files[COUNT_OF(FILES) + 2], zip = {.name = FEEDBACK_FILE};
     size_t count = 0;
     OWNED char *earlier = path_join(store->folder, GRADES_FILE);
+    // Each step adds to the gradebook what later ones use.
+    MoodleMatch rows = worksheet ? moodle_read(worksheet, book) : (MoodleMatch){0};
+    term_settle(term, book);
     gradebook_note_results(book);
     gradebook_note_changes(book, earlier);
     canvas_place_grades(book, worksheet);
-    if (worksheet) // first, since it adds to what the other files say
-        files[count++] = (StoreFile){MOODLE_FILE, moodle_fill(worksheet, book)};
+    if (!feedback_prepare(book, store, &zip, failure))
+        return false;
+    if (zip.text)
+        files[count++] = zip;
+    if (worksheet)
+        files[count++] = text_file(MOODLE_FILE, moodle_fill(worksheet, rows, book));
     for (size_t i = 0; i < COUNT_OF(FILES); i++)
-        files[count++] = (StoreFile){FILES[i].name, gradebook_text(book, FILES[i].print)};
+        files[count++] = text_file(FILES[i].name, gradebook_text(book, FILES[i].print));
     bool written = store_publish(store, files, count, rounds, failure);
     for (size_t i = 0; i < count; i++)
         free(files[i].text);
@@ -72,17 +87,19 @@ static void add_answers(Gradebook *book) {
                                              &book->arena);
 }
 
-bool publish(const GradeOptions *options, const Marking *marking, const Worksheet *worksheet,
-             Store *store, Failure *failure) {
+bool publish(const GradeOptions *options, const Marking *marking, const Term *term,
+             const Worksheet *worksheet, Store *store, Failure *failure) {
     OWNED_GRADEBOOK book = {.assignment = marking->examiner->assignment,
                             .canvas_column = options->column,
                             .canvas_points = options->points,
+                            .has_worksheet = worksheet,
                             .has_leaderboard = options->bench};
     FOR_EACH (entry, marking->entries)
         gradebook_add(&book, entry->student, &entry->result, !entry->machine_failed);
     add_answers(&book);
     book.similarity = similar_folder_update(marking, &book.arena);
-    if (!write_gradebook(&book, worksheet, count_rounds(marking), store, failure))
+    term_add_missing(term, &book);
+    if (!write_gradebook(&book, term, worksheet, count_rounds(marking), store, failure))
         return false;
     print_class_summary(stdout, &book);
     print_similar_summary(stdout, &book);

@@ -4,7 +4,9 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <locale.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -53,11 +55,12 @@ bool zip_add_tree(Zip *zip, const char *name, const char *path) {
     return added;
 }
 
-bool zip_write(const char *path, const OutputKind *kind, bool (*fill)(Zip *, const void *context),
-               const void *context, Failure *failure) {
-    OWNED char *bytes = NULL;
-    size_t size;
-    FILE *out = allocated(open_memstream(&bytes, &size));
+char *zip_make(bool (*fill)(Zip *, const void *context), const void *context, size_t *size,
+               Failure *failure) {
+    // libarchive marks names as UTF-8 only in such a locale.
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), previous = uselocale(utf8);
+    char *bytes = NULL;
+    FILE *out = allocated(open_memstream(&bytes, size));
     Zip zip = {allocated(archive_write_new()), .room = LARGEST_ZIP, .failure = failure};
     archive_write_set_format_zip(zip.archive);
     archive_write_set_bytes_in_last_block(zip.archive, 1);
@@ -65,7 +68,20 @@ bool zip_write(const char *path, const OutputKind *kind, bool (*fill)(Zip *, con
     bool whole = fill(&zip, context);
     archive_write_free(zip.archive);
     fclose(out);
-    return whole && output_write(path, kind, allocated(bytes), size, failure);
+    uselocale(previous);
+    if (utf8)
+        freelocale(utf8);
+    if (whole)
+        return allocated(bytes);
+    free(bytes);
+    return NULL;
+}
+
+bool zip_write(const char *path, const OutputKind *kind, bool (*fill)(Zip *, const void *context),
+               const void *context, Failure *failure) {
+    size_t size;
+    OWNED char *bytes = zip_make(fill, context, &size, failure);
+    return bytes && output_write(path, kind, bytes, size, failure);
 }
 
 char *zip_first_name(const char *path) {

@@ -9,6 +9,10 @@ typedef struct Zip Zip;
 bool zip_write(const char *path, const OutputKind *kind, bool (*fill)(Zip *, const void *context),
                const void *context, Failure *failure);
 
+// The archive's bytes and a terminator, which the caller frees, or NULL.
+char *zip_make(bool (*fill)(Zip *, const void *context), const void *context, size_t *size,
+               Failure *failure);
+
 bool zip_add_text(Zip *zip, const char *name, const char *text);
 // A file, or a folder with all that it holds but for dot files. `name` may be "" for a folder.
 bool zip_add_tree(Zip *zip, const char *name, const char *path);

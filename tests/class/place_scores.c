@@ -51,7 +51,8 @@ int main(int argc, char **argv) {
     if (argc > 3) {
         Worksheet worksheet = {0};
         require(worksheet_read(argv[3], &worksheet, &failure));
-        write_output(out, "moodle.csv", moodle_fill(&worksheet, &book));
+        write_output(out, "moodle.csv",
+                     moodle_fill(&worksheet, moodle_read(&worksheet, &book), &book));
         worksheet_free(&worksheet);
     }
     write_output(out, "canvas.csv", gradebook_text(&book, print_canvas_csv));

@@ -22,7 +22,8 @@ class Format1(Classroom):
     def test_it_opens(self):
         before = self.grades()
         self.assertEqual(self.column("score"), {"1": 100, "2": 50, "3": None})
-        self.assertEqual(self.grade(), before)
+        after = self.grade()
+        self.assertEqual({id: {key: after[id][key] for key in before[id]} for id in after}, before)
         self.assertNotIn("changed", self.output)
         self.assertEqual((self.out / "seed.json").read_text(),
                          (FORMAT_1 / "graded/seed.json").read_text())

@@ -1,17 +1,24 @@
 #include "class/gradebook/canvas.h"
 
 #include "class/gradebook/sheet.h"
+#include "class/term/class_list.h"
 
 #include <strings.h>
 
 // Canvas matches by its own id, then by login, which is what plain files are often named after.
 // Any other number in those columns would match the wrong student, and a name alone a namesake.
 static const char *canvas_id(const Student *student) {
-    return student->origin == FROM_CANVAS ? student->id : "";
+    if (student->origin == FROM_CANVAS)
+        return student->id;
+    return student->person ? student->person->canvas_id : "";
 }
 
 static const char *login(const Student *student) {
-    return origin_is_lms(student->origin) ? "" : student->id;
+    if (*canvas_id(student))
+        return "";
+    if (student->person && *student->person->login)
+        return student->person->login;
+    return origin_is_lms(student->origin) && student->origin != FROM_BLACKBOARD ? "" : student->id;
 }
 
 // Logins ignore letter case.
@@ -26,8 +33,7 @@ static const Grade *find_rival(const Gradebook *book, const Grade *grade) {
 
 static bool is_meant_for_canvas(const Gradebook *book) {
     FOR_EACH (grade, book->grades)
-        if (grade->student->origin == FROM_CANVAS ||
-            grade->student->origin == FROM_CANVAS_ANONYMOUS)
+        if (origin_is_canvas(grade->student->origin) || *canvas_id(grade->student))
             return true;
     return book->canvas_column;
 }

@@ -21,16 +21,34 @@ static int by_id_and_name(const void *left, const void *right) {
     return strcmp(a->id, b->id) ?: strcmp(a->name, b->name);
 }
 
+static int by_id(const void *left, const void *right) {
+    return strcmp(((const EarlierGrade *)left)->id, ((const EarlierGrade *)right)->id);
+}
+
+// A new roster changes names, so a name only tells apart those who share an id.
+static EarlierGrade *find_earlier(const EarlierGrades *earlier, const Student *student) {
+    EarlierGrade wanted = {.id = student->id, .name = student->name};
+    EarlierGrade *found =
+        bsearch(&wanted, earlier->items, earlier->count, sizeof wanted, by_id_and_name);
+    if (found)
+        return found;
+    found = bsearch(&wanted, earlier->items, earlier->count, sizeof wanted, by_id);
+    return found && !found->is_present ? found : NULL;
+}
+
 static EarlierGrades read_earlier(const char *path, Arena *arena) {
     EarlierGrades earlier = {0};
     OWNED_JSON *json = json_read(path, &(Failure){0});
     const cJSON *student;
-    cJSON_ArrayForEach (student, json_get(json, "students"))
+    cJSON_ArrayForEach (student, json_get(json, "students")) {
+        if (json_is(student, "status", "missing") && !cJSON_IsNumber(json_get(student, "score")))
+            continue;
         *LIST_ADD(arena, earlier) = (EarlierGrade){
             .id = arena_copy(arena, json_text(student, "id")),
             .name = arena_copy(arena, json_text(student, "name")),
             .score = cJSON_GetNumberValue(json_get(student, "score")),
         };
+    }
     return earlier;
 }
 
@@ -45,10 +63,10 @@ void gradebook_note_changes(Gradebook *book, const char *earlier_grades) {
         return;
     qsort(earlier.items, earlier.count, sizeof(EarlierGrade), by_id_and_name);
     FOR_EACH (grade, book->grades) {
-        EarlierGrade wanted = {.id = grade->student->id, .name = grade->student->name};
-        EarlierGrade *found =
-            bsearch(&wanted, earlier.items, earlier.count, sizeof wanted, by_id_and_name);
-        const char *now = describe(&arena, grade_has_score(grade) ? grade->result->score : NAN);
+        if (grade->student->is_missing && !grade_has_score(grade))
+            continue;
+        EarlierGrade *found = find_earlier(&earlier, grade->student);
+        const char *now = describe(&arena, grade_has_score(grade) ? grade->score : NAN);
         if (!found) {
             gradebook_note(book, NOTICE_SCORE_CHANGED, grade, " is new, with %s", now);
             continue;

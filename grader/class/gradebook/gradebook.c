@@ -5,6 +5,13 @@
 
 static const char *const HEADINGS[NOTICE_KIND_COUNT] = {
     [NOTICE_NO_SCORE] = "Without a score, for your review",
+    [NOTICE_ADJUSTMENT_UNUSED] = "In adjustments.csv, but without effect",
+    [NOTICE_MISSING] = "On the roster, but handed in nothing",
+    [NOTICE_NOT_ON_ROSTER] = "Handed in work, but match no single student on the roster",
+    [NOTICE_NO_TIME] = "No trustworthy time, so nothing is deducted",
+    [NOTICE_NOT_IN_ZIP] = "Not in feedback.zip, so return these by hand",
+    [NOTICE_CHECK_ZIP] = "Before you upload feedback.zip",
+    [NOTICE_ADJUSTED] = "Adjusted scores",
     [NOTICE_NOT_IN_MOODLE] = "Not in moodle.csv, so enter these by hand",
     [NOTICE_NOT_IN_CANVAS] = "Not in canvas.csv, so enter these by hand",
     [NOTICE_NO_CANVAS_ID] = "In canvas.csv without an id, so check them on import",
@@ -20,8 +27,13 @@ const char *notice_heading(NoticeKind kind) {
 
 void gradebook_add(Gradebook *book, const Student *student, const StoredResult *result,
                    bool has_page) {
-    *LIST_ADD(&book->arena, book->grades) =
-        (Grade){.student = student, .result = result, .has_page = has_page, .late = student->late};
+    *LIST_ADD(&book->arena, book->grades) = (Grade){.student = student,
+                                                    .result = result,
+                                                    .has_page = has_page,
+                                                    .has_score = result_has_score(result),
+                                                    .score = result->score,
+                                                    .submitted = student->submitted,
+                                                    .late = student->late};
 }
 
 void gradebook_note(Gradebook *book, NoticeKind kind, const Grade *grade, const char *format, ...) {
@@ -35,7 +47,7 @@ void gradebook_note(Gradebook *book, NoticeKind kind, const Grade *grade, const 
 
 void gradebook_note_results(Gradebook *book) {
     FOR_EACH (grade, book->grades)
-        if (!grade_has_score(grade))
+        if (!grade_has_score(grade) && !grade->student->is_missing)
             gradebook_note(book, NOTICE_NO_SCORE, grade, ": %s", grade->result->message);
         else if (grade->result->provenance.data_was_shown && grade->result->score > 0)
             gradebook_note(book, NOTICE_DATA_WAS_SHOWN, grade,
@@ -47,20 +59,49 @@ void gradebook_free(Gradebook *book) {
 }
 
 bool grade_has_score(const Grade *grade) {
-    return result_has_score(grade->result);
+    return grade->has_score;
+}
+
+bool grade_is_adjusted(const Grade *grade) {
+    return grade->has_score &&
+           (grade->adjustment.has_score || grade->adjustment.add != 0 || grade->penalty != 0);
+}
+
+char *grade_account(const Grade *grade) {
+    const Adjustment *adjustment = &grade->adjustment;
+    OWNED_STRINGS parts = {0};
+    if (result_has_score(grade->result))
+        strings_add(&parts, "%.10g from the autograder", grade->result->score);
+    else
+        strings_add(&parts, "no score from the autograder");
+    if (adjustment->has_score)
+        strings_add(&parts, "set to %.10g", adjustment->score);
+    if (adjustment->add != 0)
+        strings_add(&parts, "%.10g %s", fabs(adjustment->add),
+                    adjustment->add > 0 ? "added" : "taken off");
+    if (grade->penalty != 0)
+        strings_add(&parts, "%.10g off for %d day%s late", grade->penalty, grade->days_late,
+                    grade->days_late == 1 ? "" : "s");
+    return strings_join(&parts, ", ");
+}
+
+const char *grade_status_name(const Grade *grade) {
+    return grade->student->is_missing ? "missing" : status_name(grade->result->status);
 }
 
 double gradebook_scale(const Gradebook *book, const Grade *grade, double points) {
     double max_score = book->assignment->max_score;
+    if (max_score <= 0 && grade_is_adjusted(grade))
+        return grade->score;
     if (max_score <= 0)
         return grade->result->status == STATUS_PASSED ? points : 0;
-    return round(100 * grade->result->score * points / max_score) / 100;
+    return round(100 * grade->score * points / max_score) / 100;
 }
 
 size_t gradebook_count_status(const Gradebook *book, Status status) {
     size_t count = 0;
     FOR_EACH (grade, book->grades)
-        count += grade->result->status == status;
+        count += grade->result->status == status && !grade->student->is_missing;
     return count;
 }
 

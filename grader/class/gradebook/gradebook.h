@@ -6,25 +6,41 @@
 #include "class/intake/roster.h"
 #include "class/similar/similarity.h"
 #include "class/store/result.h"
+#include "class/term/adjustments.h"
 
 #include <stdio.h>
 
 typedef struct {
     const Student *student;
     const StoredResult *result;
-    bool has_page; // false where the machine failed
+    bool has_page; // false where the machine failed, or nothing was handed in
+    bool has_score;
+    double score; // the final one; the machine's is in `result`
+    Adjustment adjustment;
+    CourseTime submitted, due;
     bool late;
+    int days_late;  // 0 unless both times are known
+    double penalty; // the points that those days cost
     bool in_canvas; // it has a row in canvas.csv
+    bool is_moodle_team;
+    const char *participant; // the id of its one row in Moodle's worksheet, or NULL
     Answers answers;
 } Grade;
 
 // In the order in which they are shown.
 typedef enum {
     NOTICE_NO_SCORE,
+    NOTICE_ADJUSTMENT_UNUSED,
+    NOTICE_MISSING,
+    NOTICE_NOT_ON_ROSTER,
+    NOTICE_NO_TIME,
     NOTICE_NOT_IN_MOODLE,
     NOTICE_NOT_IN_CANVAS,
     NOTICE_NO_CANVAS_ID,
+    NOTICE_NOT_IN_ZIP,
+    NOTICE_CHECK_ZIP,
     NOTICE_GRADE_REPLACED,
+    NOTICE_ADJUSTED,
     NOTICE_SCORE_CHANGED,
     NOTICE_DATA_WAS_SHOWN,
     NOTICE_GONE,
@@ -41,11 +57,11 @@ typedef struct {
     const Assignment *assignment;
     const char *canvas_column; // or NULL for the assignment's name
     double canvas_points;      // or 0 for the assignment's own
-    bool has_leaderboard;
+    bool has_leaderboard, has_worksheet;
     Names questions; // the handout's
     Similarity similarity;
     Arena arena;
-    LIST_OF(Grade) grades; // in the roster's order
+    LIST_OF(Grade) grades; // in the roster's order, and then those who are missing
     LIST_OF(Notice) notices;
 } Gradebook;
 
@@ -60,7 +76,13 @@ void gradebook_free(Gradebook *book);
 #define OWNED_GRADEBOOK __attribute__((cleanup(gradebook_free))) Gradebook
 
 bool grade_has_score(const Grade *grade);
-// The score out of `points`, to two decimals.
+// Whether the instructor or a deadline has a part in the score.
+bool grade_is_adjusted(const Grade *grade);
+// Of such a score: "70 from the autograder, 5 added, 10 off for 1 day late". The caller frees it.
+char *grade_account(const Grade *grade);
+// The result's status, or "missing".
+const char *grade_status_name(const Grade *grade);
+// The final score out of `points`, to two decimals.
 double gradebook_scale(const Gradebook *book, const Grade *grade, double points);
 size_t gradebook_count_status(const Gradebook *book, Status status);
 const char *notice_heading(NoticeKind kind);

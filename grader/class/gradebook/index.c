@@ -61,7 +61,7 @@ static void print_overview(FILE *out, const Gradebook *book) {
     FOR_EACH (grade, book->grades)
         if (grade_has_score(grade)) {
             scored++;
-            sum += grade->result->score;
+            sum += grade->score;
         }
     html_print(out, "<h1>%s</h1>\n<p>%d of %d scored", book->assignment->title, scored,
                (int)book->grades.count);
@@ -123,6 +123,13 @@ static void print_tally(FILE *out, const char *heading, Tally tally) {
     fputs("</table></div>\n", out);
 }
 
+static void print_score(FILE *out, bool has_score, double score) {
+    if (has_score)
+        html_print(out, "<td data-score=\"%g\">%g</td>", score, score);
+    else
+        fputs("<td data-score=\"-1\">none</td>", out);
+}
+
 static void print_rule_cell(FILE *out, const StoredResult *result, const Rule *rule) {
     static const char *const cells[OUTCOME_COUNT] = {
         [OUTCOME_UNJUDGED] = "<td class=\"quiet\" title=\"not judged\">&ndash;</td>",
@@ -140,20 +147,26 @@ static void print_row(FILE *out, const Gradebook *book, const Grade *grade) {
     fputs("<tr><td>", out);
     print_link(out, grade, grade->student->name);
     html_print(out, "</td><td>%s</td>", grade->student->id);
-    if (!grade_has_score(grade))
-        fputs("<td data-score=\"-1\">none</td>", out);
-    else
-        html_print(out, "<td data-score=\"%g\">%g</td>", result->score, result->score);
+    print_score(out, grade_has_score(grade), grade->score);
+    print_score(out, result_has_score(result), result->score);
     fputs("<td>", out);
-    print_badge(out, result->status, "");
-    html_print(out, "</td><td>%s</td><td>%s</td>", grade->late ? "late" : "", result->file);
+    if (grade->student->is_missing)
+        html_print(out, "<span class=\"badge idle\">%s</span>", grade_status_name(grade));
+    else
+        print_badge(out, result->status, "");
+    if (grade->days_late)
+        html_print(out, "</td><td>%d day%s", grade->days_late, grade->days_late == 1 ? "" : "s");
+    else
+        html_print(out, "</td><td>%s", grade->late ? "late" : "");
+    html_print(out, "</td><td>%s</td>", result->file);
     FOR_EACH (rule, book->assignment->rules)
         print_rule_cell(out, result, rule);
     fputs("</tr>\n", out);
 }
 
 static void print_students(FILE *out, const Gradebook *book) {
-    static const char *const columns[] = {"Name", "ID", "Score", "Status", "Late", "File"};
+    static const char *const columns[] = {"Name",   "ID",   "Score", "Autograder",
+                                          "Status", "Late", "File"};
     fputs("<h2>Students</h2>\n<div class=\"card scroll\"><table id=\"class\"><thead><tr>", out);
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         html_print(out, "<th><button>%s</button></th>", columns[i]);

@@ -46,16 +46,29 @@ static void add_tests(Suite *suite, const StoredResult *result) {
             add_test(suite, mark->name, status_of_mark(mark), mark->message);
 }
 
+static void print_scores(FILE *out, const Grade *grade) {
+    if (!grade_has_score(grade))
+        return;
+    fprintf(out, "    <properties><property name=\"score\" value=\"%.10g\"/>", grade->score);
+    if (result_has_score(grade->result))
+        fprintf(out, "<property name=\"machine_score\" value=\"%.10g\"/>", grade->result->score);
+    fputs("</properties>\n", out);
+}
+
 static void print_suite(FILE *out, const Grade *grade) {
     OWNED char *tests = NULL;
     size_t size;
     Suite suite = {.out = allocated(open_memstream(&tests, &size)), .grade = grade};
-    add_tests(&suite, grade->result);
+    if (grade->student->is_missing)
+        add_test(&suite, "submission", STATUS_SKIPPED, "");
+    else
+        add_tests(&suite, grade->result);
     fclose(suite.out);
     html_print(out,
                "  <testsuite name=\"%s\" tests=\"%d\" failures=\"%d\" errors=\"%d\" "
                "skipped=\"%d\">\n",
                grade->student->key, suite.tests, suite.failures, suite.errors, suite.skipped);
+    print_scores(out, grade);
     fprintf(out, "%s  </testsuite>\n", tests);
 }
 

@@ -1,5 +1,7 @@
 #include "class/gradebook/moodle_match.h"
 
+#include "class/term/class_list.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -122,7 +124,7 @@ static size_t count_own_folders(Matcher *matcher) {
     FOR_EACH (grade, matcher->book->grades) {
         if (grade->student->origin != FROM_MOODLE)
             continue;
-        const char *name = normalise(matcher->arena, grade->student->name);
+        const char *name = normalise(matcher->arena, grade->student->written_name);
         FOR_EACH (row, matcher->rows)
             count += strcmp(row->id, grade->student->id) == 0 &&
                      (bears_out(row, name) || count_shared_words(name, row->name) > 0);
@@ -148,8 +150,8 @@ static size_t count_team_folders(Matcher *matcher) {
     size_t count = 0;
     FOR_EACH (grade, matcher->book->grades)
         if (grade->student->origin == FROM_MOODLE)
-            count +=
-                find_members(matcher, normalise(matcher->arena, grade->student->name)).count > 0;
+            count += find_members(matcher, normalise(matcher->arena, grade->student->written_name))
+                         .count > 0;
     return count;
 }
 
@@ -207,7 +209,7 @@ static bool is_one_team(const Matcher *matcher, Participants members) {
 }
 
 static Participants match_folder(const Matcher *matcher, const Student *student, const char **why) {
-    const char *name = normalise(matcher->arena, student->name);
+    const char *name = normalise(matcher->arena, student->written_name);
     Participants own = {0}, members = find_members(matcher, name);
     FOR_EACH (row, matcher->rows)
         if (strcmp(row->id, student->id) == 0 &&
@@ -239,20 +241,35 @@ static bool identifies_student(const Worksheet *worksheet, size_t column) {
                                          !strcasestr(header, "marker"));
 }
 
-// A plain file may be named after the student, their login or their address.
-static Participants match_file(const Matcher *matcher, const Student *student, const char **why) {
+static Participants find_rows_with(const Matcher *matcher, const char *word) {
     Participants rows = {0};
-    size_t length = strlen(student->name);
+    size_t length = strlen(word);
     FOR_EACH (row, matcher->rows)
         for (size_t column = 0; column < row->row->count; column++) {
             const char *cell = sheet_value(row->row, column);
-            if (strncasecmp(cell, student->name, length) == 0 &&
+            if (length && strncasecmp(cell, word, length) == 0 &&
                 (!cell[length] || cell[length] == '@') && column != matcher->group_column &&
                 identifies_student(matcher->worksheet, column)) {
                 *LIST_ADD(matcher->arena, rows) = row;
                 break;
             }
         }
+    return rows;
+}
+
+// A plain file may be named after the student, their login or their address. The class list may
+// know the others of these.
+static Participants match_file(const Matcher *matcher, const Student *student, const char **why) {
+    const Person *person = student->person;
+    Participants rows = {0};
+    FOR_EACH (row, matcher->rows)
+        if (person && strcmp(row->id, person->participant) == 0 &&
+            strcmp(sheet_value(row->row, matcher->worksheet->name), person->name) == 0)
+            *LIST_ADD(matcher->arena, rows) = row;
+    const char *words[] = {person ? person->email : "", person ? person->login : "",
+                           person ? person->number : "", student->written_name};
+    for (size_t i = 0; i < COUNT_OF(words) && !rows.count; i++)
+        rows = find_rows_with(matcher, words[i]);
     *why =
         rows.count ? "several students have that name" : "nobody has that name, login or address";
     return rows.count == 1 ? rows : (Participants){0};
@@ -264,7 +281,7 @@ static void claim_rows(Matcher *matcher, Grade *grade) {
     Participants rows = {0};
     if (student->origin == FROM_MOODLE)
         rows = match_folder(matcher, student, &why);
-    else if (!origin_is_lms(student->origin))
+    else if (!origin_is_canvas(student->origin))
         rows = match_file(matcher, student, &why);
     FOR_EACH (row, rows)
         *LIST_ADD(matcher->arena, (*row)->claims) = grade;
@@ -287,7 +304,8 @@ MoodleMatch moodle_match(const Worksheet *worksheet, Gradebook *book) {
     list_rows(&matcher);
     find_groups(&matcher);
     FOR_EACH (grade, book->grades)
-        claim_rows(&matcher, grade);
+        if (!grade->student->is_missing || grade->adjustment.has_score || grade->adjustment.comment)
+            claim_rows(&matcher, grade);
     Grade **by_row = arena_allocate(&book->arena, worksheet->sheet.count * sizeof(Grade *));
     FOR_EACH (row, matcher.rows)
         if (row->claims.count == 1)

@@ -58,13 +58,19 @@ static const char *read_row(const Sheet *sheet, const char *at, Row *row) {
 }
 
 bool sheet_read(const char *path, Sheet *sheet, Failure *failure) {
+    return sheet_read_separated(path, 0, sheet, failure);
+}
+
+bool sheet_read_separated(const char *path, char separator, Sheet *sheet, Failure *failure) {
     size_t size;
     if (!(sheet->text = file_read(path, LARGEST_SHEET, &size, failure)))
         return false;
     if (strlen(sheet->text) < size)
         return fail(failure, "%s is not UTF-8 text: save it as CSV UTF-8, not as UTF-16 or Excel",
                     path);
-    sheet->separator = find_separator(sheet->text);
+    sheet->separator = separator;
+    if (!separator)
+        sheet->separator = find_separator(sheet->text);
     const char *at = sheet->text + (text_starts_with(sheet->text, "\xef\xbb\xbf") ? 3 : 0);
     for (int line = 1; *at;) {
         sheet->rows = allocated(reallocarray(sheet->rows, sheet->count + 1, sizeof(Row)));

@@ -5,7 +5,10 @@
 #include "support/failure.h"
 
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
+
+#define NO_COLUMN SIZE_MAX
 
 typedef struct {
     char *value;       // unquoted and trimmed
@@ -26,6 +29,8 @@ typedef struct {
 } Sheet;
 
 bool sheet_read(const char *path, Sheet *sheet, Failure *failure);
+// A `separator` of 0 is guessed, as sheet_read does.
+bool sheet_read_separated(const char *path, char separator, Sheet *sheet, Failure *failure);
 // "" past the row's end.
 const char *sheet_value(const Row *row, size_t column);
 void sheet_free(Sheet *sheet);

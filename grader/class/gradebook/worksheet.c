@@ -43,6 +43,8 @@ static bool find_english_columns(Worksheet *worksheet) {
         worksheet->group = column_named(row, "Group");
         worksheet->maximum = column_named(row, "Maximum Grade");
         worksheet->changeable = column_named(row, "Grade can be changed");
+        worksheet->submitted = column_named(row, "Last modified (submission)");
+        worksheet->comment = column_named(row, "Feedback comments");
         return true;
     }
     return false;
@@ -79,6 +81,7 @@ static bool find_translated_columns(Worksheet *worksheet) {
     worksheet->identifier = 0;
     worksheet->name = 1;
     worksheet->status = worksheet->group = worksheet->changeable = NO_COLUMN;
+    worksheet->submitted = worksheet->comment = NO_COLUMN;
     worksheet->header = 0;
     while (worksheet->header < sheet->count && filled_cells(&sheet->rows[worksheet->header]) < 3)
         worksheet->header++; // a title, or an empty row

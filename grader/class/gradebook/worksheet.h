@@ -3,15 +3,11 @@
 
 #include "class/gradebook/sheet.h"
 
-#include <stdint.h>
-
-#define NO_COLUMN SIZE_MAX
-
 typedef struct {
     Sheet sheet;   // its text is NULL where there is no worksheet
     size_t header; // a row
     size_t identifier, grade;
-    size_t name, status, group, maximum, changeable; // each may be NO_COLUMN
+    size_t name, status, group, maximum, changeable, submitted, comment; // each may be NO_COLUMN
     // The headers are not English. Columns are then known by their place, and some not at all.
     bool is_translated;
 } Worksheet;

@@ -162,3 +162,24 @@ bool *layout_find_canvas_names(const Uploads *entries) {
             is_canvas[name->entry] = !has_two_readings(name) || first_reading_holds(name, &names);
     return is_canvas;
 }
+
+// Titles and usernames may both hold underscores, so the title is what all the names share.
+size_t layout_blackboard_title_length(const Uploads *entries) {
+    const char *first = NULL;
+    size_t shared = 0;
+    FOR_EACH (entry, *entries) {
+        OWNED_LMS_NAME parsed = lms_name_parse(entry->name, entry->kind == UPLOAD_FOLDER, false);
+        if (parsed.origin != FROM_BLACKBOARD)
+            continue;
+        if (!first) {
+            first = entry->name;
+            shared = strlen(parsed.id);
+        }
+        size_t same = 0;
+        while (same < shared && parsed.id[same] == first[same] && parsed.id[same + 1])
+            same++;
+        shared = same;
+    }
+    const char *underscore = first ? memrchr(first, '_', shared) : NULL;
+    return underscore ? (size_t)(underscore + 1 - first) : 0;
+}

@@ -12,3 +12,6 @@ bool layout_list_folder(const char *folder, const Strings *not_students, Uploads
 
 // For each entry, whether its name is certainly one that Canvas gave. The caller frees the array.
 bool *layout_find_canvas_names(const Uploads *entries);
+
+// The length of the "TITLE_" before every username in Blackboard's names.
+size_t layout_blackboard_title_length(const Uploads *entries);

@@ -5,6 +5,7 @@
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 typedef struct {
     const char *text;
@@ -46,6 +47,22 @@ static bool parse_moodle(const char *path, LmsName *parsed) {
         return false;
     char *id = match.groups[2].rm_so < 0 ? before(&match) : group(&match, 2);
     *parsed = (LmsName){FROM_MOODLE, id, before(&match), false, text_copy(after(&match)), 0};
+    return true;
+}
+
+// TITLE_USERNAME_attempt_TIME_FILE, or ..._TIME.txt for the receipt, whose `file` is "".
+static bool parse_blackboard(const char *path, LmsName *parsed) {
+    static Pattern pattern = {.text = "_attempt_(20[0-9]{2}(-[0-9]{2}){5})(_|\\.txt$)"};
+    Match match;
+    struct tm attempt = {0};
+    if (!find(&pattern, path, &match) || memchr(path, '/', match.groups[0].rm_so) ||
+        !strptime(path + match.groups[1].rm_so, "%Y-%m-%d-%H-%M-%S", &attempt))
+        return false;
+    *parsed = (LmsName){.origin = FROM_BLACKBOARD,
+                        .id = before(&match),
+                        .name = before(&match),
+                        .file = text_copy(after(&match)),
+                        .version = timegm(&attempt)};
     return true;
 }
 
@@ -100,6 +117,10 @@ bool origin_is_lms(Origin origin) {
     return origin != FROM_FILE && origin != FROM_FOLDER;
 }
 
+bool origin_is_canvas(Origin origin) {
+    return origin == FROM_CANVAS || origin == FROM_CANVAS_ANONYMOUS;
+}
+
 static LmsName parse_plain(const char *path, bool is_folder) {
     static Pattern extension = {.text = "(\\.cu|\\.tar)?\\.[^.]*$"};
     const char *slash = strchr(path, '/');
@@ -116,7 +137,7 @@ static LmsName parse_plain(const char *path, bool is_folder) {
 LmsName lms_name_parse(const char *path, bool is_folder, bool may_be_canvas) {
     LmsName parsed;
     may_be_canvas = may_be_canvas && !is_folder && !strchr(path, '/');
-    if (parse_moodle(path, &parsed) ||
+    if (parse_moodle(path, &parsed) || parse_blackboard(path, &parsed) ||
         (may_be_canvas && (parse_anonymous_canvas(path, &parsed) || parse_canvas(path, &parsed))))
         return parsed;
     return parse_plain(path, is_folder);

@@ -1,19 +1,27 @@
-// Whose a file is, from the name that Canvas, Moodle or the instructor gave it.
+// Whose a file is, from the name that an LMS or the instructor gave it.
 #pragma once
 
 #include <stdbool.h>
 
-typedef enum { FROM_FILE, FROM_FOLDER, FROM_CANVAS, FROM_CANVAS_ANONYMOUS, FROM_MOODLE } Origin;
+typedef enum {
+    FROM_FILE,
+    FROM_FOLDER,
+    FROM_CANVAS,
+    FROM_CANVAS_ANONYMOUS,
+    FROM_MOODLE,
+    FROM_BLACKBOARD
+} Origin;
 
 // False where the instructor named the file or folder.
 bool origin_is_lms(Origin origin);
+bool origin_is_canvas(Origin origin);
 
 typedef struct {
     Origin origin;
-    char *id, *name;
+    char *id, *name; // from Blackboard, both still start with the assignment's title
     bool late;
     char *file;                 // the student's own name for it; "" for their whole folder
-    unsigned long long version; // Canvas's file id
+    unsigned long long version; // Canvas's file id, or the time of Blackboard's attempt
 } LmsName;
 
 // `path` is relative to the class's folder or archive.

@@ -53,6 +53,7 @@ static Student *last_or_new_student(Roster *roster, const LmsName *parsed) {
         *student = (Student){.origin = parsed->origin,
                              .id = shown_name(parsed->id),
                              .name = shown_name(parsed->name),
+                             .written_name = shown_name(parsed->name),
                              .key = text_copy(key),
                              .only_headers = true};
         student->label = student_label(student->name, student->id);
@@ -68,17 +69,33 @@ static bool is_course_file(const LmsName *parsed, const Upload *upload) {
     return false;
 }
 
-static void add_upload(Roster *roster, const Upload *upload, bool is_canvas) {
+static void note_version(Student *student, unsigned long long version) {
+    if (student->origin == FROM_BLACKBOARD && (time_t)version > student->submitted)
+        student->submitted = (time_t)version;
+    if (origin_is_canvas(student->origin) && version > student->canvas_file)
+        student->canvas_file = version;
+}
+
+static void add_upload(Roster *roster, const Upload *upload, bool is_canvas, size_t title_length) {
     const char *name = upload->name;
     OWNED_LMS_NAME parsed = lms_name_parse(name, upload->kind == UPLOAD_FOLDER, is_canvas);
     if (is_course_file(&parsed, upload))
         return;
+    if (parsed.origin == FROM_BLACKBOARD) {
+        size_t size = strlen(parsed.id) - title_length + 1;
+        memmove(parsed.id, parsed.id + title_length, size);
+        memcpy(parsed.name, parsed.id, size);
+    }
     Student *student = last_or_new_student(roster, &parsed);
     student->late |= parsed.late;
     student->only_headers &= upload->kind == UPLOAD_HEADER;
     Upload own = *upload;
     own.version = parsed.version;
-    OWNED char *file = own.version ? lms_name_without_suffix(parsed.file) : text_copy(parsed.file);
+    if (parsed.origin == FROM_BLACKBOARD && !*parsed.file)
+        own.kind = UPLOAD_IGNORED; // the receipt
+    OWNED char *file = own.version && origin_is_canvas(parsed.origin)
+                           ? lms_name_without_suffix(parsed.file)
+                           : text_copy(parsed.file);
     uploads_add(&student->handed_in, &own, *file || upload->kind == UPLOAD_FOLDER ? file : name);
     // The number may be the student's own, as in "vec-3.h" or "part-1.cu". Under that name the
     // file can still be included, or named with --file, but is no second program.
@@ -88,9 +105,10 @@ static void add_upload(Roster *roster, const Upload *upload, bool is_canvas) {
     }
 }
 
-static void student_free(Student *student) {
+void student_free(Student *student) {
     free(student->id);
     free(student->name);
+    free(student->written_name);
     free(student->label);
     free(student->key);
     uploads_free(&student->handed_in);
@@ -124,11 +142,28 @@ static void sort_and_merge(Roster *roster) {
     roster->count = kept;
 }
 
+// A Blackboard attempt is a whole submission, so only the latest counts.
+static void keep_latest_attempt(Student *student) {
+    FOR_EACH (upload, student->handed_in)
+        note_version(student, upload->version);
+    if (student->origin != FROM_BLACKBOARD)
+        return;
+    Uploads latest = {0};
+    FOR_EACH (upload, student->handed_in)
+        if ((time_t)upload->version == student->submitted)
+            uploads_add(&latest, upload, upload->name);
+    uploads_free(&student->handed_in);
+    student->handed_in = latest;
+}
+
 static void sort_into_students(const Uploads *entries, Roster *roster) {
     OWNED bool *is_canvas = layout_find_canvas_names(entries);
+    size_t title_length = layout_blackboard_title_length(entries);
     for (size_t i = 0; i < entries->count; i++)
-        add_upload(roster, &entries->items[i], is_canvas[i]);
+        add_upload(roster, &entries->items[i], is_canvas[i], title_length);
     sort_and_merge(roster);
+    for (size_t i = 0; i < roster->count; i++)
+        keep_latest_attempt(&roster->students[i]);
 }
 
 static bool is_loose_header(const Student *student) {

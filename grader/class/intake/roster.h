@@ -4,15 +4,28 @@
 #include "class/intake/lms_names.h"
 #include "class/intake/uploads.h"
 
+#include <time.h>
+
 typedef struct {
     Origin origin;
     char *id, *name;
-    char *label; // the name and the id, for lists
-    char *key;   // names the student's result and feedback page
+    char *written_name; // as the files have it, whatever the class list makes of `name`
+    char *label;        // the name and the id, for lists
+    char *key;          // names the student's result and feedback page
     bool late;
     bool only_headers; // nothing else was handed in, not even a document
     Uploads handed_in;
+    time_t submitted;               // Blackboard's latest attempt, or 0
+    unsigned long long canvas_file; // the id of the latest upload, or 0
+
+    // What the instructor adds (see term/term.h).
+    const struct Person *person; // on the class list, or NULL
+    bool is_team;                // on the class list, this is a group's name
+    bool is_missing;             // only on the class list
+    const char *wanted_file;     // from adjustments.csv, or NULL
 } Student;
+
+void student_free(Student *student);
 
 typedef struct {
     Student *students; // in order of name

@@ -24,7 +24,11 @@ static bool is_current(const Marking *marking, const Entry *entry, DeviceChoice 
            store_has_page(marking->store, entry->student);
 }
 
-// --file matters only to those who have such a file.
+static const char *wanted_file(const Marking *marking, const Student *student) {
+    return student->wanted_file ?: marking->examiner->wanted_file;
+}
+
+// A choice of file matters only to those who have such a file.
 static uint64_t add_wanted_file(uint64_t fingerprint, const Uploads *files, const char *wanted) {
     for (size_t i = 0; wanted && i < files->count; i++)
         if (upload_is_container(&files->items[i]) ||
@@ -47,7 +51,7 @@ void marking_plan(Marking *marking, DeviceChoice device, size_t shard, size_t sh
         entry->work = fingerprint_uploads(FINGERPRINT_START, &files);
         OWNED char *own = text_format("%s %" PRIx64, student->key, entry->work);
         entry->fingerprint =
-            add_wanted_file(fingerprint_text(common, own), &files, examiner->wanted_file);
+            add_wanted_file(fingerprint_text(common, own), &files, wanted_file(marking, student));
         entry->has_result = store_load(marking->store, student, &marking->arena, &entry->result);
         if (!is_current(marking, entry, device))
             *LIST_ADD(&marking->arena, marking->pending) = marking->entries.count - 1;
@@ -70,7 +74,9 @@ static Record *test_in_round(const Marking *marking, const Entry *entry, unsigne
                       !examiner_use_datasets(marking->examiner, round, seed, failure)))
         return NULL;
     OWNED_UPLOADS files = roster_files(marking->roster, entry->student);
-    return examiner_test(marking->examiner, &files, failure);
+    Examiner examiner = *marking->examiner;
+    examiner.wanted_file = wanted_file(marking, entry->student);
+    return examiner_test(&examiner, &files, failure);
 }
 
 // Unchanged work keeps its data, so that a regrade repeats. Other work gets fresh data.
@@ -174,7 +180,7 @@ static bool enter(const Marking *marking, const Student *student, Arena *arena, 
     if (!stage_make(&files, examiner->assignment, folder, &stage, failure))
         return false;
     *entrant = (Entrant){.id = student->id, .name = student->name};
-    if (!work_from_stage(&stage, examiner->assignment, examiner->wanted_file, arena,
+    if (!work_from_stage(&stage, examiner->assignment, wanted_file(marking, student), arena,
                          &entrant->submission, failure))
         return false;
     entrant->submission.precompiled = &examiner->precompiled;

@@ -12,6 +12,9 @@
 static const char MANIFEST[] = "grading.json";
 enum { FORMAT = 2, MOST_ROUNDS = 1000000 };
 
+const LastingOptions NO_LASTING_OPTIONS = {
+    .file = "", .column = "", .device = "", .due = "", .penalty = "", .timezone = ""};
+
 static bool holds_file(const char *folder, const char *name) {
     OWNED char *path = path_join(folder, name);
     return is_file(path);
@@ -91,9 +94,13 @@ static bool parse(const cJSON *json, Manifest *manifest) {
         .file = arena_copy(arena, json_text(options, "file")),
         .column = arena_copy(arena, json_text(options, "column")),
         .device = arena_copy(arena, json_text(options, "device")),
+        .due = arena_copy(arena, json_text(options, "due")),
+        .penalty = arena_copy(arena, json_text(options, "penalty")),
+        .timezone = arena_copy(arena, json_text(options, "timezone")),
         .points = json_number(options, "points"),
     };
     manifest->rounds_published = (unsigned)rounds;
+    manifest->feedback = strtoull(json_text(json, "feedback"), NULL, 16);
     cJSON_ArrayForEach (file, json_get(json, "written"))
         add_written(manifest, json_text(file, "name"),
                     strtoull(json_text(file, "fingerprint"), NULL, 16));
@@ -101,8 +108,8 @@ static bool parse(const cJSON *json, Manifest *manifest) {
 }
 
 bool manifest_read(const char *folder, Manifest *manifest, Failure *failure) {
-    *manifest =
-        (Manifest){.assignment = "", .title = "", .assignment_folder = "", .options = {"", "", ""}};
+    *manifest = (Manifest){
+        .assignment = "", .title = "", .assignment_folder = "", .options = NO_LASTING_OPTIONS};
     OWNED char *path = path_join(folder, MANIFEST);
     if (!is_file(path)) {
         migrate_format_1(folder, manifest);
@@ -129,6 +136,10 @@ bool manifest_write(const char *folder, const Manifest *manifest, Failure *failu
     json_set_text(options, "column", "%s", manifest->options.column);
     json_set_number(options, "points", manifest->options.points);
     json_set_text(options, "device", "%s", manifest->options.device);
+    json_set_text(options, "due", "%s", manifest->options.due);
+    json_set_text(options, "penalty", "%s", manifest->options.penalty);
+    json_set_text(options, "timezone", "%s", manifest->options.timezone);
+    json_set_text(json, "feedback", "%016" PRIx64, manifest->feedback);
     json_set_number(json, "rounds_published", manifest->rounds_published);
     cJSON *written = cJSON_AddArrayToObject(json, "written");
     FOR_EACH (file, manifest->written) {

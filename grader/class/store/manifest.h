@@ -8,9 +8,11 @@
 
 // The options that hold until they are given again. Each text is "" where it was never given.
 typedef struct {
-    const char *file, *column, *device;
+    const char *file, *column, *device, *due, *penalty, *timezone;
     double points; // or 0
 } LastingOptions;
+
+extern const LastingOptions NO_LASTING_OPTIONS;
 
 // One version of a file that wb wrote at the top of the folder.
 typedef struct {
@@ -28,6 +30,7 @@ typedef struct {
     LastingOptions options;
     unsigned rounds_published; // the rounds of data that feedback has gone out for (see seeds.h)
     WrittenFiles written;
+    uint64_t feedback; // the fingerprint of feedback.zip, together with the pages in it
 } Manifest;
 
 // A folder of format 1 has no grading.json, and the same facts are taken from its other files.

@@ -131,7 +131,7 @@ static char *result_path(const Store *store, const Student *student) {
     return text_format("%s/results/%s.json", store->folder, student->key);
 }
 
-static char *page_path(const Store *store, const Student *student) {
+char *store_page_path(const Store *store, const Student *student) {
     return text_format("%s/feedback/%s.html", store->folder, student->key);
 }
 
@@ -145,7 +145,7 @@ static bool make_parent(const char *path, Failure *failure) {
 bool store_save(const Store *store, const Student *student, const StoredResult *result,
                 const char *page, Failure *failure) {
     OWNED char *result_file = result_path(store, student);
-    OWNED char *page_file = page_path(store, student);
+    OWNED char *page_file = store_page_path(store, student);
     store_remove_page(store, student);
     return make_parent(result_file, failure) && make_parent(page_file, failure) &&
            result_write(result_file, store->manifest.assignment, result, failure) &&
@@ -158,13 +158,13 @@ bool store_load(const Store *store, const Student *student, Arena *arena, Stored
 }
 
 bool store_has_page(const Store *store, const Student *student) {
-    OWNED char *path = page_path(store, student);
+    OWNED char *path = store_page_path(store, student);
     struct stat facts;
     return stat(path, &facts) == 0 && facts.st_size > 0;
 }
 
 void store_remove_page(const Store *store, const Student *student) {
-    OWNED char *path = page_path(store, student);
+    OWNED char *path = store_page_path(store, student);
     if (is_file(path))
         unlink(path);
 }
@@ -175,8 +175,9 @@ bool store_publish(Store *store, const StoreFile *files, size_t count, unsigned 
     for (size_t i = 0; i < count; i++) {
         if (!check_replaceable(manifest, store->folder, files[i].name, failure))
             return false;
-        manifest_note_written(manifest, store->folder, files[i].name,
-                              fingerprint_text(FINGERPRINT_START, files[i].text));
+        manifest_note_written(
+            manifest, store->folder, files[i].name,
+            fingerprint_bytes(FINGERPRINT_START, files[i].text, files[i].size + 1));
     }
     if (rounds > manifest->rounds_published)
         manifest->rounds_published = rounds;
@@ -185,7 +186,7 @@ bool store_publish(Store *store, const StoreFile *files, size_t count, unsigned 
     for (size_t i = 0; i < count; i++) {
         OWNED char *path = path_join(store->folder, files[i].name);
         remove_drafts(store->folder, files[i].name);
-        if (!file_write(path, files[i].text, strlen(files[i].text), failure))
+        if (!file_write(path, files[i].text, files[i].size, failure))
             return false;
     }
     return true;

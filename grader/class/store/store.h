@@ -15,7 +15,8 @@ typedef struct {
 // A file at the top of the folder.
 typedef struct {
     const char *name;
-    char *text;
+    char *text; // with a terminator after its `size` bytes
+    size_t size;
 } StoreFile;
 
 // Changes nothing. Fails if the folder has another assignment's results, or if wb would have to
@@ -33,6 +34,8 @@ bool store_save(const Store *store, const Student *student, const StoredResult *
                 const char *page, Failure *failure);
 // False if the student has none that can be read, current or not.
 bool store_load(const Store *store, const Student *student, Arena *arena, StoredResult *result);
+// The caller frees it.
+char *store_page_path(const Store *store, const Student *student);
 bool store_has_page(const Store *store, const Student *student);
 // For a page that no longer describes the student's work.
 void store_remove_page(const Store *store, const Student *student);

@@ -1,0 +1,149 @@
+#include "class/term/class_list.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_PEOPLE = 20000 };
+
+static const char KEY_COLUMNS[] = " id sisuserid sisloginid idnumber studentid username login "
+                                  "email emailaddress identifier githubusername ";
+
+const char *name_for_comparing(const char *name, Arena *arena) {
+    char *letters = arena_allocate(arena, strlen(name) + 1), *end = letters;
+    for (const unsigned char *c = (const unsigned char *)name; *c; c++)
+        if (isalnum(*c) || !isascii(*c))
+            *end++ = (char)tolower(*c);
+    return letters;
+}
+
+static const char *first_filled(const char *const *texts, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (*texts[i])
+            return texts[i];
+    return "";
+}
+
+const char *person_id(const Person *person) {
+    const char *ids[] = {person->number,    person->login,       person->email,
+                         person->canvas_id, person->participant, person->github};
+    return first_filled(ids, COUNT_OF(ids));
+}
+
+bool person_goes_by(const Person *person, const char *word) {
+    const char *ids[] = {person->canvas_id, person->number, person->login,
+                         person->email,     person->github, person->repository};
+    for (size_t i = 0; *word && i < COUNT_OF(ids); i++)
+        if (strcasecmp(ids[i], word) == 0)
+            return true;
+    const char *addresses[] = {person->email, person->login};
+    size_t length = strlen(word);
+    for (size_t i = 0; length && i < COUNT_OF(addresses); i++)
+        if (strncasecmp(addresses[i], word, length) == 0 && addresses[i][length] == '@')
+            return true;
+    return false;
+}
+
+static const char *cell(ClassList *list, const Row *row, const char *names) {
+    return table_text(row, table_column(&list->table, names), &list->arena);
+}
+
+static bool has_column(const ClassList *list, const char *names) {
+    return table_column(&list->table, names) != NO_COLUMN;
+}
+
+static void read_name(ClassList *list, const Row *row, Person *person) {
+    Arena *arena = &list->arena;
+    const char *given = cell(list, row, " firstname givenname ");
+    const char *family = cell(list, row, " lastname surname familyname ");
+    person->name = cell(list, row, " student fullname name ");
+    const char *comma = strchr(person->name, ',');
+    if (*given && *family) {
+        person->name = arena_text(arena, "%s %s", given, family);
+    } else if (comma) {
+        given = comma + 1;
+        family = arena_text(arena, "%.*s", (int)(comma - person->name), person->name);
+    } else if (*person->name) {
+        family = strrchr(person->name, ' ') ?: "";
+        given =
+            arena_text(arena, "%.*s", (int)(strlen(person->name) - strlen(family)), person->name);
+    } else {
+        person->name = *given ? given : family;
+    }
+    person->given_first = name_for_comparing(arena_text(arena, "%s%s", given, family), arena);
+    person->family_first = name_for_comparing(arena_text(arena, "%s%s", family, given), arena);
+}
+
+static const char *last_digits(const char *text) {
+    const char *digits = text + strlen(text);
+    while (digits > text && isdigit((unsigned char)digits[-1]))
+        digits--;
+    return digits;
+}
+
+static Person read_person(ClassList *list, const Row *row) {
+    Person person = {
+        .canvas_id = "",
+        .participant = "",
+        .number = cell(list, row, " sisuserid idnumber studentid "),
+        .login = cell(list, row, " sisloginid username login "),
+        .email = cell(list, row, " email emailaddress "),
+        .github = cell(list, row, " githubusername "),
+        .repository = cell(list, row, " studentrepositoryname "),
+        .group = cell(list, row, " group groups groupname "),
+    };
+    read_name(list, row, &person);
+    // Anywhere but in Canvas's export, "ID" is some other number, and would grade a stranger there.
+    if (has_column(list, " student lastname ") && has_column(list, " section "))
+        person.canvas_id = cell(list, row, " id ");
+    else if (!*person.number)
+        person.number = cell(list, row, " id ");
+    const char *identifier = cell(list, row, " identifier rosteridentifier ");
+    if (has_column(list, " githubusername ") && !*person.login)
+        person.login = identifier; // whatever the instructor gave Classroom
+    else if (has_column(list, " grade "))
+        person.participant = last_digits(identifier); // a worksheet's "Participant 123"
+    else if (!*person.number)
+        person.number = identifier;
+    return person;
+}
+
+// Canvas's export has rows without ids, such as "Points Possible", and one for its student view.
+static bool is_student(const Person *person) {
+    return *person_id(person) &&
+           !(*person->canvas_id && !*person->number && !strcmp(person->given_first, "teststudent"));
+}
+
+static bool is_listed(const ClassList *list, const Person *person) {
+    FOR_EACH (other, list->people)
+        if (strcmp(other->name, person->name) == 0 &&
+            strcmp(person_id(other), person_id(person)) == 0)
+            return true;
+    return false;
+}
+
+bool class_list_read(const char *path, ClassList *list, Failure *failure) {
+    const Table *table = &list->table;
+    if (!table_read(path, KEY_COLUMNS, &list->table, failure))
+        return false;
+    if (!table->header)
+        return fail(failure,
+                    "%s is not a roster: it has no column named ID, SIS Login ID, ID number, "
+                    "Username, Email address or github_username",
+                    path);
+    if (table->sheet.count > MOST_PEOPLE)
+        return fail(failure, "%s has more than %d rows", path, MOST_PEOPLE);
+    for (const Row *row = NULL; (row = table_next_row(table, row));) {
+        Person person = read_person(list, row);
+        if (is_student(&person) && !is_listed(list, &person))
+            *LIST_ADD(&list->arena, list->people) = person;
+    }
+    return list->people.count || fail(failure, "the roster %s lists nobody", path);
+}
+
+void class_list_free(ClassList *list) {
+    FOR_EACH (student, list->missing)
+        student_free(student);
+    table_free(&list->table);
+    arena_free(&list->arena);
+}

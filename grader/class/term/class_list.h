@@ -1,0 +1,36 @@
+// The file that --roster names: who is in the course, as Canvas, Moodle, Blackboard or GitHub
+// Classroom exports it.
+#pragma once
+
+#include "class/intake/roster.h"
+#include "class/term/table.h"
+
+// Each text is "" where the list has no such column.
+typedef struct Person {
+    const char *name;
+    const char *canvas_id, *participant; // the LMS's own numbers: Canvas's, and Moodle's
+    const char *number, *login, *email;  // the university's
+    const char *github, *repository, *group;
+    const char *given_first, *family_first; // the name in both orders, for comparing
+    bool handed_in;
+} Person;
+
+typedef struct {
+    Table table; // its text is NULL where there is no list
+    Arena arena;
+    LIST_OF(Person) people;
+    LIST_OF(Student) missing; // those who handed in nothing
+} ClassList;
+
+bool class_list_read(const char *path, ClassList *list, Failure *failure);
+void class_list_free(ClassList *list);
+
+// Gives each student their person and real name, and lists those who are missing.
+void class_list_match(ClassList *list, Roster *roster);
+
+// The id that the university knows them by, as far as the list tells.
+const char *person_id(const Person *person);
+// Whether the word is any of their ids, logins or addresses, in any letter case.
+bool person_goes_by(const Person *person, const char *word);
+// The name's letters and digits in lower case, which is all that Canvas leaves of it.
+const char *name_for_comparing(const char *name, Arena *arena);

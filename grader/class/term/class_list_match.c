@@ -1,0 +1,148 @@
+// Which person on the class list each submission belongs to. A match must be the only one.
+#include "class/term/class_list.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+// What a submission's name says about its author.
+typedef struct {
+    const char *id;
+    const char *name; // for comparing
+} Clues;
+
+typedef bool Fits(const Person *person, const Clues *clues);
+
+static bool by_canvas_id(const Person *person, const Clues *clues) {
+    return strcmp(person->canvas_id, clues->id) == 0;
+}
+
+static bool by_any_id(const Person *person, const Clues *clues) {
+    return person_goes_by(person, clues->id);
+}
+
+static bool by_github(const Person *person, const Clues *clues) {
+    return *clues->id && strcasecmp(person->github, clues->id) == 0;
+}
+
+static bool by_name(const Person *person, const Clues *clues) {
+    return *clues->name && (strcmp(person->given_first, clues->name) == 0 ||
+                            strcmp(person->family_first, clues->name) == 0);
+}
+
+// A team's number may be any student's participant id, so a name has to bear it out.
+static bool by_participant(const Person *person, const Clues *clues) {
+    return strcmp(person->participant, clues->id) == 0 &&
+           (by_name(person, clues) || (!*person->name && !*person->group));
+}
+
+static Person *find_only(const ClassList *list, Fits *fits, const Clues *clues) {
+    Person *found = NULL;
+    FOR_EACH (person, list->people)
+        if (fits(person, clues)) {
+            if (found)
+                return NULL;
+            found = person;
+        }
+    return found;
+}
+
+// Classroom names a repository ASSIGNMENT-USERNAME, and both parts may hold hyphens. The
+// assignment's part is the one that leaves the most usernames.
+static const char *find_repository_prefix(ClassList *list, const Roster *roster) {
+    OWNED_STRINGS prefixes = {0};
+    const char *best = "";
+    size_t most = 0;
+    for (size_t i = 0; i < roster->count; i++) {
+        const char *id = roster->students[i].id;
+        for (const char *hyphen = id; (hyphen = strchr(hyphen, '-')); hyphen++)
+            if (find_only(list, by_github, &(Clues){.id = hyphen + 1}))
+                strings_add(&prefixes, "%.*s", (int)(hyphen + 1 - id), id);
+    }
+    FOR_EACH (prefix, prefixes) {
+        if (strcmp(*prefix, best) == 0)
+            continue;
+        size_t count = 0;
+        FOR_EACH (other, prefixes)
+            count += strcmp(*prefix, *other) == 0;
+        if (count > most) {
+            most = count;
+            best = arena_copy(&list->arena, *prefix);
+        }
+    }
+    return best;
+}
+
+static Person *find_person(ClassList *list, const Student *student, const char *prefix) {
+    Clues clues = {student->id, name_for_comparing(student->written_name, &list->arena)};
+    if (student->origin == FROM_CANVAS)
+        return find_only(list, *list->people.items[0].canvas_id ? by_canvas_id : by_name, &clues);
+    if (student->origin == FROM_MOODLE)
+        return find_only(list, by_participant, &clues) ?: find_only(list, by_name, &clues);
+    if (*prefix && text_starts_with(student->id, prefix))
+        return find_only(list, by_github, &(Clues){.id = student->id + strlen(prefix)});
+    return find_only(list, by_any_id, &clues) ?: find_only(list, by_name, &clues);
+}
+
+// A team's folder has its name. Classroom puts the assignment's name before that.
+static bool is_members_work(const Person *person, const Student *student, Arena *arena) {
+    if (strcasecmp(person->repository, student->id) == 0)
+        return true;
+    const char *group = *person->group ? name_for_comparing(person->group, arena) : "";
+    for (const char *name = student->written_name; *group && name; name = strchr(name + 1, '-'))
+        if (strcmp(name_for_comparing(name, arena), group) == 0)
+            return true;
+    return false;
+}
+
+static void credit_team(ClassList *list, Student *student) {
+    OWNED_ARENA arena = {0};
+    FOR_EACH (person, list->people)
+        if (is_members_work(person, student, &arena))
+            person->handed_in = student->is_team = true;
+}
+
+static void give_name(Student *student, const Person *person) {
+    const char *name = *person->name ? person->name : person_id(person);
+    student->person = person;
+    free(student->name);
+    free(student->label);
+    student->name = text_copy(name);
+    student->label =
+        strcmp(name, student->id) ? text_format("%s (%s)", name, student->id) : text_copy(name);
+}
+
+// They get the id that their work would have had.
+static void add_missing(ClassList *list, const Person *person) {
+    const char *lms_id = *person->canvas_id ? person->canvas_id : person->participant;
+    const char *id = *lms_id ? lms_id : person_id(person);
+    Student *student = LIST_ADD(&list->arena, list->missing);
+    *student = (Student){.origin = FROM_FILE,
+                         .id = text_copy(id),
+                         .key = text_copy(id),
+                         .written_name = text_copy(""),
+                         .is_missing = true};
+    give_name(student, person);
+}
+
+void class_list_match(ClassList *list, Roster *roster) {
+    const char *prefix = find_repository_prefix(list, roster);
+    bool is_anonymous = false;
+    for (size_t i = 0; i < roster->count; i++) {
+        Student *student = &roster->students[i];
+        if (student->origin == FROM_CANVAS_ANONYMOUS) {
+            is_anonymous = true;
+            continue;
+        }
+        Person *person = find_person(list, student, prefix);
+        if (person) {
+            person->handed_in = true;
+            give_name(student, person);
+        } else {
+            credit_team(list, student);
+        }
+    }
+    FOR_EACH (person, list->people)
+        if (!person->handed_in && !is_anonymous)
+            add_missing(list, person);
+}
