@@ -24,7 +24,7 @@ static bool is_current(const Marking *marking, const Entry *entry, DeviceChoice 
            store_has_page(marking->store, entry->student);
 }
 
-static const char *wanted_file(const Marking *marking, const Student *student) {
+const char *marking_wanted_file(const Marking *marking, const Student *student) {
     return student->wanted_file ?: marking->examiner->wanted_file;
 }
 
@@ -50,8 +50,8 @@ void marking_plan(Marking *marking, DeviceChoice device, size_t shard, size_t sh
         entry->student = student;
         entry->work = fingerprint_uploads(FINGERPRINT_START, &files);
         OWNED char *own = text_format("%s %" PRIx64, student->key, entry->work);
-        entry->fingerprint =
-            add_wanted_file(fingerprint_text(common, own), &files, wanted_file(marking, student));
+        entry->fingerprint = add_wanted_file(fingerprint_text(common, own), &files,
+                                             marking_wanted_file(marking, student));
         entry->has_result = store_load(marking->store, student, &marking->arena, &entry->result);
         if (!is_current(marking, entry, device))
             *LIST_ADD(&marking->arena, marking->pending) = marking->entries.count - 1;
@@ -75,7 +75,7 @@ static Record *test_in_round(const Marking *marking, const Entry *entry, unsigne
         return NULL;
     OWNED_UPLOADS files = roster_files(marking->roster, entry->student);
     Examiner examiner = *marking->examiner;
-    examiner.wanted_file = wanted_file(marking, entry->student);
+    examiner.wanted_file = marking_wanted_file(marking, entry->student);
     return examiner_test(&examiner, &files, failure);
 }
 
@@ -180,7 +180,7 @@ static bool enter(const Marking *marking, const Student *student, Arena *arena, 
     if (!stage_make(&files, examiner->assignment, folder, &stage, failure))
         return false;
     *entrant = (Entrant){.id = student->id, .name = student->name};
-    if (!work_from_stage(&stage, examiner->assignment, wanted_file(marking, student), arena,
+    if (!work_from_stage(&stage, examiner->assignment, marking_wanted_file(marking, student), arena,
                          &entrant->submission, failure))
         return false;
     entrant->submission.precompiled = &examiner->precompiled;

@@ -27,6 +27,8 @@ typedef struct {
 void marking_plan(Marking *marking, DeviceChoice device, size_t shard, size_t shards);
 // If it succeeds, every entry has a current result or a failure of the machine.
 bool marking_run(Marking *marking, int jobs, Failure *failure);
+// The student's own from adjustments.csv, else --file, else NULL.
+const char *marking_wanted_file(const Marking *marking, const Student *student);
 // Times those who passed, on a real GPU.
 bool marking_rank(const Marking *marking, Failure *failure);
 

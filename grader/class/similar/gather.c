@@ -51,8 +51,9 @@ bool gather_student(const Marking *marking, const Student *student, const char *
     Submission submission;
     if (!stage_make(&files, examiner->assignment, folder, &stage, failure))
         return false;
-    const Upload *chosen = work_from_stage(&stage, examiner->assignment, examiner->wanted_file,
-                                           &scratch, &submission, &(Failure){0});
+    const Upload *chosen =
+        work_from_stage(&stage, examiner->assignment, marking_wanted_file(marking, student),
+                        &scratch, &submission, &(Failure){0});
     if (!chosen)
         return true;
     FOR_EACH (file, submission.files)

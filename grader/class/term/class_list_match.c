@@ -112,10 +112,19 @@ static void give_name(Student *student, const Person *person) {
         strcmp(name, student->id) ? text_format("%s (%s)", name, student->id) : text_copy(name);
 }
 
-// They get the id that their work would have had.
-static void add_missing(ClassList *list, const Person *person) {
+static bool is_taken(const Roster *roster, const char *id) {
+    for (size_t i = 0; i < roster->count; i++)
+        if (strcmp(roster->students[i].id, id) == 0)
+            return true;
+    return false;
+}
+
+// They get the id that their work would have had, unless a team or another LMS has that number.
+static void add_missing(ClassList *list, const Roster *roster, const Person *person) {
     const char *lms_id = *person->canvas_id ? person->canvas_id : person->participant;
     const char *id = *lms_id ? lms_id : person_id(person);
+    if (is_taken(roster, id))
+        id = arena_text(&list->arena, "%s_%s", person->given_first, id);
     Student *student = LIST_ADD(&list->arena, list->missing);
     *student = (Student){.origin = FROM_FILE,
                          .id = text_copy(id),
@@ -144,5 +153,5 @@ void class_list_match(ClassList *list, Roster *roster) {
     }
     FOR_EACH (person, list->people)
         if (!person->handed_in && !is_anonymous)
-            add_missing(list, person);
+            add_missing(list, roster, person);
 }
