@@ -109,7 +109,10 @@ bool examiner_get_ready(Examiner *examiner, const char *const *secrets, Failure 
     if (!file_write(source, text, strlen(text), failure))
         return false;
     Program *probe = &examiner->probe;
-    *probe = compile(&examiner->machine, &SUBMISSION_OF(.path = source), examiner->mode);
+    // It runs on the assignment's card, so it must be compiled for that one.
+    Submission submission = SUBMISSION_OF(.path = source);
+    submission.flags = &(Flags){.architecture = examiner->assignment->flags.architecture};
+    *probe = compile(&examiner->machine, &submission, examiner->mode);
     if (probe->status != STATUS_PASSED)
         return fail(failure, "a right program does not compile in the sandbox: %s\n%s",
                     probe->message, probe->output);
