@@ -1,6 +1,7 @@
 """A term's week: a roster, late work, an extension, an override, reruns and the uploads."""
 
 import re
+import shutil
 import unittest
 import xml.etree.ElementTree as ElementTree
 import zipfile
@@ -10,8 +11,8 @@ from classroom import SOLUTION, Classroom, read_csv, unbuildable, write_files, w
 CANVAS_ROSTER = """Student,ID,SIS User ID,SIS Login ID,Section,MP1 (55)
 ,,,,,Manual Posting
     Points Possible,,,,,20.00
-"Lee, Ann",101,0071,alee,A,
-"Núñez, Bo",102,0072,bnunez,A,
+"Lee, Ann",101.0,0071,alee,A,
+"Nu\u0301n\u0303ez, Bo",102,0072,bnunez,A,
 "Orr, Cy",103,0073,corr,A,
 "Poe, Di",104,0074,dpoe,B,
 "Student, Test",199,,9d2c1f,B,
@@ -31,11 +32,39 @@ ADJUSTMENTS = ("\ufeffWeek 3;;;;\r\nID;Score;Add;Comment;Due\r\n"
                "corr;60;;\"Ran on paper\nin the lab\";\r\n"
                "dpoe;0;;;\r\n")
 
+CANVAS = {"leeann_101_9001_mp.cu": unbuildable(), "leeann_101_9004_notes.pdf": "",
+          "núñezbo_LATE_102_9002_mp.cu": unbuildable(), "orrcy_103_text.html": ""}
+BLACKBOARD = {"MP_1_j_doe_attempt_2026-03-01-10-00-00_old.cu": unbuildable(),
+              "MP_1_j_doe_attempt_2026-03-03-00-00-00_mp-1.cu": unbuildable(),
+              "MP_1_j_doe_attempt_2026-03-03-00-00-00.txt": "Name: Jane Doe (j_doe)",
+              "MP_1_k_doe_attempt_2026-03-02-23-59-59_mp.cu": unbuildable()}
+CLASSROOM = {f"mp-1-{name}/mp.cu": unbuildable() for name in ("jo-ann", "OctoBo", "red-team")}
+TWO_PROGRAMS = {f"{name}/{file}.cu": unbuildable(file) for name in ("ann", "bo") for file in "ab"}
+TEAM = {"Red_11_assignsubmission_file/mp.cu": unbuildable()}
+NUMBERED = {"007.cu": unbuildable()}
+BO = "Nu\u0301n\u0303ez, Bo"
+
 
 class Term(Classroom):
+    @classmethod
+    def setUpClass(cls):
+        """Grades the small classes together, since a run that grades anyone costs a compile."""
+        cls.graded = Classroom()
+        cls.graded.setUp()
+        cls.addClassCleanup(cls.graded.doCleanups)
+        cls.graded.use_small_assignment()
+        write_files(cls.graded.submissions,
+                    {**CANVAS, **BLACKBOARD, **CLASSROOM, **TWO_PROGRAMS, **TEAM, **NUMBERED})
+        cls.graded.grade()
+        (cls.graded.out / "grades.json").unlink()
+
     def setUp(self):
         super().setUp()
-        self.use_small_assignment()
+        self.assignment = self.graded.assignment
+
+    def use_class(self, name, files):
+        self.out = shutil.copytree(self.graded.out, self.folder / f"{name}-graded")
+        self.submissions = write_files(self.folder / name, files)
 
     def adjust(self, text):
         write_files(self.out, {"adjustments.csv": text})
@@ -68,7 +97,7 @@ class Term(Classroom):
         self.adjust(ADJUSTMENTS)
         self.grade()
         self.assertIn("grading 0 of 3", self.output)
-        self.assertIn("Núñez, Bo (12) went from 80 to 90", self.output)
+        self.assertIn(f"{BO} (12) went from 80 to 90", self.output)
         self.assertEqual(self.column("score"), {"11": 97.5, "12": 90, "13": 60, "104": 0})
         self.assertEqual(self.column("machine_score"), {"11": 100, "12": 100, "13": 0, "104": None})
         table = read_csv(self.out / "grades.csv")
@@ -92,7 +121,7 @@ class Term(Classroom):
         self.assertEqual(ann, (self.out / self.grades()["11"]["feedback"]).read_text())
         self.assertIn("mostly &lt;b&gt;", ann)
         self.assertEqual(re.findall(r"For <b>(.*?)</b>|Your score is (\d+)", bo),
-                         [("Núñez, Bo", ""), ("", "90")])
+                         [(BO, ""), ("", "90")])
         self.assertIn("100 from the autograder, 10 off for 1 day late", bo)
 
         outputs = {path: path.read_bytes() for path in self.out.iterdir() if path.is_file()}
@@ -103,14 +132,11 @@ class Term(Classroom):
         self.assertEqual((self.out / "adjustments.csv").read_bytes(), ADJUSTMENTS.encode())
 
         # The other section hands in through Canvas, whose download has no times.
-        self.out = self.folder / "canvas"
-        self.submissions = write_zip(self.folder / "submissions.zip", {
-            "leeann_101_9001_mp.cu": unbuildable(), "leeann_101_9004_notes.pdf": "",
-            "núñezbo_LATE_102_9002_mp.cu": unbuildable(), "orrcy_103_text.html": ""})
+        self.use_class("canvas", CANVAS)
         self.adjust("id,add\n101,50\n102,50\n")
         self.grade("--roster", self.folder / "roster.csv", "--due", "2026-03-02", "--penalty", "10")
         self.assertEqual(self.column("score"), {"101": 50, "102": 50, "103": None, "104": None})
-        self.assertIn("Núñez, Bo (102) is late: Canvas's download says who was late, but not by "
+        self.assertIn(f"{BO} (102) is late: Canvas's download says who was late, but not by "
                       "how much", self.listed_under("No trustworthy time"))
         self.assertEqual(list(self.feedback()),
                          ["leeann_101_9004_feedback.html", "núñezbo_102_9002_feedback.html"])
@@ -124,9 +150,7 @@ class Term(Classroom):
         self.assertEqual([self.column("score")[id] for id in ("101", "102")], [30, 20])
 
     def test_a_choice_of_file_regrades_one_student(self):
-        write_files(self.submissions, {"ann/a.cu": unbuildable(1), "ann/b.cu": unbuildable(2),
-                                       "bo/a.cu": unbuildable(1), "bo/b.cu": unbuildable(2)})
-        self.grade()
+        self.use_class("two", TWO_PROGRAMS)
         self.adjust("id,file,add\nann,b.cu,\nbo,c.cu,5\n")
         self.grade()
         self.assertIn("grading 1 of 2", self.output)
@@ -137,7 +161,7 @@ class Term(Classroom):
         self.assertEqual(list(self.feedback()), ["ann.html", "bo.html"])
 
     def test_adjustments_as_they_are_saved(self):
-        write_files(self.submissions, {"007.cu": unbuildable()})
+        self.use_class("numbered", NUMBERED)
         for text, score in (("id,score\n7,85%\n", 85), ("score\tId \n 1,5\t7.0\n", 1.5),
                             ("id,add\n'007,'+3\n007,4\n007,\u22121\n", 6),
                             ("id,score,add\n007,99,3\n", 102), ("id,add\n007,-3\n", 0), ("", 0)):
@@ -163,14 +187,7 @@ class Term(Classroom):
         self.assertEqual((self.out / "grades.json").read_text(), before)
 
     def test_blackboard(self):
-        def attempt(user, time):
-            return f"MP_1_{user}_attempt_2026-03-{time}"
-
-        write_files(self.submissions, {
-            attempt("j_doe", "01-10-00-00_old.cu"): unbuildable(),
-            attempt("j_doe", "03-00-00-00_mp-1.cu"): unbuildable(),
-            attempt("j_doe", "03-00-00-00.txt"): "Name: Jane Doe (j_doe)",
-            attempt("k_doe", "02-23-59-59_mp.cu"): unbuildable()})
+        self.use_class("blackboard", BLACKBOARD)
         for option, cause in (("--penalty=5", "needs --due"), ("--timezone=CST6", "tzdata")):
             self.run_grade(option, status=2)
             self.assertIn(cause, self.output)
@@ -182,8 +199,7 @@ class Term(Classroom):
         self.assertEqual(self.listed_under("Handed in work, but"), ["k_doe"])
 
     def test_github_classroom(self):
-        write_files(self.submissions, {f"mp-1-{name}/mp.cu": unbuildable()
-                                       for name in ("jo-ann", "OctoBo", "red-team")})
+        self.use_class("classroom", CLASSROOM)
         self.adjust("id,add\noctobo,7\n")
         self.grade("--due", "2001-01-01", "--penalty", "50", "--roster", self.roster(
             '"identifier","github_username","github_id","name","group_name"\n'
@@ -197,7 +213,7 @@ class Term(Classroom):
         self.assertIn("a student can set the time", self.listed_under("No trustworthy time")[0])
 
     def test_a_teams_page_is_not_sent_to_a_student_with_its_number(self):
-        write_files(self.submissions, {"Red_11_assignsubmission_file/mp.cu": unbuildable()})
+        self.use_class("team", TEAM)
         self.grade()
         self.assertIn("If these are teams", self.output)
         sheet = self.roster('Identifier,"Full name",Group,Grade\n"Participant 11","Ann Lee",Blue,\n'

@@ -5,6 +5,7 @@
 #include "present/html.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 enum { BINS = 11, MOST_TALLY_LINES = 10 };
@@ -97,8 +98,8 @@ static void print_notices(FILE *out, const Gradebook *book, NoticeKind kind) {
 static void print_distribution(FILE *out, const Gradebook *book) {
     int bins[BINS] = {0}, tallest = 1;
     FOR_EACH (grade, book->grades) {
-        int bin = (int)(gradebook_scale(book, grade, 100) / 10);
-        if (grade_has_score(grade) && bin >= 0 && bin < BINS && ++bins[bin] > tallest)
+        int bin = (int)(fmin(gradebook_scale(book, grade, 100), 100) / 10);
+        if (grade_has_score(grade) && bin >= 0 && ++bins[bin] > tallest)
             tallest = bins[bin];
     }
     fputs("<h2>Score distribution</h2>\n<div class=\"card bins\">", out);

@@ -1,6 +1,8 @@
 #include "class/term/class_list.h"
 
 #include <ctype.h>
+#include <iconv.h>
+#include <locale.h>
 #include <string.h>
 #include <strings.h>
 
@@ -9,11 +11,37 @@ enum { MOST_PEOPLE = 20000 };
 static const char KEY_COLUMNS[] = " id sisuserid sisloginid idnumber studentid username login "
                                   "email emailaddress identifier githubusername ";
 
+// Writes one character without its accent, or as it is if it is not Latin. Returns the new end.
+static char *write_unaccented(const char *character, size_t length, char *end) {
+    enum { LONGEST = 3 }; // as in "ffi"
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), previous = uselocale(utf8);
+    iconv_t converter = iconv_open("ASCII//TRANSLIT", "UTF-8");
+    char plain[LONGEST + 1] = "", *from = (char *)character, *to = plain;
+    size_t unread = length, room = LONGEST;
+    iconv(converter, &from, &unread, &to, &room);
+    iconv_close(converter);
+    uselocale(previous);
+    if (utf8)
+        freelocale(utf8);
+    if (unread || strchr(plain, '?'))
+        return mempcpy(end, character, length);
+    for (const char *c = plain; *c; c++)
+        if (isalnum((unsigned char)*c))
+            *end++ = (char)tolower((unsigned char)*c);
+    return end;
+}
+
+// A Mac stores an accent in a folder's name as a character of its own, so accents cannot count.
 const char *name_for_comparing(const char *name, Arena *arena) {
-    char *letters = arena_allocate(arena, strlen(name) + 1), *end = letters;
-    for (const unsigned char *c = (const unsigned char *)name; *c; c++)
-        if (isalnum(*c) || !isascii(*c))
-            *end++ = (char)tolower(*c);
+    char *letters = arena_allocate(arena, 3 * strlen(name) + 1), *end = letters;
+    for (size_t length; *name; name += length) {
+        for (length = 1; ((unsigned char)name[length] & 0xc0) == 0x80;)
+            length++;
+        if (!isascii((unsigned char)*name))
+            end = write_unaccented(name, length, end);
+        else if (isalnum((unsigned char)*name))
+            *end++ = (char)tolower((unsigned char)*name);
+    }
     return letters;
 }
 
@@ -46,6 +74,15 @@ bool person_goes_by(const Person *person, const char *word) {
 
 static const char *cell(ClassList *list, const Row *row, const char *names) {
     return table_text(row, table_column(&list->table, names), &list->arena);
+}
+
+// A spreadsheet may have saved the id 123 as 123.0.
+static const char *id_cell(ClassList *list, const Row *row, const char *names) {
+    const char *text = cell(list, row, names);
+    size_t digits = strspn(text, "0123456789");
+    const char *rest = text + digits;
+    bool has_decimals = digits && *rest && strchr(".,", *rest) && !rest[1 + strspn(rest + 1, "0")];
+    return has_decimals ? arena_text(&list->arena, "%.*s", (int)digits, text) : text;
 }
 
 static bool has_column(const ClassList *list, const char *names) {
@@ -85,8 +122,8 @@ static Person read_person(ClassList *list, const Row *row) {
     Person person = {
         .canvas_id = "",
         .participant = "",
-        .number = cell(list, row, " sisuserid idnumber studentid "),
-        .login = cell(list, row, " sisloginid username login "),
+        .number = id_cell(list, row, " sisuserid idnumber studentid "),
+        .login = id_cell(list, row, " sisloginid username login "),
         .email = cell(list, row, " email emailaddress "),
         .github = cell(list, row, " githubusername "),
         .repository = cell(list, row, " studentrepositoryname "),
@@ -95,10 +132,10 @@ static Person read_person(ClassList *list, const Row *row) {
     read_name(list, row, &person);
     // Anywhere but in Canvas's export, "ID" is some other number, and would grade a stranger there.
     if (has_column(list, " student lastname ") && has_column(list, " section "))
-        person.canvas_id = cell(list, row, " id ");
+        person.canvas_id = id_cell(list, row, " id ");
     else if (!*person.number)
-        person.number = cell(list, row, " id ");
-    const char *identifier = cell(list, row, " identifier rosteridentifier ");
+        person.number = id_cell(list, row, " id ");
+    const char *identifier = id_cell(list, row, " identifier rosteridentifier ");
     if (has_column(list, " githubusername ") && !*person.login)
         person.login = identifier; // whatever the instructor gave Classroom
     else if (has_column(list, " grade "))

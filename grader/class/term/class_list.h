@@ -32,5 +32,5 @@ void class_list_match(ClassList *list, Roster *roster);
 const char *person_id(const Person *person);
 // Whether the word is any of their ids, logins or addresses, in any letter case.
 bool person_goes_by(const Person *person, const char *word);
-// The name's letters and digits in lower case, which is all that Canvas leaves of it.
+// The name's letters and digits, in lower case and without accents.
 const char *name_for_comparing(const char *name, Arena *arena);

@@ -71,7 +71,7 @@ static const char *upload_name(const Grade *grade, bool has_worksheet, Arena *ar
     }
     const char *participant = grade->participant;
     if (!has_worksheet && student->origin == FROM_MOODLE)
-        participant = student->id;
+        participant = student->id; // or, for the default team, its name
     if (grade->is_moodle_team ||
         (participant && (student->is_team || !text_matches(participant, "^[0-9]+$")))) {
         *why_not = "Moodle may take a team's number for another student's";

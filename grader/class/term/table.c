@@ -40,7 +40,10 @@ static bool check_encoding(const char *path, const Sheet *sheet, Failure *failur
         size_t length = strcspn(at, "\r\n\v");
         OWNED char *printable = text_printable(at, length);
         if (strlen(printable) != length || memcmp(printable, at, length) != 0)
-            return fail(failure, "%s:%d is not UTF-8 text: save the file as CSV UTF-8", path, line);
+            return fail(
+                failure,
+                "%s:%d is not UTF-8 text, or has control characters: save the file as CSV UTF-8",
+                path, line);
         at += length;
         line += *at == '\n';
     }
