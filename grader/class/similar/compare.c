@@ -10,6 +10,9 @@ enum {
     SHORTEST_RUN = 24,
     LEAST_SHARED_TOKENS = 100,
     LEAST_PERCENT = 80,
+    SHORT_DEVICE_CODE = 2 * SHORTEST_RUN, // one edit could leave it without a run
+    LONG_DEVICE_CODE = 200,
+    LEAST_PERCENT_ALONE = 90,
     MOST_PARTNERS = 4,
 };
 
@@ -49,22 +52,45 @@ static bool remove_given(Comparison *comparison, Failure *failure) {
     return write_programs(comparison, failure);
 }
 
-// Runs may overlap on either side, and a token counts once.
-static size_t count_covered(const Runs *runs, bool there) {
-    bool is_covered[MOST_TOKENS] = {0};
-    size_t count = 0;
-    FOR_EACH (run, *runs) {
-        TokenSpan span = there ? run->there : run->here;
-        for (size_t i = span.first; i < span.end; i++) {
-            count += !is_covered[i];
-            is_covered[i] = true;
-        }
-    }
-    return count;
-}
+// Of the tokens of two programs: how many they share, and how many the shorter one has.
+typedef struct {
+    size_t shared, shorter;
+} Overlap;
 
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
+}
+
+// Runs may overlap on either side, and a token counts once.
+static Overlap measure(const Comparison *comparison, const SimilarPair *pair, bool device_only) {
+    size_t covered[2] = {0}, total[2] = {0};
+    for (int side = 0; side < 2; side++) {
+        const ComparedProgram *program = &comparison->programs[side ? pair->second : pair->first];
+        bool is_covered[MOST_TOKENS] = {0};
+        FOR_EACH (run, pair->runs) {
+            TokenSpan span = side ? run->there : run->here;
+            memset(is_covered + span.first, true, span.end - span.first);
+        }
+        for (size_t i = 0; i < program->tokens.count; i++)
+            if (!device_only || program->tokens.items[i].is_device_code) {
+                total[side]++;
+                covered[side] += is_covered[i];
+            }
+    }
+    return (Overlap){smaller(covered[0], covered[1]), smaller(total[0], total[1])};
+}
+
+static int percent(Overlap overlap) {
+    return overlap.shorter ? (int)(100 * overlap.shared / overlap.shorter) : 0;
+}
+
+// Honest students' host code is much alike, so it counts only if their kernels agree too. Long
+// kernels that agree are enough by themselves.
+static bool is_similar(Overlap whole, Overlap device) {
+    if (device.shared >= LONG_DEVICE_CODE && percent(device) >= LEAST_PERCENT_ALONE)
+        return true;
+    return whole.shared >= LEAST_SHARED_TOKENS && percent(whole) >= LEAST_PERCENT &&
+           (device.shorter < SHORT_DEVICE_CODE || percent(device) >= LEAST_PERCENT);
 }
 
 // `found` are the runs from program `own` to any of its partners.
@@ -76,14 +102,11 @@ static void judge_pair(const Comparison *comparison, size_t own, size_t partner,
         if (run->there.program == partner && is_within(comparison, run->here) &&
             is_within(comparison, run->there))
             *LIST_ADD(&scratch, pair.runs) = own < partner ? *run : (Run){run->there, run->here};
-    pair.tokens = smaller(count_covered(&pair.runs, false), count_covered(&pair.runs, true));
-    if (pair.tokens < LEAST_SHARED_TOKENS)
+    Overlap whole = measure(comparison, &pair, false);
+    if (!is_similar(whole, measure(comparison, &pair, true)))
         return;
-    pair.percent = (int)(100 * pair.tokens /
-                         smaller(comparison->programs[own].tokens.count,
-                                 comparison->programs[partner].tokens.count));
-    if (pair.percent < LEAST_PERCENT)
-        return;
+    pair.tokens = whole.shared;
+    pair.percent = percent(whole);
     arena_adopt(arena, &scratch);
     *LIST_ADD(arena, *pairs) = pair;
 }

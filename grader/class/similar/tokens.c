@@ -32,8 +32,23 @@ static int count_line_feeds(const char *text, size_t length) {
     return count;
 }
 
+// Follows the braces of __global__ and __device__ functions.
+typedef struct {
+    bool in_heading;
+    int depth;
+} DeviceFunction;
+
+static bool is_device_code(DeviceFunction *function, const char *token) {
+    if (function->in_heading || function->depth)
+        function->depth += (*token == '{') - (*token == '}' && function->depth);
+    function->in_heading |= strcmp(token, "__global__") == 0 || strcmp(token, "__device__") == 0;
+    function->in_heading &= !strchr(";{", *token);
+    return function->depth > 0;
+}
+
 static void add_tokens(ComparedProgram *program, const char *text, Arena *arena) {
     Token token = {.file = (int)program->files.count - 1, .line = 1};
+    DeviceFunction function = {0};
     bool in_logging = false;
     size_t length;
     for (const char *at = text; *at && program->tokens.count < MOST_TOKENS; at += length) {
@@ -45,6 +60,7 @@ static void add_tokens(ComparedProgram *program, const char *text, Arena *arena)
             bool is_literal = *at == '"' || *at == '\'';
             snprintf(token.text, sizeof token.text, "%.*s", is_literal ? 2 : (int)length,
                      is_literal ? "\"\"" : at);
+            token.is_device_code = is_device_code(&function, token.text);
             in_logging |= is_logging(token.text);
             if (!in_logging && isgraph((unsigned char)*at) && !strchr("{}\\", *at))
                 *LIST_ADD(arena, program->tokens) = token;

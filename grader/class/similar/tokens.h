@@ -14,9 +14,10 @@ typedef struct {
 } ComparedFile;
 
 typedef struct {
-    char text[24]; // cut short, which leaves every keyword whole
-    int file;      // an index into the program's files
-    int line;      // from 1
+    char text[24];       // cut short, which leaves every keyword whole
+    int file;            // an index into the program's files
+    int line;            // from 1
+    bool is_device_code; // in the body of a kernel or a __device__ function
 } Token;
 
 typedef struct {
