@@ -51,6 +51,6 @@ mistakes at their source lines, and a sandboxed grader.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # wb links students' programs against libpng, and the virtual GPU loads OpenBLAS by name.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, libopenblas0, libpng-dev")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-pip)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-pip, similarity-tester")
   include(CPack)
 endif()

@@ -14,8 +14,9 @@ bool assignment_is_built_in(const Assignment *assignment) {
 }
 
 char *built_in_solution(const Assignment *assignment) {
+    const char *extension = TOOLCHAINS[assignment->toolchain].extension;
     OWNED char *relative = text_format("reference/solutions/%s.%s", assignment->name,
-                                       assignment->submit.count > 1 ? "solution" : "cu");
+                                       assignment->submit.count > 1 ? "solution" : extension);
     OWNED char *path = layout_path(relative);
     bool exists = is_file(path) || is_folder(path);
     return exists && assignment_is_built_in(assignment) ? text_copy(path) : NULL;

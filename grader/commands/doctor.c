@@ -1,5 +1,6 @@
 #include "assignment/assignment.h"
 #include "bench/stopwatch.h"
+#include "class/similar/sim.h"
 #include "commands/commands.h"
 #include "commands/options.h"
 #include "compile/compile.h"
@@ -194,6 +195,14 @@ static void check_toolchain(Toolchain toolchain) {
         fault.state ? advice : "");
 }
 
+static void check_similarity(void) {
+    Failure failure;
+    if (sim_available(&failure))
+        say(PRESENT, "similarity", "sim_c++ is there", "");
+    else
+        say(OPTIONAL, "similarity", "`wb grade` cannot look for similar work", failure.message);
+}
+
 static void check_timing(const Machine *machine) {
     Failure failure;
     bool available = stopwatch_available(machine, &failure);
@@ -245,6 +254,7 @@ int command_doctor(int argc, char **argv) {
             check_timing(&machine);
     }
     ready &= compiler;
+    check_similarity();
     bool can_grade = check_sandbox(&machine, ready);
     if (!ready) {
         puts("Not ready: mend what is MISSING.");

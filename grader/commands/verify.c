@@ -1,4 +1,5 @@
 #include "verify/verify.h"
+#include "assignment/built_in.h"
 #include "commands/commands.h"
 #include "commands/options.h"
 #include "present/console.h"
@@ -132,12 +133,10 @@ typedef struct {
 
 static int verify(const Request *request, const Assignment *assignment, const Machine *machine) {
     const char *extension = TOOLCHAINS[assignment->toolchain].extension;
-    OWNED char *our_solution = text_format("reference/solutions/%s.%s", assignment->name,
-                                           assignment->submit.count > 1 ? "solution" : extension);
+    OWNED char *our_solution = built_in_solution(assignment);
     OWNED char *our_solutions = text_format("reference/solutions/%s", assignment->name);
     OWNED char *our_mistakes = text_format("reference/mistakes/%s", assignment->name);
-    OWNED char *solution =
-        find_part(assignment, request->solution, assignment->solution, our_solution);
+    const char *solution = request->solution ?: assignment->solution ?: our_solution;
     OWNED char *solutions =
         find_part(assignment, request->solutions, assignment->solutions, our_solutions);
     OWNED char *mistakes =

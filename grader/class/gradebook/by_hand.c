@@ -117,15 +117,16 @@ static void print_question_text(FILE *out, const char *question) {
 }
 
 static void print_question(FILE *out, const Gradebook *book, size_t number) {
-    int answered = count_answers(book, number), listed = 0;
+    int answered = count_answers(book, number), listed = 0, handed_in = 0;
+    FOR_EACH (grade, book->grades)
+        handed_in += !grade->student->is_missing;
     html_print(out, "<details><summary><b>%d.</b><span>", (int)number);
     print_question_text(out, book->questions.items[number - 1]);
-    html_print(out, "</span><small>%d of %d</small></summary>\n", answered,
-               (int)book->grades.count);
+    html_print(out, "</span><small>%d of %d</small></summary>\n", answered, handed_in);
     if (answered)
         print_answer_table(out, book, number);
     FOR_EACH (grade, book->grades)
-        if (!*answer_of(grade, number)) {
+        if (!grade->student->is_missing && !*answer_of(grade, number)) {
             fputs(listed++ ? ", " : "<p class=\"quiet\">No answer: ", out);
             html_print(out, "%s", grade->student->label);
         }

@@ -2,6 +2,8 @@
 // each program's likeliest partners, and only those are then compared with it in full.
 #include "class/similar/compare.h"
 
+#include "support/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 

@@ -9,6 +9,29 @@
 
 enum { SIM_SECONDS = 600, LARGEST_OUTPUT = 256 << 20 };
 
+// What it printed, or NULL.
+static char *run_sim(const char *const *argv, const char *folder, const char *input,
+                     Failure *failure) {
+    __attribute__((cleanup(sandbox_result_free))) SandboxResult result = sandbox_run(
+        &(SandboxJob){.argv = argv,
+                      .folder = folder,
+                      .input = input,
+                      .limits = {.seconds = SIM_SECONDS, .output_bytes = LARGEST_OUTPUT}});
+    if (result.end == SANDBOX_EXITED && result.code == 0)
+        return text_copy(result.out.text);
+    if (result.end == SANDBOX_FAILED)
+        fail(failure, "%s. On Debian or Ubuntu: sudo apt install similarity-tester",
+             result.failure);
+    else
+        fail(failure, "sim_c++ did not finish. %.200s", result.err.text);
+    return NULL;
+}
+
+bool sim_available(Failure *failure) {
+    OWNED char *version = run_sim((const char *[]){"sim_c++", "-v", NULL}, NULL, NULL, failure);
+    return version != NULL;
+}
+
 bool sim_write(const char *folder, size_t number, const ComparedProgram *program,
                Failure *failure) {
     OWNED char *path = text_format("%s/%zu", folder, number);
@@ -62,16 +85,9 @@ bool sim_search(const SimSearch *search, Arena *arena, Runs *runs, Failure *fail
     // -i: the files are named on stdin. -nT: print only positions. -Se: look in each file after
     // the "/". -as: look in all files but the passage's own.
     const char *argv[] = {"sim_c++", "-inT", search->other_count ? "-Se" : "-as", shortest, NULL};
-    __attribute__((cleanup(sandbox_result_free))) SandboxResult result = sandbox_run(
-        &(SandboxJob){.argv = argv,
-                      .folder = search->folder,
-                      .input = files,
-                      .limits = {.seconds = SIM_SECONDS, .output_bytes = LARGEST_OUTPUT}});
-    if (result.end == SANDBOX_FAILED)
-        return fail(failure, "%s. Debian and Ubuntu have it in the package similarity-tester",
-                    result.failure);
-    if (result.end != SANDBOX_EXITED || result.code != 0)
-        return fail(failure, "sim_c++ did not finish. %.200s", result.err.text);
-    read_runs(result.out.text, arena, runs);
+    OWNED char *output = run_sim(argv, search->folder, files, failure);
+    if (!output)
+        return false;
+    read_runs(output, arena, runs);
     return true;
 }

@@ -3,8 +3,6 @@
 #pragma once
 
 #include "class/similar/tokens.h"
-#include "support/text.h"
-
 #include "support/failure.h"
 
 // Tokens from `first` up to, but not including, `end`.
@@ -18,6 +16,9 @@ typedef struct {
 } Run;
 
 typedef LIST_OF(Run) Runs;
+
+// Whether sim_c++ can be run.
+bool sim_available(Failure *failure);
 
 // Puts a program into sim's folder, in place of any earlier one with that number.
 bool sim_write(const char *folder, size_t number, const ComparedProgram *program, Failure *failure);
