@@ -1,6 +1,6 @@
 // Takes the place of those functions of libgomp that gcc turns OpenACC's directives into, and of
-// the routines that move data or choose a device. The device is the host and shares its memory, so
-// a compute region is a plain call, and data is counted but need not move.
+// the routines that move data, wait or choose a device. The device is the host and shares its
+// memory, so a compute region is a plain call, and data is counted but need not move.
 #include "offload/layer/outputs.h"
 #include "offload/layer/tally.h"
 
@@ -101,18 +101,26 @@ COPY_ROUTINE(acc_memcpy_to_device_async, bytes_to_device)
 COPY_ROUTINE(acc_memcpy_from_device, bytes_to_host)
 COPY_ROUTINE(acc_memcpy_from_device_async, bytes_to_host)
 
-// The one device answers to every type. libgomp would end a program that asks for NVIDIA's.
-int acc_get_num_devices(int type) {
-    (void)type;
-    return 1;
-}
-
-#define DEVICE_ROUTINE(name)                                                                       \
-    void name(int choice) {                                                                        \
-        (void)choice;                                                                              \
+// These ignore any arguments.
+#define IDLE_ROUTINE(name, result)                                                                 \
+    int name(void) {                                                                               \
+        return result;                                                                             \
     }
 
-DEVICE_ROUTINE(acc_init)
-DEVICE_ROUTINE(acc_shutdown)
-DEVICE_ROUTINE(acc_set_device_type)
-DEVICE_ROUTINE(acc_set_device_num)
+// The one device answers to every type. libgomp would end a program that asks for NVIDIA's.
+IDLE_ROUTINE(acc_get_num_devices, 1)
+IDLE_ROUTINE(acc_init, 0)
+IDLE_ROUTINE(acc_shutdown, 0)
+IDLE_ROUTINE(acc_set_device_type, 0)
+IDLE_ROUTINE(acc_set_device_num, 0)
+
+// Work is done as it is asked for, so there is never any to wait for.
+IDLE_ROUTINE(GOACC_wait, 0)
+IDLE_ROUTINE(acc_wait, 0)
+IDLE_ROUTINE(acc_wait_async, 0)
+IDLE_ROUTINE(acc_wait_all, 0)
+IDLE_ROUTINE(acc_wait_all_async, 0)
+IDLE_ROUTINE(acc_async_wait, 0)
+IDLE_ROUTINE(acc_async_wait_all, 0)
+IDLE_ROUTINE(acc_async_test, 1)
+IDLE_ROUTINE(acc_async_test_all, 1)

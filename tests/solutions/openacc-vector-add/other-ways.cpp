@@ -41,6 +41,7 @@ static void add(float *restrict a, float *restrict b, float *restrict sum, int n
         acc_copyin(b, n * sizeof(float));
         acc_create(sum, n * sizeof(float));
         addPresent(a, b, sum, n);
+        acc_wait_all();
         acc_copyout(sum, n * sizeof(float));
     } else if (chosen("short-on-the-host")) {
         #pragma acc parallel loop if(n > 1000) copyin(a[0:n], b[0:n]) copyout(sum[0:n])
