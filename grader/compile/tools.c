@@ -193,7 +193,7 @@ static void add_source(Strings *argv, const Build *build, CompileOptions options
     // Without omp.h, a program cannot tell that its pragmas are left to one thread.
     if (build->staged.uses_openmp)
         strings_add(argv, "-Xcompiler=-fopenmp");
-    offload_add_compiler_flags(build->machine, argv);
+    offload_add_compiler_flags(build->machine, options.lean, argv);
     words_add(argv, &build->staged.flags->compile);
 }
 

@@ -3,7 +3,7 @@ target_sources(wb_grader PRIVATE build.c run.c toolchains.c)
 # Each layer is linked into a student's program. The sandbox can read all of lib/.
 set(folder lib/wb/offload)
 foreach(toolchain opencl openacc)
-  add_library(wb_${toolchain}_layer STATIC layer/${toolchain}.c layer/tally.c)
+  add_library(wb_${toolchain}_layer STATIC layer/${toolchain}.c layer/cuda.c layer/tally.c)
   target_include_directories(wb_${toolchain}_layer PRIVATE ..)
   set_target_properties(wb_${toolchain}_layer PROPERTIES
     OUTPUT_NAME ${toolchain} POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET default

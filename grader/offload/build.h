@@ -8,5 +8,5 @@
 
 // Each adds nothing for CUDA.
 void offload_add_header_folder(const Machine *machine, Strings *folders);
-void offload_add_compiler_flags(const Machine *machine, Strings *argv);
+void offload_add_compiler_flags(const Machine *machine, bool lean, Strings *argv);
 void offload_add_libraries(const Machine *machine, Strings *argv);

@@ -48,7 +48,7 @@ static void print_timer(FILE *out, const Timer *timer, int depth, Interval whole
                timer->stopped ? costs_duration(timer->elapsed).text : "never stopped");
 }
 
-static void print_timeline(FILE *out, const Journal *journal, bool on_gpu) {
+static void print_timeline(FILE *out, const Journal *journal, bool interpreted) {
     size_t count = journal->timers.count;
     if (count == 0)
         return;
@@ -58,7 +58,8 @@ static void print_timeline(FILE *out, const Journal *journal, bool on_gpu) {
         whole.end = fmax(whole.end, timer->stopped ? timer->end.time : timer->start.time);
     }
     html_print(out, "<h4>Timers <small>%s</small></h4>\n<div class=\"timeline\">\n",
-               on_gpu ? "" : "they time the interpreter; see the estimate below for a real GPU");
+               interpreted ? "they time the interpreter; see the estimate below for a real GPU"
+                           : "");
     for (size_t i = 0; i < count && i < MOST_TIMERS; i++) {
         const Timer *timer = &journal->timers.items[i];
         print_timer(out, timer, depth_of(journal, timer), whole);
@@ -88,7 +89,7 @@ static void print_body(FILE *out, const Record *record, const CaseResult *result
     fputs("</div>\n", out);
     FOR_EACH (table, result->tables)
         page_values(out, table, origin);
-    print_timeline(out, &result->journal, record->on_gpu);
+    print_timeline(out, &result->journal, !record->on_gpu && result->checks.reported);
     print_log(out, &result->journal);
     if (result->output && *result->output)
         html_print(out, "<h4>Output</h4>\n<pre>%s</pre>\n", result->output);

@@ -56,11 +56,11 @@ static void print_output(FILE *out, const char *output, int most_lines) {
     console_quote(out, 4, output, most_lines);
 }
 
-static void print_timers(FILE *out, const Journal *journal, bool on_gpu) {
+static void print_timers(FILE *out, const Journal *journal, bool interpreted) {
     if (journal->timers.count > 0)
-        console_print(out, STYLE_DIM, "  Its timers%s:\n",
-                      on_gpu ? ""
-                             : " (they time the interpreter; --counters estimates a real GPU's)");
+        console_print(
+            out, STYLE_DIM, "  Its timers%s:\n",
+            interpreted ? " (they time the interpreter; --counters estimates a real GPU's)" : "");
     FOR_EACH (timer, journal->timers)
         fprintf(out, "    %9s  %-8s %s\n",
                 timer->stopped ? costs_duration(timer->elapsed).text : "running", timer->kind,
@@ -84,7 +84,7 @@ static void print_details(FILE *out, const Record *record, const CaseResult *res
         print_output(out, result->output, most_lines);
     }
     if (alone)
-        print_timers(out, &result->journal, record->on_gpu);
+        print_timers(out, &result->journal, !record->on_gpu && result->checks.reported);
     if (result->repeat && result->status != STATUS_PASSED)
         fprintf(out, "  To repeat it: %s\n", result->repeat);
     const Trace *trace = result->explanation ? result->explanation->trace : NULL;

@@ -125,7 +125,11 @@ static void look_at_write(SandboxRun *run, const struct seccomp_notif *request,
         if (starts_with(path, OWN_PATHS[i]))
             return;
     int folder = call->folder < 0 ? AT_FDCWD : (int)request->data.args[call->folder];
-    if (locate(task, folder, path, place) && !is_within(place, run->job->folder))
+    // As `mkdir -p` does on its way down. It gets EEXIST without the sandbox too.
+    const bool is_made_already =
+        starts_with(call->name, "mkdir") && path[0] == '/' && access(path, F_OK) == 0;
+    if (!is_made_already && locate(task, folder, path, place) &&
+        !is_within(place, run->job->folder))
         note_refusal(run, "to let it write", path);
 }
 

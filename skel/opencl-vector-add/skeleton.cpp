@@ -23,20 +23,6 @@ static void checkAt(cl_int status, int line) {
     }
 }
 
-// Compiles the source for the device, and shows the compiler's messages if that fails.
-static cl_program buildProgram(cl_context context, cl_device_id device) {
-    cl_int status;
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
-    check(status);
-    if (clBuildProgram(program, 1, &device, NULL, NULL, NULL) != CL_SUCCESS) {
-        static char log[65536];
-        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
-        wbLog(ERROR, "The kernel does not compile:\n", log);
-        exit(1);
-    }
-    return program;
-}
-
 int main(int argc, char **argv) {
     wbArg_t args = wbArg_read(argc, argv);
     int length;
@@ -54,7 +40,9 @@ int main(int argc, char **argv) {
     check(status);
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, &status);
     check(status);
-    cl_program program = buildProgram(context, device);
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
+    check(status);
+    check(clBuildProgram(program, 1, &device, NULL, NULL, NULL));
     cl_kernel kernel = clCreateKernel(program, "addVectors", &status);
     check(status);
 

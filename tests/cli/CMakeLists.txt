@@ -13,7 +13,7 @@ set_target_properties(cli_stand_in_driver PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/driver)
 
 foreach(subject usage verdicts lineage sources standalone outputs released authoring page device
-                several_files provided handing_out profiles nested)
+                several_files provided handing_out profiles nested toolchains)
   add_test(NAME cli_${subject} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${subject}.py)
   set_tests_properties(cli_${subject} PROPERTIES ENVIRONMENT
     "WB=$<TARGET_FILE:wb_command>;NVCC=${WB_NVCC};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;DRIVER=$<TARGET_FILE_DIR:cli_stand_in_driver>")

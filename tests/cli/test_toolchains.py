@@ -5,12 +5,15 @@ import unittest
 
 from wb_case import ROOT, WbCase
 
-# As the courses' programs are: wb.h alone brings the OpenCL header.
+# As the courses' programs are: wb.h alone brings the headers, and the GPU is NVIDIA's.
 FINDS_A_GPU = """#include <wb.h>
 int main() {
     cl_platform_id platform;
     cl_device_id device;
-    return clGetPlatformIDs(1, &platform, NULL) || clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL);
+    char name[64];
+    return clGetPlatformIDs(1, &platform, NULL) || clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL) ||
+           clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL) || strcmp(name, "NVIDIA CUDA") ||
+           cudaThreadSynchronize();
 }
 """
 
@@ -46,13 +49,16 @@ class Toolchains(WbCase):
         self.write_lab("metal")
         self.assertIn("cuda, opencl or openacc", self.wb("verify", "./lab", status=2).stderr)
 
-    def test_a_class_is_graded(self):
-        solution = (ROOT / "tests/solutions/openacc-vector-add.cpp").read_text()
-        self.write("class/ada.cu", solution)
-        self.write("class/bo.cpp", solution.replace("#pragma acc", "#pragma ac"))
-        self.wb("grade", "openacc-vector-add", "class", "--out", "out", status=0)
-        students = json.loads((self.folder / "out/grades.json").read_text())["students"]
-        self.assertEqual([student["score"] for student in students], [100, 0])
+    def test_what_pocl_tries_in_the_sandbox_does_not_excuse_a_wrong_answer(self):
+        self.wb("datasets", "opencl-vector-add", "all", status=0)
+        (self.folder / "lab/data").mkdir(parents=True)
+        (self.folder / "all/0").rename(self.folder / "lab/data/0")
+        self.write_lab("opencl", datasets="data", inputs=["input0.raw", "input1.raw"], expected="output.raw", type="vector")
+        solution = (ROOT / "tests/solutions/opencl-vector-add.cpp").read_text()
+        self.write("class/ada.cpp", solution.replace("= a[i] + b[i];", "= a[i] - b[i];"))
+        self.wb("grade", "./lab", "class", "--out", "out", status=0)
+        (student,) = json.loads((self.folder / "out/grades.json").read_text())["students"]
+        self.assertEqual(student["status"], "wrong-answer")
 
 
 if __name__ == "__main__":

@@ -4,12 +4,29 @@
 
 #include "offload/layer/tally.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 int32_t clGetPlatformIDs(uint32_t room, Handle *platforms, uint32_t *count) {
     int32_t status = REAL(clGetPlatformIDs)(room, platforms, count);
     wb_tally->found_no_device |= status == CL_PLATFORM_NOT_FOUND_KHR;
     return status;
+}
+
+// The courses' machines had NVIDIA's platform, and some programs look for it by name.
+int32_t clGetPlatformInfo(Handle platform, uint32_t name, size_t room, void *value, size_t *size) {
+    if (name != CL_PLATFORM_NAME && name != CL_PLATFORM_VENDOR)
+        return REAL(clGetPlatformInfo)(platform, name, room, value, size);
+    const char *text = name == CL_PLATFORM_NAME ? "NVIDIA CUDA" : "NVIDIA Corporation";
+    const size_t bytes = strlen(text) + 1;
+    if (value && room < bytes)
+        return CL_INVALID_VALUE;
+    if (value)
+        memcpy(value, text, bytes);
+    if (size)
+        *size = bytes;
+    return CL_SUCCESS;
 }
 
 static uint64_t with_cpu_for_gpu(uint64_t types) {
@@ -47,6 +64,30 @@ int32_t clGetDeviceInfo(Handle device, uint32_t name, size_t room, void *value, 
     int32_t status = REAL(clGetDeviceInfo)(device, name, room, value, size);
     if (status == CL_SUCCESS && name == CL_DEVICE_TYPE && value)
         memcpy(value, &(uint64_t){CL_DEVICE_TYPE_GPU}, sizeof(uint64_t));
+    return status;
+}
+
+static void print_build_log(Handle program) {
+    Handle device;
+    size_t bytes;
+    if (clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof device, (void *)&device, NULL) !=
+            CL_SUCCESS ||
+        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes) != CL_SUCCESS)
+        return;
+    char *log = calloc(bytes + 1, 1);
+    if (log && clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, bytes, log, NULL) ==
+                   CL_SUCCESS)
+        fprintf(stderr, "The kernel does not compile:\n%s", log);
+    free(log);
+}
+
+// Few programs ask for the log, and the rest go on to crash with no word of why.
+int32_t clBuildProgram(Handle program, uint32_t device_count, const Handle *devices,
+                       const char *options, void *notify, void *user_data) {
+    int32_t status =
+        REAL(clBuildProgram)(program, device_count, devices, options, notify, user_data);
+    if (status == CL_BUILD_PROGRAM_FAILURE)
+        print_build_log(program);
     return status;
 }
 
