@@ -109,7 +109,7 @@ static bool refuse_second(const Reader *reader, const char *column) {
 }
 
 static bool read_score(const Reader *reader, const char *text, Adjustment *adjustment) {
-    double score;
+    double score = 0;
     if (!read_points(reader, text, "score", &score))
         return false;
     if (score < 0)
@@ -131,7 +131,7 @@ static bool read_time(const Reader *reader, const char *text, Column column, Cou
 
 static bool read_cell(const Reader *reader, Column column, const char *text,
                       Adjustment *adjustment) {
-    double add;
+    double add = 0;
     switch (column) {
     case SCORE:
         return read_score(reader, text, adjustment);
