@@ -52,5 +52,6 @@ mistakes at their source lines, and a sandboxed grader.")
   # wb links students' programs against libpng, and the virtual GPU loads OpenBLAS by name.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, libopenblas0, libpng-dev")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-pip, similarity-tester")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd, ocl-icd-opencl-dev")
   include(CPack)
 endif()

@@ -2,7 +2,7 @@
 #include <wb.h>
 
 static void addVectors(const float *a, const float *b, float *sum, int length) {
-#pragma acc parallel loop copyin(a[0 : length], b[0 : length]) copyout(sum[0 : length])
+#pragma acc parallel loop copyin(a [0:length], b [0:length]) copyout(sum [0:length])
     for (int i = 0; i < length; i++)
         sum[i] = a[i] + b[i];
 }
