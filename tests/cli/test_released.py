@@ -49,7 +49,7 @@ class Released(WbCase):
             self.assertRegex(checked, f"ok +{part}")
         self.wb("new", RELEASED / "lab", status=0)
         self.assertEqual(
-            {path.name for path in (self.folder / "sums").iterdir()}, {"sums.cu", "task.txt", ".wb.json"}
+            {path.name for path in (self.folder / "sums").iterdir()}, {"sums.cu", "task.txt", ".wb.json", ".clangd", ".vscode"}
         )
 
     def test_a_generator_is_run_as_it_was(self):
