@@ -66,7 +66,8 @@ class HandingOut(WbCase):
         lines = self.wb("list", status=0, env=course).stdout.splitlines()
         names = [line.split()[0] for line in lines]
         self.assertEqual(names[:4], ["matmul", "lab2", "device-query", "vector-add"])
-        self.assertEqual((names.count("matmul"), lines[1].split()[1:]), (1, ["Our", "own"]))
+        self.assertEqual((names.count("matmul"), lines[1].split()[1:]),
+                         (1, ["Our", "own", "[First", "steps]"]))
         self.wb("new", "matmul", status=0, env=course)
         self.assertTrue((self.folder / "matmul/kernel.cu").exists())
         self.assertEqual(json.loads((self.folder / "matmul/.wb.json").read_text())["assignment"], "matmul")
