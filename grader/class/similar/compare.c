@@ -109,7 +109,8 @@ static void judge_pair(const Comparison *comparison, size_t own, size_t partner,
         return;
     pair.tokens = whole.shared;
     pair.percent = percent(whole);
-    arena_adopt(arena, &scratch);
+    size_t size = pair.runs.count * sizeof(Run);
+    pair.runs.items = memcpy(arena_allocate(arena, size), pair.runs.items, size);
     *LIST_ADD(arena, *pairs) = pair;
 }
 

@@ -46,12 +46,12 @@ static bool is_device_code(DeviceFunction *function, const char *token) {
     return function->depth > 0;
 }
 
-static void add_tokens(ComparedProgram *program, const char *text, Arena *arena) {
-    Token token = {.file = (int)program->files.count - 1, .line = 1};
+static void add_tokens(Tokens *tokens, short file, const char *text, Arena *arena) {
+    Token token = {.file = file, .line = 1};
     DeviceFunction function = {0};
     bool in_logging = false;
     size_t length;
-    for (const char *at = text; *at && program->tokens.count < MOST_TOKENS; at += length) {
+    for (const char *at = text; *at && tokens->count < MOST_TOKENS; at += length) {
         length = outline_blank_length(at);
         if (!length && *at == '#') {
             length = 1 + include_length(at + 1);
@@ -62,8 +62,8 @@ static void add_tokens(ComparedProgram *program, const char *text, Arena *arena)
                      is_literal ? "\"\"" : at);
             token.is_device_code = is_device_code(&function, token.text);
             in_logging |= is_logging(token.text);
-            if (!in_logging && isgraph((unsigned char)*at) && !strchr("{}\\", *at))
-                *LIST_ADD(arena, program->tokens) = token;
+            if (!in_logging && isgraph((unsigned char)*at) && !strchr("{};\\", *at))
+                *LIST_ADD(arena, *tokens) = token;
             in_logging &= !strchr(";{}", *at);
         }
         token.line += count_line_feeds(at, length);
@@ -76,5 +76,14 @@ void compared_add_file(ComparedProgram *program, const char *name, const char *p
         return;
     *LIST_ADD(arena, program->files) =
         (ComparedFile){arena_copy(arena, name), arena_copy(arena, path)};
-    add_tokens(program, text, arena);
+
+    // A whole class is in memory at once, so what a growing list leaves behind is not kept.
+    OWNED_ARENA scratch = {0};
+    Tokens tokens = {0};
+    FOR_EACH (earlier, program->tokens)
+        *LIST_ADD(&scratch, tokens) = *earlier;
+    add_tokens(&tokens, (short)(program->files.count - 1), text, &scratch);
+    program->tokens = (Tokens){arena_allocate(arena, tokens.count * sizeof(Token)), tokens.count};
+    if (tokens.count)
+        memcpy(program->tokens.items, tokens.items, tokens.count * sizeof(Token));
 }

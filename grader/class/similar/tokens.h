@@ -14,17 +14,19 @@ typedef struct {
 } ComparedFile;
 
 typedef struct {
-    char text[24];       // cut short, which leaves every keyword whole
-    int file;            // an index into the program's files
-    int line;            // from 1
+    char text[17];       // cut short, which leaves every keyword whole
     bool is_device_code; // in the body of a kernel or a __device__ function
+    short file;          // an index into the program's files
+    int line;            // from 1
 } Token;
+
+typedef LIST_OF(Token) Tokens;
 
 typedef struct {
     LIST_OF(ComparedFile) files;
-    LIST_OF(Token) tokens;
+    Tokens tokens;
 } ComparedProgram;
 
-// Adds a file, but for what is changed at no cost: comments, #include lines, braces, and statements
-// that only log or time.
+// Adds a file, but for what is changed at no cost: comments, #include lines, braces, semicolons,
+// and statements that only log or time.
 void compared_add_file(ComparedProgram *program, const char *name, const char *path, Arena *arena);
