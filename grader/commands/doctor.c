@@ -248,8 +248,10 @@ int command_doctor(int argc, char **argv) {
         check_gpu(&machine);
         ready &= check_trial(&machine);
         check_cublas(&machine);
-        check_toolchain(TOOLCHAIN_OPENCL);
-        check_toolchain(TOOLCHAIN_OPENACC);
+        if (ready) { // or else these would fail too, and not for want of their packages
+            check_toolchain(TOOLCHAIN_OPENCL);
+            check_toolchain(TOOLCHAIN_OPENACC);
+        }
         if (machine.on_gpu)
             check_timing(&machine);
     }
