@@ -69,7 +69,7 @@ class MissingWaits(unittest.TestCase):
                 self.assertEqual(lines_of(finding), [marks[case] for marks in (first, second) if case in marks])
                 twin = programs.run(waits(), case, "fixed")
                 self.assertEqual((twin.status, twin.findings("error")), (0, []))
-                self.assertRegex(twin.stderr, r"^(wb: Times.*\n)?$")
+                self.assertRegex(twin.stderr, r"^(wb: The events. times are estimates.*\n)?$")
 
     def test_the_host_sees_only_what_it_waited_for(self):
         self.assertEqual(programs.run(waits(), "other_streams_piece").stdout, "128\n")
