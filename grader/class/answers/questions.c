@@ -21,6 +21,21 @@ typedef struct {
 
 typedef LIST_OF(Line) Lines;
 
+// Word processors leave no-break spaces, and spaces at the end of a line.
+static const char *tidy_line(const char *start, size_t length, Arena *arena) {
+    static const char no_break_space[] = "\xC2\xA0";
+    OWNED char *line = allocated(strndup(start, length));
+    char *end = line;
+    for (const char *at = line; *at; at++) {
+        bool is_no_break = at[0] == no_break_space[0] && at[1] == no_break_space[1];
+        at += is_no_break;
+        *end++ = (char)(is_no_break ? ' ' : *at);
+    }
+    while (end > line && isblank((unsigned char)end[-1]))
+        end--;
+    return arena_text(arena, "%.*s", (int)(end - line), line);
+}
+
 // Without a byte order mark, with any kind of line ending, and fit to be shown.
 static Lines split_lines(const char *text, Arena *arena) {
     static const char mark[] = "\xEF\xBB\xBF";
@@ -28,7 +43,7 @@ static Lines split_lines(const char *text, Arena *arena) {
     size_t opening = 0; // the line after the fence that is open, or 0
     for (const char *at = text + (text_starts_with(text, mark) ? strlen(mark) : 0); *at;) {
         size_t length = strcspn(at, "\r\n");
-        const char *line = arena_text(arena, "%.*s", (int)length, at);
+        const char *line = tidy_line(at, length, arena);
         *LIST_ADD(arena, lines) = (Line){.text = line};
         at += length + (text_starts_with(at + length, "\r\n") ? 2 : at[length] != '\0');
         // A fence that is never closed must not swallow the answers after it.

@@ -13,7 +13,7 @@ enum {
     LEAST_SHARED_TOKENS = 100,
     LEAST_PERCENT = 80,
     SHORT_DEVICE_CODE = 2 * SHORTEST_RUN, // one edit could leave it without a run
-    LONG_DEVICE_CODE = 200,
+    LONG_DEVICE_CODE = 160,
     LEAST_PERCENT_ALONE = 90,
     MOST_PARTNERS = 4,
 };
@@ -104,6 +104,8 @@ static void judge_pair(const Comparison *comparison, size_t own, size_t partner,
         if (run->there.program == partner && is_within(comparison, run->here) &&
             is_within(comparison, run->there))
             *LIST_ADD(&scratch, pair.runs) = own < partner ? *run : (Run){run->there, run->here};
+    if (!pair.runs.items)
+        return;
     Overlap whole = measure(comparison, &pair, false);
     if (!is_similar(whole, measure(comparison, &pair, true)))
         return;
@@ -114,9 +116,9 @@ static void judge_pair(const Comparison *comparison, size_t own, size_t partner,
     *LIST_ADD(arena, *pairs) = pair;
 }
 
-// The students who hold the longest matches of most of a program, and then the reference solution.
+// The students who hold the longest matches of most of a program.
 static size_t choose_partners(const Comparison *comparison, const Runs *longest,
-                              size_t partners[MOST_PARTNERS + 1]) {
+                              size_t partners[MOST_PARTNERS]) {
     OWNED size_t *tokens = allocated(calloc(comparison->students, sizeof(size_t)));
     FOR_EACH (run, *longest)
         tokens[run->there.program] += run->here.end - run->here.first;
@@ -130,8 +132,6 @@ static size_t choose_partners(const Comparison *comparison, const Runs *longest,
         tokens[best] = 0;
         partners[count++] = best;
     }
-    if (comparison->programs[comparison->students].tokens.count >= LEAST_SHARED_TOKENS)
-        partners[count++] = comparison->students;
     return count;
 }
 
@@ -139,10 +139,16 @@ static bool compare_with_partners(const Comparison *comparison, size_t own, cons
                                   Arena *arena, SimilarPairs *pairs, Failure *failure) {
     OWNED_ARENA scratch = {0};
     Runs found = {0};
-    size_t partners[MOST_PARTNERS + 1];
+    size_t partners[MOST_PARTNERS];
     size_t count = choose_partners(comparison, longest, partners);
+    // A plain copy shows in its longest matches, and needs no search of its own.
+    size_t listed = pairs->count;
+    if (count)
+        judge_pair(comparison, own, partners[0], longest, arena, pairs);
+    if (!count || pairs->count > listed)
+        return true;
     SimSearch search = {comparison->folder, own, own + 1, partners, count, SHORTEST_RUN};
-    if (count && !sim_search(&search, &scratch, &found, failure))
+    if (!sim_search(&search, &scratch, &found, failure))
         return false;
     for (size_t i = 0; i < count; i++)
         judge_pair(comparison, own, partners[i], &found, arena, pairs);
@@ -178,21 +184,38 @@ static void merge_and_sort(SimilarPairs *pairs) {
     qsort(pairs->items, kept, sizeof(SimilarPair), most_in_common_first);
 }
 
+// The search's runs, in a list for each student. NULL if it failed.
+static Runs *search_by_student(const SimSearch *search, Arena *arena, Failure *failure) {
+    OWNED_ARENA scratch = {0};
+    Runs all = {0};
+    if (!sim_search(search, &scratch, &all, failure))
+        return NULL;
+    Runs *lists = arena_allocate(arena, search->end * sizeof(Runs));
+    FOR_EACH (run, all)
+        if (run->here.program < search->end && (search->others || run->there.program < search->end))
+            *LIST_ADD(arena, lists[run->here.program]) = *run;
+    return lists;
+}
+
 bool compare_programs(Comparison *comparison, Arena *arena, SimilarPairs *pairs, Failure *failure) {
     OWNED_ARENA scratch = {0};
-    size_t students = comparison->students;
-    Runs all = {0};
-    SimSearch search = {comparison->folder, 0, students, .shortest_run = SHORTEST_RUN};
-    if (!remove_given(comparison, failure) || !sim_search(&search, &scratch, &all, failure))
+    size_t students = comparison->students, reference = students;
+    SimSearch among_students = {comparison->folder, 0, students, .shortest_run = SHORTEST_RUN};
+    SimSearch in_reference = {comparison->folder, 0, students, &reference, 1, SHORTEST_RUN};
+    if (!remove_given(comparison, failure))
         return false;
-    Runs *longest = arena_allocate(&scratch, students * sizeof(Runs));
-    FOR_EACH (run, all)
-        if (run->here.program < students && run->there.program < students)
-            *LIST_ADD(&scratch, longest[run->here.program]) = *run;
-    for (size_t i = 0; i < students; i++)
-        if (comparison->programs[i].tokens.count >= LEAST_SHARED_TOKENS &&
-            !compare_with_partners(comparison, i, &longest[i], arena, pairs, failure))
+    const Runs *longest = search_by_student(&among_students, &scratch, failure);
+    const Runs *from_reference =
+        longest ? search_by_student(&in_reference, &scratch, failure) : NULL;
+    if (!from_reference)
+        return false;
+    for (size_t i = 0; i < students; i++) {
+        if (comparison->programs[i].tokens.count < LEAST_SHARED_TOKENS)
+            continue;
+        judge_pair(comparison, i, reference, &from_reference[i], arena, pairs);
+        if (!compare_with_partners(comparison, i, &longest[i], arena, pairs, failure))
             return false;
+    }
     merge_and_sort(pairs);
     return true;
 }
