@@ -21,7 +21,8 @@ if(WB_TOOLS)
   install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME wb)
   install(FILES ../README.md ../CHANGELOG.md DESTINATION share/doc/wb)
   install(DIRECTORY ../docs DESTINATION share/doc/wb)
-  install(FILES ../examples/first-lesson.ipynb DESTINATION share/doc/wb/examples OPTIONAL)
+  install(FILES ../examples/first-lesson.ipynb ../examples/classroom.yml
+          DESTINATION share/doc/wb/examples OPTIONAL)
 endif()
 
 # pip is building a wheel (see pyproject.toml), whose tree is site-packages/wb/tree.
@@ -51,7 +52,7 @@ mistakes at their source lines, and a sandboxed grader.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # wb links students' programs against libpng, and the virtual GPU loads OpenBLAS by name.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, libopenblas0, libpng-dev")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-pip, similarity-tester")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-pip, tzdata, similarity-tester")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd, ocl-icd-opencl-dev")
   include(CPack)
 endif()
