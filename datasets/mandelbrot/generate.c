@@ -100,5 +100,6 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_dataset(shrunk(1024, 2), shrunk(1024, 2), 40, 0.9F);
+    add_dataset(shrunk(1024, 2), shrunk(1024, 2), 20,
+                0.9F); // with more steps, no view this fine may be filled
 }

@@ -45,6 +45,17 @@ static bool link_libraries(const Machine *machine, const char *stem, const char 
     return true;
 }
 
+// In a wheel our libraries need bundled ones, which they seek in the folder above their own. For a
+// link, that is the folder above the link's.
+static bool link_bundled_libraries(const Machine *machine, const char *folder, Failure *failure) {
+    OWNED_STRINGS bundled = {0};
+    machine_add_matches(&bundled, machine->tree, "lib/lib*-*.so*");
+    FOR_EACH (library, bundled)
+        if (!make_link(*library, folder, path_name(*library), failure))
+            return false;
+    return true;
+}
+
 static bool link_headers(const Machine *machine, const char *folder, Failure *failure) {
     OWNED char *headers = path_join(machine->toolkit, "include");
     return make_link(headers, folder, EXEC_HEADERS, failure);
@@ -70,6 +81,7 @@ bool exec_prepare(const Machine *machine, const char *folder, Failure *failure) 
         return fail(failure, "wb exec cannot work from %s, whose path has a colon", machine->tree);
     if (!folder_make(reports, failure) || !link_libraries(machine, "lib*", libraries, failure) ||
         !link_libraries(machine, "libcudart", runtime, failure) ||
+        !link_bundled_libraries(machine, folder, failure) ||
         !link_headers(machine, folder, failure) ||
         !make_link(adapter, folder, EXEC_ADAPTER, failure))
         return false;

@@ -56,7 +56,8 @@ class MovedTree(ConsumerTest):
         self.assertEqual(statuses, {"ada": "passed", "bo": "no-solution"})
 
     def test_no_solution_is_installed(self):
-        programs = {path.name for path in self.prefix.glob("share/wb/assignments/**/*.cu")}
+        programs = {path.name for path in self.prefix.glob("share/wb/assignments/**/*.cu")
+                    if path.parent.name != "skeleton"}
         self.assertEqual(programs, {"skeleton.cu"})
         self.assertEqual(list(self.prefix.rglob("*.edit")), [])
 

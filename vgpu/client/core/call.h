@@ -18,7 +18,11 @@
     CALL();                                                                                        \
     TRY(vgpu_device_health())
 
-#define REQUIRE(condition) TRY((condition) ? cudaSuccess : vgpu_fail_requirement(#condition))
+#define REQUIRE(condition)                                                                         \
+    do {                                                                                           \
+        if (!(condition))                                                                          \
+            return vgpu_fail_requirement(#condition);                                              \
+    } while (0)
 
 #define ALSO_NAMED(call, name) extern __typeof__(call) name __attribute__((alias(#call)))
 

@@ -137,8 +137,8 @@ static int search_object(struct dl_phdr_info *object, size_t size, void *context
 }
 
 // NVIDIA's runtime and libraries start by asking for these tables, which are not documented.
-CUresult cuGetExportTable(const void **table, const CUuuid *name) {
-    (void)table, (void)name;
+CUresult cuGetExportTable(const void **ppExportTable, const CUuuid *pExportTableId) {
+    (void)ppExportTable, (void)pExportTableId;
     search wanted = {.caller = (uintptr_t)__builtin_return_address(0)};
     dl_iterate_phdr(search_object, &wanted);
     // The compilers only look for the driver's cache, and work without it.

@@ -118,14 +118,14 @@ CUresult vgpu_driver_result(cudaError_t status) {
     return name_of((CUresult)status) ? (CUresult)status : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult cuGetErrorName(CUresult code, const char **name) {
-    if (name)
-        *name = name_of(code);
-    return name && *name ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+CUresult cuGetErrorName(CUresult error, const char **pStr) {
+    if (pStr)
+        *pStr = name_of(error);
+    return pStr && *pStr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult cuGetErrorString(CUresult code, const char **text) {
-    if (text)
-        *text = name_of(code) ? vgpu_error_text((cudaError_t)code) : NULL;
-    return text && *text ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+CUresult cuGetErrorString(CUresult error, const char **pStr) {
+    if (pStr)
+        *pStr = name_of(error) ? vgpu_error_text((cudaError_t)error) : NULL;
+    return pStr && *pStr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }

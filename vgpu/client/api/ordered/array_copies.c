@@ -53,7 +53,7 @@ static cudaError_t row_bytes_of(copy_end end, size_t *bytes) {
 }
 
 static void advance(copy_end *end, size_t row_bytes, size_t count) {
-    if (!end->is_array) {
+    if (row_bytes == 0) {
         end->start = (const char *)end->start + count;
         return;
     }
