@@ -112,8 +112,8 @@ static void add_estimate(cJSON *event, const Record *record) {
     const RunEstimate *estimate = &busiest->checks.estimate;
     cJSON *json = json_set_object(event, "estimate");
     json_set_string(json, "text", estimate_time(estimate->microseconds_of[WORK_KERNEL]).text);
-    json_set_text(json, "about", "The kernels' time on dataset %s. %s", busiest->name,
-                  estimate_caveat(estimate).text);
+    json_set_text(json, "about", "The estimate is the kernels' time on dataset %s, %s.",
+                  busiest->name, estimate_caveat(estimate).text);
 }
 
 void stream_result(FILE *out, const Record *record) {
