@@ -18,10 +18,13 @@
     CALL();                                                                                        \
     TRY(vgpu_device_health())
 
+// The error is spelt out, so that compilers and analysers know that it is one.
 #define REQUIRE(condition)                                                                         \
     do {                                                                                           \
-        if (!(condition))                                                                          \
-            return vgpu_fail_requirement(#condition);                                              \
+        if (!(condition)) {                                                                        \
+            vgpu_fail_requirement(#condition);                                                     \
+            return cudaErrorInvalidValue;                                                          \
+        }                                                                                          \
     } while (0)
 
 #define ALSO_NAMED(call, name) extern __typeof__(call) name __attribute__((alias(#call)))
