@@ -5,9 +5,19 @@ import json
 import re
 import subprocess
 import unittest
+import zipfile
 
 from classroom import FULL_SIZE, WB, Classroom, write_zip
 from submissions import kinds
+
+
+def text_within(path):
+    if path.is_dir():
+        return ""
+    if path.suffix != ".zip":
+        return path.read_text()
+    with zipfile.ZipFile(path) as archive:
+        return "".join(archive.read(name).decode() for name in archive.namelist())
 
 
 class Statuses(Classroom):
@@ -41,7 +51,7 @@ class Statuses(Classroom):
         seed = json.loads((self.out / "seed.json").read_text())["seed"]
         self.assertNotIn(seed, self.output)
         for path in self.out.rglob("*.*"):
-            found = re.search(f"{seed}|--seed|{self.temporary}", path.read_text())
+            found = re.search(f"{seed}|--seed|{self.temporary}", text_within(path))
             self.assertEqual(bool(found), path.name == "seed.json", path)
         self.assertEqual(self.out.stat().st_mode & 0o077, 0)
 

@@ -82,7 +82,7 @@ class Usage(WbCase):
         )
         self.assertEqual(
             {path.name for path in source.parent.iterdir()},
-            {".wb.json", "README.md", "answers.md", "vector-add-README.md", "vector-add.cu"},
+            {".wb.json", ".clangd", ".vscode", "README.md", "answers.md", "vector-add-README.md", "vector-add.cu"},
         )
 
     def test_new_never_hands_out_the_solution(self):

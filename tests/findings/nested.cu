@@ -151,8 +151,8 @@ CASE(parent_frees_what_its_child_uses) {
 __global__ void nothing() {}
 
 __global__ void round_down(int n) {
-    nothing<<<(n + MISTAKE(0, 63)) / 64, 64>>>(); // error: api "invalid configuration" "its grid is
-                                                  // 0"
+    int blocks = (n + MISTAKE(0, 63)) / 64;
+    nothing<<<blocks, 64>>>(); // error: api "invalid configuration" "its grid is 0"
 }
 
 CASE(child_with_no_blocks) {

@@ -37,7 +37,7 @@ class HandingIn(WbCase):
                             ("di", "di.ipynb has no cell that starts with %%wb lab"),
                             ("ed", "ed.ipynb is not a whole Jupyter notebook"),
                             ("flo", "in UTF-8")):
-            self.assertIn(cause, students[name]["message"])
+            self.assertIn(cause, students[name]["review"])
 
     def test_a_student_can_try_the_notebook_and_lines_are_the_cell_s(self):
         write_lab(self)

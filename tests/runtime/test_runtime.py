@@ -244,9 +244,9 @@ class Libraries(unittest.TestCase):
         self.assertEqual(programs.run(program, "many_launches").stdout, "100000\n")
         self.assertEqual(programs.run(program, "semaphores").report["unsupported"], "cudaSignalExternalSemaphoresAsync")
 
-    def test_gemm_ex_runs_in_full_precision_only(self):
+    def test_gemm_ex_runs_in_full_and_in_reduced_precision(self):
         self.assertEqual(mistake("general_products", "fixed").stdout, "111\n111\n")
-        self.assertIn("reduced", mistake("general_products").report["unsupported"])
+        self.assertEqual(mistake("general_products").stdout, "111\n111\n")
 
     def test_no_name_can_clash_with_a_programs_own(self):
         folder = options.build / "lib" / "wb"
