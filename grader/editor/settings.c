@@ -71,7 +71,7 @@ static char *as_json_string(const char *text) {
 
 static void add_cuda_flags(const Machine *machine, Strings *flags) {
     // clang only parses here, so it need not know this toolkit's version or libraries.
-    strings_add_all(flags, (const char *[]){"-xcuda", "--cuda-host-only", "-nocudalib",
+    strings_add_all(flags, (const char *[]){"-xcuda", "--cuda-host-only", "-nocudalib", "-fgpu-rdc",
                                             "--cuda-gpu-arch=sm_86", "--no-cuda-version-check",
                                             "-Wno-unknown-cuda-version", "-Xclang",
                                             "-fcuda-allow-variadic-functions", NULL});
