@@ -1,8 +1,9 @@
 // The driver API with its error codes. Its parts are in headers, since one compile is quicker.
 // arch: 90
-// cases: contexts memory modules fault
+// cases: contexts memory modules graphs fault
 // may find: api out-of-bounds
 #include "contexts.cuh"
+#include "graphs.cuh"
 #include "memory.cuh"
 #include "modules.cuh"
 
@@ -15,7 +16,14 @@ int main(int, char **argv) {
     CUcontext context;
     cuInit(0);
     create_context(&context);
-    (part == "memory" ? memory : part == "modules" ? modules : fault)();
+    if (part == "memory")
+        memory();
+    else if (part == "modules")
+        modules();
+    else if (part == "graphs")
+        graphs();
+    else
+        fault();
     if (part != "fault")
         cuCtxDestroy(context);
 }

@@ -1,4 +1,6 @@
 // Modules and libraries from PTX and from NVRTC, the linker, launches, streams and events.
+#pragma once
+
 #include "show.cuh"
 #include <nvrtc.h>
 #include <string>
