@@ -5,15 +5,17 @@
 
 #include <string.h>
 
+const char *mark_assignment_name(const Assignment *assignment, const char *typed) {
+    bool is_listed = !strchr(typed, '/') && assignment_is_listed(assignment);
+    return is_listed ? path_name(assignment->folder) : assignment->folder;
+}
+
 bool mark_write(const char *folder, const Assignment *assignment, const char *typed,
                 Failure *failure) {
     OWNED char *path = path_join(folder, MARK_NAME);
     OWNED_JSON *json = allocated(cJSON_CreateObject());
     json_set_number(json, "format", 1);
-    // A name works on any machine that has the assignment, and a path from any working folder.
-    bool is_listed = !strchr(typed, '/') && assignment_is_listed(assignment);
-    json_set_string(json, "assignment",
-                    is_listed ? path_name(assignment->folder) : assignment->folder);
+    json_set_string(json, "assignment", mark_assignment_name(assignment, typed));
     return json_write(path, json, failure);
 }
 

@@ -5,7 +5,9 @@
 
 #define MARK_NAME ".wb.json"
 
-// `typed` is what the user called the assignment.
+// `typed` is what the user called the assignment. This gives its name, which works on any machine
+// that has it, or else its path, which works from any folder.
+const char *mark_assignment_name(const Assignment *assignment, const char *typed);
 bool mark_write(const char *folder, const Assignment *assignment, const char *typed,
                 Failure *failure);
 bool mark_exists(const char *folder);

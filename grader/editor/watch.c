@@ -24,8 +24,7 @@ static uint64_t add_file(uint64_t state, const char *path) {
 }
 
 static uint64_t add_code_under(uint64_t state, const char *folder) {
-    Upload whole = {.name = "", .path = (char *)folder, .kind = UPLOAD_FOLDER};
-    OWNED_UPLOADS files = uploads_select(&(Uploads){&whole, 1});
+    OWNED_UPLOADS files = uploads_select_folder(folder);
     FOR_EACH (file, files)
         if (upload_is_code(file))
             state = add_file(state, file->path);

@@ -1,5 +1,6 @@
 #include "serve/runner.h"
 
+#include "assignment/mark.h"
 #include "commands/options.h"
 #include "serve/attempts.h"
 
@@ -30,9 +31,8 @@ static Strings test_command(const Workspace *workspace, const RunRequest *reques
         strings_add(&words, "--element=%s", request->element);
         strings_add(&words, "--trace");
     }
-    const Assignment *assignment = &workspace->assignment;
-    bool is_name = !strchr(workspace->assignment_name, '/') && assignment_is_listed(assignment);
-    strings_add(&words, "%s", is_name ? path_name(assignment->folder) : assignment->folder);
+    strings_add(&words, "%s",
+                mark_assignment_name(&workspace->assignment, workspace->assignment_name));
     strings_add(&words, ".");
     return words;
 }

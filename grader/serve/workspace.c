@@ -1,6 +1,7 @@
 #include "serve/workspace.h"
 
 #include "assignment/mark.h"
+#include "class/answers/questions.h"
 #include "class/store/fingerprint.h"
 #include "compile/language.h"
 
@@ -54,7 +55,7 @@ static bool is_to_hand_in(const Workspace *workspace, const char *name) {
     FOR_EACH (submitted, workspace->assignment.submit)
         if (strcmp(*submitted, name) == 0)
             return true;
-    return strcmp(name, "answers.md") == 0;
+    return strcmp(name, ANSWERS_FILE) == 0;
 }
 
 bool workspace_is_editable(const Workspace *workspace, const char *name) {
@@ -70,16 +71,15 @@ static void add_document(const Workspace *workspace, const char *name, Uploads *
 }
 
 Uploads workspace_files(const Workspace *workspace) {
-    Upload folder = {.name = "", .path = (char *)workspace->folder, .kind = UPLOAD_FOLDER};
-    OWNED_UPLOADS found = uploads_select(&(Uploads){&folder, 1});
+    OWNED_UPLOADS found = uploads_select_folder(workspace->folder);
     Uploads files = {0};
     FOR_EACH (file, found)
         if (!file->problem && !upload_is_container(file))
             uploads_add(&files, file, file->name);
     FOR_EACH (name, workspace->assignment.submit)
-        if (strcmp(*name, "answers.md") != 0)
+        if (strcmp(*name, ANSWERS_FILE) != 0)
             add_document(workspace, *name, &files);
-    add_document(workspace, "answers.md", &files);
+    add_document(workspace, ANSWERS_FILE, &files);
     return files;
 }
 

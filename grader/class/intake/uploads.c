@@ -217,3 +217,8 @@ Uploads uploads_select(const Uploads *handed_in) {
 Uploads uploads_select_with_answers(const Uploads *handed_in) {
     return select_all(handed_in, MOST_ANSWER_FILES);
 }
+
+Uploads uploads_select_folder(const char *folder) {
+    Upload whole = {.name = "", .path = (char *)folder, .kind = UPLOAD_FOLDER};
+    return uploads_select(&(Uploads){&whole, 1});
+}

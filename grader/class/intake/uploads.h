@@ -56,3 +56,5 @@ bool uploads_list_folder(const char *folder, const char *root, Uploads *list, Fa
 Uploads uploads_select(const Uploads *handed_in);
 // The same, and their answers to the handout's questions, which no compile or score depends on.
 Uploads uploads_select_with_answers(const Uploads *handed_in);
+// The same, for all that lies in one folder.
+Uploads uploads_select_folder(const char *folder);

@@ -94,8 +94,7 @@ static void show_within(SourceFiles *files, const char *folder, Arena *arena) {
 static bool work_from_folder(const Assignment *assignment, const char *folder, Arena *arena,
                              Submission *submission, Failure *failure) {
     OWNED_STAGE stage = {.folder = allocated(realpath(folder, NULL))};
-    OWNED_UPLOADS files = uploads_select(
-        &(Uploads){&(Upload){.name = "", .path = stage.folder, .kind = UPLOAD_FOLDER}, 1});
+    OWNED_UPLOADS files = uploads_select_folder(stage.folder);
     // The assignment itself may have been unpacked among the student's files.
     OWNED char *here = path_join(stage.folder, "");
     OWNED char *assignments = path_join(assignment->folder, "");
