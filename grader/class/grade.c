@@ -1,4 +1,4 @@
-// `wb grade`: submissions -> roster -> a stored result for each student -> the gradebook.
+// `wb grade`: submissions -> students -> a stored result for each student -> the gradebook.
 #include "bench/stopwatch.h"
 #include "class/grade_options.h"
 #include "class/publish.h"
@@ -18,7 +18,7 @@ typedef struct {
     Assignment assignment;
     Manifest earlier; // as the folder was before this run
     Worksheet worksheet;
-    Roster roster;
+    Intake intake;
     Term term;
     Store store;
     Examiner examiner;
@@ -29,7 +29,7 @@ static void class_free(Class *class) {
     marking_free(&class->marking);
     examiner_free(&class->examiner);
     term_free(&class->term);
-    roster_free(&class->roster);
+    intake_free(&class->intake);
     worksheet_free(&class->worksheet);
     assignment_free(&class->assignment);
     store_free(&class->store);
@@ -59,7 +59,7 @@ static bool check_out_is_apart(const Class *class, const char *out, const char *
                 class->options.out);
 }
 
-static bool read_roster(Class *class, Failure *failure) {
+static bool read_submissions(Class *class, Failure *failure) {
     const GradeOptions *options = &class->options;
     const char *own[] = {options->out, options->worksheet, options->roster,
                          class->assignment.folder};
@@ -73,8 +73,8 @@ static bool read_roster(Class *class, Failure *failure) {
         return false;
     const Names *submit = &class->assignment.submit;
     bool headers_are_work = submit->count == 1 && upload_kind(submit->items[0]) == UPLOAD_HEADER;
-    return roster_read(options->submissions, class->examiner.workspace, &not_students,
-                       headers_are_work, &class->roster, failure);
+    return intake_read(options->submissions, class->examiner.workspace, &not_students,
+                       headers_are_work, &class->intake, failure);
 }
 
 // DIR keeps a copy, so that a later run without --worksheet leaves no stale moodle.csv.
@@ -100,9 +100,9 @@ static bool consult_folder(Class *class, Failure *failure) {
     if (!store_inspect(options->out, &class->assignment, &outputs, &class->earlier, failure) ||
         !grade_options_recall(options, &class->earlier.options, &recalled, failure))
         return false;
-    OWNED char *list = strings_join(&recalled, " ");
+    OWNED char *roster = strings_join(&recalled, " ");
     if (recalled.count)
-        printf("As in the last run: %s\n", list);
+        printf("As in the last run: %s\n", roster);
     return true;
 }
 
@@ -115,8 +115,8 @@ static bool check_everything(Class *class, Failure *failure) {
         return false;
     fflush(stdout);
     *examiner = (Examiner){.assignment = &class->assignment, .wanted_file = options->file};
-    if (!examiner_open_workspace(examiner, failure) || !read_roster(class, failure) ||
-        !term_read(options, &class->assignment, &class->roster, &class->term, failure))
+    if (!examiner_open_workspace(examiner, failure) || !read_submissions(class, failure) ||
+        !term_read(options, &class->assignment, &class->intake, &class->term, failure))
         return false;
     if (options->slurm) // the nodes do the grading, and may not be like this machine
         return true;
@@ -133,7 +133,7 @@ static bool set_up(Class *class, Failure *failure) {
     return store_open(options->out, &class->assignment, &lasting, options->shards > 0,
                       &class->store, failure) &&
            keep_worksheet(class, failure) &&
-           term_keep_list(&class->term, options, &class->store, failure) &&
+           term_keep_roster(&class->term, options, &class->store, failure) &&
            examiner_use_datasets(&class->examiner, 0, class->store.seed, failure);
 }
 
@@ -146,7 +146,7 @@ static bool submit(const Class *class, Failure *failure) {
 }
 
 static bool grade_pending(Class *class, Failure *failure) {
-    size_t pending = class->marking.pending.count, all = class->roster.count;
+    size_t pending = class->marking.pending.count, all = class->intake.count;
     printf("%s: grading %zu of %zu students on %s", class->assignment.name, pending, all,
            class->examiner.machine.device_name);
     printf(pending < all && !class->options.shards ? " (%zu unchanged)\n" : "\n", all - pending);
@@ -175,7 +175,7 @@ static bool grade(Class *class, Failure *failure) {
     const GradeOptions *options = &class->options;
     if (!set_up(class, failure))
         return false;
-    class->marking = (Marking){&class->roster, &class->store, .examiner = &class->examiner};
+    class->marking = (Marking){&class->intake, &class->store, .examiner = &class->examiner};
     marking_plan(&class->marking, options->device, options->shard,
                  options->shards ? options->shards : 1);
     if (options->slurm)

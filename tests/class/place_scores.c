@@ -39,12 +39,12 @@ int main(int argc, char **argv) {
     if (argc < 3)
         return 2;
     const char *out = argv[2];
-    OWNED_ROSTER roster = {0};
+    OWNED_INTAKE intake = {0};
     OWNED_GRADEBOOK book = {.assignment = &(Assignment){.name = "lab", .max_score = 100}};
     require(folder_make(out, &failure));
-    require(roster_read(argv[1], out, &(Strings){0}, false, &roster, &failure));
-    for (size_t i = 0; i < roster.count; i++)
-        gradebook_add(&book, &roster.students[i], result_of(&roster.students[i], &book.arena),
+    require(intake_read(argv[1], out, &(Strings){0}, false, &intake, &failure));
+    for (size_t i = 0; i < intake.count; i++)
+        gradebook_add(&book, &intake.students[i], result_of(&intake.students[i], &book.arena),
                       true);
     gradebook_note_results(&book);
     canvas_place_grades(&book, argc > 3);

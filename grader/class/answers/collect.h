@@ -2,7 +2,7 @@
 #pragma once
 
 #include "assignment/assignment.h"
-#include "class/intake/roster.h"
+#include "class/intake/intake.h"
 
 typedef struct {
     Names texts;         // as answers_parse gives them; none without a file that can be read

@@ -1,7 +1,7 @@
 #include "class/gradebook/canvas.h"
 
-#include "class/gradebook/sheet.h"
-#include "class/term/class_list.h"
+#include "class/csv/sheet.h"
+#include "class/term/roster.h"
 
 #include <strings.h>
 
@@ -43,7 +43,7 @@ void canvas_place_grades(Gradebook *book, bool for_moodle) {
     size_t by_login = 0;
     FOR_EACH (grade, book->grades) {
         const Student *student = grade->student;
-        if (!grade_has_score(grade)) // a blank cell would erase a grade that was entered by hand
+        if (!grade->has_score) // a blank cell would erase a grade that was entered by hand
             continue;
         if (!*canvas_id(student) && !*login(student)) {
             if (for_canvas)

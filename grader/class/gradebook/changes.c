@@ -63,10 +63,10 @@ void gradebook_note_changes(Gradebook *book, const char *earlier_grades) {
         return;
     qsort(earlier.items, earlier.count, sizeof(EarlierGrade), by_id_and_name);
     FOR_EACH (grade, book->grades) {
-        if (grade->student->is_missing && !grade_has_score(grade))
+        if (grade->student->is_missing && !grade->has_score)
             continue;
         EarlierGrade *found = find_earlier(&earlier, grade->student);
-        const char *now = describe(&arena, grade_has_score(grade) ? grade->score : NAN);
+        const char *now = describe(&arena, grade->has_score ? grade->score : NAN);
         if (!found) {
             gradebook_note(book, NOTICE_SCORE_CHANGED, grade, " is new, with %s", now);
             continue;

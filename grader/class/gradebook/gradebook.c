@@ -47,7 +47,7 @@ void gradebook_note(Gradebook *book, NoticeKind kind, const Grade *grade, const 
 
 void gradebook_note_results(Gradebook *book) {
     FOR_EACH (grade, book->grades)
-        if (!grade_has_score(grade) && !grade->student->is_missing)
+        if (!grade->has_score && !grade->student->is_missing)
             gradebook_note(book, NOTICE_NO_SCORE, grade, ": %s", grade->result->message);
         else if (grade->result->provenance.data_was_shown && grade->result->score > 0)
             gradebook_note(book, NOTICE_DATA_WAS_SHOWN, grade,
@@ -56,10 +56,6 @@ void gradebook_note_results(Gradebook *book) {
 
 void gradebook_free(Gradebook *book) {
     arena_free(&book->arena);
-}
-
-bool grade_has_score(const Grade *grade) {
-    return grade->has_score;
 }
 
 bool grade_is_adjusted(const Grade *grade) {

@@ -3,7 +3,7 @@
 
 #include "assignment/assignment.h"
 #include "class/answers/collect.h"
-#include "class/intake/roster.h"
+#include "class/intake/intake.h"
 #include "class/similar/similarity.h"
 #include "class/store/result.h"
 #include "class/term/adjustments.h"
@@ -61,7 +61,7 @@ typedef struct {
     Names questions; // the handout's
     Similarity similarity;
     Arena arena;
-    LIST_OF(Grade) grades; // in the roster's order, and then those who are missing
+    LIST_OF(Grade) grades; // in the intake's order, and then those who are missing
     LIST_OF(Notice) notices;
 } Gradebook;
 
@@ -75,7 +75,6 @@ void gradebook_note(Gradebook *book, NoticeKind kind, const Grade *grade, const 
 void gradebook_free(Gradebook *book);
 #define OWNED_GRADEBOOK __attribute__((cleanup(gradebook_free))) Gradebook
 
-bool grade_has_score(const Grade *grade);
 // Whether the instructor or a deadline has a part in the score.
 bool grade_is_adjusted(const Grade *grade);
 // Of such a score: "70 from the autograder, 5 added, 10 off for 1 day late". The caller frees it.

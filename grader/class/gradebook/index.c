@@ -60,7 +60,7 @@ static void print_overview(FILE *out, const Gradebook *book) {
     int scored = 0;
     double sum = 0;
     FOR_EACH (grade, book->grades)
-        if (grade_has_score(grade)) {
+        if (grade->has_score) {
             scored++;
             sum += grade->score;
         }
@@ -99,7 +99,7 @@ static void print_distribution(FILE *out, const Gradebook *book) {
     int bins[BINS] = {0}, tallest = 1;
     FOR_EACH (grade, book->grades) {
         int bin = (int)(fmin(gradebook_scale(book, grade, 100), 100) / 10);
-        if (grade_has_score(grade) && bin >= 0 && ++bins[bin] > tallest)
+        if (grade->has_score && bin >= 0 && ++bins[bin] > tallest)
             tallest = bins[bin];
     }
     fputs("<h2>Score distribution</h2>\n<div class=\"card bins\">", out);
@@ -148,7 +148,7 @@ static void print_row(FILE *out, const Gradebook *book, const Grade *grade) {
     fputs("<tr><td>", out);
     print_link(out, grade, grade->student->name);
     html_print(out, "</td><td>%s</td>", grade->student->id);
-    print_score(out, grade_has_score(grade), grade->score);
+    print_score(out, grade->has_score, grade->score);
     print_score(out, result_has_score(result), result->score);
     fputs("<td>", out);
     if (grade->student->is_missing)

@@ -47,7 +47,7 @@ static void add_tests(Suite *suite, const StoredResult *result) {
 }
 
 static void print_scores(FILE *out, const Grade *grade) {
-    if (!grade_has_score(grade))
+    if (!grade->has_score)
         return;
     fprintf(out, "    <properties><property name=\"score\" value=\"%.10g\"/>", grade->score);
     if (result_has_score(grade->result))

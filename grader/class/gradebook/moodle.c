@@ -109,7 +109,7 @@ static bool check_grade_cell(const Worksheet *worksheet, const Row *row, const G
 // This and the next give a cell's new text, which the caller frees, or NULL to keep the cell.
 static char *new_grade(const Worksheet *worksheet, const Row *row, const Grade *grade,
                        Gradebook *book) {
-    if (!grade_has_score(grade))
+    if (!grade->has_score)
         return NULL;
     double maximum = maximum_grade(worksheet, row, book);
     double score = gradebook_scale(book, grade, maximum);

@@ -1,6 +1,6 @@
 #include "class/gradebook/moodle_match.h"
 
-#include "class/term/class_list.h"
+#include "class/term/roster.h"
 
 #include <string.h>
 #include <strings.h>
@@ -257,7 +257,7 @@ static Participants find_rows_with(const Matcher *matcher, const char *word) {
     return rows;
 }
 
-// A plain file may be named after the student, their login or their address. The class list may
+// A plain file may be named after the student, their login or their address. The roster may
 // know the others of these.
 static Participants match_file(const Matcher *matcher, const Student *student, const char **why) {
     const Person *person = student->person;

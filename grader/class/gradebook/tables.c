@@ -1,9 +1,9 @@
 // The grades as tables, for scripts and for a spreadsheet.
 #include "class/gradebook/gradebook.h"
 
+#include "class/csv/sheet.h"
 #include "class/gradebook/by_hand.h"
-#include "class/gradebook/sheet.h"
-#include "class/term/class_list.h"
+#include "class/term/roster.h"
 #include "support/json.h"
 
 static const char *roster_id(const Student *student) {
@@ -38,7 +38,7 @@ static void add_student(cJSON *students, const Gradebook *book, const Grade *gra
     json_set(row, "late", cJSON_CreateBool(grade->late));
     json_set_text(row, "status", "%s", grade_status_name(grade));
     json_set(row, "score",
-             grade_has_score(grade) ? cJSON_CreateNumber(grade->score) : cJSON_CreateNull());
+             grade->has_score ? cJSON_CreateNumber(grade->score) : cJSON_CreateNull());
     json_set_number(row, "max_score", book->assignment->max_score);
     json_set(row, "solution_exists", cJSON_CreateBool(result->solution_exists));
     json_set_text(row, "file", "%s", result->file);
@@ -46,7 +46,7 @@ static void add_student(cJSON *students, const Gradebook *book, const Grade *gra
         json_set_text(row, "feedback", "feedback/%s.html", grade->student->key);
     else
         json_set(row, "feedback", cJSON_CreateNull());
-    if (!grade_has_score(grade))
+    if (!grade->has_score)
         json_set_text(row, "review", "%s", result->message);
     add_term(row, grade);
     add_similar_json(row, book, grade);
@@ -73,11 +73,11 @@ void print_grades_csv(FILE *out, const Gradebook *book) {
         sheet_print_cell(out, grade->student->id, ',');
         sheet_print_cell(out, grade->student->name, ',');
         fprintf(out, "%s,%s,", grade->late ? "true" : "false", grade_status_name(grade));
-        if (grade_has_score(grade))
+        if (grade->has_score)
             fprintf(out, "%.10g", gradebook_scale(book, grade, max_score));
         fprintf(out, ",%.10g,%s,", max_score, result->solution_exists ? "true" : "false");
         sheet_print_cell(out, result->file, ',');
-        sheet_print_cell(out, grade_has_score(grade) ? "" : result->message, ',');
+        sheet_print_cell(out, grade->has_score ? "" : result->message, ',');
         if (result_has_score(result))
             fprintf(out, "%.10g", result->score);
         if (grade->submitted && grade->due)

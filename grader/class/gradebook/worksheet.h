@@ -1,7 +1,7 @@
 // Moodle's grading worksheet, in any language, and which of its columns is which.
 #pragma once
 
-#include "class/gradebook/sheet.h"
+#include "class/csv/sheet.h"
 
 typedef struct {
     Sheet sheet;   // its text is NULL where there is no worksheet

@@ -38,14 +38,14 @@ static uint64_t add_wanted_file(uint64_t fingerprint, const Uploads *files, cons
 }
 
 void marking_plan(Marking *marking, DeviceChoice device, size_t shard, size_t shards) {
-    const Roster *roster = marking->roster;
+    const Intake *intake = marking->intake;
     const Examiner *examiner = marking->examiner;
     marking->first_datasets = fingerprint_datasets(FINGERPRINT_START, &examiner->datasets);
     uint64_t common =
         fingerprint_wb(fingerprint_assignment(marking->first_datasets, examiner->assignment));
-    for (size_t i = shard; i < roster->count; i += shards) {
-        const Student *student = &roster->students[i];
-        OWNED_UPLOADS files = roster_files(roster, student);
+    for (size_t i = shard; i < intake->count; i += shards) {
+        const Student *student = &intake->students[i];
+        OWNED_UPLOADS files = intake_files(intake, student);
         Entry *entry = LIST_ADD(&marking->arena, marking->entries);
         entry->student = student;
         entry->work = fingerprint_uploads(FINGERPRINT_START, &files);
@@ -73,7 +73,7 @@ static Record *test_in_round(const Marking *marking, const Entry *entry, unsigne
     if (round > 0 && (!seed_of_round(marking->store->folder, round, &seed, failure) ||
                       !examiner_use_datasets(marking->examiner, round, seed, failure)))
         return NULL;
-    OWNED_UPLOADS files = roster_files(marking->roster, entry->student);
+    OWNED_UPLOADS files = intake_files(marking->intake, entry->student);
     Examiner examiner = *marking->examiner;
     examiner.wanted_file = marking_wanted_file(marking, entry->student);
     return examiner_test(&examiner, &files, failure);
@@ -175,7 +175,7 @@ static bool enter(const Marking *marking, const Student *student, Arena *arena, 
                   Failure *failure) {
     const Examiner *examiner = marking->examiner;
     OWNED char *folder = text_format("%s/entrants/%s", examiner->workspace, student->key);
-    OWNED_UPLOADS files = roster_files(marking->roster, student);
+    OWNED_UPLOADS files = intake_files(marking->intake, student);
     OWNED_STAGE stage = {0};
     if (!stage_make(&files, examiner->assignment, folder, &stage, failure))
         return false;
@@ -188,7 +188,7 @@ static bool enter(const Marking *marking, const Student *student, Arena *arena, 
 }
 
 bool marking_rank(const Marking *marking, Failure *failure) {
-    OWNED Entrant *entrants = allocated(calloc(marking->roster->count, sizeof(Entrant)));
+    OWNED Entrant *entrants = allocated(calloc(marking->intake->count, sizeof(Entrant)));
     OWNED_ARENA arena = {0};
     size_t count = 0;
     FOR_EACH (entry, marking->entries)

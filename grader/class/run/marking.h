@@ -13,11 +13,11 @@ typedef struct {
 } Entry;
 
 typedef struct {
-    const Roster *roster;
+    const Intake *intake;
     const Store *store;
     Examiner *examiner;
     Arena arena;
-    LIST_OF(Entry) entries;  // in the roster's order
+    LIST_OF(Entry) entries;  // in the intake's order
     LIST_OF(size_t) pending; // the entries whose result is not current
     uint64_t first_datasets; // the fingerprint of round 0's
 } Marking;

@@ -19,7 +19,7 @@ static bool has_file(const ComparedProgram *program, const char *path) {
 
 static bool is_everyones(const Marking *marking, const Upload *upload) {
     const char *name = path_name(upload->name);
-    FOR_EACH (common, marking->roster->common)
+    FOR_EACH (common, marking->intake->common)
         if (!common->problem && files_are_equal(common->path, upload->path))
             return true;
     return strcmp(name, "wb.h") == 0 || strcmp(name, "gputk.h") == 0 ||
@@ -45,7 +45,7 @@ static void add_included_files(const Marking *marking, const Stage *stage, Arena
 bool gather_student(const Marking *marking, const Student *student, const char *folder,
                     Arena *arena, ComparedProgram *program, Failure *failure) {
     const Examiner *examiner = marking->examiner;
-    OWNED_UPLOADS files = roster_files(marking->roster, student);
+    OWNED_UPLOADS files = intake_files(marking->intake, student);
     OWNED_STAGE stage = {0};
     OWNED_ARENA scratch = {0};
     Submission submission;
@@ -86,7 +86,7 @@ ComparedProgram gather_given(const Marking *marking, Arena *arena) {
     FOR_EACH (provided, assignment->provided)
         if (language_is_code(provided->name))
             compared_add_file(&given, provided->name, provided->path, arena);
-    FOR_EACH (common, marking->roster->common)
+    FOR_EACH (common, marking->intake->common)
         if (!common->problem)
             compared_add_file(&given, common->name, common->path, arena);
     return given;

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 typedef struct {
-    size_t first, second; // indices into the roster
+    size_t first, second; // indices into the intake's students
     bool with_reference;  // then `second` is no student
     int tokens, percent;  // what they share, and how much that is of the shorter one's own work
     const char *page;     // relative to the grading folder; NULL past the limit on pages

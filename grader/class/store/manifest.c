@@ -1,7 +1,7 @@
 #include "class/store/manifest.h"
 
 #include "assignment/built_in.h"
-#include "class/gradebook/sheet.h"
+#include "class/csv/sheet.h"
 #include "class/store/fingerprint.h"
 #include "support/json.h"
 

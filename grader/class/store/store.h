@@ -2,7 +2,7 @@
 // student, and the gradebook's files.
 #pragma once
 
-#include "class/intake/roster.h"
+#include "class/intake/intake.h"
 #include "class/store/manifest.h"
 #include "class/store/result.h"
 

@@ -1,6 +1,6 @@
 #include "class/term/adjustments.h"
 
-#include "class/term/class_list.h"
+#include "class/term/roster.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // adjustments.csv: what the instructor decided about single students. wb only reads it.
 #pragma once
 
-#include "class/intake/roster.h"
+#include "class/intake/intake.h"
 #include "class/term/clock.h"
 #include "support/arena.h"
 

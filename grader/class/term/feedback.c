@@ -1,7 +1,7 @@
 #include "class/term/feedback.h"
 
 #include "class/store/fingerprint.h"
-#include "class/term/class_list.h"
+#include "class/term/roster.h"
 #include "present/html.h"
 #include "support/zip.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-static const char KEPT_LIST[] = ".roster.csv";
+static const char KEPT_ROSTER[] = ".roster.csv";
 
 static bool read_deadline(const GradeOptions *options, double max_score, Term *term,
                           Failure *failure) {
@@ -19,49 +19,49 @@ static bool read_deadline(const GradeOptions *options, double max_score, Term *t
     return options->due || fail(failure, "--penalty needs --due");
 }
 
-static bool read_list(const GradeOptions *options, Roster *roster, Term *term, Failure *failure) {
-    OWNED char *kept = path_join(options->out, KEPT_LIST);
+static bool read_roster(const GradeOptions *options, Intake *intake, Term *term, Failure *failure) {
+    OWNED char *kept = path_join(options->out, KEPT_ROSTER);
     if (!options->roster && !is_file(kept))
         return true;
-    if (!class_list_read(options->roster ?: kept, &term->list, failure))
+    if (!roster_read(options->roster ?: kept, &term->roster, failure))
         return false;
-    class_list_match(&term->list, roster);
+    roster_match(&term->roster, intake);
     return true;
 }
 
-bool term_read(const GradeOptions *options, const Assignment *assignment, Roster *roster,
+bool term_read(const GradeOptions *options, const Assignment *assignment, Intake *intake,
                Term *term, Failure *failure) {
     if (!read_deadline(options, assignment->max_score, term, failure) ||
-        !read_list(options, roster, term, failure))
+        !read_roster(options, intake, term, failure))
         return false;
-    for (size_t i = 0; i < roster->count; i++)
-        *LIST_ADD(&term->list.arena, term->students) = &roster->students[i];
-    FOR_EACH (student, term->list.missing)
-        *LIST_ADD(&term->list.arena, term->students) = student;
+    for (size_t i = 0; i < intake->count; i++)
+        *LIST_ADD(&term->roster.arena, term->students) = &intake->students[i];
+    FOR_EACH (student, term->roster.missing)
+        *LIST_ADD(&term->roster.arena, term->students) = student;
     if (!adjustments_read(options->out, term->students, assignment->max_score, options->timezone,
                           &term->adjustments, failure))
         return false;
-    for (size_t i = 0; i < roster->count; i++)
-        roster->students[i].wanted_file = term->adjustments.by_student[i].file;
+    for (size_t i = 0; i < intake->count; i++)
+        intake->students[i].wanted_file = term->adjustments.by_student[i].file;
     return true;
 }
 
-bool term_keep_list(const Term *term, const GradeOptions *options, const Store *store,
-                    Failure *failure) {
-    const char *text = term->list.table.sheet.text;
-    OWNED char *kept = path_join(store->folder, KEPT_LIST);
+bool term_keep_roster(const Term *term, const GradeOptions *options, const Store *store,
+                      Failure *failure) {
+    const char *text = term->roster.table.sheet.text;
+    OWNED char *kept = path_join(store->folder, KEPT_ROSTER);
     return !options->roster || options->shards || file_write(kept, text, strlen(text), failure);
 }
 
 void term_free(Term *term) {
     adjustments_free(&term->adjustments);
-    class_list_free(&term->list);
+    roster_free(&term->roster);
 }
 
 void term_add_missing(const Term *term, Gradebook *book) {
     StoredResult *nothing = arena_allocate(&book->arena, sizeof *nothing);
     *nothing = result_without_score(&book->arena, "Nothing was handed in.");
-    FOR_EACH (student, term->list.missing)
+    FOR_EACH (student, term->roster.missing)
         gradebook_add(book, student, nothing, false);
     for (size_t i = 0; i < book->grades.count; i++)
         book->grades.items[i].adjustment = term->adjustments.by_student[i];
@@ -148,7 +148,7 @@ static void note_adjustment(Gradebook *book, const Grade *grade) {
                        adjustment->file);
 }
 
-static void note_class_list(Gradebook *book) {
+static void note_roster(Gradebook *book) {
     bool is_anonymous = false;
     FOR_EACH (grade, book->grades) {
         const Student *student = grade->student;
@@ -175,6 +175,6 @@ void term_settle(const Term *term, Gradebook *book) {
                        "The column '%s' is none of score, add, comment, due, submitted and file",
                        *column);
     note_unknown_times(term, book);
-    if (term->list.people.count)
-        note_class_list(book);
+    if (term->roster.people.count)
+        note_roster(book);
 }

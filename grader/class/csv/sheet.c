@@ -1,4 +1,4 @@
-#include "class/gradebook/sheet.h"
+#include "class/csv/sheet.h"
 
 #include "support/files.h"
 

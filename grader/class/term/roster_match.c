@@ -1,5 +1,5 @@
-// Which person on the class list each submission belongs to. A match must be the only one.
-#include "class/term/class_list.h"
+// Which person on the roster each submission belongs to. A match must be the only one.
+#include "class/term/roster.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,9 +36,9 @@ static bool by_participant(const Person *person, const Clues *clues) {
            (by_name(person, clues) || (!*person->name && !*person->group));
 }
 
-static Person *find_only(const ClassList *list, Fits *fits, const Clues *clues) {
+static Person *find_only(const Roster *roster, Fits *fits, const Clues *clues) {
     Person *found = NULL;
-    FOR_EACH (person, list->people)
+    FOR_EACH (person, roster->people)
         if (fits(person, clues)) {
             if (found)
                 return NULL;
@@ -49,14 +49,14 @@ static Person *find_only(const ClassList *list, Fits *fits, const Clues *clues) 
 
 // Classroom names a repository ASSIGNMENT-USERNAME, and both parts may hold hyphens. The
 // assignment's part is the one that leaves the most usernames.
-static const char *find_repository_prefix(ClassList *list, const Roster *roster) {
+static const char *find_repository_prefix(Roster *roster, const Intake *intake) {
     OWNED_STRINGS prefixes = {0};
     const char *best = "";
     size_t most = 0;
-    for (size_t i = 0; i < roster->count; i++) {
-        const char *id = roster->students[i].id;
+    for (size_t i = 0; i < intake->count; i++) {
+        const char *id = intake->students[i].id;
         for (const char *hyphen = id; (hyphen = strchr(hyphen, '-')); hyphen++)
-            if (find_only(list, by_github, &(Clues){.id = hyphen + 1}))
+            if (find_only(roster, by_github, &(Clues){.id = hyphen + 1}))
                 strings_add(&prefixes, "%.*s", (int)(hyphen + 1 - id), id);
     }
     FOR_EACH (prefix, prefixes) {
@@ -67,21 +67,22 @@ static const char *find_repository_prefix(ClassList *list, const Roster *roster)
             count += strcmp(*prefix, *other) == 0;
         if (count > most) {
             most = count;
-            best = arena_copy(&list->arena, *prefix);
+            best = arena_copy(&roster->arena, *prefix);
         }
     }
     return best;
 }
 
-static Person *find_person(ClassList *list, const Student *student, const char *prefix) {
-    Clues clues = {student->id, name_for_comparing(student->written_name, &list->arena)};
+static Person *find_person(Roster *roster, const Student *student, const char *prefix) {
+    Clues clues = {student->id, name_for_comparing(student->written_name, &roster->arena)};
     if (student->origin == FROM_CANVAS)
-        return find_only(list, *list->people.items[0].canvas_id ? by_canvas_id : by_name, &clues);
+        return find_only(roster, *roster->people.items[0].canvas_id ? by_canvas_id : by_name,
+                         &clues);
     if (student->origin == FROM_MOODLE)
-        return find_only(list, by_participant, &clues) ?: find_only(list, by_name, &clues);
+        return find_only(roster, by_participant, &clues) ?: find_only(roster, by_name, &clues);
     if (*prefix && text_starts_with(student->id, prefix))
-        return find_only(list, by_github, &(Clues){.id = student->id + strlen(prefix)});
-    return find_only(list, by_any_id, &clues) ?: find_only(list, by_name, &clues);
+        return find_only(roster, by_github, &(Clues){.id = student->id + strlen(prefix)});
+    return find_only(roster, by_any_id, &clues) ?: find_only(roster, by_name, &clues);
 }
 
 // A team's folder has its name. Classroom puts the assignment's name before that.
@@ -95,9 +96,9 @@ static bool is_members_work(const Person *person, const Student *student, Arena 
     return false;
 }
 
-static void credit_team(ClassList *list, Student *student) {
+static void credit_team(Roster *roster, Student *student) {
     OWNED_ARENA arena = {0};
-    FOR_EACH (person, list->people)
+    FOR_EACH (person, roster->people)
         if (is_members_work(person, student, &arena))
             person->handed_in = student->is_team = true;
 }
@@ -112,20 +113,20 @@ static void give_name(Student *student, const Person *person) {
         strcmp(name, student->id) ? text_format("%s (%s)", name, student->id) : text_copy(name);
 }
 
-static bool is_taken(const Roster *roster, const char *id) {
-    for (size_t i = 0; i < roster->count; i++)
-        if (strcmp(roster->students[i].id, id) == 0)
+static bool is_taken(const Intake *intake, const char *id) {
+    for (size_t i = 0; i < intake->count; i++)
+        if (strcmp(intake->students[i].id, id) == 0)
             return true;
     return false;
 }
 
 // They get the id that their work would have had, unless a team or another LMS has that number.
-static void add_missing(ClassList *list, const Roster *roster, const Person *person) {
+static void add_missing(Roster *roster, const Intake *intake, const Person *person) {
     const char *lms_id = *person->canvas_id ? person->canvas_id : person->participant;
     const char *id = *lms_id ? lms_id : person_id(person);
-    if (is_taken(roster, id))
-        id = arena_text(&list->arena, "%s_%s", person->given_first, id);
-    Student *student = LIST_ADD(&list->arena, list->missing);
+    if (is_taken(intake, id))
+        id = arena_text(&roster->arena, "%s_%s", person->given_first, id);
+    Student *student = LIST_ADD(&roster->arena, roster->missing);
     *student = (Student){.origin = FROM_FILE,
                          .id = text_copy(id),
                          .key = text_copy(id),
@@ -134,24 +135,24 @@ static void add_missing(ClassList *list, const Roster *roster, const Person *per
     give_name(student, person);
 }
 
-void class_list_match(ClassList *list, Roster *roster) {
-    const char *prefix = find_repository_prefix(list, roster);
+void roster_match(Roster *roster, Intake *intake) {
+    const char *prefix = find_repository_prefix(roster, intake);
     bool is_anonymous = false;
-    for (size_t i = 0; i < roster->count; i++) {
-        Student *student = &roster->students[i];
+    for (size_t i = 0; i < intake->count; i++) {
+        Student *student = &intake->students[i];
         if (student->origin == FROM_CANVAS_ANONYMOUS) {
             is_anonymous = true;
             continue;
         }
-        Person *person = find_person(list, student, prefix);
+        Person *person = find_person(roster, student, prefix);
         if (person) {
             person->handed_in = true;
             give_name(student, person);
         } else {
-            credit_team(list, student);
+            credit_team(roster, student);
         }
     }
-    FOR_EACH (person, list->people)
+    FOR_EACH (person, roster->people)
         if (!person->handed_in && !is_anonymous)
-            add_missing(list, roster, person);
+            add_missing(roster, intake, person);
 }

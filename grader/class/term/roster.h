@@ -2,8 +2,8 @@
 // Classroom exports it.
 #pragma once
 
-#include "class/intake/roster.h"
-#include "class/term/table.h"
+#include "class/csv/table.h"
+#include "class/intake/intake.h"
 
 // Each text is "" where the list has no such column.
 typedef struct Person {
@@ -20,13 +20,13 @@ typedef struct {
     Arena arena;
     LIST_OF(Person) people;
     LIST_OF(Student) missing; // those who handed in nothing
-} ClassList;
+} Roster;
 
-bool class_list_read(const char *path, ClassList *list, Failure *failure);
-void class_list_free(ClassList *list);
+bool roster_read(const char *path, Roster *roster, Failure *failure);
+void roster_free(Roster *roster);
 
 // Gives each student their person and real name, and lists those who are missing.
-void class_list_match(ClassList *list, Roster *roster);
+void roster_match(Roster *roster, Intake *intake);
 
 // The id that the university knows them by, as far as the list tells.
 const char *person_id(const Person *person);

@@ -1,7 +1,7 @@
 // A spreadsheet whose columns are known by their headers.
 #pragma once
 
-#include "class/gradebook/sheet.h"
+#include "class/csv/sheet.h"
 #include "support/arena.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "class/term/class_list.h"
+#include "class/term/roster.h"
 
 #include <ctype.h>
 #include <iconv.h>
@@ -72,28 +72,28 @@ bool person_goes_by(const Person *person, const char *word) {
     return false;
 }
 
-static const char *cell(ClassList *list, const Row *row, const char *names) {
-    return table_text(row, table_column(&list->table, names), &list->arena);
+static const char *cell(Roster *roster, const Row *row, const char *names) {
+    return table_text(row, table_column(&roster->table, names), &roster->arena);
 }
 
 // A spreadsheet may have saved the id 123 as 123.0.
-static const char *id_cell(ClassList *list, const Row *row, const char *names) {
-    const char *text = cell(list, row, names);
+static const char *id_cell(Roster *roster, const Row *row, const char *names) {
+    const char *text = cell(roster, row, names);
     size_t digits = strspn(text, "0123456789");
     const char *rest = text + digits;
     bool has_decimals = digits && *rest && strchr(".,", *rest) && !rest[1 + strspn(rest + 1, "0")];
-    return has_decimals ? arena_text(&list->arena, "%.*s", (int)digits, text) : text;
+    return has_decimals ? arena_text(&roster->arena, "%.*s", (int)digits, text) : text;
 }
 
-static bool has_column(const ClassList *list, const char *names) {
-    return table_column(&list->table, names) != NO_COLUMN;
+static bool has_column(const Roster *roster, const char *names) {
+    return table_column(&roster->table, names) != NO_COLUMN;
 }
 
-static void read_name(ClassList *list, const Row *row, Person *person) {
-    Arena *arena = &list->arena;
-    const char *given = cell(list, row, " firstname givenname ");
-    const char *family = cell(list, row, " lastname surname familyname ");
-    person->name = cell(list, row, " student fullname name ");
+static void read_name(Roster *roster, const Row *row, Person *person) {
+    Arena *arena = &roster->arena;
+    const char *given = cell(roster, row, " firstname givenname ");
+    const char *family = cell(roster, row, " lastname surname familyname ");
+    person->name = cell(roster, row, " student fullname name ");
     const char *comma = strchr(person->name, ',');
     if (*given && *family) {
         person->name = arena_text(arena, "%s %s", given, family);
@@ -118,27 +118,27 @@ static const char *last_digits(const char *text) {
     return digits;
 }
 
-static Person read_person(ClassList *list, const Row *row) {
+static Person read_person(Roster *roster, const Row *row) {
     Person person = {
         .canvas_id = "",
         .participant = "",
-        .number = id_cell(list, row, " sisuserid idnumber studentid "),
-        .login = id_cell(list, row, " sisloginid username login "),
-        .email = cell(list, row, " email emailaddress "),
-        .github = cell(list, row, " githubusername "),
-        .repository = cell(list, row, " studentrepositoryname "),
-        .group = cell(list, row, " group groups groupname "),
+        .number = id_cell(roster, row, " sisuserid idnumber studentid "),
+        .login = id_cell(roster, row, " sisloginid username login "),
+        .email = cell(roster, row, " email emailaddress "),
+        .github = cell(roster, row, " githubusername "),
+        .repository = cell(roster, row, " studentrepositoryname "),
+        .group = cell(roster, row, " group groups groupname "),
     };
-    read_name(list, row, &person);
+    read_name(roster, row, &person);
     // Anywhere but in Canvas's export, "ID" is some other number, and would grade a stranger there.
-    if (has_column(list, " student lastname ") && has_column(list, " section "))
-        person.canvas_id = id_cell(list, row, " id ");
+    if (has_column(roster, " student lastname ") && has_column(roster, " section "))
+        person.canvas_id = id_cell(roster, row, " id ");
     else if (!*person.number)
-        person.number = id_cell(list, row, " id ");
-    const char *identifier = id_cell(list, row, " identifier rosteridentifier ");
-    if (has_column(list, " githubusername ") && !*person.login)
+        person.number = id_cell(roster, row, " id ");
+    const char *identifier = id_cell(roster, row, " identifier rosteridentifier ");
+    if (has_column(roster, " githubusername ") && !*person.login)
         person.login = identifier; // whatever the instructor gave Classroom
-    else if (has_column(list, " grade "))
+    else if (has_column(roster, " grade "))
         person.participant = last_digits(identifier); // a worksheet's "Participant 123"
     else if (!*person.number)
         person.number = identifier;
@@ -151,17 +151,17 @@ static bool is_student(const Person *person) {
            !(*person->canvas_id && !*person->number && !strcmp(person->given_first, "teststudent"));
 }
 
-static bool is_listed(const ClassList *list, const Person *person) {
-    FOR_EACH (other, list->people)
+static bool is_listed(const Roster *roster, const Person *person) {
+    FOR_EACH (other, roster->people)
         if (strcmp(other->name, person->name) == 0 &&
             strcmp(person_id(other), person_id(person)) == 0)
             return true;
     return false;
 }
 
-bool class_list_read(const char *path, ClassList *list, Failure *failure) {
-    const Table *table = &list->table;
-    if (!table_read(path, KEY_COLUMNS, &list->table, failure))
+bool roster_read(const char *path, Roster *roster, Failure *failure) {
+    const Table *table = &roster->table;
+    if (!table_read(path, KEY_COLUMNS, &roster->table, failure))
         return false;
     if (!table->header)
         return fail(failure,
@@ -171,16 +171,16 @@ bool class_list_read(const char *path, ClassList *list, Failure *failure) {
     if (table->sheet.count > MOST_PEOPLE)
         return fail(failure, "%s has more than %d rows", path, MOST_PEOPLE);
     for (const Row *row = NULL; (row = table_next_row(table, row));) {
-        Person person = read_person(list, row);
-        if (is_student(&person) && !is_listed(list, &person))
-            *LIST_ADD(&list->arena, list->people) = person;
+        Person person = read_person(roster, row);
+        if (is_student(&person) && !is_listed(roster, &person))
+            *LIST_ADD(&roster->arena, roster->people) = person;
     }
-    return list->people.count || fail(failure, "the roster %s lists nobody", path);
+    return roster->people.count || fail(failure, "the roster %s lists nobody", path);
 }
 
-void class_list_free(ClassList *list) {
-    FOR_EACH (student, list->missing)
+void roster_free(Roster *roster) {
+    FOR_EACH (student, roster->missing)
         student_free(student);
-    table_free(&list->table);
-    arena_free(&list->arena);
+    table_free(&roster->table);
+    arena_free(&roster->arena);
 }

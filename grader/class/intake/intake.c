@@ -1,4 +1,4 @@
-#include "class/intake/roster.h"
+#include "class/intake/intake.h"
 
 #include "class/intake/layout.h"
 #include "class/intake/unpack.h"
@@ -44,12 +44,12 @@ static char *shown_name(const char *name) {
     return shown;
 }
 
-static Student *last_or_new_student(Roster *roster, const LmsName *parsed) {
+static Student *last_or_new_student(Intake *intake, const LmsName *parsed) {
     OWNED char *key = make_key(parsed);
-    if (!roster->count || strcmp(roster->students[roster->count - 1].key, key) != 0) {
-        roster->students =
-            allocated(reallocarray(roster->students, roster->count + 1, sizeof(Student)));
-        Student *student = &roster->students[roster->count++];
+    if (!intake->count || strcmp(intake->students[intake->count - 1].key, key) != 0) {
+        intake->students =
+            allocated(reallocarray(intake->students, intake->count + 1, sizeof(Student)));
+        Student *student = &intake->students[intake->count++];
         *student = (Student){.origin = parsed->origin,
                              .id = shown_name(parsed->id),
                              .name = shown_name(parsed->name),
@@ -58,7 +58,7 @@ static Student *last_or_new_student(Roster *roster, const LmsName *parsed) {
                              .only_headers = true};
         student->label = student_label(student->name, student->id);
     }
-    return &roster->students[roster->count - 1];
+    return &intake->students[intake->count - 1];
 }
 
 static bool is_course_file(const LmsName *parsed, const Upload *upload) {
@@ -76,7 +76,7 @@ static void note_version(Student *student, unsigned long long version) {
         student->canvas_file = version;
 }
 
-static void add_upload(Roster *roster, const Upload *upload, bool is_canvas, size_t title_length) {
+static void add_upload(Intake *intake, const Upload *upload, bool is_canvas, size_t title_length) {
     const char *name = upload->name;
     OWNED_LMS_NAME parsed = lms_name_parse(name, upload->kind == UPLOAD_FOLDER, is_canvas);
     if (is_course_file(&parsed, upload))
@@ -86,7 +86,7 @@ static void add_upload(Roster *roster, const Upload *upload, bool is_canvas, siz
         memmove(parsed.id, parsed.id + title_length, size);
         memcpy(parsed.name, parsed.id, size);
     }
-    Student *student = last_or_new_student(roster, &parsed);
+    Student *student = last_or_new_student(intake, &parsed);
     student->late |= parsed.late;
     student->only_headers &= upload->kind == UPLOAD_HEADER;
     Upload own = *upload;
@@ -125,21 +125,21 @@ static int by_key(const void *left, const void *right) {
     return strcasecmp(a, b) ? strcasecmp(a, b) : strcmp(a, b);
 }
 
-static void sort_and_merge(Roster *roster) {
+static void sort_and_merge(Intake *intake) {
     size_t kept = 0;
-    if (roster->count)
-        qsort(roster->students, roster->count, sizeof(Student), by_key);
-    for (size_t i = 0; i < roster->count; i++) {
-        Student *student = &roster->students[i];
-        if (kept && by_key(&roster->students[kept - 1], student) == 0) {
-            roster->students[kept - 1].late |= student->late;
-            roster->students[kept - 1].only_headers &= student->only_headers;
-            move_uploads(student, &roster->students[kept - 1].handed_in);
+    if (intake->count)
+        qsort(intake->students, intake->count, sizeof(Student), by_key);
+    for (size_t i = 0; i < intake->count; i++) {
+        Student *student = &intake->students[i];
+        if (kept && by_key(&intake->students[kept - 1], student) == 0) {
+            intake->students[kept - 1].late |= student->late;
+            intake->students[kept - 1].only_headers &= student->only_headers;
+            move_uploads(student, &intake->students[kept - 1].handed_in);
         } else {
-            roster->students[kept++] = *student;
+            intake->students[kept++] = *student;
         }
     }
-    roster->count = kept;
+    intake->count = kept;
 }
 
 // A Blackboard attempt is a whole submission, so only the latest counts.
@@ -156,14 +156,14 @@ static void keep_latest_attempt(Student *student) {
     student->handed_in = latest;
 }
 
-static void sort_into_students(const Uploads *entries, Roster *roster) {
+static void sort_into_students(const Uploads *entries, Intake *intake) {
     OWNED bool *is_canvas = layout_find_canvas_names(entries);
     size_t title_length = layout_blackboard_title_length(entries);
     for (size_t i = 0; i < entries->count; i++)
-        add_upload(roster, &entries->items[i], is_canvas[i], title_length);
-    sort_and_merge(roster);
-    for (size_t i = 0; i < roster->count; i++)
-        keep_latest_attempt(&roster->students[i]);
+        add_upload(intake, &entries->items[i], is_canvas[i], title_length);
+    sort_and_merge(intake);
+    for (size_t i = 0; i < intake->count; i++)
+        keep_latest_attempt(&intake->students[i]);
 }
 
 static bool is_loose_header(const Student *student) {
@@ -176,35 +176,35 @@ static bool is_loose_header(const Student *student) {
 }
 
 // "alice_kernels.cuh" is for alice.cu alone.
-static Uploads *owner_of_header(Roster *roster, size_t students_before, const char *header) {
+static Uploads *owner_of_header(Intake *intake, size_t students_before, const char *header) {
     for (size_t i = students_before; i-- > 0;) {
-        Student *student = &roster->students[i];
+        Student *student = &intake->students[i];
         if (text_starts_with(header, student->id) &&
             !isalnum((unsigned char)header[strlen(student->id)]))
             return &student->handed_in;
     }
-    return &roster->common;
+    return &intake->common;
 }
 
-static void set_aside_loose_headers(Roster *roster) {
+static void set_aside_loose_headers(Intake *intake) {
     size_t kept = 0;
-    for (size_t i = 0; i < roster->count; i++) {
-        Student *student = &roster->students[i];
+    for (size_t i = 0; i < intake->count; i++) {
+        Student *student = &intake->students[i];
         if (is_loose_header(student))
-            move_uploads(student, owner_of_header(roster, kept, student->id));
+            move_uploads(student, owner_of_header(intake, kept, student->id));
         else
-            roster->students[kept++] = *student;
+            intake->students[kept++] = *student;
     }
-    roster->count = kept;
+    intake->count = kept;
 }
 
 // "alice_answers.md" belongs to alice.cu.
-static Student *owner_of_answers(Roster *roster, size_t students_before, const Student *loose) {
+static Student *owner_of_answers(Intake *intake, size_t students_before, const Student *loose) {
     if (loose->origin != FROM_FILE || loose->handed_in.count != 1 ||
         !upload_is_answers(loose->handed_in.items[0].name))
         return NULL;
     for (size_t i = students_before; i-- > 0;) {
-        Student *student = &roster->students[i];
+        Student *student = &intake->students[i];
         if (text_starts_with(loose->id, student->id) &&
             text_matches(loose->id + strlen(student->id), "^[-_. ]+[Aa]nswers(\\.md)?$"))
             return student;
@@ -212,25 +212,25 @@ static Student *owner_of_answers(Roster *roster, size_t students_before, const S
     return NULL;
 }
 
-static void hand_over_loose_answers(Roster *roster) {
+static void hand_over_loose_answers(Intake *intake) {
     size_t kept = 0;
-    for (size_t i = 0; i < roster->count; i++) {
-        Student *student = &roster->students[i], *owner = owner_of_answers(roster, kept, student);
+    for (size_t i = 0; i < intake->count; i++) {
+        Student *student = &intake->students[i], *owner = owner_of_answers(intake, kept, student);
         if (owner)
             move_uploads(student, &owner->handed_in);
         else
-            roster->students[kept++] = *student;
+            intake->students[kept++] = *student;
     }
-    roster->count = kept;
+    intake->count = kept;
 }
 
 // Leaves each student only their answers and what a compile may need, and lists those files that
 // can be read.
-static Upload **select_files(Roster *roster, size_t *count) {
+static Upload **select_files(Intake *intake, size_t *count) {
     Upload **wanted = NULL;
     *count = 0;
-    for (size_t i = 0; i < roster->count; i++) {
-        Uploads *files = &roster->students[i].handed_in;
+    for (size_t i = 0; i < intake->count; i++) {
+        Uploads *files = &intake->students[i].handed_in;
         Uploads needed = uploads_select_with_answers(files);
         uploads_free(files);
         *files = needed;
@@ -251,7 +251,7 @@ static bool is_unchanged(const char *path, const struct stat *before) {
            memcmp(&now.st_mtim, &before->st_mtim, sizeof now.st_mtim) == 0;
 }
 
-static bool read_archive(const char *archive, const char *copies, Roster *roster,
+static bool read_archive(const char *archive, const char *copies, Intake *intake,
                          Failure *failure) {
     OWNED_UPLOADS entries = {0};
     struct stat facts;
@@ -262,10 +262,10 @@ static bool read_archive(const char *archive, const char *copies, Roster *roster
     if (!unpack_list(archive, SIZE_MAX, &entries, failure))
         return fail_within(failure, "%s", archive);
     layout_unwrap_archive(&entries);
-    sort_into_students(&entries, roster);
+    sort_into_students(&entries, intake);
 
     size_t count, bytes = 0;
-    OWNED Upload **wanted = select_files(roster, &count);
+    OWNED Upload **wanted = select_files(intake, &count);
     for (size_t i = 0; i < count; i++)
         bytes += wanted[i]->size;
     if (bytes > MOST_UNPACKED_BYTES)
@@ -288,14 +288,14 @@ static bool take_copy(Upload *upload, const char *copy, Failure *failure) {
 }
 
 static bool read_folder(const char *folder, const char *copies, const Strings *not_students,
-                        Roster *roster, Failure *failure) {
+                        Intake *intake, Failure *failure) {
     OWNED_UPLOADS entries = {0};
     if (!layout_list_folder(folder, not_students, &entries, failure))
         return false;
-    sort_into_students(&entries, roster);
+    sort_into_students(&entries, intake);
 
     size_t count;
-    OWNED Upload **wanted = select_files(roster, &count);
+    OWNED Upload **wanted = select_files(intake, &count);
     for (size_t i = 0; i < count; i++) {
         OWNED char *copy = text_format("%s/%zu", copies, i);
         if (!take_copy(wanted[i], copy, failure))
@@ -304,33 +304,33 @@ static bool read_folder(const char *folder, const char *copies, const Strings *n
     return true;
 }
 
-bool roster_read(const char *submissions, const char *workspace, const Strings *not_students,
-                 bool headers_are_work, Roster *roster, Failure *failure) {
+bool intake_read(const char *submissions, const char *workspace, const Strings *not_students,
+                 bool headers_are_work, Intake *intake, Failure *failure) {
     OWNED char *path = realpath(submissions, NULL);
     if (!path)
         return fail(failure, "cannot read %s: %m", submissions);
     OWNED char *copies = path_join(workspace, "submissions");
     if (!folder_make(copies, failure))
         return false;
-    if (is_folder(path) ? !read_folder(path, copies, not_students, roster, failure)
-                        : !read_archive(submissions, copies, roster, failure))
+    if (is_folder(path) ? !read_folder(path, copies, not_students, intake, failure)
+                        : !read_archive(submissions, copies, intake, failure))
         return false;
-    hand_over_loose_answers(roster);
+    hand_over_loose_answers(intake);
     if (!headers_are_work)
-        set_aside_loose_headers(roster);
-    return roster->count > 0 || fail(failure, "there are no submissions in %s", submissions);
+        set_aside_loose_headers(intake);
+    return intake->count > 0 || fail(failure, "there are no submissions in %s", submissions);
 }
 
-void roster_free(Roster *roster) {
-    for (size_t i = 0; i < roster->count; i++)
-        student_free(&roster->students[i]);
-    free(roster->students);
-    uploads_free(&roster->common);
+void intake_free(Intake *intake) {
+    for (size_t i = 0; i < intake->count; i++)
+        student_free(&intake->students[i]);
+    free(intake->students);
+    uploads_free(&intake->common);
 }
 
-Uploads roster_files(const Roster *roster, const Student *student) {
+Uploads intake_files(const Intake *intake, const Student *student) {
     Uploads files = uploads_select(&student->handed_in);
-    OWNED_UPLOADS common = uploads_select(&roster->common);
+    OWNED_UPLOADS common = uploads_select(&intake->common);
     for (size_t i = 0; student->origin == FROM_FILE && i < common.count; i++)
         uploads_add(&files, &common.items[i], common.items[i].name);
     return files;

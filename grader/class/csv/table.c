@@ -1,4 +1,4 @@
-#include "class/term/table.h"
+#include "class/csv/table.h"
 
 #include "support/text.h"
 
