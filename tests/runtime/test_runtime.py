@@ -244,6 +244,12 @@ class Libraries(unittest.TestCase):
         self.assertEqual(programs.run(program, "many_launches").stdout, "100000\n")
         self.assertEqual(programs.run(program, "semaphores").report["unsupported"], "cudaSignalExternalSemaphoresAsync")
 
+    def test_thrust_runs_on_a_newer_card_than_it_was_compiled_for(self):
+        for architecture in "sm_75", "sm_90":
+            with self.subTest(architecture), mock.patch.dict(os.environ, WB_VGPU_ARCH=architecture):
+                run = programs.run(built("thrust"), "sum")
+                self.assertEqual((run.status, run.stdout, run.findings()), (0, "28\n", []), run.stderr)
+
     def test_gemm_ex_runs_in_full_and_in_reduced_precision(self):
         self.assertEqual(mistake("general_products", "fixed").stdout, "111\n111\n")
         self.assertEqual(mistake("general_products").stdout, "111\n111\n")

@@ -20,15 +20,15 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
     TRY(vgpu_ask(&command, NULL).status);
     vgpu_kernel_attributes known;
     memcpy(&known, vgpu_link.payload, sizeof known);
-    const int capability = vgpu_card()->major * 10 + vgpu_card()->minor;
     *attributes = (struct cudaFuncAttributes){
         .sharedSizeBytes = known.shared_bytes,
         .constSizeBytes = known.constant_bytes,
         .localSizeBytes = known.local_bytes,
         .maxThreadsPerBlock = known.max_threads,
         .numRegs = known.registers,
-        .ptxVersion = capability,
-        .binaryVersion = capability,
+        // CUB, and so Thrust, fails unless this is an architecture that it was compiled for.
+        .ptxVersion = vgpu_kernel_numbered(command.kernel.number)->target,
+        .binaryVersion = vgpu_capability(vgpu_card()),
         .maxDynamicSharedSizeBytes = known.max_dynamic_shared_bytes,
         .preferredShmemCarveout = known.preferred_carveout,
         .clusterDimMustBeSet = (int)known.needs_cluster,

@@ -29,15 +29,14 @@ typedef struct {
     uint64_t expanded_size;
 } entry_header;
 
-// A copy of the entry's contents, for the caller to free; NULL if they are damaged.
+// A copy of the entry's contents and a NUL, for the caller to free; NULL if they are damaged.
 static char *contents_of(const entry_header *entry, size_t *size) {
     const char *payload = (const char *)entry + entry->header_size;
-    if (!(entry->flags & (COMPRESSED_WITH_LZ4 | COMPRESSED_WITH_ZSTD))) {
-        *size = entry->payload_size;
-        return vgpu_clone(payload, *size);
-    }
-    *size = entry->expanded_size;
+    const bool is_compressed = entry->flags & (COMPRESSED_WITH_LZ4 | COMPRESSED_WITH_ZSTD);
+    *size = is_compressed ? entry->expanded_size : entry->payload_size;
     char *contents = vgpu_needed(calloc(*size + 1, 1));
+    if (!is_compressed)
+        return memcpy(contents, payload, *size);
     bool expanded =
         entry->flags & COMPRESSED_WITH_ZSTD
             ? !ZSTD_isError(ZSTD_decompress(contents, *size, payload, entry->compressed_size))
@@ -83,14 +82,13 @@ vgpu_fatbin vgpu_read_fatbin(const void *container, unsigned capability) {
     }
 
     vgpu_fatbin fatbin = {0};
-    if (ptx)
-        fatbin.ptx = contents_of(ptx, &fatbin.ptx_length);
-    if (fatbin.ptx)
-        fatbin.ptx_length = strnlen(fatbin.ptx, fatbin.ptx_length);
     if (cubin)
         fatbin.cubin = contents_of(cubin, &fatbin.cubin_size);
-    if (fatbin.ptx)
+    if (ptx && (fatbin.ptx = contents_of(ptx, &fatbin.ptx_length))) {
+        fatbin.ptx_length = strlen(fatbin.ptx); // without the padding
+        fatbin.target = (int)ptx->capability;
         return fatbin;
+    }
     char *why = fatbin.why_no_ptx;
     if (ptx)
         snprintf(why, sizeof fatbin.why_no_ptx, "device code that it cannot decompress");
@@ -114,6 +112,7 @@ vgpu_fatbin vgpu_read_linked_fatbin(const void *container, const void *const *pa
         if (part.ptx) {
             fwrite(part.ptx, 1, part.ptx_length, units);
             fputc('\n', units);
+            linked.target = linked.target ?: part.target;
         } else {
             memcpy(linked.why_no_ptx, part.why_no_ptx, sizeof part.why_no_ptx);
         }

@@ -72,13 +72,13 @@ static void list_entity(entity *added) {
         vgpu_map_put(map_for(added), key_of(added), added);
 }
 
-// At exit, or when a library is unloaded and another may come to have its addresses.
 static void free_kernel(vgpu_host_kernel *kernel) {
     vgpu_map_remove(&loaded_kernels, kernel->number);
     free(kernel->parameter_sizes);
     free(kernel);
 }
 
+// At exit, or when a library is unloaded and another may come to have its addresses.
 void __cudaUnregisterFatBinary(binary *removed) {
     CALL();
     for (entity *each = removed->entities, *next; each; each = next) {
@@ -188,6 +188,7 @@ char __cudaInitModule(binary *owner) {
 static vgpu_host_kernel *load_kernel(const entity *wanted) {
     vgpu_host_kernel *kernel =
         NEW(vgpu_host_kernel, .number = look_up(wanted), .name = wanted->name);
+    kernel->target = wanted->binary->code.target;
     kernel->parameter_count = vgpu_link.payload_size / sizeof *kernel->parameter_sizes;
     if (kernel->parameter_count > 0)
         kernel->parameter_sizes = vgpu_clone(vgpu_link.payload, vgpu_link.payload_size);

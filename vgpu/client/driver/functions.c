@@ -10,8 +10,7 @@ static cudaError_t check_function(const void *handle) {
 }
 
 static cudaError_t get_attribute(int *value, CUfunction_attribute attribute, const void *handle) {
-    const vgpu_module_function *function;
-    TRY(vgpu_check_function(handle, &function));
+    TRY(check_function(handle));
     struct cudaFuncAttributes known;
     TRY(cudaFuncGetAttributes(&known, handle));
     const int values[] = {
@@ -20,7 +19,7 @@ static cudaError_t get_attribute(int *value, CUfunction_attribute attribute, con
         [CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES] = (int)known.constSizeBytes,
         [CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES] = (int)known.localSizeBytes,
         [CU_FUNC_ATTRIBUTE_NUM_REGS] = known.numRegs,
-        [CU_FUNC_ATTRIBUTE_PTX_VERSION] = function ? function->module->target : known.ptxVersion,
+        [CU_FUNC_ATTRIBUTE_PTX_VERSION] = known.ptxVersion,
         [CU_FUNC_ATTRIBUTE_BINARY_VERSION] = known.binaryVersion,
         [CU_FUNC_ATTRIBUTE_CACHE_MODE_CA] = known.cacheModeCA,
         [CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] = known.maxDynamicSharedSizeBytes,

@@ -83,7 +83,8 @@ static const char *first_token(const char *text) {
     }
 }
 
-int vgpu_ptx_target(const char *ptx) {
+// The `.target` of the first unit, such as 86; 0 if there is none.
+static int target_of(const char *ptx) {
     const char *target = strstr(first_token(ptx), ".target");
     const char *number = target ? strchr(target, '_') : NULL;
     return number ? (int)strtol(number + 1, NULL, 10) : 0;
@@ -142,11 +143,12 @@ cudaError_t vgpu_read_image(const void *image, size_t size, vgpu_fatbin *code,
         *was_assembled = false;
         TRY(read_text(image, size, code));
     }
-    const int target = vgpu_ptx_target(code->ptx), own = vgpu_capability(vgpu_card());
-    if (target > own) {
+    code->target = target_of(code->ptx);
+    const int own = vgpu_capability(vgpu_card());
+    if (code->target > own) {
         char feature[100];
         snprintf(feature, sizeof feature, "code for sm_%d on a device of compute capability %d.%d",
-                 target, own / 10, own % 10);
+                 code->target, own / 10, own % 10);
         vgpu_stop_unsupported(feature);
     }
     return cudaSuccess;

@@ -18,7 +18,4 @@ cudaError_t vgpu_read_image(const void *image, size_t size, vgpu_fatbin *code, b
 // A NUL follows the contents, which the caller frees.
 cudaError_t vgpu_read_image_file(const char *path, vgpu_bytes *contents);
 
-// The `.target` of the first unit, such as 86; 0 if there is none.
-int vgpu_ptx_target(const char *ptx);
-
 #endif

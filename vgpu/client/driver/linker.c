@@ -38,8 +38,6 @@ static cudaError_t add_data(link_state *state, CUjitInputType type, const void *
     vgpu_fatbin code;
     bool was_assembled;
     TRY(vgpu_read_image(image, size, &code, &was_assembled));
-    code.ptx = vgpu_needed(realloc(code.ptx, code.ptx_length + 1));
-    code.ptx[code.ptx_length] = '\0';
     const cudaError_t status =
         vgpu_add_to_link(&state->job, code.ptx, name && *name ? name : "input");
     if (status == cudaSuccess)

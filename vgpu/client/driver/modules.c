@@ -64,8 +64,7 @@ static cudaError_t load(vgpu_loaded_module **loaded, const void *image, size_t s
     if (!was_assembled)
         TRY(assemble(&code, options));
     vgpu_finish_logs(options);
-    *loaded = NEW(vgpu_loaded_module, vgpu_register_code(code), context,
-                  .target = vgpu_ptx_target(code.ptx));
+    *loaded = NEW(vgpu_loaded_module, vgpu_register_code(code), .context = context);
     vgpu_map_put(&modules, (uintptr_t)*loaded, *loaded);
     if (context)
         vgpu_own((uintptr_t)*loaded, unload);

@@ -10,7 +10,6 @@
 typedef struct {
     vgpu_binary *binary;   // NULL once it has been unloaded
     vgpu_context *context; // NULL for a library
-    int target;            // of its PTX, such as 75
     struct vgpu_module_function *functions;
 } vgpu_loaded_module;
 
