@@ -1,5 +1,8 @@
 // Attributes of streams and launches.
 // arch: 90
+#include <cassert>
+#include <cuda.h>
+
 #include "cases.cuh"
 
 __global__ void fill(int *data) {
@@ -15,6 +18,34 @@ CASE(a_window_larger_than_the_card_allows) {
     value.accessPolicyWindow.num_bytes = card.accessPolicyMaxWindowSize + MISTAKE(1, 0);
     const auto window = cudaStreamAttributeAccessPolicyWindow;
     cudaStreamSetAttribute(0, window, &value); // warning: api "accessPolicyMaxWindowSize"
+}
+
+CASE(a_window_that_is_set_during_a_capture) {
+    Array<int> data(32);
+    cudaStream_t stream;
+    cudaGraph_t graph;
+    cudaStreamAttrValue value = {};
+    value.accessPolicyWindow = {data, 128, 1, cudaAccessPropertyPersisting};
+    cudaStreamCreate(&stream);
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    cudaStreamSetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &value);
+    fill<<<1, 32, 0, stream>>>(data);
+    assert(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
+    cudaStreamDestroy(stream);
+}
+
+CASE(a_window_through_the_driver) {
+    Array<int> data(32);
+    CUstream other;
+    CUstreamAttrValue value = {}, copied = {};
+    value.accessPolicyWindow = {data, 128, 1, CU_ACCESS_PROPERTY_PERSISTING};
+    cuStreamCreate(&other, 0);
+    cuStreamSetAttribute(0, CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW, &value);
+    cuStreamCopyAttributes(other, 0);
+    cuStreamGetAttribute(other, CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW, &copied);
+    assert(copied.accessPolicyWindow.num_bytes == 128);
+    cuCtxResetPersistingL2Cache();
+    cuStreamDestroy(other);
 }
 
 CASE(all_of_the_cache_set_aside) {

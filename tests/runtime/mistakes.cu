@@ -2,6 +2,8 @@
 // A comment `at: NAME` marks the line that the finding must name.
 #include "cases.cuh"
 #include <cublas_v2.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 __constant__ float mask[4];
 
@@ -229,6 +231,20 @@ CASE(reused_buffer) {
         cudaMemcpyAsync(a.device + i, piece, 4, cudaMemcpyHostToDevice); // at: reused_buffer
         cudaMemcpyAsync(piece, a.device + 9, fixed ? 4 : 0, cudaMemcpyDeviceToHost);
     }
+    cudaDeviceSynchronize();
+    cudaFreeHost(staging);
+}
+
+// The twin reads into the same page, which is guarded too.
+CASE(file_read_into_a_busy_buffer) {
+    Arrays a;
+    float *staging;
+    cudaMallocHost(&staging, 2 * sizeof(float));
+    *staging = 1;
+    const auto way = cudaMemcpyHostToDevice;
+    cudaMemcpyAsync(a.device, staging, 4, way); // at: file_read_into_a_busy_buffer
+    const ssize_t count = pread64(open("/dev/zero", O_RDONLY), staging + fixed, 4, 0);
+    assert(count == 4);
     cudaDeviceSynchronize();
     cudaFreeHost(staging);
 }

@@ -46,6 +46,7 @@ MISTAKES = {
     "leaked_handle": ("leak", "warning", "cuBLAS handle"),
     "missing_wait": ("race", "error", "without having waited"),
     "reused_buffer": ("race", "error", "The host changed pinned `staging`"),
+    "file_read_into_a_busy_buffer": ("race", "error", "The host changed pinned `staging`"),
     "missing_wait_for_kernel": ("race", "error", "byte 12 of managed `values`"),
     "host_reads_device_memory": ("out-of-bounds", "error", "device memory: `device`"),
     "plain_free_of_device_memory": ("out-of-bounds", "error", "device memory: `device`"),
@@ -55,14 +56,23 @@ MISTAKES = {
     "host_vector": ("out-of-bounds", "error", "x points to ordinary host memory"),
 }
 
-# Cases that end as `unsupported`, and so have no finding.
-UNSUPPORTED = {"general_products"}
+# Cases that are right either way, and share the file only to spare a compile.
+RIGHT = {"general_products"}
 
 # The C library's functions that libcudart stands in front of.
-REPLACED = {"malloc", "calloc", "realloc", "free", "read", "write", "pread", "pwrite", "fread", "fwrite", "writev"}
+REPLACED = {"malloc", "calloc", "realloc", "free"}
+REPLACED |= {"read", "write", "pread", "pwrite", "pread64", "pwrite64", "fread", "fwrite", "writev"}
 
 # A tail call leaves no frame, and so no line.
 OPTIMISED = ("-O2", "-Xcompiler", "-fno-optimize-sibling-calls")
+
+# Calls the library by its symbols, as a binding for another language does. The _v2 is CUDA 12's.
+COMPARE_PROPERTIES = """
+import ctypes, sys
+runtime = ctypes.CDLL(sys.argv[1])
+plain, second = ctypes.create_string_buffer(2048), ctypes.create_string_buffer(2048)
+print(runtime.cudaGetDeviceProperties(plain, 0), runtime.cudaGetDeviceProperties_v2(second, 0), plain.raw == second.raw)
+"""
 
 
 @functools.cache
@@ -99,7 +109,7 @@ class Findings(unittest.TestCase):
 
     def test_each_mistake_is_found_at_its_line_and_its_twin_is_silent(self):
         cases = re.findall(r"CASE\((\w+)\)", (HERE / "mistakes.cu").read_text())
-        self.assertEqual(set(MISTAKES) | UNSUPPORTED, set(cases))
+        self.assertEqual(set(MISTAKES) | RIGHT, set(cases))
         self.check_every_mistake(built("mistakes"))
 
     def test_lines_survive_inlining(self):
@@ -249,6 +259,11 @@ class Libraries(unittest.TestCase):
             with self.subTest(architecture), mock.patch.dict(os.environ, WB_VGPU_ARCH=architecture):
                 run = programs.run(built("thrust"), "sum")
                 self.assertEqual((run.status, run.stdout, run.findings()), (0, "28\n", []), run.stderr)
+
+    def test_each_runtime_lays_out_properties_as_its_toolkit_does(self):
+        for major, printed in (12, "0 0 True\n"), (13, "0 0 False\n"):
+            library = options.build.resolve() / "lib" / "wb" / f"libcudart.so.{major}"
+            self.assertEqual(programs.call(sys.executable, "-c", COMPARE_PROPERTIES, library), printed)
 
     def test_gemm_ex_runs_in_full_and_in_reduced_precision(self):
         self.assertEqual(mistake("general_products", "fixed").stdout, "111\n111\n")

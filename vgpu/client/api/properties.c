@@ -21,9 +21,10 @@ static cudaError_t fill_properties(char *properties, int device, bool cuda_12) {
 }
 
 cudaError_t cudaGetDeviceProperties(void *properties, int device) {
-    return fill_properties(properties, device, false);
+    return fill_properties(properties, device, vgpu_toolkit_major() < 13);
 }
 
+// CUDA 12's header gives the call this name.
 cudaError_t cudaGetDeviceProperties_v2(void *properties, int device) {
     return fill_properties(properties, device, true);
 }

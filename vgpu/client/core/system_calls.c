@@ -39,6 +39,9 @@ GUARDED(ssize_t, pread, true, size, (int file, void *buffer, size_t size, off_t 
         (file, buffer, size, at))
 GUARDED(ssize_t, pwrite, false, size, (int file, const void *buffer, size_t size, off_t at),
         (file, buffer, size, at))
+// Their names under -D_FILE_OFFSET_BITS=64.
+ALSO_NAMED(pread, pread64);
+ALSO_NAMED(pwrite, pwrite64);
 GUARDED(size_t, fread, true, size *count, (void *buffer, size_t size, size_t count, FILE *file),
         (buffer, size, count, file))
 GUARDED(size_t, fwrite, false, size *count,

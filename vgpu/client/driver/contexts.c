@@ -155,6 +155,7 @@ DRIVER_CALL(cuCtxSetCacheConfig, NEEDS_CONTEXT, (enum cudaFuncCache cache),
 DRIVER_CALL(cuCtxGetSharedMemConfig, NEEDS_CONTEXT, (int *banks),
             GIVE(banks, CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE))
 DRIVER_CALL(cuCtxSetSharedMemConfig, NEEDS_CONTEXT, (void), cudaSuccess)
+DRIVER_CALL(cuCtxResetPersistingL2Cache, NEEDS_CONTEXT, (void), cudaCtxResetPersistingL2Cache())
 DRIVER_CALL(cuCtxGetStreamPriorityRange, NEEDS_CONTEXT, (int *least, int *greatest),
             cudaDeviceGetStreamPriorityRange(least, greatest))
 DRIVER_CALL(cuCtxEnablePeerAccess, NEEDS_CONTEXT, (vgpu_context * peer, unsigned flags),

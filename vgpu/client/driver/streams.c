@@ -29,6 +29,9 @@ ORDERED_CALL(cuStreamGetCtx, _ptsz, (cudaStream_t stream, vgpu_context **context
              get_context(OR_DEFAULT(stream), context))
 ORDERED_CALL(cuStreamGetDevice, _ptsz, (cudaStream_t stream, int *device),
              get_device(OR_DEFAULT(stream), device))
+SAME_ORDERED_CALL(cuStreamGetAttribute, cudaStreamGetAttribute)
+SAME_ORDERED_CALL(cuStreamSetAttribute, cudaStreamSetAttribute)
+SAME_ORDERED_CALL(cuStreamCopyAttributes, cudaStreamCopyAttributes)
 ORDERED_CALL(cuStreamQuery, _ptsz, (cudaStream_t stream), cudaStreamQuery(OR_DEFAULT(stream)))
 ORDERED_CALL(cuStreamSynchronize, _ptsz, (cudaStream_t stream),
              cudaStreamSynchronize(OR_DEFAULT(stream)))

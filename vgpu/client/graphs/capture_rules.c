@@ -306,6 +306,7 @@ static cudaError_t decide(const vgpu_command *command, const void *payload, vgpu
     vgpu_captured_stream *stream = vgpu_captured_stream_of(command);
     switch (command->kind) {
     case COMMAND_DESCRIBE_HANDLE:
+    case COMMAND_SET_STREAM_HINTS:
         return PASS;
     case COMMAND_DESTROY_HANDLE:
         vgpu_leave_capture(command);
