@@ -5,7 +5,7 @@
 #include "client/forward/forward.h"
 #include "client/report/process.h"
 
-// For a library that is not linked with ours of the runtime.
+// vgpu_stop_unsupported, for a library that is not linked with our runtime.
 _Noreturn void vgpu_stop_in_stand_in(const char *feature);
 
 #if defined(VGPU_FORWARDS)

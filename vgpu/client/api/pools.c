@@ -70,9 +70,7 @@ cudaError_t cudaMemSetMemPool(struct cudaMemLocation *location, enum cudaMemAllo
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const vgpu_pool_properties *properties) {
     DEVICE_CALL();
-    REQUIRE(pool != NULL);
-    if (!properties)
-        return vgpu_fail_requirement("properties != NULL");
+    REQUIRE(pool != NULL && properties != NULL);
     int device;
     TRY(device_for(&properties->location, properties->allocation_type, &device));
     return ask((vgpu_pool_request){POOL_CREATE, device, .value = properties->most_bytes}, pool,

@@ -11,7 +11,6 @@ _Static_assert(sizeof(struct cudaDeviceProp) == BYTES_IN_CUDA_12 ||
                "cudaDeviceProp has changed again");
 
 static cudaError_t fill_properties(char *properties, int device, bool cuda_12) {
-    CALL_NAMED("cudaGetDeviceProperties");
     REQUIRE(properties != NULL);
     TRY(vgpu_check_device(device));
     memset(properties, 0, cuda_12 ? BYTES_IN_CUDA_12 : BYTES_IN_CUDA_13);
@@ -21,11 +20,13 @@ static cudaError_t fill_properties(char *properties, int device, bool cuda_12) {
 }
 
 cudaError_t cudaGetDeviceProperties(void *properties, int device) {
+    CALL();
     return fill_properties(properties, device, vgpu_toolkit_major() < 13);
 }
 
 // CUDA 12's header gives the call this name.
 cudaError_t cudaGetDeviceProperties_v2(void *properties, int device) {
+    CALL();
     return fill_properties(properties, device, true);
 }
 

@@ -9,9 +9,6 @@
 #include "client/core/contexts.h"
 #include "client/report/process.h"
 
-enum { PITCH_ALIGNMENT = 32, MOST_LINEAR_TEXELS = 1 << 28 };
-enum { MOST_PITCHED_ROWS = 65000, LARGEST_PITCH = 2097120 };
-
 // What an object was made from, for the calls that ask. CUDA 13 added to the end of a resource.
 enum { RESOURCE_BYTES = 64 };
 typedef struct {
@@ -39,7 +36,8 @@ static cudaError_t image_of_memory(const struct cudaResourceDesc *resource, vgpu
     TRY(check_alignment("address", image->address, vgpu_card()->pitch_alignment));
     if (resource->resType == cudaResourceTypeLinear) {
         const size_t texels = resource->res.linear.sizeInBytes / vgpu_texel_bytes(image->format);
-        REQUIRE(texels <= MOST_LINEAR_TEXELS);
+        const size_t maxTexture1DLinear = vgpu_card_limit(cudaDevAttrMaxTexture1DLinearWidth);
+        REQUIRE(texels <= maxTexture1DLinear);
         image->geometry = GEOMETRY_LINEAR;
         image->size[0] = texels;
         image->size[1] = image->size[2] = 1;
@@ -47,9 +45,13 @@ static cudaError_t image_of_memory(const struct cudaResourceDesc *resource, vgpu
     }
     const size_t width = resource->res.pitch2D.width, height = resource->res.pitch2D.height;
     const size_t pitch = image->pitch = resource->res.pitch2D.pitchInBytes;
-    TRY(check_alignment("pitch", pitch, PITCH_ALIGNMENT));
-    REQUIRE(width <= VGPU_LONGEST_IMAGE_SIDE && height <= MOST_PITCHED_ROWS);
-    REQUIRE(pitch <= LARGEST_PITCH);
+    TRY(check_alignment("pitch", pitch, vgpu_card_limit(cudaDevAttrTexturePitchAlignment)));
+    // A finding quotes the condition, so the limits have their names in cudaDeviceProp.
+    const size_t maxTexture2DLinear[] = {vgpu_card_limit(cudaDevAttrMaxTexture2DLinearWidth),
+                                         vgpu_card_limit(cudaDevAttrMaxTexture2DLinearHeight),
+                                         vgpu_card_limit(cudaDevAttrMaxTexture2DLinearPitch)};
+    REQUIRE(width <= maxTexture2DLinear[0] && height <= maxTexture2DLinear[1]);
+    REQUIRE(pitch <= maxTexture2DLinear[2]);
     image->geometry = GEOMETRY_2D;
     image->size[0] = MAX(width, 1);
     image->size[1] = MAX(height, 1);
@@ -222,6 +224,6 @@ cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *texels,
     TRY(vgpu_check_device(device));
     vgpu_texel_format format;
     TRY(vgpu_format_of_channels(channels, &format));
-    *texels = MOST_LINEAR_TEXELS;
+    *texels = vgpu_card_limit(cudaDevAttrMaxTexture1DLinearWidth);
     return cudaSuccess;
 }

@@ -19,7 +19,7 @@ vgpu_blas_status vgpu_blas_fail(const char *condition) {
 }
 
 vgpu_blas_status cublasCreate_v2(void **handle) {
-    CALL_NAMED("cublasCreate");
+    CALL();
     BLAS_REQUIRE(handle != NULL);
     if (vgpu_device_health() != cudaSuccess ||
         vgpu_request_handle(HANDLE_BLAS, 0, 0, handle) != cudaSuccess)
@@ -30,7 +30,7 @@ vgpu_blas_status cublasCreate_v2(void **handle) {
 
 // cuBLAS documents that this waits for the device.
 vgpu_blas_status cublasDestroy_v2(void *handle) {
-    CALL_NAMED("cublasDestroy");
+    CALL();
     if (vgpu_request_destruction(HANDLE_BLAS, handle) != cudaSuccess)
         return BLAS_NOT_INITIALIZED;
     free(vgpu_blas_settings_of(handle));
@@ -47,14 +47,14 @@ static vgpu_blas_settings *checked_settings(const void *handle) {
 
 #define SETTING(name, suffix, type, field)                                                         \
     vgpu_blas_status cublasSet##name##suffix(void *handle, type value) {                           \
-        CALL_NAMED("cublasSet" #name);                                                             \
+        CALL();                                                                                    \
         vgpu_blas_settings *current = checked_settings(handle);                                    \
         if (current)                                                                               \
             current->field = value;                                                                \
         return current ? BLAS_SUCCESS : BLAS_NOT_INITIALIZED;                                      \
     }                                                                                              \
     vgpu_blas_status cublasGet##name##suffix(void *handle, type *value) {                          \
-        CALL_NAMED("cublasGet" #name);                                                             \
+        CALL();                                                                                    \
         BLAS_REQUIRE(value != NULL);                                                               \
         vgpu_blas_settings *current = checked_settings(handle);                                    \
         if (current)                                                                               \
@@ -70,13 +70,13 @@ SETTING(AtomicsMode, , int, atomics_mode)
 // No routine needs one here.
 vgpu_blas_status cublasSetWorkspace_v2(void *handle, const void *workspace, size_t size) {
     (void)workspace, (void)size;
-    CALL_NAMED("cublasSetWorkspace");
+    CALL();
     return checked_settings(handle) ? BLAS_SUCCESS : BLAS_NOT_INITIALIZED;
 }
 
 vgpu_blas_status cublasGetVersion_v2(void *handle, int *version) {
     (void)handle;
-    CALL_NAMED("cublasGetVersion");
+    CALL();
     BLAS_REQUIRE(version != NULL);
     *version = vgpu_toolkit_major() * 10000;
     return BLAS_SUCCESS;

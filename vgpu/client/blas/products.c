@@ -91,12 +91,11 @@ static vgpu_blas_status multiply(const void *handle, asked_types types,
 #define LISTED PRODUCT(0, 0, 0, .batches = batches, .has_pointer_arrays = true)
 #define SIZES void *handle, unsigned transa, unsigned transb, int m, int n, int k
 
-// Findings and counters use the name that programs spell.
 #define OF_ONE_TYPE(letter, suffix, type, compute)                                                 \
     vgpu_blas_status cublas##letter##gemm##suffix(SIZES, const void *alpha, const void *a,         \
                                                   int lda, const void *b, int ldb,                 \
                                                   const void *beta, void *c, int ldc) {            \
-        CALL_NAMED("cublas" #letter "gemm");                                                       \
+        CALL();                                                                                    \
         return multiply(handle, (asked_types){type, type, type, compute}, ONE);                    \
     }                                                                                              \
     vgpu_blas_status cublas##letter##gemmBatched(SIZES, const void *alpha, const void *a, int lda, \

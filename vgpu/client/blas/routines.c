@@ -35,16 +35,15 @@ vgpu_blas_status vgpu_call_blas(const void *handle, cudaDataType type,
     return reply.values[0];
 }
 
-// Findings and counters use the name that programs spell.
-#define ENTRY(name, suffix, type, parameters, ...)                                                 \
-    vgpu_blas_status name##suffix(void *handle, UNPACK parameters) {                               \
-        CALL_NAMED(#name);                                                                         \
+#define ENTRY(name, type, parameters, ...)                                                         \
+    vgpu_blas_status name(void *handle, UNPACK parameters) {                                       \
+        CALL();                                                                                    \
         return vgpu_call_blas(handle, type, (vgpu_blas_arguments){__VA_ARGS__});                   \
     }
 
 #define BOTH_PRECISIONS(single, twice, suffix, parameters, ...)                                    \
-    ENTRY(cublas##single, suffix, CUDA_R_32F, parameters, __VA_ARGS__)                             \
-    ENTRY(cublas##twice, suffix, CUDA_R_64F, parameters, __VA_ARGS__)
+    ENTRY(cublas##single##suffix, CUDA_R_32F, parameters, __VA_ARGS__)                             \
+    ENTRY(cublas##twice##suffix, CUDA_R_64F, parameters, __VA_ARGS__)
 
 BOTH_PRECISIONS(Saxpy, Daxpy, _v2,
                 (int n, const void *alpha, const void *x, int incx, void *y, int incy),

@@ -57,23 +57,32 @@ static bool is_within(struct cudaExtent extent, size_t width, size_t height, siz
     return extent.width <= width && extent.height <= height && extent.depth <= depth;
 }
 
-// The limits that api/properties.c reports, which all profiles share.
+#define MOST(what) vgpu_card_limit(cudaDevAttrMax##what)
+
 static bool is_within_limits(vgpu_geometry geometry, struct cudaExtent extent, unsigned flags,
                              bool is_mipmapped) {
     const bool for_surfaces = flags & cudaArraySurfaceLoadStore;
     if (flags & cudaArrayTextureGather)
-        return geometry == GEOMETRY_2D && is_within(extent, 32768, 32768, 0);
+        return geometry == GEOMETRY_2D &&
+               is_within(extent, MOST(Texture2DGatherWidth), MOST(Texture2DGatherHeight), 0);
     switch (geometry) {
     case GEOMETRY_1D:
-        return extent.width <= (for_surfaces || is_mipmapped ? 32768 : 131072);
+        if (is_mipmapped)
+            return extent.width <= MOST(Texture1DMipmappedWidth);
+        return extent.width <= (for_surfaces ? MOST(Surface1DWidth) : MOST(Texture1DWidth));
     case GEOMETRY_2D:
-        return is_mipmapped ? is_within(extent, 32768, 32768, 0)
-                            : is_within(extent, 131072, 65536, 0);
+        if (is_mipmapped)
+            return is_within(extent, MOST(Texture2DMipmappedWidth), MOST(Texture2DMipmappedHeight),
+                             0);
+        return is_within(extent, MOST(Texture2DWidth), MOST(Texture2DHeight), 0);
     case GEOMETRY_3D:
-        return is_within(extent, 16384, 16384, 16384) ||
-               (!for_surfaces && is_within(extent, 8192, 8192, 32768));
-    default:
-        return is_within(extent, 32768, 32768, 2048);
+        return is_within(extent, MOST(Texture3DWidth), MOST(Texture3DHeight),
+                         MOST(Texture3DDepth)) ||
+               (!for_surfaces && is_within(extent, MOST(Texture3DWidthAlt),
+                                           MOST(Texture3DHeightAlt), MOST(Texture3DDepthAlt)));
+    default: // cubemaps and 1D layers have the same limits
+        return is_within(extent, MOST(Texture2DLayeredWidth), MOST(Texture2DLayeredHeight),
+                         MOST(Texture2DLayeredLayers));
     }
 }
 

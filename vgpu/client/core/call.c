@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+#include "base/map.h"
 #include "base/seconds.h"
 #include "client/core/connection.h"
 #include "client/core/contexts.h"
@@ -75,7 +76,16 @@ unsigned vgpu_call_activity(void) {
 }
 
 const char *vgpu_call_name(void) {
-    return call.name;
+    static vgpu_map shortened; // by the address of the whole name
+    const char *suffix = strstr(call.name, "_v") ?: strstr(call.name, "_pt");
+    if (!suffix)
+        return call.name;
+    char *name = vgpu_map_get(&shortened, (uintptr_t)call.name);
+    if (!name) {
+        name = vgpu_needed(strndup(call.name, suffix - call.name));
+        vgpu_map_put(&shortened, (uintptr_t)call.name, name);
+    }
+    return name;
 }
 
 // Most calls come straight from the program's own line, which spares unwinding the stack.
@@ -140,8 +150,8 @@ cudaError_t vgpu_fail(const vgpu_failure *failure, const char *format, ...) {
     vsnprintf(detail, sizeof detail, format, arguments);
     va_end(arguments);
     vgpu_host_finding finding = {FINDING_API, failure->severity, .cause = failure->cause};
-    vgpu_report(&finding, "%.*s failed (%s): %s.", (int)vgpu_spelt_length(call.name), call.name,
-                vgpu_error_text(failure->code), detail);
+    vgpu_report(&finding, "%s failed (%s): %s.", vgpu_call_name(), vgpu_error_text(failure->code),
+                detail);
     return vgpu_note_status(failure->code);
 }
 

@@ -18,7 +18,8 @@
     CALL();                                                                                        \
     TRY(vgpu_device_health())
 
-// The error is spelt out, so that compilers and analysers know that it is one.
+// Fails with a finding that quotes the condition. The code is returned as a constant, so that
+// analysers see that the call cannot succeed.
 #define REQUIRE(condition)                                                                         \
     do {                                                                                           \
         if (!(condition)) {                                                                        \
@@ -27,6 +28,7 @@
         }                                                                                          \
     } while (0)
 
+// Another symbol for the same function.
 #define ALSO_NAMED(call, name) extern __typeof__(call) name __attribute__((alias(#call)))
 
 // Takes the parentheses off a list that was passed to a macro as one argument.
@@ -45,6 +47,8 @@ void vgpu_pause_call(double seconds);
 // Grows with each call that begins or ends, and is odd while one is in progress.
 unsigned vgpu_call_activity(void);
 
+// As programs spell it: without the suffixes that CUDA's headers add, such as _v2 and _ptsz. It is
+// never freed.
 const char *vgpu_call_name(void);
 vgpu_place vgpu_call_place(void);
 void vgpu_set_call_place(vgpu_place place);

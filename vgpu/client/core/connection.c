@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/map.h"
+#include "base/room.h"
 #include "client/core/attendant.h"
 #include "client/core/device_process.h"
 #include "client/core/guards.h"
@@ -17,6 +18,7 @@
 #include "client/report/process.h"
 #include "client/report/signals.h"
 #include "client/report/source.h"
+#include "protocol/attributes.h"
 #include "protocol/channel.h"
 
 // Away from where the system and sanitizers put things, so that addresses repeat from run to run.
@@ -29,7 +31,8 @@ static vgpu_channel channel;
 static uint32_t unanswered;
 static vgpu_map text_numbers; // by address
 
-// Under a limit on address space, it takes a quarter of the most that it could.
+// Reserves the addresses for pinned and managed memory. Under a limit on address space, it keeps a
+// quarter of the most that it could get, and leaves the rest to the program.
 static vgpu_range reserve_window(void) {
     for (uint64_t size = VGPU_LARGEST_WINDOW; size >= SMALLEST_WINDOW; size /= 2) {
         char *start =
@@ -99,27 +102,26 @@ const vgpu_profile *vgpu_card(void) {
     return &vgpu_link.profile;
 }
 
-static uint32_t number_text(const char *text, size_t (*length_of)(const char *text)) {
-    uint32_t *number = text ? vgpu_map_get(&text_numbers, (uintptr_t)text) : &(uint32_t){0};
+size_t vgpu_card_limit(enum cudaDeviceAttr which) {
+    int value = 0;
+    vgpu_device_attribute(vgpu_card(), which, &value);
+    return value;
+}
+
+uint32_t vgpu_number_text(const char *text) {
+    if (!text)
+        return 0;
+    uint32_t *number = vgpu_map_get(&text_numbers, (uintptr_t)text);
     if (!number) {
-        vgpu_command command = {.kind = COMMAND_TEXT, .payload_size = length_of(text)};
+        vgpu_command command = {.kind = COMMAND_TEXT, .payload_size = strlen(text)};
         number = NEW(uint32_t, vgpu_exchange(&command, text).values[0]);
         vgpu_map_put(&text_numbers, (uintptr_t)text, number);
     }
     return *number;
 }
 
-uint32_t vgpu_number_text(const char *text) {
-    return number_text(text, strlen);
-}
-
 vgpu_host_line vgpu_number_place(vgpu_place place) {
     return (vgpu_host_line){vgpu_number_text(place.file), place.line};
-}
-
-size_t vgpu_spelt_length(const char *name) {
-    const char *suffix = strstr(name, "_v") ?: strstr(name, "_pt");
-    return suffix ? (size_t)(suffix - name) : strlen(name);
 }
 
 vgpu_command vgpu_new_command(vgpu_command_kind kind) {
@@ -130,7 +132,7 @@ vgpu_command vgpu_new_command(vgpu_command_kind kind) {
     vgpu_command command;
     memset(&command, 0, sizeof command);
     command.kind = kind;
-    command.call = number_text(vgpu_call_name(), vgpu_spelt_length);
+    command.call = vgpu_number_text(vgpu_call_name());
     command.at = vgpu_number_place(vgpu_call_place());
     command.thread = thread;
     command.ordinal = vgpu_current_device();
@@ -160,10 +162,8 @@ static const char *read_notice(vgpu_notice *notice) {
     static char *payload;
     static size_t capacity;
     bool whole = vgpu_channel_read(&channel, notice, sizeof *notice);
-    if (whole && notice->payload_size > capacity) {
-        capacity = notice->payload_size;
-        payload = vgpu_needed(realloc(payload, capacity));
-    }
+    if (whole)
+        payload = vgpu_with_room(payload, notice->payload_size, &capacity, 1);
     if (!whole || !vgpu_channel_read(&channel, payload, notice->payload_size))
         vgpu_stop_without_device("it ended unexpectedly");
     return payload;

@@ -28,6 +28,9 @@ extern vgpu_connection vgpu_link;
 const vgpu_profile *vgpu_card(void);
 int vgpu_device_count(void);
 
+// A limit of the card, which is a cudaDeviceAttr.
+size_t vgpu_card_limit(enum cudaDeviceAttr which);
+
 // A command with the current call's name and line, and zeros for the rest.
 vgpu_command vgpu_new_command(vgpu_command_kind kind);
 vgpu_command vgpu_stream_command(vgpu_command_kind kind, cudaStream_t stream);
@@ -35,9 +38,6 @@ vgpu_command vgpu_stream_command(vgpu_command_kind kind, cudaStream_t stream);
 // The device's number for a string that is never freed; 0 for NULL.
 uint32_t vgpu_number_text(const char *text);
 vgpu_host_line vgpu_number_place(vgpu_place place);
-
-// The length of a call's name without the suffixes that CUDA's headers add, such as _v2 and _ptsz.
-size_t vgpu_spelt_length(const char *name);
 
 // Sends the command, and leaves its reply to be read later. The payload is never the program's own
 // memory, which could fault halfway through.

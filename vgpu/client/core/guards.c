@@ -12,7 +12,8 @@
 
 #define HOST_CODE "Host code"
 
-enum { READ_AND_WRITE = PROT_READ | PROT_WRITE, MOST_PAGES_IN_A_STEP = 32 }; // a vector gather's
+enum { READ_AND_WRITE = PROT_READ | PROT_WRITE };
+enum { MOST_PAGES_IN_A_STEP = 32 }; // as many as one vector gather can touch
 
 // Bytes of a guarded page that the device has cleared. They stay so until the next command.
 typedef struct {
@@ -29,7 +30,7 @@ static struct {
     int protection;
 } stepped[MOST_PAGES_IN_A_STEP];
 
-// A loop may well alternate between two arrays.
+// The two newest, since a loop may well alternate between two arrays.
 static clearance cleared[2];
 
 void vgpu_protect(vgpu_range pages, int protection) {
@@ -58,7 +59,7 @@ static const clearance *find_clearance(uint64_t address, bool writes) {
 }
 
 static void add_clearance(clearance added) {
-    // The question that brought this one took nothing from the one before.
+    // Asking for this clearance was a command too, but not one that ends the previous clearance.
     cleared[1] = cleared[0];
     if (cleared[1].commands_sent + 1 == added.commands_sent)
         cleared[1].commands_sent++;

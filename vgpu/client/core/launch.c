@@ -3,8 +3,6 @@
 #include "client/core/connection.h"
 #include "client/graphs/capture.h"
 
-#define THE_LAUNCH "The launch"
-
 // A <<< >>> is pushed from the program's own line, which spares unwinding past nvcc's stubs.
 // They nest, because evaluating a kernel's arguments may launch another.
 typedef struct pushed {
@@ -29,7 +27,7 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_b
                                        cudaStream_t *stream) {
     static const vgpu_failure unconfigured = {cudaErrorMissingConfiguration, SEVERITY_ERROR,
                                               "Write kernel<<<blocks, threads>>>(arguments)."};
-    CALL_NAMED(THE_LAUNCH);
+    CALL_NAMED(VGPU_THE_LAUNCH);
     pushed *popped = innermost;
     if (!popped)
         return vgpu_fail(&unconfigured, "a kernel was called like a host function");
@@ -91,7 +89,7 @@ static cudaError_t send_launch(vgpu_host_kernel *kernel, const vgpu_command *com
 
 cudaError_t vgpu_launch_kernel(const void *host_address, vgpu_configuration asked,
                                void **arguments) {
-    CALL_NAMED(THE_LAUNCH);
+    CALL_NAMED(VGPU_THE_LAUNCH);
     if (popped_at.file)
         vgpu_set_call_place(popped_at);
     popped_at.file = NULL;

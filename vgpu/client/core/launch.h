@@ -5,6 +5,9 @@
 #include "client/core/registry.h"
 #include "protocol/commands.h"
 
+// What findings call one, whichever way it was made.
+#define VGPU_THE_LAUNCH "The launch"
+
 typedef struct {
     dim3 grid, block;
     size_t shared_bytes;

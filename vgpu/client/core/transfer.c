@@ -40,10 +40,8 @@ static void report_overrun(const vgpu_host_array *array, uint64_t excess, bool w
                         "the matrix in one array of rows * columns elements, or copy row by row.";
         contents = " That array holds pointers to rows, so the call copies pointers, not rows.";
     }
-    const char *call = vgpu_call_name();
-    vgpu_report(&finding, "%.*s %s %" PRIu64 " bytes past the end of a host array of %zu bytes.%s",
-                (int)vgpu_spelt_length(call), call, writes ? "writes" : "reads", excess,
-                array->size, contents);
+    vgpu_report(&finding, "%s %s %" PRIu64 " bytes past the end of a host array of %zu bytes.%s",
+                vgpu_call_name(), writes ? "writes" : "reads", excess, array->size, contents);
 }
 
 // A card cannot see that a copy overruns the host's memory. Here it stops where the slack does.
@@ -227,10 +225,8 @@ cudaError_t vgpu_fill(const vgpu_copy_arguments *fill, cudaStream_t stream) {
     if (spans_mappings(fill))
         return in_pieces(fill, stream, vgpu_fill);
     TRY(ask_for(COMMAND_FILL, fill, stream).status);
-    const char *call = vgpu_call_name();
     if (fill->element_size <= 1 && !says_what_it_fills(fill->byte))
-        vgpu_report(&not_a_byte,
-                    "%.*s is given %d, which does not fit a byte: each byte becomes %u.",
-                    (int)vgpu_spelt_length(call), call, fill->byte, (uint8_t)fill->byte);
+        vgpu_report(&not_a_byte, "%s is given %d, which does not fit a byte: each byte becomes %u.",
+                    vgpu_call_name(), fill->byte, (uint8_t)fill->byte);
     return cudaSuccess;
 }

@@ -2,7 +2,9 @@
 #include "client/driver/driver.h"
 
 static bool is_initialized;
-static bool has_refused; // a finding connects to the device, but starts nothing
+// Being connected usually means that the runtime has started the driver. But the finding of a call
+// that came too early connects too, and must not count.
+static bool has_refused;
 static _Thread_local cudaError_t runtime_error;
 static _Thread_local int depth; // nvJitLink calls the driver in turn
 

@@ -21,14 +21,15 @@ static cudaError_t check_handle(const vgpu_context *context) {
     return cudaSuccess;
 }
 
-// Its work ends first, and with that the kernels' printf. A fault does not stop this.
-static void end(vgpu_context *context, bool resets) {
+// Waits for its work, which also prints what its kernels have, and frees what it owns. It goes on
+// even after a kernel's fault.
+static void end_context(vgpu_context *context, bool resets) {
     const int device = vgpu_current_device();
     vgpu_set_current_device(context->device);
     if (context->is_active)
         cudaDeviceSynchronize();
     vgpu_end_context(context);
-    // That also sets the limits and the runtime's variables back, but would harm other contexts.
+    // A reset also restores limits and __device__ variables, but frees other contexts' memory too.
     if (resets && created_and_active[context->device] == 0)
         cudaDeviceReset();
     vgpu_set_current_device(device);
@@ -63,7 +64,7 @@ static cudaError_t destroy(vgpu_context *context) {
     if (context->is_primary)
         return vgpu_fail(&bad_context, "the context is a primary one");
     created_and_active[context->device]--;
-    end(context, false);
+    end_context(context, false);
     if (vgpu_current_context() == context)
         vgpu_pop_context();
     return cudaSuccess;
@@ -177,13 +178,13 @@ static cudaError_t release_primary(int device) {
     if (primary->retains == 0)
         return vgpu_fail(&bad_context, "the primary context is not retained");
     if (--primary->retains == 0 && !primary->is_retained_by_runtime)
-        end(primary, false);
+        end_context(primary, false);
     return cudaSuccess;
 }
 
 static cudaError_t reset_primary(int device) {
     TRY(vgpu_check_device(device));
-    end(vgpu_primary_context(device), true);
+    end_context(vgpu_primary_context(device), true);
     return cudaSuccess;
 }
 

@@ -1,12 +1,8 @@
-// Finding the driver's calls by name, and noticing that NVIDIA's own runtime is the one who asks.
+// Finding the driver's calls by name.
 #include <dlfcn.h>
-#include <errno.h>
-#include <limits.h>
-#include <link.h>
 #include <stdio.h>
 
 #include "client/driver/driver.h"
-#include "client/report/process.h"
 
 // A row for each version of each call, such as 3020 for the one that came with CUDA 3.2. The n-th
 // has the suffix _vn. The build takes them from the toolkit's cudaTypedefs.h.
@@ -96,58 +92,3 @@ DRIVER_CALL(cuGetProcAddress_v2, NEEDS_NOTHING,
     }
 RUNTIME_LOOKUPS(, false)
 RUNTIME_LOOKUPS(_ptsz, true)
-
-typedef struct {
-    uintptr_t caller;
-    const char *file; // the caller's
-    bool has_runtime; // NVIDIA's is part of that file
-} search;
-
-static bool holds_address(const struct dl_phdr_info *object, uintptr_t address) {
-    for (int i = 0; i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD &&
-            address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-            return true;
-    }
-    return false;
-}
-
-// The runtime's symbols are hidden or stripped, but cudaGetErrorString's texts are still there.
-static bool holds_runtime(const struct dl_phdr_info *object) {
-    static const char TEXT[] = "CUDA driver version is insufficient for CUDA runtime version";
-    for (int i = 0; i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R &&
-            memmem((const void *)(object->dlpi_addr + segment->p_vaddr), segment->p_filesz, TEXT,
-                   sizeof TEXT))
-            return true;
-    }
-    return false;
-}
-
-static int search_object(struct dl_phdr_info *object, size_t size, void *context) {
-    (void)size;
-    search *wanted = context;
-    if (!holds_address(object, wanted->caller))
-        return false;
-    wanted->file = *object->dlpi_name ? object->dlpi_name : program_invocation_name;
-    wanted->has_runtime = holds_runtime(object);
-    return true;
-}
-
-// NVIDIA's runtime and libraries start by asking for these tables, which are not documented.
-CUresult cuGetExportTable(const void **ppExportTable, const CUuuid *pExportTableId) {
-    (void)ppExportTable, (void)pExportTableId;
-    search wanted = {.caller = (uintptr_t)__builtin_return_address(0)};
-    dl_iterate_phdr(search_object, &wanted);
-    // The compilers only look for the driver's cache, and work without it.
-    if (wanted.file && (strstr(wanted.file, "/libnvrtc.") || strstr(wanted.file, "/libnvJitLink.")))
-        return CUDA_ERROR_NOT_SUPPORTED;
-    if (!wanted.has_runtime)
-        vgpu_stop_unsupported("cuGetExportTable, the driver's private interface");
-    char linked[PATH_MAX + 100];
-    snprintf(linked, sizeof linked, "NVIDIA's runtime, which is linked statically into %s",
-             wanted.file);
-    vgpu_stop_for_rebuild(linked);
-}

@@ -5,7 +5,7 @@
 #include "client/graphs/contents.h"
 #include "client/report/process.h"
 
-// Is no cudaError_t: the command goes to the device as usual.
+// In place of a status: no capture takes or forbids the command, so it goes to the device.
 #define PASS VGPU_PENDING
 
 // An event that was last recorded in a capture stands for nodes, and not for a time.

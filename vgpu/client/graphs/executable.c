@@ -1,7 +1,5 @@
 #include "client/graphs/executable.h"
 
-#include <sys/param.h>
-
 #include "client/graphs/capture.h"
 #include "client/report/process.h"
 
@@ -10,8 +8,8 @@ typedef LIST_OF(vgpu_graph_node *) node_list;
 // Each node comes after its predecessors, and otherwise in the order of creation, which is the one
 // in which direct calls would have run. Nodes in or after a cycle are left out.
 static node_list sort_nodes(const vgpu_graph *graph) {
-    // `scratch` counts a node's predecessors that are not sorted yet, and 1 until the loop is
-    // there.
+    // `scratch` counts what a node still waits for: each predecessor that is not sorted yet, and
+    // the outer loop's reaching it.
     for (size_t i = 0; i < graph->nodes.count; i++)
         graph->nodes.items[i]->scratch = graph->nodes.items[i]->before.count + 1;
     node_list sorted = {0};
@@ -31,10 +29,7 @@ static node_list sort_nodes(const vgpu_graph *graph) {
 static void put(vgpu_step_buffer *steps, const void *bytes, size_t size) {
     if (steps->size + size > VGPU_LARGEST_PAYLOAD)
         vgpu_stop_unsupported("a graph with this many nodes");
-    if (steps->size + size > steps->capacity) {
-        steps->capacity = 2 * (steps->size + size);
-        steps->bytes = vgpu_needed(realloc(steps->bytes, steps->capacity));
-    }
+    steps->bytes = vgpu_with_room(steps->bytes, steps->size + size, &steps->capacity, 1);
     if (size > 0)
         memcpy(steps->bytes + steps->size, bytes, size);
     steps->size += size;

@@ -1,14 +1,5 @@
 #include "client/graphs/graph.h"
 
-#include <sys/param.h>
-
-// The capacity is at least the count rounded up to a power of two.
-void *vgpu_make_room(void *items, size_t count, size_t size) {
-    if ((count & (count - 1)) != 0)
-        return items;
-    return vgpu_needed(reallocarray(items, MAX(2 * count, 1), size));
-}
-
 vgpu_graph *vgpu_create_graph(void) {
     vgpu_graph *graph = NEW(vgpu_graph, 0);
     graph->handle = vgpu_open_object(OBJECT_GRAPH, graph);

@@ -4,6 +4,7 @@
 #define VGPU_CLIENT_GRAPHS_GRAPH_H
 
 #include "base/map.h"
+#include "base/room.h"
 #include "client/core/connection.h"
 #include "client/graphs/layouts.h"
 #include "client/graphs/objects.h"
@@ -16,12 +17,12 @@ typedef struct vgpu_graph_node vgpu_graph_node;
 #define LIST_OF(type)                                                                              \
     struct {                                                                                       \
         type *items;                                                                               \
-        size_t count;                                                                              \
+        size_t count, room;                                                                        \
     }
 #define APPEND(list, ...)                                                                          \
-    ((list).items = vgpu_make_room((list).items, (list).count, sizeof(__typeof__(*(list).items))), \
+    ((list).items = vgpu_with_room((list).items, (list).count + 1, &(list).room,                   \
+                                   sizeof(__typeof__(*(list).items))),                             \
      (list).items[(list).count++] = (__VA_ARGS__))
-void *vgpu_make_room(void *items, size_t count, size_t size);
 
 enum { VGPU_MOST_HINTS = 32 };
 

@@ -2,7 +2,7 @@
 #include "client/graphs/executable.h"
 
 typedef struct {
-    vgpu_graph_node *old, *new;
+    vgpu_graph_node *old, *fresh;
 } pair;
 
 typedef LIST_OF(pair) pair_list;
@@ -12,10 +12,10 @@ static bool is_one_row(vgpu_box_size size) {
 }
 
 // Only a copy or a fill of one row may change its size.
-static bool may_replace(const vgpu_node_content *old, const vgpu_node_content *new) {
+static bool may_replace(const vgpu_node_content *old, const vgpu_node_content *fresh) {
     if (old->type != cudaGraphNodeTypeMemcpy && old->type != cudaGraphNodeTypeMemset)
         return true;
-    const vgpu_box_size before = old->command.copy.size, after = new->command.copy.size;
+    const vgpu_box_size before = old->command.copy.size, after = fresh->command.copy.size;
     return (is_one_row(before) && is_one_row(after)) || memcmp(&before, &after, sizeof after) == 0;
 }
 
@@ -36,62 +36,62 @@ static cudaError_t refuse(cudaGraphExecUpdateResultInfo *result,
 }
 
 // A paired node's `scratch` is its pair's position, from 1.
-static void add_pair(pair_list *pairs, vgpu_graph_node *old, vgpu_graph_node *new) {
-    APPEND(*pairs, (pair){old, new});
-    old->scratch = new->scratch = pairs->count;
+static void add_pair(pair_list *pairs, vgpu_graph_node *old, vgpu_graph_node *fresh) {
+    APPEND(*pairs, (pair){old, fresh});
+    old->scratch = fresh->scratch = pairs->count;
 }
 
 // Nodes that nothing depends on are paired in the order of their creation.
-static void pair_last_nodes(const vgpu_graph *old, const vgpu_graph *new, pair_list *pairs) {
+static void pair_last_nodes(const vgpu_graph *old, const vgpu_graph *fresh, pair_list *pairs) {
     size_t next = 0;
     for (size_t i = 0; i < old->nodes.count; i++) {
         if (old->nodes.items[i]->after.count > 0)
             continue;
-        while (next<new->nodes.count &&new->nodes.items[next]->after.count> 0)
+        while (next < fresh->nodes.count && fresh->nodes.items[next]->after.count > 0)
             next++;
-        if (next < new->nodes.count)
-            add_pair(pairs, old->nodes.items[i], new->nodes.items[next++]);
+        if (next < fresh->nodes.count)
+            add_pair(pairs, old->nodes.items[i], fresh->nodes.items[next++]);
     }
 }
 
 // A pair's dependencies are paired in the order of their edges.
 static cudaError_t pair_dependencies(pair_list *pairs, pair known,
                                      cudaGraphExecUpdateResultInfo *result) {
-    if (known.old->before.count != known.new->before.count)
-        return refuse(result, cudaGraphExecUpdateErrorTopologyChanged, known.new, "dependencies");
+    if (known.old->before.count != known.fresh->before.count)
+        return refuse(result, cudaGraphExecUpdateErrorTopologyChanged, known.fresh, "dependencies");
     for (size_t i = 0; i < known.old->before.count; i++) {
         vgpu_graph_node *old = known.old->before.items[i].node;
-        vgpu_graph_node *new = known.new->before.items[i].node;
-        if (old->scratch != new->scratch) {
-            result->errorFromNode = new->original;
-            return refuse(result, cudaGraphExecUpdateErrorTopologyChanged, known.new,
+        vgpu_graph_node *fresh = known.fresh->before.items[i].node;
+        if (old->scratch != fresh->scratch) {
+            result->errorFromNode = fresh->original;
+            return refuse(result, cudaGraphExecUpdateErrorTopologyChanged, known.fresh,
                           "dependencies");
         }
         if (old->scratch == 0)
-            add_pair(pairs, old, new);
+            add_pair(pairs, old, fresh);
     }
     return cudaSuccess;
 }
 
 static cudaError_t compare_contents(pair nodes, cudaGraphExecUpdateResultInfo *result) {
-    const vgpu_node_content *old = &nodes.old->content, *new = &nodes.new->content;
-    if (old->type != new->type)
-        return refuse(result, cudaGraphExecUpdateErrorNodeTypeChanged, nodes.new, "kinds");
-    if (!may_replace(old, new) || old->bodies.count != new->bodies.count ||
+    const vgpu_node_content *old = &nodes.old->content, *fresh = &nodes.fresh->content;
+    if (old->type != fresh->type)
+        return refuse(result, cudaGraphExecUpdateErrorNodeTypeChanged, nodes.fresh, "kinds");
+    if (!may_replace(old, fresh) || old->bodies.count != fresh->bodies.count ||
         (old->type == NODE_TYPE_CONDITIONAL &&
-         old->command.conditional.kind != new->command.conditional.kind))
-        return refuse(result, cudaGraphExecUpdateErrorParametersChanged, nodes.new, "shapes");
+         old->command.conditional.kind != fresh->command.conditional.kind))
+        return refuse(result, cudaGraphExecUpdateErrorParametersChanged, nodes.fresh, "shapes");
     return cudaSuccess;
 }
 
-static cudaError_t pair_graphs(const vgpu_graph *old, const vgpu_graph *new, pair_list *pairs,
+static cudaError_t pair_graphs(const vgpu_graph *old, const vgpu_graph *fresh, pair_list *pairs,
                                cudaGraphExecUpdateResultInfo *result) {
-    if (old->nodes.count != new->nodes.count)
+    if (old->nodes.count != fresh->nodes.count)
         return refuse(result, cudaGraphExecUpdateErrorTopologyChanged, NULL, "numbers of nodes");
     for (size_t i = 0; i < old->nodes.count; i++)
-        old->nodes.items[i]->scratch = new->nodes.items[i]->scratch = 0;
+        old->nodes.items[i]->scratch = fresh->nodes.items[i]->scratch = 0;
     const size_t first = pairs->count;
-    pair_last_nodes(old, new, pairs);
+    pair_last_nodes(old, fresh, pairs);
     for (size_t i = first; i < pairs->count; i++)
         TRY(pair_dependencies(pairs, pairs->items[i], result));
     const size_t end = pairs->count;
@@ -101,23 +101,23 @@ static cudaError_t pair_graphs(const vgpu_graph *old, const vgpu_graph *new, pai
         const pair nodes = pairs->items[i];
         TRY(compare_contents(nodes, result));
         for (size_t k = 0; k < nodes.old->content.bodies.count; k++)
-            TRY(pair_graphs(nodes.old->content.bodies.items[k], nodes.new->content.bodies.items[k],
-                            pairs, result));
+            TRY(pair_graphs(nodes.old->content.bodies.items[k],
+                            nodes.fresh->content.bodies.items[k], pairs, result));
     }
     return cudaSuccess;
 }
 
 // The program goes on naming nodes by those of the graph that it instantiated.
-static cudaError_t inherit_nodes(const vgpu_graph *old, vgpu_graph *new,
+static cudaError_t inherit_nodes(const vgpu_graph *old, vgpu_graph *fresh,
                                  cudaGraphExecUpdateResultInfo *result) {
     pair_list pairs = {0};
-    const cudaError_t status = pair_graphs(old, new, &pairs, result);
+    const cudaError_t status = pair_graphs(old, fresh, &pairs, result);
     const size_t count = status == cudaSuccess ? pairs.count : 0;
     for (size_t i = 0; i < count; i++)
-        vgpu_map_remove(&pairs.items[i].new->graph->by_original,
-                        (uintptr_t)pairs.items[i].new->original);
+        vgpu_map_remove(&pairs.items[i].fresh->graph->by_original,
+                        (uintptr_t)pairs.items[i].fresh->original);
     for (size_t i = 0; i < count; i++) {
-        vgpu_graph_node *heir = pairs.items[i].new;
+        vgpu_graph_node *heir = pairs.items[i].fresh;
         heir->original = pairs.items[i].old->original;
         heir->is_disabled = pairs.items[i].old->is_disabled;
         vgpu_map_put(&heir->graph->by_original, (uintptr_t)heir->original, heir);

@@ -3,7 +3,6 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
-#include <link.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -100,8 +99,7 @@ static object *open_object(const char *path) {
 // An address, and the object that is loaded there.
 typedef struct {
     uintptr_t address;
-    const char *path;
-    uintptr_t load_bias;
+    struct dl_phdr_info *found;
 } search;
 
 static int search_object(struct dl_phdr_info *loaded, size_t size, void *context) {
@@ -111,21 +109,25 @@ static int search_object(struct dl_phdr_info *loaded, size_t size, void *context
         const ElfW(Phdr) *segment = &loaded->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD &&
             wanted->address - loaded->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
-            wanted->path = *loaded->dlpi_name ? loaded->dlpi_name : "/proc/self/exe";
-            wanted->load_bias = loaded->dlpi_addr;
+            *wanted->found = *loaded;
             return true;
         }
     }
     return false;
 }
 
+bool vgpu_find_loaded_object(uintptr_t address, struct dl_phdr_info *found) {
+    return dl_iterate_phdr(search_object, &(search){address, found});
+}
+
 vgpu_place vgpu_place_of_code(uintptr_t address) {
     vgpu_place *known = vgpu_map_get(&places, address);
     if (!known) {
-        search wanted = {.address = address};
+        struct dl_phdr_info loaded;
         vgpu_place found = {0};
-        if (dl_iterate_phdr(search_object, &wanted))
-            found = look_up(open_object(wanted.path), address - wanted.load_bias);
+        if (vgpu_find_loaded_object(address, &loaded))
+            found = look_up(open_object(*loaded.dlpi_name ? loaded.dlpi_name : "/proc/self/exe"),
+                            address - loaded.dlpi_addr);
         vgpu_map_put(&places, address, known = vgpu_clone(&found, sizeof found));
     }
     return *known;

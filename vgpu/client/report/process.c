@@ -13,13 +13,11 @@
 #include "client/report/print.h"
 #include "client/report/signals.h"
 
-enum { EXIT_UNSUPPORTED = 2 };
-
 static int stop_status; // 0 until the device has stopped
 static bool is_ending;
 
 void vgpu_note_stop(vgpu_stop_reason reason) {
-    stop_status = reason == STOPPED_UNSUPPORTED ? EXIT_UNSUPPORTED : EXIT_FAILURE;
+    stop_status = reason == STOPPED_UNSUPPORTED ? VGPU_EXIT_UNSUPPORTED : EXIT_FAILURE;
 }
 
 void vgpu_begin_to_end(void) {
@@ -54,7 +52,7 @@ void vgpu_stop_unsupported(const char *feature) {
     command.ending.kind = ENDING_UNSUPPORTED;
     command.payload_size = strlen(feature);
     vgpu_exchange(&command, feature);
-    exit_with(EXIT_UNSUPPORTED);
+    exit_with(VGPU_EXIT_UNSUPPORTED);
 }
 
 void vgpu_stop_for_rebuild(const char *feature) {
@@ -67,7 +65,7 @@ void vgpu_stop_for_rebuild(const char *feature) {
 
 void vgpu_stop_without_device(const char *reason) {
     fprintf(stderr, "wb: The virtual GPU failed: %s.\n", reason);
-    exit_with(EXIT_UNSUPPORTED);
+    exit_with(VGPU_EXIT_UNSUPPORTED);
 }
 
 void vgpu_stop_deadlocked(void) {

@@ -6,6 +6,8 @@
 
 #include "protocol/notices.h"
 
+enum { VGPU_EXIT_UNSUPPORTED = 2 };
+
 // Exits with 2. The feature completes the sentence "The virtual GPU cannot run ...".
 _Noreturn void vgpu_stop_unsupported(const char *feature);
 
@@ -18,7 +20,7 @@ _Noreturn void vgpu_stop_without_device(const char *reason);
 // Tells the device that nothing on the host can release its kernel, after which it stops.
 void vgpu_stop_deadlocked(void);
 
-// The device has stopped. The program ends at the second call, once the reply has been read.
+// The device has stopped. Once the rest of its answer has been read, vgpu_end_if_stopped exits.
 void vgpu_note_stop(vgpu_stop_reason reason);
 void vgpu_end_if_stopped(void);
 

@@ -37,7 +37,8 @@ static cudaError_t record_event_of(const cudaLaunchAttribute *attribute, cudaStr
 
 cudaError_t PTSZ(cudaLaunchKernelExC)(const cudaLaunchConfig_t *config, const void *kernel,
                                       void **arguments) {
-    CALL_NAMED("The launch");
+    CALL_NAMED(VGPU_THE_LAUNCH);
+    REQUIRE(config != NULL);
     for (unsigned i = 0; i < config->numAttrs; i++)
         TRY(vgpu_check_launch_hint(&config->attrs[i]));
     vgpu_configuration asked = vgpu_configuration_of(config);
