@@ -7,6 +7,7 @@ import os
 import pty
 import re
 import signal
+import struct
 import subprocess
 import sys
 import tempfile
@@ -72,6 +73,14 @@ import ctypes, sys
 runtime = ctypes.CDLL(sys.argv[1])
 plain, second = ctypes.create_string_buffer(2048), ctypes.create_string_buffer(2048)
 print(runtime.cudaGetDeviceProperties(plain, 0), runtime.cudaGetDeviceProperties_v2(second, 0), plain.raw == second.raw)
+"""
+
+# Loads each of the files as a library of kernels, and prints the driver's codes.
+LOAD_IMAGES = """
+import ctypes, sys
+driver, library = ctypes.CDLL(sys.argv[1]), ctypes.c_void_p()
+driver.cuInit(0)
+print(*(driver.cuLibraryLoadFromFile(ctypes.byref(library), path.encode(), None, None, 0) for path in sys.argv[2:]))
 """
 
 
@@ -264,6 +273,21 @@ class Libraries(unittest.TestCase):
         for major, printed in (12, "0 0 True\n"), (13, "0 0 False\n"):
             library = options.build.resolve() / "lib" / "wb" / f"libcudart.so.{major}"
             self.assertEqual(programs.call(sys.executable, "-c", COMPARE_PROPERTIES, library), printed)
+
+    def test_a_damaged_fat_binary_is_an_invalid_image(self):
+        ptx = b".version 7.0\n.target sm_75\n.address_size 64\n".ljust(64, b"\0")
+
+        def image(header_size, payload_size):
+            entry = struct.pack("<HHIQ12xI32x", 1, 0, header_size, payload_size, 75) + ptx
+            return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(entry)) + entry
+
+        images = [image(64, 64), image(64, 64)[:-1], image(0, 0), image(64, 1 << 40), image(64, 60)]
+        with tempfile.TemporaryDirectory() as folder:
+            paths = [Path(folder, str(number)) for number in range(len(images))]
+            for path, contents in zip(paths, images):
+                path.write_bytes(contents)
+            run = programs.run(sys.executable, "-c", LOAD_IMAGES, options.build.resolve() / "lib/wb/libcuda.so.1", *paths)
+        self.assertEqual(run.stdout, "0 200 200 200 200\n", run.stderr)
 
     def test_gemm_ex_runs_in_full_and_in_reduced_precision(self):
         self.assertEqual(mistake("general_products", "fixed").stdout, "111\n111\n")

@@ -2,7 +2,6 @@
 
 #include <gelf.h>
 #include <lz4.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <sys/param.h>
 #include <zstd.h>
@@ -54,6 +53,21 @@ static const entry_header *next_entry(const container_header *header,
     const char *next =
         previous ? (const char *)previous + previous->header_size + previous->payload_size : first;
     return next < first + header->entries_size ? (const entry_header *)next : NULL;
+}
+
+bool vgpu_is_whole_fatbin(const void *container, size_t size) {
+    const container_header *header = container;
+    if (header->header_size > size || header->entries_size > size - header->header_size)
+        return false;
+    uint64_t left = header->entries_size;
+    for (const entry_header *entry = NULL; (entry = next_entry(header, entry));) {
+        if (left < sizeof *entry || entry->header_size < sizeof *entry ||
+            entry->header_size > left || entry->payload_size > left - entry->header_size ||
+            entry->compressed_size > entry->payload_size)
+            return false;
+        left -= entry->header_size + entry->payload_size;
+    }
+    return true;
 }
 
 int vgpu_newest_architecture(const void *container) {

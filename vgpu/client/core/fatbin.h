@@ -2,6 +2,7 @@
 #ifndef VGPU_CLIENT_FATBIN_H
 #define VGPU_CLIENT_FATBIN_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -12,6 +13,10 @@ typedef struct {
     char *cubin;         // machine code that the card could run, or NULL
     size_t cubin_size;
 } vgpu_fatbin;
+
+// Whether the container and each of its entries lie within `size` bytes. The functions below take
+// that for granted.
+bool vgpu_is_whole_fatbin(const void *container, size_t size);
 
 // Of all the PTX and machine code in it: 86 for compute capability 8.6.
 int vgpu_newest_architecture(const void *container);

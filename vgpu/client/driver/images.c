@@ -11,15 +11,11 @@
 #define FATBIN_MAGIC 0xBA55ED50U
 #define WRAPPER_MAGIC 0x466243B1U
 
-// The start of a fat binary, and the wrapper by which nvcc's host code points at one.
+// What nvcc's host code points at a fat binary with. A fat binary's own header is as long.
 typedef struct {
-    uint32_t magic;
-    uint16_t version, header_size;
-    union {
-        uint64_t entries_size;
-        const void *wrapped;
-    };
-} image_start;
+    uint32_t magic, version;
+    const void *wrapped;
+} wrapper;
 
 static const vgpu_failure no_image = {
     cudaErrorInvalidKernelImage, SEVERITY_ERROR,
@@ -91,10 +87,8 @@ static int target_of(const char *ptx) {
 }
 
 static cudaError_t read_fatbin(const void *image, size_t size, vgpu_fatbin *code) {
-    image_start start;
-    memcpy(&start, image, sizeof start);
-    if (start.entries_size > size - MIN(size, start.header_size))
-        return vgpu_fail(&no_image, "the fat binary is cut short");
+    if (!vgpu_is_whole_fatbin(image, size))
+        return vgpu_fail(&no_image, "the fat binary is cut short or damaged");
     *code = vgpu_read_fatbin(image, vgpu_capability(vgpu_card()));
     if (!code->ptx && code->cubin)
         find_ptx_in_cubin(code);
@@ -130,11 +124,11 @@ cudaError_t vgpu_read_image(const void *image, size_t size, vgpu_fatbin *code,
     *code = (vgpu_fatbin){0};
     // No magic number has a NUL, and a text may be shorter than one.
     uint32_t magic = 0;
-    if (size >= sizeof(image_start))
+    if (size >= sizeof(wrapper))
         memcpy(&magic, image, strnlen(image, sizeof magic));
     *was_assembled = true;
     if (magic == WRAPPER_MAGIC && size == UNKNOWN_SIZE) {
-        TRY(read_fatbin(((const image_start *)image)->wrapped, size, code));
+        TRY(read_fatbin(((const wrapper *)image)->wrapped, size, code));
     } else if (magic == FATBIN_MAGIC) {
         TRY(read_fatbin(image, size, code));
     } else if (memcmp(&magic, ELFMAG, SELFMAG) == 0) {
