@@ -10,7 +10,7 @@
 #include <math.h>
 
 static const double DEFAULT_SECONDS = 10, DEFAULT_MEGABYTES = 4096;
-static const double DEFAULT_ANSWER_POINTS = 90, DEFAULT_FINDING_POINTS = 10;
+static const double DEFAULT_POINTS = 100, DEFAULT_FINDING_POINTS = 10;
 
 static const char *read_text(Arena *arena, const cJSON *object, const char *key,
                              const char *usual) {
@@ -84,9 +84,14 @@ static Rule read_rule(Arena *arena, const cJSON *json) {
 
 static void read_marks(const cJSON *json, Assignment *assignment) {
     const cJSON *points = json_get(json, "points"), *item;
-    assignment->answer_points = read_number(points, "answers", DEFAULT_ANSWER_POINTS);
-    assignment->finding_points =
-        read_number(points, "findings", points ? 0 : DEFAULT_FINDING_POINTS);
+    if (points) {
+        assignment->answer_points = json_number(points, "answers");
+        assignment->finding_points = json_number(points, "findings");
+    } else {
+        const bool has_findings = TOOLCHAINS[assignment->toolchain].findings_mark != NULL;
+        assignment->finding_points = has_findings ? DEFAULT_FINDING_POINTS : 0;
+        assignment->answer_points = DEFAULT_POINTS - assignment->finding_points;
+    }
     assignment->max_score = assignment->answer_points + assignment->finding_points;
     assignment->counts_libraries = !cJSON_IsFalse(json_get(json, "count_libraries"));
     cJSON_ArrayForEach (item, json_get(json, "rules")) {

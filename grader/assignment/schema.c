@@ -29,11 +29,15 @@ static bool size_exists(const char *name, const void *root, double *value) {
     return text_starts_with(name, "case.") || sizes_look_up(&sizes, name, value);
 }
 
+// A mistyped one is refused when its own key's turn comes.
+static Toolchain toolchain_of(const cJSON *root) {
+    const Toolchain toolchain = toolchain_named(json_text(root, "toolchain"));
+    return toolchain == TOOLCHAIN_COUNT ? TOOLCHAIN_CUDA : toolchain;
+}
+
 static bool name_exists(const char *name, const void *root, double *value) {
-    const Toolchain toolchain = toolchain_named(json_text(root, "toolchain") ?: "");
-    return size_exists(name, root, value) ||
-           (toolchain_measures(toolchain == TOOLCHAIN_COUNT ? TOOLCHAIN_CUDA : toolchain, name) &&
-            checks_measure(&(Checks){0}, NULL, name, value));
+    return size_exists(name, root, value) || (toolchain_measures(toolchain_of(root), name) &&
+                                              checks_measure(&(Checks){0}, NULL, name, value));
 }
 
 static bool is_expression_over(NameLookup *names, const cJSON *value, const cJSON *root,
@@ -88,6 +92,14 @@ static bool is_amount(const cJSON *value, const cJSON *root, Failure *failure) {
 static bool is_limit(const cJSON *value, const cJSON *root, Failure *failure) {
     return is_amount(value, root, failure) &&
            (value->valuedouble > 0 || fail(failure, "it must be more than 0"));
+}
+
+static bool is_finding_points(const cJSON *value, const cJSON *root, Failure *failure) {
+    const ToolchainFacts *toolchain = &TOOLCHAINS[toolchain_of(root)];
+    return is_amount(value, root, failure) &&
+           (value->valuedouble == 0 || toolchain->findings_mark ||
+            fail(failure, "%s programs draw no findings, so give these points to \"answers\"",
+                 toolchain->title));
 }
 
 static bool is_gpu_count(const cJSON *value, const cJSON *root, Failure *failure) {
@@ -160,7 +172,10 @@ static const Key TOLERANCE[] = {
     {0},
 };
 static const Key POINTS[] = {
-    {"answers", .test = is_amount, .required = true}, {"findings", .test = is_amount}, {0}};
+    {"answers", .test = is_amount, .required = true},
+    {"findings", .test = is_finding_points},
+    {0},
+};
 static const Key WORK[] = {
     {"bytes", .test = is_size_expression}, {"flops", .test = is_size_expression}, {0}};
 static const Key ASSIGNMENT[] = {

@@ -44,11 +44,11 @@ static Mark mark_answers(const Tally *tally, const Assignment *assignment) {
     return mark;
 }
 
-static Mark mark_findings(const Tally *tally, double points) {
+static Mark mark_findings(const Tally *tally, const char *name, double points) {
     int faulty = 0;
     FOR_EACH (result, tally->record->cases)
         faulty += checks_have_error(&result->checks);
-    Mark mark = {.kind = MARK_FINDINGS, .name = "No errors found", .max_points = points};
+    Mark mark = {.kind = MARK_FINDINGS, .name = name, .max_points = points};
     if (faulty) {
         mark.outcome = OUTCOME_UNMET;
         mark.message =
@@ -116,7 +116,10 @@ void score_record(const Assignment *assignment, Record *record) {
     }
     Arena *arena = &record->arena;
     *LIST_ADD(arena, record->marks) = mark_answers(&tally, assignment);
-    *LIST_ADD(arena, record->marks) = mark_findings(&tally, assignment->finding_points);
+    const char *findings_mark = TOOLCHAINS[assignment->toolchain].findings_mark;
+    if (findings_mark)
+        *LIST_ADD(arena, record->marks) =
+            mark_findings(&tally, findings_mark, assignment->finding_points);
     for (size_t i = 0; i < assignment->rules.count; i++)
         *LIST_ADD(arena, record->marks) = mark_rule(&tally, &assignment->rules.items[i], i);
     double sum = 0;

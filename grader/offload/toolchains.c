@@ -36,11 +36,23 @@ static const char OPENACC_TRIAL[] = "#include <openacc.h>\n"
                                     "}\n";
 
 const ToolchainFacts TOOLCHAINS[TOOLCHAIN_COUNT] = {
-    [TOOLCHAIN_CUDA] = {.key = "cuda", .title = "CUDA", .extension = "cu"},
-    [TOOLCHAIN_OPENCL] = {"opencl", "OpenCL", "cpp", "CPU, with PoCL",
-                          "pocl-opencl-icd ocl-icd-opencl-dev", OPENCL_TRIAL},
-    [TOOLCHAIN_OPENACC] = {"openacc", "OpenACC", "cpp", "CPU, with gcc's OpenACC", "g++ libgomp1",
-                           OPENACC_TRIAL},
+    [TOOLCHAIN_CUDA] = {.key = "cuda",
+                        .title = "CUDA",
+                        .extension = "cu",
+                        .findings_mark = "No errors found"},
+    [TOOLCHAIN_OPENCL] = {.key = "opencl",
+                          .title = "OpenCL",
+                          .extension = "cpp",
+                          .findings_mark = "No write found past a buffer's end",
+                          .device_name = "CPU, with PoCL",
+                          .packages = "pocl-opencl-icd ocl-icd-opencl-dev",
+                          .trial = OPENCL_TRIAL},
+    [TOOLCHAIN_OPENACC] = {.key = "openacc",
+                           .title = "OpenACC",
+                           .extension = "cpp",
+                           .device_name = "CPU, with gcc's OpenACC",
+                           .packages = "g++ libgomp1",
+                           .trial = OPENACC_TRIAL},
 };
 
 Toolchain toolchain_named(const char *key) {

@@ -10,6 +10,8 @@ typedef struct {
     const char *key;       // in assignment.json
     const char *title;     // "OpenCL"
     const char *extension; // of a source, without the dot
+    // The name of the mark for findings, which claims no more than is checked. NULL if nothing is.
+    const char *findings_mark;
     // CUDA has none of these.
     const char *device_name;
     const char *packages; // Debian's and Ubuntu's

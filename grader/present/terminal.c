@@ -157,6 +157,8 @@ void terminal_details(FILE *out, const Record *record, bool counters) {
     const CaseResult *busiest = record_busiest_case(record);
     if (busiest && (counters || record->status == STATUS_RULE_UNMET))
         terminal_counters(out, &busiest->checks, busiest->name);
+    else if (counters && record->cases.count > 0)
+        fputs("\nThere are no counters, as no kernel ran on the virtual GPU.\n", out);
 }
 
 void terminal_score(FILE *out, const Record *record) {

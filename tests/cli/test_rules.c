@@ -1,5 +1,6 @@
 #include "assignment/assignment_json.h"
 #include "judge/rules.h"
+#include "judge/score.h"
 
 #include "unit.h"
 
@@ -78,12 +79,37 @@ TEST(leaves_alone_what_does_not_apply) {
     assert_judged(RUN, "{'measure': 'flops', 'at_least': 'case.absent'}", "unjudged ");
 }
 
+// The marks of a program that passed its one dataset.
+static void assert_marks(const char *toolchain, const char *wanted) {
+    OWNED char *text = text_format("{'format': 1, 'toolchain': '%s'}", toolchain);
+    OWNED_JSON *json = parse(text);
+    OWNED_ASSIGNMENT assignment;
+    assert_true(assignment_from_json(json, "/lab", &assignment, &(Failure){0}));
+    CaseResult passed = {.status = STATUS_PASSED, .counted = true};
+    Record record = {
+        .status = STATUS_PASSED, .max_score = assignment.max_score, .cases = {&passed, 1}};
+    score_record(&assignment, &record);
+    OWNED_STRINGS marks = {0};
+    FOR_EACH (mark, record.marks)
+        strings_add(&marks, "%g %s", mark->points, mark->name);
+    arena_free(&record.arena);
+    OWNED char *joined = strings_join(&marks, ", ");
+    assert_string_equal(joined, wanted);
+}
+
+TEST(no_mark_claims_a_check_that_was_not_made) {
+    assert_marks("cuda", "90 Runs to its end, 10 No errors found");
+    assert_marks("opencl", "90 Runs to its end, 10 No write found past a buffer's end");
+    assert_marks("openacc", "100 Runs to its end");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(says_what_was_measured_and_wanted),
         cmocka_unit_test(knows_the_whole_run),
         cmocka_unit_test(judges_kernel_by_kernel),
         cmocka_unit_test(leaves_alone_what_does_not_apply),
+        cmocka_unit_test(no_mark_claims_a_check_that_was_not_made),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

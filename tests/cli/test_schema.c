@@ -45,6 +45,8 @@ TEST(names_the_key_at_fault) {
         {FILES ", 'tolerance': {'relative': -1}", "\"tolerance.relative\""},
         {FILES ", 'tolerance': 0.1", "\"tolerance\": it must be an object"},
         {FILES ", 'points': {'findings': 5}", "\"points.answers\" is missing"},
+        {FILES ", 'points': {'answers': 9, 'findings': 1}, 'toolchain': 'openacc'",
+         "\"points.findings\": OpenACC programs draw no findings"},
         {FILES ", 'work': {'bytes': 'flops'}", "\"work.bytes\": there is no name 'flops'"},
         {FILES ", 'rules': [{'name': 'r', 'checks': []}]",
          "\"rules[0].checks\": it must be a list"},
