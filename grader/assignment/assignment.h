@@ -75,7 +75,8 @@ typedef struct {
     const char *work_bytes, *work_flops; // expressions over a dataset's sizes, or NULL
 } Assignment;
 
-// `name` is a name, an alias or a folder's path. A mistyped one gets a suggestion.
+// `name` is a name, an alias or a folder's path. A mistyped one gets a suggestion. Free the
+// assignment even after a failure.
 bool assignment_load(const char *name, Assignment *assignment, Failure *failure);
 // The folders of the assignments that go by a name: those of $WB_PATH, and then wb's own. Of two
 // with one name, only the first.

@@ -4,6 +4,6 @@
 #include "assignment/assignment.h"
 #include "support/json.h"
 
-// `folder` is absolute. A failure names the key at fault, and leaves nothing to free.
+// `folder` is absolute. A failure names the key at fault. Free the assignment in either case.
 bool assignment_from_json(const cJSON *json, const char *folder, Assignment *assignment,
                           Failure *failure);

@@ -100,12 +100,9 @@ static bool copy_datasets(const Copy *copy, const char *datasets) {
 }
 
 static bool is_secret(const Copy *copy, const char *path) {
-    OWNED char *real = realpath(path, NULL);
-    FOR_EACH (secret, copy->secrets) {
-        OWNED char *inside = path_join(*secret, "");
-        if (real && (strcmp(real, *secret) == 0 || text_starts_with(real, inside)))
+    FOR_EACH (secret, copy->secrets)
+        if (path_is_under(path, *secret))
             return true;
-    }
     return false;
 }
 

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { GENERATOR_SECONDS = 600 };
+enum { GENERATOR_SECONDS = 600, QUOTED_ERROR_BYTES = 1500 };
 
 // `shrink_factor` is 0 for the ordinary datasets, and 1 for the whole of the large one.
 static bool run_generator(const char *generator, uint64_t seed, int shrink_factor,
@@ -29,7 +29,8 @@ static bool run_generator(const char *generator, uint64_t seed, int shrink_facto
         .limits = {.seconds = GENERATOR_SECONDS, .output_bytes = 16 << 20},
     });
     bool worked = result.end == SANDBOX_EXITED && result.code == 0;
-    size_t skipped = result.err.size > 1500 ? result.err.size - 1500 : 0;
+    size_t skipped =
+        result.err.size > QUOTED_ERROR_BYTES ? result.err.size - QUOTED_ERROR_BYTES : 0;
     bool ended = result.end == SANDBOX_EXITED || result.end == SANDBOX_SIGNALED;
     if (result.end == SANDBOX_FAILED)
         fail(failure, "%s%s", result.failure,
@@ -194,6 +195,14 @@ bool datasets_open(const Assignment *assignment, const char *folder, Datasets *d
         if (!datasets->largest || dataset->input_bytes >= datasets->largest->input_bytes)
             datasets->largest = dataset;
     return true;
+}
+
+bool datasets_open_own(const Assignment *assignment, uint64_t seed, const char *scratch,
+                       Datasets *datasets, Failure *failure) {
+    if (assignment->datasets)
+        return datasets_open(assignment, assignment->datasets, datasets, failure);
+    return datasets_generate(assignment, seed, false, scratch, failure) &&
+           datasets_open(assignment, scratch, datasets, failure);
 }
 
 void datasets_free(Datasets *datasets) {

@@ -46,5 +46,8 @@ bool datasets_generate_shrunk(const Assignment *assignment, uint64_t seed, int s
 // has one empty dataset.
 bool datasets_open(const Assignment *assignment, const char *folder, Datasets *datasets,
                    Failure *failure);
+// The ready datasets where they lie, or else those that the generator makes in `scratch`.
+bool datasets_open_own(const Assignment *assignment, uint64_t seed, const char *scratch,
+                       Datasets *datasets, Failure *failure);
 void datasets_free(Datasets *datasets);
 #define OWNED_DATASETS __attribute__((cleanup(datasets_free))) Datasets

@@ -4,7 +4,6 @@
 #include "compile/outline.h"
 #include "support/files.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -65,13 +64,6 @@ static bool check_name(const char *key, const char *name, Failure *failure) {
                 name);
 }
 
-static bool is_at_or_under(const char *path, const char *part) {
-    OWNED char *real = realpath(path, NULL);
-    OWNED char *real_part = part ? realpath(part, NULL) : NULL;
-    OWNED char *inside = real_part ? path_join(real_part, "") : NULL;
-    return real && real_part && (strcmp(real, real_part) == 0 || text_starts_with(real, inside));
-}
-
 static bool skeleton_includes(const Assignment *assignment, const char *name) {
     OWNED_STRINGS files = project_skeleton_files(assignment);
     OWNED char *quoted = text_format("%s\"", path_name(name));
@@ -90,8 +82,8 @@ static bool add_provided(Assignment *assignment, const char *name, Failure *fail
     if (!is_file(path))
         return fail(failure, "\"provided\": there is no file %s", path);
     // A solution may be the assignment's own folder, with the provided files in it.
-    if (!is_at_or_under(assignment->folder, assignment->solution) &&
-        is_at_or_under(path, assignment->solution))
+    if (!path_is_under(assignment->folder, assignment->solution) &&
+        path_is_under(path, assignment->solution))
         return fail(failure, "\"provided\": %s is the solution's, and is never handed out", name);
     bool is_harness = language_is_source(language_of(name)) && defines_main(path) &&
                       !skeleton_includes(assignment, name);

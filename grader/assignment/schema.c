@@ -4,7 +4,7 @@
 #include "assignment/sizes.h"
 #include "offload/toolchains.h"
 #include "protocol/gpus.h"
-#include "record/checks.h"
+#include "record/measures.h"
 #include "support/spelling.h"
 
 #include <string.h>

@@ -89,7 +89,7 @@ TimedRun stopwatch_judge(const Assignment *assignment, const Dataset *dataset,
                               .message = "The program never called wbSolution."};
         Failure failure;
         AnswerResult answer;
-        if (!answer_judge(assignment, dataset, execution->answer, false, &answer, arena, &failure))
+        if (!answer_judge(assignment, dataset, execution, false, &answer, arena, &failure))
             return (TimedRun){.status = STATUS_GRADER_ERROR,
                               .message = arena_text(arena, "%s", failure.message)};
         if (!answer.correct)

@@ -44,8 +44,8 @@ int command_datasets(int argc, char **argv) {
         !datasets_open(&assignment, folder, &datasets, &failure))
         return report_failure(&failure);
     if (assignment.inputs.count || assignment.wants_answer)
-        printf("Wrote %zu dataset%s of %s into %s\n", datasets.count,
-               datasets.count == 1 ? "" : "s", assignment.name, folder);
+        printf("Wrote %zu dataset%s of %s into %s\n", datasets.count, text_plural(datasets.count),
+               assignment.name, folder);
     else
         printf("%s reads no files, so it has no datasets\n", assignment.name);
     return 0;

@@ -101,7 +101,8 @@ static bool start(const Assignment *assignment, const char *typed, const char *f
     OWNED_STRINGS names = project_file_names(assignment);
     OWNED char *real_folder = realpath(folder, NULL);
     if (!assignment->skeleton)
-        return fail(failure, "%s has no skeleton.cu to start from", assignment->folder);
+        return fail(failure, "%s has no skeleton.%s to start from", assignment->folder,
+                    TOOLCHAINS[assignment->toolchain].extension);
     // There, the student's copy of a provided file would be the instructor's own.
     if (assignment->submit.count && real_folder && strcmp(real_folder, assignment->folder) == 0)
         return fail(failure, "%s is the assignment itself: name another folder for your work",
@@ -129,8 +130,7 @@ int command_new(int argc, char **argv) {
         &(Usage){.synopsis = "new ASSIGNMENT [DIR]",
                  .about = "Copies the assignment's skeleton, provided files and handout into DIR, "
                           "by default a\nfolder of its name, with an answers.md for the handout's "
-                          "questions. It never "
-                          "overwrites\nyour work."
+                          "questions. It never overwrites\nyour work."
                           "\n\nFor example: wb new vector-add",
                  .options = (const Option[]){{"--editors", NULL,
                                               "only write the settings of clangd and VS Code again",

@@ -31,7 +31,6 @@ static _Noreturn void print_help(const Usage *usage) {
         printf("  %s %-*s %s\n", option->name, 22 - (int)strlen(option->name), placeholder,
                option->help);
     }
-
     exit(0);
 }
 
@@ -42,11 +41,11 @@ static _Noreturn void refuse(const Usage *usage, const char *problem, const char
 }
 
 static _Noreturn void refuse_too_few(const Usage *usage, size_t given) {
-    // A lone source file is not meant as the assignment.
-    bool lone_source =
+    // A lone file, such as a class's zip, is the second operand, so the assignment is missing.
+    bool is_lone_file =
         given == 1 && is_file(usage->operands[0]) && !text_ends_with(usage->operands[0], ".json");
     const char *name = usage->synopsis;
-    for (size_t words = lone_source ? 1 : 1 + given; words > 0 && strchr(name, ' '); words--)
+    for (size_t words = is_lone_file ? 1 : 1 + given; words > 0 && strchr(name, ' '); words--)
         name = strchr(name, ' ') + 1;
     fprintf(stderr, "wb: %.*s is missing\n", (int)strcspn(name, " ."), name);
     print_synopsis(stderr, usage);

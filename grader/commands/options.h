@@ -58,15 +58,12 @@ void options_parse(const Usage *usage, int argc, char **argv);
 DeviceChoice option_device(const char *value);
 Architecture option_architecture(const char *value);
 uint64_t option_seed(const char *value);
-// The default is the number of cores that this process may use.
-int option_jobs(const char *value);
+int option_jobs(const char *value);       // by default, the cores that this process may use
+double option_seconds(const char *value); // by default 0
+int option_gpus(const char *value);       // likewise
 
 // Says that the option takes what is `wanted`, such as "a number", and exits with 2.
 _Noreturn void option_refuse(const char *option, const char *wanted, const char *value);
-
-// The default of each is 0.
-double option_seconds(const char *value);
-int option_gpus(const char *value);
 
 // Prints "wb: MESSAGE" on stderr, and returns EXIT_TROUBLE.
 int report_failure(const Failure *failure);

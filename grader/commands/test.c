@@ -18,8 +18,7 @@
 
 typedef struct {
     const char *json, *stream, *html, *only, *seed, *data, *device, *architecture, *gpus, *counters,
-        *jobs;
-    const char *watch;
+        *jobs, *watch;
     Inquiry inquiry;
 } Request;
 
@@ -104,14 +103,11 @@ static char *repeat_command(const Request *request, const Operands *operands) {
 
 static bool open_datasets(Session *session) {
     const Assignment *assignment = &session->operands.assignment;
-    Failure *failure = &session->failure;
-    const char *folder = session->request->data ?: assignment->datasets;
-    if (!folder) {
-        folder = session->generated;
-        if (!datasets_generate(assignment, session->seed, false, folder, failure))
-            return false;
-    }
-    return datasets_open(assignment, folder, &session->datasets, failure);
+    const char *data = session->request->data;
+    if (data)
+        return datasets_open(assignment, data, &session->datasets, &session->failure);
+    return datasets_open_own(assignment, session->seed, session->generated, &session->datasets,
+                             &session->failure);
 }
 
 // The datasets are made while nvcc runs, so they add nothing to the wait.

@@ -24,7 +24,7 @@ typedef struct {
     TestPlan plan;
     Machine virtual_gpu; // only solutions run on a real one: a mistake may do anything there
     uint64_t seed;
-    const char *solution, *skeleton;
+    const char *solution;
     Strings programs; // the other solutions, and then the mistakes
     size_t other_solution_count;
     StepResult *outcomes;
@@ -43,8 +43,8 @@ static void run_step(size_t step, void *context) {
         plan.machine = &verification->virtual_gpu;
     if (step == SOLUTION && verification->solution)
         outcome->right = verify_solution(&plan, verification->solution, &outcome->note);
-    else if (step == SKELETON && verification->skeleton)
-        outcome->right = verify_skeleton(&plan, verification->skeleton, &outcome->note);
+    else if (step == SKELETON && plan.assignment->skeleton)
+        outcome->right = verify_skeleton(&plan, plan.assignment->skeleton, &outcome->note);
     else if (step == GENERATOR && plan.assignment->generator)
         outcome->right = verify_same_seed(&plan, verification->seed, &outcome->note);
     else if (step == DATASETS && plan.assignment->wants_answer)
@@ -95,7 +95,7 @@ static int run_steps(Verification *verification, int jobs) {
     console_progress_clear();
     if (verification->faults)
         printf("%s has %d fault%s\n", name, verification->faults,
-               verification->faults == 1 ? "" : "s");
+               text_plural(verification->faults));
     else
         printf("No fault was found in %s%s\n", name,
                verification->solution ? ""
@@ -103,16 +103,14 @@ static int run_steps(Verification *verification, int jobs) {
     return verification->faults ? EXIT_FELL_SHORT : 0;
 }
 
-// The part that an option names, or else the assignment's own, or else NULL. For wb's own
+// The folder that an option names, or else the assignment's own, or else NULL. For wb's own
 // assignments a build tree has them at `reference`; none are installed.
-static char *find_part(const Assignment *assignment, const char *given, const char *own,
-                       const char *reference) {
+static char *find_folder(const Assignment *assignment, const char *given, const char *own,
+                         const char *reference) {
     if (given || own)
         return text_copy(given ?: own);
-    OWNED char *installed = layout_path("share/wb/assignments/");
     OWNED char *path = layout_path(reference);
-    bool exists = is_file(path) || is_folder(path);
-    return exists && text_starts_with(assignment->folder, installed) ? text_copy(path) : NULL;
+    return is_folder(path) && assignment_is_built_in(assignment) ? text_copy(path) : NULL;
 }
 
 static bool list_programs(const char *folder, const char *extension, Strings *programs,
@@ -138,17 +136,15 @@ static int verify(const Request *request, const Assignment *assignment, const Ma
     OWNED char *our_mistakes = text_format("reference/mistakes/%s", assignment->name);
     const char *solution = request->solution ?: assignment->solution ?: our_solution;
     OWNED char *solutions =
-        find_part(assignment, request->solutions, assignment->solutions, our_solutions);
+        find_folder(assignment, request->solutions, assignment->solutions, our_solutions);
     OWNED char *mistakes =
-        find_part(assignment, request->mistakes, assignment->mistakes, our_mistakes);
-    const char *skeleton = assignment->skeleton;
+        find_folder(assignment, request->mistakes, assignment->mistakes, our_mistakes);
     OWNED_DATASETS datasets = {0};
     Verification verification = {
         .plan = {.assignment = assignment, .datasets = &datasets, .machine = machine},
         .virtual_gpu = *machine,
         .seed = option_seed(request->seed),
         .solution = solution,
-        .skeleton = skeleton,
     };
     verification.virtual_gpu.on_gpu = false;
     Failure failure;

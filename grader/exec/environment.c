@@ -8,11 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
-// Adds to the front of a list with colons, unless it is there from an outer `wb exec`.
+// Adds to the front of a list with colons, unless an outer `wb exec` has put it there.
 static void prepend(const char *variable, const char *item) {
     const char *list = getenv(variable) ?: "";
     OWNED char *joined = text_format("%s%s%s", item, *list ? ":" : "", list);
-    if (strcmp(list, item) != 0)
+    if (strcspn(list, ":") != strlen(item) || !text_starts_with(list, item))
         setenv(variable, joined, true);
 }
 

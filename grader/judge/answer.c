@@ -4,7 +4,6 @@
 #include "judge/pattern.h"
 #include "judge/pictures.h"
 #include "judge/values.h"
-#include "libwb/files.h"
 
 enum { MOST_MISMATCHES = 5 };
 
@@ -39,19 +38,18 @@ static void explain(const wb_comparison *comparison, const Dataset *dataset, boo
         result->pictures = pictures_draw(comparison, input, arena);
 }
 
-bool answer_judge(const Assignment *assignment, const Dataset *dataset, const char *answer_path,
+bool answer_judge(const Assignment *assignment, const Dataset *dataset, const Execution *run,
                   bool with_pictures, AnswerResult *result, Arena *arena, Failure *failure) {
     *result = (AnswerResult){0};
     OWNED_ARRAY expected = {0};
     if (!dataset_read_expected(assignment, dataset, &expected, failure))
         return false;
-    wb_array read;
-    if (!wb_read_answer(answer_path, &read, &(wb_error){0})) {
+    OWNED_ARRAY answer = {0};
+    if (!execution_read_answer(run, &answer)) {
         result->message =
             "The answer is not one that wbSolution wrote: the program replaced or damaged it.";
         return true;
     }
-    OWNED_ARRAY answer = read;
     wb_comparison comparison =
         wb_compare(&expected, &answer, assignment->answer_type, &assignment->tolerance);
     result->compared = true;

@@ -37,11 +37,11 @@ static Execution run(Case *current, bool on_gpu) {
     return execution;
 }
 
-static void judge_answer(Case *current, const char *path) {
+static void judge_answer(Case *current, const Execution *execution) {
     const TestPlan *plan = current->trial.plan;
     AnswerResult *answer = &current->result.answer;
     Failure failure;
-    if (answer_judge(plan->assignment, current->trial.dataset, path, plan->for_page, answer,
+    if (answer_judge(plan->assignment, current->trial.dataset, execution, plan->for_page, answer,
                      current->arena, &failure))
         set_status(current, answer->correct ? STATUS_PASSED : STATUS_WRONG_ANSWER, "%s",
                    answer->message);
@@ -74,7 +74,7 @@ static void judge_execution(Case *current, const Execution *execution) {
     if (execution->status != STATUS_PASSED)
         set_status(current, execution->status, "%s", execution->message);
     else if (current->trial.plan->assignment->wants_answer && execution->answer)
-        judge_answer(current, execution->answer);
+        judge_answer(current, execution);
     else
         judge_without_answer(current, execution->exit_code);
 }
@@ -139,7 +139,7 @@ static void judge_method(Case *current, const Execution *checked) {
     Baseline baseline = {&current->trial, checked, result->answer.correct};
     const bool has_answer = plan->machine->on_gpu ? baseline_of(&current->trial, checked, &baseline)
                                                   : result->answer.compared;
-    if (has_answer && plan->assignment->wants_answer)
+    if (has_answer)
         what_if_junk_differed(&baseline, &result->checks, current->arena);
     const Precedent *largest = NULL;
     if (result->status == STATUS_PASSED && method_needs_precedent(&current->trial)) {

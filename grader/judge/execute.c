@@ -1,6 +1,7 @@
 #include "judge/execute.h"
 
 #include "judge/virtual_gpu.h"
+#include "libwb/files.h"
 #include "offload/run.h"
 #include "support/clock.h"
 #include "support/files.h"
@@ -130,8 +131,7 @@ static Execution execute_once(const TestPlan *plan, const Dataset *dataset, cons
     } else if (!launch->on_gpu) {
         const Architecture named = plan->assignment->flags.architecture;
         virtual_gpu_prepare(plan->machine, machine_profile(plan->machine, named),
-                            plan->assignment->gpus, &companion, &environment);
-        strings_add(&companion, "--threads=%d", threads);
+                            plan->assignment->gpus, threads, &companion, &environment);
         strings_add_all(&companion, launch->device_options);
     }
     machine_readable(plan->machine, &readable);
@@ -168,6 +168,15 @@ Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *la
         return execution;
     execution_free(&execution);
     return execute_once(plan, dataset, launch, 1, &doubtful);
+}
+
+bool execution_read_answer(const Execution *execution, wb_array *answer) {
+    wb_array read;
+    if (!execution->answer || !wb_read_answer(execution->answer, &read, &(wb_error){0}))
+        return false;
+    wb_array_free(answer);
+    *answer = read;
+    return true;
 }
 
 void execution_free(Execution *execution) {

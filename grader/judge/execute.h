@@ -31,5 +31,7 @@ typedef struct {
 
 // Uses the plan's assignment, machine, confinement and environment.
 Execution execute(const TestPlan *plan, const Dataset *dataset, const Launch *launch);
+// False, and `answer` stays as it was, if the run left none that can be read.
+bool execution_read_answer(const Execution *execution, wb_array *answer);
 void execution_free(Execution *execution);
 #define OWNED_EXECUTION __attribute__((cleanup(execution_free))) Execution

@@ -5,8 +5,6 @@
 #include "judge/target.h"
 #include "judge/values.h"
 
-#include <string.h>
-
 // A pattern is worth a larger dataset, but not one that takes long to watch and cannot be drawn.
 enum { LARGEST_FOR_PATTERN = 1 << 18, FEWEST_TO_SHOW_SHAPE = 4, THINNEST = 16 };
 
@@ -54,7 +52,7 @@ static bool has_records_status(const Record *record, const CaseResult *result) {
 static bool depends_on_junk(const Record *record, const CaseResult *result) {
     (void)record;
     FOR_EACH (finding, result->checks.findings)
-        if (finding->severity == SEVERITY_ERROR && strcmp(finding->kind, "uninitialized") == 0)
+        if (finding->severity == SEVERITY_ERROR && finding_is_about_unwritten(finding))
             return result->answer.compared;
     return false;
 }

@@ -29,8 +29,8 @@ static void run_job(const FreeRun *run, SandboxJob job, bool on_gpu, RunRecord *
     OWNED_STRINGS environment = {0};
     strings_add_all(&environment, (const char *const *)environ);
     if (!on_gpu)
-        virtual_gpu_prepare(run->machine, run->program->profile, run->gpus, &companion,
-                            &environment);
+        virtual_gpu_prepare(run->machine, run->program->profile, run->gpus, run->machine->cores,
+                            &companion, &environment);
     if (!on_gpu && run->inquiry->trace)
         ask_for_trace(run->inquiry, &companion);
     strings_add(&environment, "TMPDIR=%s", job.folder ?: run->temporary_folder);

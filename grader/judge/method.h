@@ -3,7 +3,8 @@
 
 #include "judge/what_if.h"
 
-// How the program fared on one dataset, for smaller ones to go by. All zeros if it gave no answer.
+// How the method fared on the largest dataset, which decides whether the host may make a smaller
+// one's answer. All zeros if it gave no answer.
 typedef struct {
     bool by_kernels; // launches that count made the answer
     size_t rule_count;

@@ -49,16 +49,16 @@ static char *describe_shift(const wb_array *shape, Shift shift) {
     const long down = labs(shift.rows), across = labs(shift.columns);
     if (shape->columns == 1 || (shape->rows == 1 && shape->channels == 1))
         return text_format("the right values, shifted by %ld place%s: each is too %s",
-                           down + across, down + across == 1 ? "" : "s",
+                           down + across, text_plural(down + across),
                            shift.rows + shift.columns > 0 ? "early" : "late");
     const bool is_picture = shape->content == WB_PICTURE;
     OWNED_STRINGS parts = {0};
     if (down)
-        strings_add(&parts, "%ld %s%s %s", down, is_picture ? "pixel" : "row", down == 1 ? "" : "s",
+        strings_add(&parts, "%ld %s%s %s", down, is_picture ? "pixel" : "row", text_plural(down),
                     shift.rows > 0 ? "up" : "down");
     if (across)
         strings_add(&parts, "%ld %s%s to the %s", across, is_picture ? "pixel" : "column",
-                    across == 1 ? "" : "s", shift.columns > 0 ? "left" : "right");
+                    text_plural(across), shift.columns > 0 ? "left" : "right");
     OWNED char *moves = strings_join(&parts, " and ");
     return text_format("the right values, shifted by %s", moves);
 }

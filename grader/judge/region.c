@@ -4,6 +4,7 @@
 #include "support/text.h"
 
 #include <stdint.h>
+#include <sys/param.h>
 
 // Some values are right by chance, so a region need not be wholly wrong to be named. "Only" says
 // that the rest is right; "all but" claims more.
@@ -30,14 +31,6 @@ typedef struct {
     size_t depth; // how far the innermost wrong value is from the border
 } Survey;
 
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-static size_t most(size_t a, size_t b) {
-    return a > b ? a : b;
-}
-
 static size_t common_divisor(size_t a, size_t b) {
     return b ? common_divisor(b, a % b) : a;
 }
@@ -57,15 +50,15 @@ static void note_wrong(Survey *survey, size_t index) {
         Axis *axis = &survey->axes[a];
         if (survey->wrong == 0)
             axis->first = place[a];
-        size_t distance = most(place[a], axis->first) - least(place[a], axis->first);
+        size_t distance = MAX(place[a], axis->first) - MIN(place[a], axis->first);
         axis->stride = common_divisor(axis->stride, distance);
-        axis->first = least(axis->first, place[a]);
-        axis->last = most(axis->last, place[a]);
+        axis->first = MIN(axis->first, place[a]);
+        axis->last = MAX(axis->last, place[a]);
         axis->has_wrong[place[a]] = true;
         if (a == ROWS || a == COLUMNS)
-            depth = least(depth, least(place[a], axis->size - 1 - place[a]));
+            depth = MIN(depth, MIN(place[a], axis->size - 1 - place[a]));
     }
-    survey->depth = most(survey->depth, depth);
+    survey->depth = MAX(survey->depth, depth);
     survey->wrong++;
 }
 
@@ -127,7 +120,7 @@ static char *name_stride(const Survey *survey, int a) {
 static char *name_border(const Survey *survey) {
     size_t width = survey->depth + 1, rows = survey->axes[ROWS].size,
            columns = survey->axes[COLUMNS].size;
-    if (3 * width > least(rows, columns))
+    if (3 * width > MIN(rows, columns))
         return NULL;
     size_t inside = (rows - 2 * width) * (columns - 2 * width) * survey->axes[CHANNELS].size;
     if (!fills(survey, survey->axes[VALUES].size - inside, SHARE_FOR_ONLY))
@@ -167,7 +160,7 @@ static size_t stripe_width(const Axis *axis, size_t period) {
     size_t width = 0;
     for (size_t i = axis->first; i <= axis->last && 4 * width <= 3 * period; i++)
         if (axis->has_wrong[i])
-            width = most(width, (i - axis->first) % period + 1);
+            width = MAX(width, (i - axis->first) % period + 1);
     return 4 * width <= 3 * period ? width : 0;
 }
 
@@ -179,7 +172,7 @@ static char *name_stripes(const Survey *survey, int a) {
     for (size_t period = 3; period <= LONGEST_PERIOD && period < length;
          period = next_period(period)) {
         size_t width = stripe_width(axis, period);
-        size_t places = length / period * width + least(length % period, width);
+        size_t places = length / period * width + MIN(length % period, width);
         // Narrow stripes must repeat more often before they are more than chance.
         size_t fewest_stripes = width < FEWEST_RIGHT_BY_DESIGN ? 3 : 2;
         if (width > 1 && places >= fewest_stripes * width && places < best_places) {
@@ -209,7 +202,7 @@ static bool cell_is_wrong(const Survey *survey, size_t row, size_t column) {
 static size_t distance_from_edge(const Axis *axis, size_t place, size_t tile) {
     if (axis->size <= tile)
         return SIZE_MAX / 4;
-    return least(place % tile + 1, tile - place % tile);
+    return MIN(place % tile + 1, tile - place % tile);
 }
 
 // How far the wrong cells reach into the tiles, or 0 if that is more than a quarter of the way.
@@ -217,10 +210,11 @@ static size_t reach_into_tiles(const Survey *survey, size_t tile) {
     size_t reach = 0;
     for (size_t row = 0; row < survey->axes[ROWS].size; row++) {
         for (size_t column = 0; column < survey->axes[COLUMNS].size; column++) {
-            if (cell_is_wrong(survey, row, column))
-                reach =
-                    most(reach, least(distance_from_edge(&survey->axes[ROWS], row, tile),
-                                      distance_from_edge(&survey->axes[COLUMNS], column, tile)));
+            if (!cell_is_wrong(survey, row, column))
+                continue;
+            const size_t down = distance_from_edge(&survey->axes[ROWS], row, tile);
+            const size_t across = distance_from_edge(&survey->axes[COLUMNS], column, tile);
+            reach = MAX(reach, MIN(down, across));
             if (4 * reach > tile)
                 return 0;
         }

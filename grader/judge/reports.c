@@ -5,12 +5,12 @@
 #include "record/checks_json.h"
 #include "record/explanation_json.h"
 #include "record/journal_json.h"
-#include "support/files.h"
+#include "record/quoting.h"
+#include "support/text.h"
 
-#include <stdio.h>
 #include <sys/stat.h>
 
-enum { LARGEST_REPORT = 64 << 20, MOST_LOG_ENTRIES = 500, MOST_LOG_ENTRIES_ASKED_FOR = 200000 };
+enum { MOST_LOG_ENTRIES = 500, MOST_LOG_ENTRIES_ASKED_FOR = 200000 };
 
 // The program may have left a link to a file that it cannot read, or a pipe that never ends.
 static bool is_plain_file(const char *path) {

@@ -3,6 +3,7 @@
 
 #include "record/checks.h"
 #include "record/journal.h"
+#include "record/sources.h"
 
 // The virtual GPU's. Exactly one of `checks.reported` and `problem` is set.
 typedef struct {

@@ -1,6 +1,7 @@
 #include "judge/rules.h"
 
 #include "assignment/expression.h"
+#include "record/measures.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "judge/target.h"
 
 #include "judge/values.h"
-#include "libwb/files.h"
+#include "judge/what_if.h"
 
 #include <string.h>
 
@@ -12,17 +12,8 @@ void target_free(Target *target) {
     wb_array_free(&target->answer);
 }
 
-static bool read_answer(const Execution *run, wb_array *answer) {
-    wb_array read;
-    if (!run->answer || !wb_read_answer(run->answer, &read, &(wb_error){0}))
-        return false;
-    wb_array_free(answer);
-    *answer = read;
-    return true;
-}
-
 static bool read_arrays(const Trial *trial, const Execution *run, Target *target) {
-    return read_answer(run, &target->answer) &&
+    return execution_read_answer(run, &target->answer) &&
            dataset_read_expected(trial->plan->assignment, trial->dataset, &target->expected,
                                  &(Failure){0});
 }
@@ -58,7 +49,7 @@ static const char *choose_element(const Inquiry *inquiry, const wb_array *answer
 // Where the order does not count, comparing sorts the answer. The program's own order is wanted.
 static void restore_order(const Execution *run, Target *target) {
     const double value = wb_array_at(&target->answer, target->index);
-    read_answer(run, &target->answer);
+    execution_read_answer(run, &target->answer);
     for (size_t i = wb_array_count(&target->answer); i-- > 0;)
         if (wb_array_at(&target->answer, i) == value)
             target->index = i;
@@ -66,6 +57,8 @@ static void restore_order(const Execution *run, Target *target) {
 
 const char *target_find(const Trial *trial, Target *target, Arena *arena) {
     const Inquiry *inquiry = trial->plan->inquiry;
+    if (!trial->plan->assignment->wants_answer)
+        return "No value can be followed, as this assignment has no answer.";
     OWNED_EXECUTION run = trial_run(trial, false, NULL);
     if (!read_arrays(trial, &run, target))
         return "No value can be followed, as the run on the virtual GPU gave no answer.";
@@ -111,16 +104,16 @@ static bool find_change(const wb_array *answer, const wb_array *other, size_t *i
 }
 
 bool target_find_junk(const Trial *trial, Target *target) {
-    // As floats these are NaN, which a maximum drops, and a huge number, which a minimum drops.
-    static const char *const JUNK[] = {"0xff", "0x7f"};
     OWNED_EXECUTION run = trial_run(trial, false, NULL);
     if (!read_arrays(trial, &run, target) ||
         wb_array_count(&target->answer) != wb_array_count(&target->expected))
         return false;
-    for (size_t i = 0; i < COUNT_OF(JUNK); i++) {
-        OWNED_EXECUTION other = trial_run(trial, false, (const char *[]){"--junk", JUNK[i], NULL});
+    for (size_t i = 0; i < COUNT_OF(OTHER_JUNK); i++) {
+        OWNED_EXECUTION other =
+            trial_run(trial, false, (const char *[]){"--junk", OTHER_JUNK[i], NULL});
         OWNED_ARRAY changed = {0};
-        if (read_answer(&other, &changed) && find_change(&target->answer, &changed, &target->index))
+        if (execution_read_answer(&other, &changed) &&
+            find_change(&target->answer, &changed, &target->index))
             return true;
     }
     return false;

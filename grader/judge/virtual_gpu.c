@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-void virtual_gpu_prepare(const Machine *machine, const vgpu_profile *profile, int gpus,
+void virtual_gpu_prepare(const Machine *machine, const vgpu_profile *profile, int gpus, int threads,
                          Strings *companion, Strings *environment) {
     strings_add(companion, "%s/" DEVICE_PROGRAM, machine->tree);
     strings_add(companion, "--capability=%d", vgpu_capability(profile));
     strings_add(companion, "--gpus=%d", gpus);
-    strings_add(companion, "--threads=%d", machine->cores);
+    strings_add(companion, "--threads=%d", threads);
     OWNED char *curand = machine_library(machine, CURAND_LIBRARY);
     if (curand)
         strings_add(environment, "WB_VGPU_CURAND=%s", curand);

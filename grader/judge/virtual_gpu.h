@@ -7,7 +7,7 @@
 
 // Gives the job's `companion`, and adds to its environment what makes the program use it.
 // With no `gpus`, the program chooses how many.
-void virtual_gpu_prepare(const Machine *machine, const vgpu_profile *profile, int gpus,
+void virtual_gpu_prepare(const Machine *machine, const vgpu_profile *profile, int gpus, int threads,
                          Strings *companion, Strings *environment);
 
 // Places in the `sources`, which may be NULL, get their lines' text.

@@ -1,6 +1,5 @@
 #include "judge/what_if.h"
 
-#include "libwb/files.h"
 #include "offload/run.h"
 #include "support/files.h"
 
@@ -8,6 +7,10 @@
 
 // A changed value can make a program loop for ever, so a rerun gets little more than its baseline.
 static const double SPARE_SECONDS = 2, TIMES_THE_BASELINE = 4;
+
+// As a float, the first is a NaN, which survives a multiplication by 0. The second is huge, which
+// survives a maximum. As integers, they are negative and positive.
+const char *const OTHER_JUNK[2] = {"0xff", "0x7f"};
 
 typedef enum {
     ANSWER_STAYS,   // it is still right or, if it was wrong, the very same
@@ -18,13 +21,11 @@ typedef enum {
 
 bool baseline_of(const Trial *trial, const Execution *run, Baseline *baseline) {
     const Assignment *assignment = trial->plan->assignment;
-    wb_array read;
-    if (run->status != STATUS_PASSED || !run->answer ||
-        !wb_read_answer(run->answer, &read, &(wb_error){0}))
-        return false;
-    OWNED_ARRAY answer = read;
+    OWNED_ARRAY answer = {0};
     OWNED_ARRAY expected = {0};
-    if (!dataset_read_expected(assignment, trial->dataset, &expected, &(Failure){0}))
+    if (!assignment->wants_answer || run->status != STATUS_PASSED ||
+        !execution_read_answer(run, &answer) ||
+        !dataset_read_expected(assignment, trial->dataset, &expected, &(Failure){0}))
         return false;
     wb_comparison comparison =
         wb_compare(&expected, &answer, assignment->answer_type, &assignment->tolerance);
@@ -138,16 +139,12 @@ Derivations what_if_results_differed(const Baseline *baseline, Arena *arena) {
 double what_if_no_kernel_ran(const Baseline *baseline) {
     OWNED_ARRAY answer = {0};
     OWNED_ARRAY other = {0};
-    wb_array read;
-    if (!wb_read_answer(baseline->run->answer, &read, &(wb_error){0}))
+    if (!execution_read_answer(baseline->run, &answer))
         return 0;
-    answer = read;
     const size_t count = wb_array_count(&answer), size = wb_element_size(answer.element);
     OWNED_EXECUTION run = rerun(baseline, WITHOUT_KERNELS, NULL);
-    if (!run.answer || !wb_read_answer(run.answer, &read, &(wb_error){0}))
-        return (double)count;
-    other = read;
-    if (other.element != answer.element || wb_array_count(&other) != count)
+    if (!execution_read_answer(&run, &other) || other.element != answer.element ||
+        wb_array_count(&other) != count)
         return (double)count;
     double changed = 0;
     for (size_t i = 0; i < count; i++)
@@ -155,15 +152,11 @@ double what_if_no_kernel_ran(const Baseline *baseline) {
     return changed;
 }
 
-static bool is_about_unwritten(const Finding *finding) {
-    return strcmp(finding->kind, "uninitialized") == 0;
-}
-
-// As a float, the first is a NaN, which survives a multiplication by 0. The second is huge, which
-// survives a maximum. As integers, they are negative and positive.
 static Effect effect_of_junk(const Baseline *baseline) {
-    Effect effect = effect_of(baseline, "--junk", "0xff");
-    return effect == ANSWER_STAYS ? effect_of(baseline, "--junk", "0x7f") : effect;
+    Effect effect = ANSWER_STAYS;
+    for (size_t i = 0; i < COUNT_OF(OTHER_JUNK) && effect == ANSWER_STAYS; i++)
+        effect = effect_of(baseline, "--junk", OTHER_JUNK[i]);
+    return effect;
 }
 
 static const char *settled_cause(const char *cause, bool matters, Arena *arena) {
@@ -174,12 +167,12 @@ static const char *settled_cause(const char *cause, bool matters, Arena *arena) 
 void what_if_junk_differed(const Baseline *baseline, Checks *checks, Arena *arena) {
     bool reads_unwritten = false;
     FOR_EACH (finding, checks->findings)
-        reads_unwritten |= is_about_unwritten(finding);
+        reads_unwritten |= finding_is_about_unwritten(finding);
     const Effect effect = reads_unwritten ? effect_of_junk(baseline) : ANSWER_UNKNOWN;
     if (effect == ANSWER_UNKNOWN)
         return;
     FOR_EACH (finding, checks->findings) {
-        if (!is_about_unwritten(finding))
+        if (!finding_is_about_unwritten(finding))
             continue;
         finding->severity = effect == ANSWER_STAYS ? SEVERITY_WARNING : SEVERITY_ERROR;
         finding->cause = settled_cause(finding->cause, effect != ANSWER_STAYS, arena);

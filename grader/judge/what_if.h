@@ -11,7 +11,7 @@ typedef struct {
     bool is_right;
 } Baseline;
 
-// False if the run left no answer that can be read.
+// False if the run left no answer that can be read, or none is wanted.
 bool baseline_of(const Trial *trial, const Execution *run, Baseline *baseline);
 
 // The ways in which the answer may have come about: for each, the launches that it depends on.
@@ -25,6 +25,9 @@ Derivations what_if_results_differed(const Baseline *baseline, Arena *arena);
 // For OpenCL and OpenACC: how many values of the answer differ when kernels are skipped. That is
 // all of them if the program then gives no answer of the same shape.
 double what_if_no_kernel_ran(const Baseline *baseline);
+
+// The bytes that reruns put in unwritten memory, as the device's --junk takes them.
+extern const char *const OTHER_JUNK[2];
 
 // Makes the findings about unwritten memory errors if other junk there changes the answer, and
 // warnings if it does not.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "record/record.h"
-#include "support/failure.h"
 
 // The source and pictures appear if the record was made `for_page`. The caller frees the text.
 char *page_html(const Record *record);

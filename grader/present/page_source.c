@@ -80,11 +80,9 @@ static void print_origin_note(const Listing *listing, int line) {
 
 static void print_notes(const Listing *listing, int line) {
     print_origin_note(listing, line);
-    FOR_EACH (folded, listing->findings) {
-        const Finding *finding = folded->first;
-        if (finding->locations.count > 0 && is_at(listing, finding->locations.items[0], line))
+    FOR_EACH (folded, listing->findings)
+        if (is_at(listing, finding_place(folded->first), line))
             page_finding(listing->out, folded);
-    }
     FOR_EACH (result, listing->record->cases) {
         if (is_at(listing, checks_last_place(&result->checks), line)) {
             html_print(listing->out, "<div class=\"note bad\"><p>%s</p></div>\n", result->message);

@@ -25,10 +25,6 @@ static __attribute__((format(printf, 3, 4))) Statement *tell(Teller *teller, Pla
     return statement;
 }
 
-static const char *plural(double count) {
-    return count == 1 ? "" : "s";
-}
-
 static void add_to_spans(Spans *spans, size_t index, Arena *arena) {
     if (spans->count > 0 && spans->items[spans->count - 1].end == index)
         spans->items[spans->count - 1].end++;
@@ -166,7 +162,8 @@ static void tell_why_unwritten(Teller *teller, const ReadGroup *group) {
         cause = tell(teller, early->place,
                      "%.0f thread%s of the block returned early, before the barrier, and so "
                      "filled no more of the array. The first is %s%s.",
-                     early->count, plural(early->count), story_thread(&early->first, teller->arena),
+                     early->count, text_plural(early->count),
+                     story_thread(&early->first, teller->arena),
                      early->place.file ? ", which left here" : "");
     if (cause)
         cause->is_nested = cause->is_fault = true;
@@ -176,7 +173,8 @@ static void tell_group(Teller *teller, const ReadGroup *group) {
     Arena *arena = teller->arena;
     const Element *first = &group->reads.items[0];
     const DataShape *input = input_of(group);
-    const char *amount = arena_text(arena, "%zu element%s", group->count, plural(group->count));
+    const char *amount =
+        arena_text(arena, "%zu element%s", group->count, text_plural(group->count));
     const char *use = group->is_index ? ", to choose an index" : "";
     Statement *statement;
     if (first->source == SOURCE_OUTSIDE) {
@@ -265,7 +263,7 @@ static void tell_coverage(Teller *teller, const ValueOrigin *origin) {
     const DataShape *shape = element->array->answer ? element_array_shape(element) : NULL;
     if (coverage->written.count == 0)
         tell(teller, (Place){0}, "Kernels wrote none of the %zu value%s copied back with it.",
-             copied, plural(copied));
+             copied, text_plural(copied));
     else
         tell(teller, (Place){0}, "Kernels covered %zu of the %zu values copied back with it: %s.",
              coverage->written_count, copied, name_positions(shape, coverage->written, arena));
@@ -277,7 +275,7 @@ static void tell_coverage(Teller *teller, const ValueOrigin *origin) {
     const double blocks =
         (double)launch->grid_size[0] * launch->grid_size[1] * launch->grid_size[2];
     tell(teller, launch->place, "`%s` was launched with %s block%s of %s threads.", launch->kernel,
-         name_extent(launch->grid_size, arena), plural(blocks),
+         name_extent(launch->grid_size, arena), text_plural(blocks),
          name_extent(launch->block_size, arena));
     const Threads *idle = &coverage->idle;
     if (idle->count > 0)

@@ -25,17 +25,13 @@ void terminal_case(FILE *out, const CaseResult *result) {
 
 // The first errors are the ones to mend: later ones often follow from them.
 static void print_compiler_output(FILE *out, const Record *record) {
-    const char *output = record->compiler_output, *end = output;
+    const char *output = record->compiler_output;
     if (!*output)
         return;
-    for (int line = 0; line < MOST_COMPILER_LINES && *end; line++) {
-        end += strcspn(end, "\n");
-        if (*end)
-            end++;
-    }
     if (record->cases.count > 0)
         fputc('\n', out);
-    fprintf(out, "%.*s%s", (int)(end - output), output, *end ? "[more follows]\n" : "");
+    const int length = text_lines_length(output, MOST_COMPILER_LINES);
+    fprintf(out, "%.*s%s", length, output, output[length] ? "[more follows]\n" : "");
 }
 
 static void print_log(FILE *out, const Journal *journal, int most_lines) {

@@ -12,11 +12,13 @@ void terminal_case(FILE *out, const CaseResult *result);
 // What went wrong. The counters are shown if asked for, or if a rule is unmet.
 void terminal_details(FILE *out, const Record *record, bool counters);
 void terminal_score(FILE *out, const Record *record);
-// The last two together.
+// terminal_details and terminal_score together.
 void terminal_summary(FILE *out, const Record *record);
 
 // Prints nothing for a place that is not in the student's own files.
 void terminal_source_line(FILE *out, Place place);
+// Such as "a.cu:3: error: race, 4 times", with no line feed.
+void terminal_finding_heading(FILE *out, const Finding *finding, Place place, double count);
 void terminal_findings(FILE *out, FoldedFindings findings);
 // The table for one run. `dataset` is its name, or NULL.
 void terminal_counters(FILE *out, const Checks *checks, const char *dataset);

@@ -5,7 +5,6 @@
 #include "record/counters.h"
 #include "record/estimate.h"
 #include "record/place.h"
-#include "record/sources.h"
 #include "support/arena.h"
 
 #include <stdbool.h>
@@ -75,27 +74,13 @@ typedef struct {
 } Checks;
 
 bool place_equals(const Place *a, const Place *b);
+// Its first location, which is unknown if it has none.
+Place finding_place(const Finding *finding);
 // Whether one of the finding's locations is the same as the one before, as when a line races with
 // itself.
 bool finding_repeats_place(const Finding *finding, const Place *place);
+bool finding_is_about_unwritten(const Finding *finding);
 
 bool checks_have_error(const Checks *checks);
 // Where the run crashed or was stopped. The place is unknown if it did neither.
 Place checks_last_place(const Checks *checks);
-
-// The value of a name in a rule, such as "global_loads", "total.flops" or "library_calls", for one
-// kernel or, if that is NULL, for the whole run. False if there is no such name.
-bool checks_measure(const Checks *checks, const Kernel *kernel, const char *name, double *value);
-
-// A source, with where each of its lines starts.
-typedef struct {
-    const char *file;
-    LIST_OF(const char *) lines;
-} IndexedSource;
-typedef LIST_OF(IndexedSource) SourceIndex;
-
-SourceIndex source_index(const Sources *sources, Arena *arena);
-// Gives a place that is in one of the sources that file's name, and the line's text.
-void place_quote(Place *place, const SourceIndex *index, Arena *arena);
-// The same, for all of their places.
-void checks_quote_sources(Checks *checks, const Sources *sources, Arena *arena);

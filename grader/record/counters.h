@@ -26,7 +26,7 @@ typedef enum {
     COUNTER_BRANCHES,
     COUNTER_DIVERGENT_BRANCHES,
     COUNTER_FLOPS,
-    // A stored record has these only where they are not 0.
+    // A report has these only where they are not 0.
     COUNTER_ASYNC_COPY_BYTES,
     COUNTER_DEVICE_LAUNCHES,
     COUNTER_TENSOR_OPERATIONS,

@@ -7,7 +7,7 @@
 
 // Of all the launches of one kernel.
 typedef struct {
-    const char *card; // NULL if there is no estimate, as in a result that an earlier wb stored
+    const char *card; // NULL if there is no estimate
     double microseconds;
     const char *limit;    // what bounds it, such as "DRAM traffic"
     const char *reason;   // such as "line 14 fetches 8 times the bytes that it uses"

@@ -132,8 +132,8 @@ typedef struct {
     Element element;
     const Coverage *coverage; // NULL if a kernel or a library wrote the element
     LIST_OF(Write) writes;    // the element's own, then some by earlier launches that fed it
-    WatchedLaunch
-        passed_over_by; // a later kernel that stored to the array, but not to this element
+    // A later kernel that stored to the array, but not to this element.
+    WatchedLaunch passed_over_by;
     // The rows and columns, or for a vector the indices, at which another block's values begin.
     LIST_OF(size_t) row_edges, column_edges;
 } ValueOrigin;

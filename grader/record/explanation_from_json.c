@@ -1,7 +1,7 @@
 #include "record/explanation_json.h"
 
+#include "record/quoting.h"
 #include "support/json_reader.h"
-#include "support/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "record/explanation.h"
+#include "record/sources.h"
 #include "support/json.h"
 
 // `json` is the report's "watch". Places in the `sources`, which may be NULL, get their lines'

@@ -74,7 +74,7 @@ char *folded_datasets(const FoldedFinding *folded) {
     FOR_EACH (name, folded->datasets)
         strings_add(&names, "%s", *name);
     OWNED char *list = strings_join(&names, ", ");
-    return text_format("dataset%s %s", names.count > 1 ? "s" : "", list);
+    return text_format("dataset%s %s", text_plural(names.count), list);
 }
 
 FoldedFindings findings_of_record(const Record *record, Arena *arena) {

@@ -6,6 +6,7 @@
 #include "record/checks.h"
 #include "record/explanation.h"
 #include "record/journal.h"
+#include "record/sources.h"
 
 // Of a rule, one of its checks, or a mark.
 typedef enum { OUTCOME_UNJUDGED, OUTCOME_MET, OUTCOME_UNMET, OUTCOME_COUNT } Outcome;

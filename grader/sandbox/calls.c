@@ -59,8 +59,6 @@ static const int FCNTL_COMMANDS[] = {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD,
 static const int PRCTL_OPTIONS[] = {PR_SET_NAME, PR_GET_NAME, PR_CAPBSET_READ};
 static const int IOCTL_REQUESTS[] = {TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX};
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-
 typedef struct {
     scmp_filter_ctx context;
     int error;

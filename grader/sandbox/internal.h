@@ -5,6 +5,8 @@
 
 #include <sys/types.h>
 
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
 enum { SANDBOX_CHILD_FILES = SANDBOX_RUN_COUNT_FD + 1, SANDBOX_COMPANION_OUTPUT = 64 << 20 };
 
 // The program or its companion.

@@ -19,8 +19,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-
 // The C library tries these, and does without them.
 static const char *const OPTIONAL_CALLS[] = {"clone3", "openat2", "ioctl"};
 

@@ -36,7 +36,7 @@ static bool set_backstops(const SandboxJob *job, const SandboxChild *child) {
 
 // If the machine runs out of memory, the program should die and not the grader.
 static void volunteer_for_oom_killer(void) {
-    int file = open("/proc/self/oom_score_adj", O_WRONLY);
+    int file = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
     if (file >= 0 && write(file, "1000", 4) >= 0)
         close(file);
 }

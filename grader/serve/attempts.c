@@ -34,11 +34,6 @@ static Numbers attempt_numbers(const Workspace *workspace, Arena *arena) {
     return numbers;
 }
 
-static bool make_parent(const char *path, Failure *failure) {
-    OWNED char *parent = path_folder(path);
-    return folder_make(parent, failure);
-}
-
 static bool fill_attempt(const Workspace *workspace, const NewAttempt *what, const char *folder,
                          Failure *failure) {
     OWNED char *copies = path_join(folder, "files");
@@ -47,12 +42,13 @@ static bool fill_attempt(const Workspace *workspace, const NewAttempt *what, con
         return false;
     FOR_EACH (file, files) {
         OWNED char *copy = path_join(copies, file->name);
-        if (!make_parent(copy, failure) || !file_copy(file->path, copy, failure))
+        if (!tree_copy(file->path, copy, NULL, failure))
             return false;
     }
     if (what->replaced_name) {
         OWNED char *copy = path_join(copies, what->replaced_name);
-        if (!make_parent(copy, failure) || !file_write(copy, what->text, what->text_size, failure))
+        if (!folder_make_above(copy, failure) ||
+            !file_write(copy, what->text, what->text_size, failure))
             return false;
     }
     OWNED_JSON *json = allocated(cJSON_CreateObject());
@@ -164,7 +160,7 @@ bool attempt_restore(const Workspace *workspace, int number, Failure *failure) {
         if (!workspace_is_editable(workspace, file->name))
             continue;
         OWNED char *path = path_within(workspace->folder, file->name, failure);
-        if (!path || !make_parent(path, failure) || !file_copy(file->path, path, failure))
+        if (!path || !folder_make_above(path, failure) || !file_copy(file->path, path, failure))
             return false;
     }
     return true;

@@ -4,8 +4,8 @@
 #include "assignment/mark.h"
 #include "sandbox/sandbox.h"
 #include "serve/attempts.h"
+#include "support/layout.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static cJSON *new_row(const Assignment *assignment) {
@@ -92,7 +92,7 @@ cJSON *course_describe(const char *root, Failure *failure) {
 
 static bool run_wb_new(const char *root, const Assignment *assignment, const char *folder,
                        Failure *failure) {
-    OWNED char *wb = allocated(realpath("/proc/self/exe", NULL));
+    OWNED char *wb = layout_command();
     const char *words[] = {wb, "new", path_name(assignment->folder), folder, NULL};
     SandboxResult result = sandbox_run(&(SandboxJob){.argv = words, .folder = root});
     bool started = result.end == SANDBOX_EXITED && result.code == 0;

@@ -38,6 +38,15 @@ bool is_folder(const char *path) {
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
+bool path_is_under(const char *path, const char *folder) {
+    OWNED char *real = path ? realpath(path, NULL) : NULL;
+    OWNED char *real_folder = folder ? realpath(folder, NULL) : NULL;
+    if (!real || !real_folder)
+        return false;
+    OWNED char *inside = path_join(real_folder, "");
+    return strcmp(real, real_folder) == 0 || text_starts_with(real, inside);
+}
+
 char *file_read(const char *path, size_t limit, size_t *size, Failure *failure) {
     struct stat facts;
     FILE *file = NULL;
@@ -100,11 +109,10 @@ bool file_copy_executable(const char *from, const char *to, Failure *failure) {
 static bool copy_to_depth(const char *from, const char *to, const Strings *left_out, int depth,
                           Failure *failure) {
     OWNED char *real = realpath(from, NULL);
-    OWNED char *parent = path_folder(to);
     OWNED_STRINGS names = {0};
     if (real && left_out && strings_contain(left_out, real))
         return true;
-    if (!folder_make(parent, failure))
+    if (!folder_make_above(to, failure))
         return false;
     if (!is_folder(from))
         return access(from, X_OK) == 0 ? file_copy_executable(from, to, failure)
@@ -148,6 +156,11 @@ bool folder_make(const char *path, Failure *failure) {
     if (mkdir(path, 0777) == 0 || (errno == EEXIST && is_folder(path)))
         return true;
     return fail(failure, "cannot make the folder %s: %m", path);
+}
+
+bool folder_make_above(const char *path, Failure *failure) {
+    OWNED char *folder = path_folder(path);
+    return folder_make(folder, failure);
 }
 
 static int is_visible(const struct dirent *entry) {

@@ -10,6 +10,9 @@ char *path_folder(const char *path);
 const char *path_name(const char *path);
 bool is_file(const char *path);
 bool is_folder(const char *path);
+// Whether `path` is `folder` or lies under it, once links are followed. False if either is NULL or
+// does not exist.
+bool path_is_under(const char *path, const char *folder);
 
 // The bytes of a regular file of at most `limit` bytes, and a terminator. `size` may be NULL.
 char *file_read(const char *path, size_t limit, size_t *size, Failure *failure);
@@ -31,6 +34,8 @@ bool files_are_equal(const char *path, const char *other);
 
 // Makes the folder, and any that are missing above it.
 bool folder_make(const char *path, Failure *failure);
+// The same, for the folder that is to hold `path`.
+bool folder_make_above(const char *path, Failure *failure);
 // The names in a folder that do not start with a dot, with 2 before 10.
 bool folder_list(const char *path, Strings *names, Failure *failure);
 

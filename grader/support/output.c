@@ -1,5 +1,6 @@
 #include "support/output.h"
 
+#include "compile/language.h"
 #include "support/files.h"
 #include "support/json.h"
 
@@ -51,16 +52,6 @@ const OutputKind OUTPUT_EXECUTABLE = {"an executable", is_executable, .executabl
 const OutputKind OUTPUT_PAGE = {"a page that wb wrote", is_page, .executable = false};
 const OutputKind OUTPUT_REPORT = {"a report that wb wrote", is_report, .executable = false};
 
-static bool is_named_as_source(const char *path) {
-    static const char *const extensions[] = {".cu", ".cuh", ".c",   ".cc",  ".cpp", ".cxx",
-                                             ".h",  ".hh",  ".hpp", ".hxx", ".inl"};
-    const char *extension = strrchr(path_name(path), '.');
-    for (size_t i = 0; extension && i < COUNT_OF(extensions); i++)
-        if (strcasecmp(extension, extensions[i]) == 0)
-            return true;
-    return false;
-}
-
 // Our stdout or stderr if `path` names it, as /dev/stdout does, or else NULL. The shell may have
 // sent it to a file, which then holds what was printed so far.
 static FILE *find_own_stream(const char *path) {
@@ -77,7 +68,7 @@ static FILE *find_own_stream(const char *path) {
 
 bool output_check(const char *path, const OutputKind *kind, Failure *failure) {
     OWNED char *target = realpath(path, NULL);
-    if (is_named_as_source(path) || (target && is_named_as_source(target)))
+    if (language_is_code(path) || (target && language_is_code(target)))
         return fail(failure, "%s is source code, which is never overwritten", path);
     struct stat facts;
     if (stat(path, &facts) != 0) {

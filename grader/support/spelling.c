@@ -2,12 +2,9 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { LONGEST_WORD = 64 };
-
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 // Two swapped letters count as one slip.
 static size_t edit_distance(const char *a, const char *b) {
@@ -19,11 +16,11 @@ static size_t edit_distance(const char *a, const char *b) {
             if (i > 0 && j > 0) {
                 bool differ = tolower((unsigned char)a[i - 1]) != b[j - 1];
                 size_t by_replacing = table[i - 1][j - 1] + (differ ? 1 : 0);
-                size_t by_adding_or_dropping = least(table[i - 1][j], table[i][j - 1]) + 1;
-                best = least(by_replacing, by_adding_or_dropping);
+                size_t by_adding_or_dropping = MIN(table[i - 1][j], table[i][j - 1]) + 1;
+                best = MIN(by_replacing, by_adding_or_dropping);
             }
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                best = least(best, table[i - 2][j - 2] + 1);
+                best = MIN(best, table[i - 2][j - 2] + 1);
             table[i][j] = best;
         }
     }

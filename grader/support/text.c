@@ -46,6 +46,20 @@ bool text_ends_with(const char *text, const char *end) {
     return length >= wanted && strcmp(text + length - wanted, end) == 0;
 }
 
+const char *text_plural(double count) {
+    return count == 1 ? "" : "s";
+}
+
+int text_lines_length(const char *text, int count) {
+    const char *end = text;
+    for (int line = 0; line < count && *end; line++) {
+        end += strcspn(end, "\n");
+        if (*end)
+            end++;
+    }
+    return (int)(end - text);
+}
+
 static bool is_printable(wchar_t c) {
     return c == '\t' || c == '\n' || (c >= ' ' && c < 0x7f) ||
            (c >= 0xa0 && c <= 0x10ffff && c != 0xfffe && c != 0xffff);
@@ -65,8 +79,10 @@ char *text_printable(const char *bytes, size_t size) {
     for (size_t at = 0, width; at < size; at += width) {
         wchar_t c = 0;
         width = mbrtowc(&c, bytes + at, size - at, &(mbstate_t){0});
-        if (width == 0 || width > size - at)
-            width = 1, c = 0;
+        if (width == 0 || width > size - at) { // a NUL, or not UTF-8
+            width = 1;
+            c = 0;
+        }
         if (is_printable(c))
             end = mempcpy(end, bytes + at, width);
         else if (c != '\r')

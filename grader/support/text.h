@@ -19,6 +19,10 @@ char *text_vformat(const char *format, va_list arguments) __attribute__((format(
 char *text_copy(const char *text);
 bool text_starts_with(const char *text, const char *start);
 bool text_ends_with(const char *text, const char *end);
+// "s", or "" for a count of 1.
+const char *text_plural(double count);
+// The length of the first `count` lines, with their line feeds.
+int text_lines_length(const char *text, int count);
 // Whether a line of the text has a match of this extended regular expression.
 bool text_matches(const char *text, const char *pattern);
 

@@ -55,6 +55,14 @@ class Commands(WbCase):
         self.assertIn("`reverse` with 2 x 1 x 1 blocks of 4 x 2 x 1 threads (2)", text)
         self.assertNotIn("trace", report)
 
+    def test_follows_no_value_where_the_assignment_has_no_answer(self):
+        # Two files of C compile in a moment.
+        self.write("a.c", "#include <wb.h>\nint main(int argc, char **argv) {\n"
+                          "float x = 1; wbSolution(wbArg_read(argc, argv), &x, 1); }")
+        self.write("b.c", "int other;")
+        (case,) = self.record("device-query", "a.c", "b.c", "--element", 0, status=0)["cases"]
+        self.assertIn("this assignment has no answer", case["unexplained"])
+
     def test_refuses_what_is_no_position(self):
         for option, value in [
             *(("--thread", text) for text in ("x", "-1", "1,", "1,2,3,4", "1.5", "99999999999")),
