@@ -2,16 +2,13 @@
 
 #include "present/console.h"
 #include "present/estimate_words.h"
+#include "present/terminal.h"
 #include "support/text.h"
 
 #include <string.h>
 #include <unistd.h>
 
 enum { MOST_FINDINGS = 20 };
-
-static const char *plural(size_t count) {
-    return count == 1 ? "" : "s";
-}
 
 // Compilers record full paths. Those under the working folder are shown from there.
 static const char *shown_name(const char *path) {
@@ -21,16 +18,11 @@ static const char *shown_name(const char *path) {
 }
 
 static void print_finding(FILE *out, const Finding *finding) {
+    Place place = finding_place(finding);
+    if (place.file)
+        place.file = shown_name(place.file);
     fputs("  ", out);
-    if (finding->locations.count > 0) {
-        const Place *place = &finding->locations.items[0];
-        console_print(out, STYLE_CYAN, "%s:%d", shown_name(place->file), place->line);
-        fputs(": ", out);
-    }
-    console_print(out, finding->severity == SEVERITY_ERROR ? STYLE_RED : STYLE_YELLOW, "%s: %s",
-                  SEVERITY_NAMES[finding->severity], finding->kind);
-    if (finding->count > 1)
-        console_print(out, STYLE_DIM, ", %s times", costs_count(finding->count).text);
+    terminal_finding_heading(out, finding, place, finding->count);
     fputc('\n', out);
     console_paragraph(out, 6, STYLE_PLAIN, finding->message);
 }
@@ -42,7 +34,8 @@ static void print_findings(FILE *out, const Checks *checks, size_t programs) {
     const size_t warnings = checks->findings.count - errors;
     console_print(out, STYLE_BOLD,
                   "wb: %zu program%s ran on the virtual GPU, with %zu error%s and %zu warning%s.",
-                  programs, plural(programs), errors, plural(errors), warnings, plural(warnings));
+                  programs, text_plural(programs), errors, text_plural(errors), warnings,
+                  text_plural(warnings));
     fputc('\n', out);
     if (checks->kernels.count > 0 && checks->estimate.card)
         fprintf(out, "wb: Events' times are estimates %s. Other clocks time the interpreter.\n",

@@ -99,12 +99,26 @@ Phrase costs_duration(double nanoseconds) {
 
 CounterRows costs_rows(const Checks *checks, Arena *arena) {
     static const Counter candidates[] = {
-        COUNTER_LAUNCHES,       COUNTER_DEVICE_LAUNCHES,      COUNTER_THREADS,
-        COUNTER_STREAMS,        COUNTER_GLOBAL_LOADS,         COUNTER_GLOBAL_LOAD_SECTORS,
-        COUNTER_GLOBAL_STORES,  COUNTER_GLOBAL_STORE_SECTORS, COUNTER_ASYNC_COPY_BYTES,
-        COUNTER_SHARED_LOADS,   COUNTER_SHARED_STORES,        COUNTER_BANK_CONFLICTS,
-        COUNTER_CONSTANT_READS, COUNTER_GLOBAL_ATOMICS,       COUNTER_SHARED_ATOMICS,
-        COUNTER_BARRIERS,       COUNTER_DIVERGENT_BRANCHES,   COUNTER_FLOPS,
+        COUNTER_LAUNCHES,
+        COUNTER_DEVICE_LAUNCHES,
+        COUNTER_THREADS,
+        COUNTER_STREAMS,
+        COUNTER_GLOBAL_LOADS,
+        COUNTER_GLOBAL_LOAD_SECTORS,
+        COUNTER_GLOBAL_STORES,
+        COUNTER_GLOBAL_STORE_SECTORS,
+        COUNTER_ASYNC_COPY_BYTES,
+        COUNTER_TEXTURE_FETCHES,
+        COUNTER_SHARED_LOADS,
+        COUNTER_SHARED_STORES,
+        COUNTER_BANK_CONFLICTS,
+        COUNTER_CONSTANT_READS,
+        COUNTER_GLOBAL_ATOMICS,
+        COUNTER_SHARED_ATOMICS,
+        COUNTER_BARRIERS,
+        COUNTER_DIVERGENT_BRANCHES,
+        COUNTER_FLOPS,
+        COUNTER_TENSOR_OPERATIONS,
     };
     CounterRows rows = {0};
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
@@ -118,6 +132,13 @@ CounterRows costs_rows(const Checks *checks, Arena *arena) {
         }
     }
     return rows;
+}
+
+bool costs_has_device_row(const Checks *checks) {
+    FOR_EACH (kernel, checks->kernels)
+        if (kernel->device != 0)
+            return true;
+    return false;
 }
 
 // Two kinds of row show more than their count, and say so.

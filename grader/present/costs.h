@@ -22,6 +22,8 @@ Phrase costs_duration(double nanoseconds);
 // A table of counters has a row for each of these that is not trivial for every kernel.
 typedef LIST_OF(Counter) CounterRows;
 CounterRows costs_rows(const Checks *checks, Arena *arena);
+// With several GPUs a kernel has a column for each, so one more row tells them apart.
+bool costs_has_device_row(const Checks *checks);
 Phrase costs_row_label(Counter row);
 // Such as "4x4 of 16x16" for the threads, or "512 (2.0x)" for sectors.
 Phrase costs_cell(const Kernel *kernel, Counter row);

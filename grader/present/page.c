@@ -6,6 +6,7 @@
 #include "support/files.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { MOST_KERNELS = 12 };
 
@@ -109,14 +110,20 @@ static void print_findings(FILE *out, const Record *record, FoldedFindings findi
 static void print_counters(FILE *out, const Record *record, const CaseResult *counted,
                            Arena *arena) {
     const Kernel *kernels = counted->checks.kernels.items;
-    size_t count = counted->checks.kernels.count;
-    if (count > MOST_KERNELS)
-        count = MOST_KERNELS;
-    html_print(out, "<h2>Counters <small>on dataset %s, %s</small></h2>\n", counted->name,
-               *counted->label ? counted->label : "the largest");
+    const size_t count = MIN(counted->checks.kernels.count, MOST_KERNELS);
+    html_print(out, "<h2>Counters <small>on dataset %s%s%s", counted->name,
+               *counted->label ? ", " : "", counted->label);
+    if (count < counted->checks.kernels.count)
+        html_print(out, ", for the first %d kernels", MOST_KERNELS);
+    fputs("</small></h2>\n", out);
     fputs("<section class=\"card scroll\"><table><tr><th>", out);
     for (size_t i = 0; i < count; i++)
         html_print(out, "<th class=\"number\"><code>%s</code>", kernels[i].name);
+    if (costs_has_device_row(&counted->checks)) {
+        fputs("<tr><td class=\"label\">device", out);
+        for (size_t i = 0; i < count; i++)
+            html_print(out, "<td class=\"number\">%d", kernels[i].device);
+    }
     CounterRows rows = costs_rows(&counted->checks, arena);
     FOR_EACH (row, rows) {
         html_print(out, "<tr><td class=\"label\">%s", costs_row_label(*row).text);

@@ -4,7 +4,10 @@
 #include "present/terminal.h"
 #include "support/text.h"
 
-enum { MOST_FINDINGS = 10, KERNELS_PER_TABLE = 3, LABEL_WIDTH = 22, COLUMN_WIDTH = 22 };
+#include <string.h>
+#include <sys/param.h>
+
+enum { MOST_FINDINGS = 10, KERNELS_PER_TABLE = 3, LEAST_LABEL_WIDTH = 22, COLUMN_WIDTH = 22 };
 
 static void print_place(FILE *out, Place place) {
     console_print(out, STYLE_CYAN, "%s:%d", place.file, place.line);
@@ -17,17 +20,21 @@ void terminal_source_line(FILE *out, Place place) {
     fprintf(out, "%s\n", place.text);
 }
 
-static void print_finding(FILE *out, const FoldedFinding *folded) {
-    const Finding *finding = folded->first;
-    fputc('\n', out);
-    if (finding->locations.count > 0) {
-        print_place(out, finding->locations.items[0]);
+void terminal_finding_heading(FILE *out, const Finding *finding, Place place, double count) {
+    if (place.file) {
+        print_place(out, place);
         fputs(": ", out);
     }
     console_print(out, finding->severity == SEVERITY_ERROR ? STYLE_RED : STYLE_YELLOW, "%s: %s",
                   SEVERITY_NAMES[finding->severity], finding->kind);
-    if (folded->count > 1)
-        console_print(out, STYLE_DIM, ", %s times", costs_count(folded->count).text);
+    if (count > 1)
+        console_print(out, STYLE_DIM, ", %s times", costs_count(count).text);
+}
+
+static void print_finding(FILE *out, const FoldedFinding *folded) {
+    const Finding *finding = folded->first;
+    fputc('\n', out);
+    terminal_finding_heading(out, finding, finding_place(finding), folded->count);
     if (folded->datasets.count > 0) {
         OWNED char *datasets = folded_datasets(folded);
         console_print(out, STYLE_DIM, ", on %s", datasets);
@@ -47,30 +54,29 @@ void terminal_findings(FILE *out, FoldedFindings findings) {
         fprintf(out, "\nThere are more findings. Mend these first.\n");
 }
 
+static int label_width(CounterRows rows) {
+    size_t width = LEAST_LABEL_WIDTH;
+    FOR_EACH (row, rows)
+        width = MAX(width, strlen(costs_row_label(*row).text));
+    return (int)width;
+}
+
 // A column for each of `count` kernels.
-static bool uses_other_devices(const Kernel *kernels, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (kernels[i].device != 0)
-            return true;
-    return false;
-}
-
-static void print_devices(FILE *out, const Kernel *kernels, size_t count) {
-    fprintf(out, "  %-*s", LABEL_WIDTH, "device");
-    for (size_t i = 0; i < count; i++)
-        fprintf(out, " %*d", COLUMN_WIDTH, kernels[i].device);
-    fputc('\n', out);
-}
-
-static void print_table(FILE *out, CounterRows rows, const Kernel *kernels, size_t count) {
-    fprintf(out, "  %*s", LABEL_WIDTH, "");
+static void print_table(FILE *out, const Checks *checks, CounterRows rows, const Kernel *kernels,
+                        size_t count) {
+    const int width = label_width(rows);
+    fprintf(out, "  %*s", width, "");
     for (size_t i = 0; i < count; i++)
         console_print(out, STYLE_BOLD, " %*.*s", COLUMN_WIDTH, COLUMN_WIDTH, kernels[i].name);
     fputc('\n', out);
-    if (uses_other_devices(kernels, count))
-        print_devices(out, kernels, count);
+    if (costs_has_device_row(checks)) {
+        fprintf(out, "  %-*s", width, "device");
+        for (size_t i = 0; i < count; i++)
+            fprintf(out, " %*d", COLUMN_WIDTH, kernels[i].device);
+        fputc('\n', out);
+    }
     FOR_EACH (row, rows) {
-        fprintf(out, "  %-*s", LABEL_WIDTH, costs_row_label(*row).text);
+        fprintf(out, "  %-*s", width, costs_row_label(*row).text);
         for (size_t i = 0; i < count; i++)
             fprintf(out, " %*s", COLUMN_WIDTH, costs_cell(&kernels[i], *row).text);
         fputc('\n', out);
@@ -101,11 +107,9 @@ void terminal_counters(FILE *out, const Checks *checks, const char *dataset) {
         fputs("  No kernel ran.\n", out);
     OWNED_ARENA arena = {0};
     CounterRows rows = costs_rows(checks, &arena);
-    for (size_t first = 0; first < count; first += KERNELS_PER_TABLE) {
-        size_t left = count - first;
-        print_table(out, rows, &checks->kernels.items[first],
-                    left < KERNELS_PER_TABLE ? left : KERNELS_PER_TABLE);
-    }
+    for (size_t first = 0; first < count; first += KERNELS_PER_TABLE)
+        print_table(out, checks, rows, &checks->kernels.items[first],
+                    MIN(count - first, KERNELS_PER_TABLE));
     fprintf(out, "  Bytes copied: %s to the device, %s back, %s within it\n",
             costs_count(checks->copied_bytes[COPY_TO_DEVICE]).text,
             costs_count(checks->copied_bytes[COPY_TO_HOST]).text,

@@ -2,7 +2,7 @@ if(NOT WB_TOOLS)
   return()
 endif()
 
-foreach(subject expression schema pattern report ending rules edit text)
+foreach(subject expression schema pattern report ending rules counters edit text)
   add_executable(cli_${subject} test_${subject}.c)
   target_link_libraries(cli_${subject} PRIVATE wb_grader PkgConfig::CMOCKA)
   add_test(NAME cli_${subject} COMMAND cli_${subject})
