@@ -30,6 +30,19 @@ static void keep_first(Stop *known, Stop other) {
         *known = other;
 }
 
+// Times add up as if the programs had run one after another. Each has a clock of its own, so only
+// the first one's work is in the timeline.
+static void add_estimate(RunEstimate *all, const RunEstimate *part) {
+    if (!all->card) {
+        *all = *part;
+        return;
+    }
+    for (WorkKind kind = 0; kind < WORK_KIND_COUNT; kind++)
+        all->microseconds_of[kind] += part->microseconds_of[kind];
+    all->microseconds += part->microseconds;
+    all->left_out += (double)part->timeline.count + part->left_out;
+}
+
 // Lists are joined and counts are added. Of two endings of one kind one stays, a deadlock first.
 static void add_checks(Checks *all, const Checks *part, Arena *arena) {
     FOR_EACH (finding, part->findings)
@@ -40,6 +53,7 @@ static void add_checks(Checks *all, const Checks *part, Arena *arena) {
         all->copied_bytes[kind] += part->copied_bytes[kind];
     all->peer_bytes += part->peer_bytes;
     all->streams += part->streams;
+    add_estimate(&all->estimate, &part->estimate);
     all->unsupported = all->unsupported ?: part->unsupported;
     keep_first(&all->crash, part->crash);
     keep_first(&all->interrupted, part->interrupted);

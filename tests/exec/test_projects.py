@@ -83,6 +83,9 @@ class Projects(ExecCase):
         run = self.exec("nvcc worker.cu -o worker -lcuda && python3 launch.py right right")
         self.assert_clean(run, "")
         self.assertEqual(run.report["programs"], 2)
+        self.assertIn("Events' times are estimates", run.stderr)
+        each = [kernel["estimate"]["microseconds"] for kernel in run.report["kernels"]]
+        self.assertAlmostEqual(run.report["estimate"]["kernel_microseconds"] / sum(each), 1, places=2)
         overrun = self.planted("worker.cu", "too many")
         race = self.planted("worker.cu", "not atomic")
 
