@@ -88,6 +88,11 @@ class Arguments(ExecCase):
         )
         self.assertEqual(run.report["programs"], 1)
 
+    def test_a_math_library_works_without_the_runtime_being_named(self):
+        for library, call in ("cufft", "cufftGetVersion"), ("curand", "curandGetVersion"):
+            self.write("a.c", f"int {call}(int *); int main(void) {{ int version; return {call}(&version); }}")
+            self.exec(f"gcc a.c -Wl,--as-needed -l{library} && ./a.out")
+
     def test_cmake_3_22_sees_no_other_target_than_it_asked_for(self):
         self.write("a.cu", "")
         output = self.exec("nvcc -v --ptx -gencode=arch=compute_61,code=sm_61 a.cu").stderr

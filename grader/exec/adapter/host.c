@@ -2,6 +2,7 @@
 #include "compile/machine.h"
 #include "exec/adapter/adapter.h"
 #include "exec/variables.h"
+#include "support/arena.h"
 #include "support/files.h"
 
 #include <stdlib.h>
@@ -85,6 +86,15 @@ static bool add_link_words(Strings *argv, char *const *words, int depth) {
     return replaced;
 }
 
+// Our math libraries call into our runtime, which NVIDIA's do not need.
+static bool names_math_library(const Strings *argv) {
+    FOR_EACH (word, *argv)
+        if (strstr(*word, "cu") &&
+            text_matches(*word, "(^-l|^-l:lib|(^|/)lib)(cublas|cufft|curand)(\\.so[.0-9]*)?$"))
+            return true;
+    return false;
+}
+
 // The result is an ordinary CUDA program that needs the shared runtime: no path of ours is in it.
 // Our libraries come last in the search, for those that this toolkit or this machine lacks.
 int adapt_linker(const Tool *tool) {
@@ -99,8 +109,10 @@ int adapt_linker(const Tool *tool) {
     // A library of the project's now needs the runtime, which its author never had to point to.
     OWNED char *runtime = path_join(tool->folder, EXEC_RUNTIME);
     strings_add_all(&argv, (const char *[]){"-rpath-link", runtime, NULL});
-    // Our cuBLAS calls into our runtime, which is there when it runs, but may not be in this link.
-    if (strings_contain(&argv, "-lcublas"))
-        strings_add(&argv, "--allow-shlib-undefined");
+    // The runtime in this link may be NVIDIA's, which lacks what they call. Ours is there in a run.
+    if (names_math_library(&argv))
+        strings_add_all(&argv, (const char *[]){"--allow-shlib-undefined", "--push-state",
+                                                "--no-as-needed", "-Bdynamic", "-lcudart",
+                                                "--pop-state", NULL});
     return tool_become(tool, &argv);
 }
