@@ -7,6 +7,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 // A browser keeps unsaved edits for each port apart, so the port should stay the same.
@@ -58,6 +59,18 @@ static void open_browser(const char *address) {
     posix_spawn_file_actions_destroy(&quiet);
 }
 
+// `wb new` and `wb test` are started in other folders, from which a relative path leads elsewhere.
+static void make_search_path_absolute(void) {
+    OWNED char *search_path = text_copy(getenv("WB_PATH") ?: "");
+    OWNED_STRINGS folders = {0};
+    for (char *rest = search_path, *folder; (folder = strsep(&rest, ":"));) {
+        OWNED char *absolute = realpath(folder, NULL);
+        strings_add(&folders, "%s", absolute ?: folder);
+    }
+    OWNED char *joined = strings_join(&folders, ":");
+    setenv("WB_PATH", joined, true);
+}
+
 int command_serve(int argc, char **argv) {
     const char *folder = ".", *port = NULL, *no_browser = NULL;
     options_parse(
@@ -78,6 +91,7 @@ int command_serve(int argc, char **argv) {
     if (!folder_make(folder, &failure))
         return report_failure(&failure);
     OWNED char *root = allocated(realpath(folder, NULL));
+    make_search_path_absolute();
     Site site = {.root = root};
     HttpHandlers handlers = {refuse, answer, &site};
     HttpServer server;

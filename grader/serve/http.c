@@ -3,6 +3,7 @@
 #include "support/text.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <microhttpd.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,13 @@ const char *http_header(const HttpRequest *request, const char *name) {
 
 const char *http_argument(const HttpRequest *request, const char *name) {
     return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
+}
+
+char *http_encode_argument(const char *text) {
+    OWNED_STRINGS parts = {0};
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
+        strings_add(&parts, isalnum(*byte) ? "%c" : "%%%02X", *byte);
+    return strings_join(&parts, "");
 }
 
 HttpReply http_bytes(const char *type, char *bytes, size_t size) {

@@ -32,6 +32,9 @@ typedef struct {
 const char *http_header(const HttpRequest *request, const char *name);
 const char *http_argument(const HttpRequest *request, const char *name);
 
+// The text as it must stand in an address's query. The caller frees it.
+char *http_encode_argument(const char *text);
+
 // Each takes over what it is given.
 HttpReply http_bytes(const char *type, char *bytes, size_t size);
 HttpReply http_json(cJSON *json);

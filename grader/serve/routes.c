@@ -103,7 +103,8 @@ static HttpReply get_work(Call *call) {
     json_set_text(json, "title", "%s", assignment->title);
     OWNED_STRINGS own_files = project_file_names(assignment);
     json_set_string(json, "first_file", own_files.items[0]);
-    OWNED char *pictures = text_format("api/picture?work=%s&name=", argument(call, "work"));
+    OWNED char *work = http_encode_argument(argument(call, "work"));
+    OWNED char *pictures = text_format("api/picture?work=%s&name=", work);
     OWNED char *handout = handout_html(assignment, pictures, &call->failure);
     if (handout)
         json_set_string(json, "handout", handout);
@@ -115,9 +116,12 @@ static HttpReply get_work(Call *call) {
 static HttpReply get_picture(Call *call) {
     const char *name = argument(call, "name") ?: "";
     const char *type = handout_picture_type(name);
-    if (!type)
-        return http_message(HTTP_NOT_FOUND, "That is no picture.");
-    OWNED char *path = path_within(call->workspace.assignment.folder, name, &call->failure);
+    const Assignment *assignment = &call->workspace.assignment;
+    if (!type || !assignment->handout)
+        return http_message(HTTP_NOT_FOUND, "That is no picture of the handout's.");
+    OWNED char *beside_handout = path_folder(assignment->handout);
+    OWNED char *named = path_join(beside_handout, name);
+    OWNED char *path = path_within(assignment->folder, named, &call->failure);
     return reply_with_file(call, path, type);
 }
 
@@ -126,9 +130,7 @@ static HttpReply get_datasets(Call *call) {
     TEMPORARY char *generated = folder_make_temporary(&call->failure);
     OWNED_DATASETS datasets = {0};
     if (!generated ||
-        (!assignment->datasets &&
-         !datasets_generate(assignment, DEFAULT_SEED, false, generated, &call->failure)) ||
-        !datasets_open(assignment, assignment->datasets ?: generated, &datasets, &call->failure))
+        !datasets_open_own(assignment, DEFAULT_SEED, generated, &datasets, &call->failure))
         return failed(call, HTTP_FAILED);
     cJSON *list = allocated(cJSON_CreateArray());
     FOR_EACH (dataset, datasets) {

@@ -33,7 +33,7 @@ class ServerCase(WbCase):
     def serve(self, folder=None, port=0):
         self.server = subprocess.Popen(
             [WB, "serve", folder or self.root, "--no-browser", "--port", str(port)],
-            env={**os.environ, "WB_PATH": str(self.folder / "course"), "CUDA_VISIBLE_DEVICES": ""},
+            env={**os.environ, "WB_PATH": "course", "CUDA_VISIBLE_DEVICES": ""}, cwd=self.folder,
             stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         self.addCleanup(self.kill, self.server)
         self.address = self.server.stdout.readline().rstrip("\n")

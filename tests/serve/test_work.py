@@ -1,10 +1,12 @@
 """Saving, running and going back, without a browser."""
 
+import html
 import pathlib
+import re
 import unittest
 
 from server import ServerCase, wait_for
-from small_lab import SKELETON, SOLUTION
+from small_lab import SKELETON, SOLUTION, write_lab
 
 WAITS = """#include "solve.h"
 #include <stdio.h>
@@ -75,6 +77,14 @@ class Work(ServerCase):
         self.serve(self.root / "lab")
         self.assertEqual([row["work"] for row in self.api("GET", "course")["assignments"]], ["."])
         self.assertEqual(self.api("GET", "datasets", work="."), [{"name": "0", "label": ""}])
+
+    def test_a_picture_is_found_beside_its_handout_whatever_the_work_is_called(self):
+        write_lab(self, "course/lab", handout="text/task.md")
+        self.write("course/lab/text/task.md", "![a](my%20figure.png)")
+        self.write("course/lab/text/my figure.png", b"picture")
+        self.kernel.parent.rename(self.root / "c++ & #2")
+        address = re.search('src="(.*?)"', self.api("GET", "work", work="c++ & #2")["handout"])[1]
+        self.assertEqual(self.request("GET", f"/{self.token}/{html.unescape(address)}").body, b"picture")
 
     def test_starting_never_overwrites_work(self):
         mine = self.write("work/scan/scan.cu", "mine")
