@@ -3,6 +3,7 @@
 #include "offload/build.h"
 #include "support/files.h"
 #include "support/json.h"
+#include "support/layout.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,24 +28,30 @@ static void reading_free(Reading *reading) {
     strings_free(&reading->definitions);
 }
 
+static void add_own_folder(Reading *reading, const char *folder, const char *relative) {
+    OWNED char *path = strcmp(relative, ".") == 0 ? text_copy(folder) : path_join(folder, relative);
+    if (!strings_contain(&reading->own_folders, path))
+        strings_add(&reading->own_folders, "%s", path);
+}
+
 static Reading find_reading(const char *folder, const Assignment *assignment,
                             const Machine *machine) {
     Reading reading = {.is_cuda = assignment->toolchain == TOOLCHAIN_CUDA, .standard = "c++17"};
-    strings_add(&reading.own_folders, "%s", folder);
-    strings_add(&reading.own_folders, "%s/include", folder);
+    add_own_folder(&reading, folder, ".");
+    add_own_folder(&reading, folder, "include");
     FOR_EACH (provided, assignment->provided) {
-        OWNED char *copy = path_join(folder, provided->name);
-        OWNED char *beside = path_folder(copy);
-        if (!strings_contain(&reading.own_folders, beside))
-            strings_add(&reading.own_folders, "%s", beside);
+        OWNED char *beside = path_folder(provided->name);
+        add_own_folder(&reading, folder, beside);
     }
+    FOR_EACH (named, assignment->flags.include_folders)
+        add_own_folder(&reading, folder, *named);
     strings_add(&reading.toolkit_folders, "%s/include", machine->tree);
     if (reading.is_cuda)
         machine_add_matches(&reading.toolkit_folders, machine->toolkit, "{include,include/cccl}");
     else
         strings_add(&reading.toolkit_folders, "%s/" OFFLOAD_FOLDER "/include", machine->tree);
-    if (assignment->toolchain == TOOLCHAIN_OPENCL)
-        strings_add(&reading.definitions, "WB_USE_OPENCL");
+    if (TOOLCHAINS[assignment->toolchain].definition)
+        strings_add(&reading.definitions, "%s", TOOLCHAINS[assignment->toolchain].definition);
     // A flag's value is the word after it.
     const Words *flags = &assignment->flags.compile;
     for (size_t i = 0; i + 1 < flags->count; i++) {
@@ -131,7 +138,7 @@ static char *intellisense_settings(const Reading *reading, const Machine *machin
 
 // The pattern takes compile errors and findings alike.
 static char *task_settings(void) {
-    OWNED char *own_path = allocated(realpath("/proc/self/exe", NULL));
+    OWNED char *own_path = layout_command();
     OWNED char *wb = as_json_string(own_path);
     return text_format("// " SIGNATURE "{\n  \"version\": \"2.0.0\",\n  \"tasks\": [{\n"
                        "    \"label\": \"wb test\",\n    \"type\": \"process\",\n"
@@ -150,13 +157,12 @@ static char *task_settings(void) {
 static bool write_unless_theirs(const char *folder, const char *name, const char *text,
                                 Failure *failure) {
     OWNED char *path = path_join(folder, name);
-    OWNED char *parent = path_folder(path);
     if (lstat(path, &(struct stat){0}) == 0) {
         OWNED char *old = file_read(path, LARGEST_SETTINGS, NULL, &(Failure){0});
         if (!old || strncmp(old, text, strcspn(text, "\n")) != 0)
             return true;
     }
-    return folder_make(parent, failure) && file_write(path, text, strlen(text), failure);
+    return folder_make_above(path, failure) && file_write(path, text, strlen(text), failure);
 }
 
 bool editor_write_settings(const char *folder, const Assignment *assignment, const Machine *machine,

@@ -6,18 +6,17 @@ void offload_add_header_folder(const Machine *machine, Strings *folders) {
 }
 
 void offload_add_compiler_flags(const Machine *machine, bool lean, Strings *argv) {
-    // Courses teach the calls of OpenCL 1.2, which every driver still has. Their programs count on
-    // wb.h to bring its header.
+    if (machine->toolchain == TOOLCHAIN_CUDA)
+        return;
+    strings_add(argv, "-D%s", TOOLCHAINS[machine->toolchain].definition);
+    // Courses teach the calls of OpenCL 1.2, which every driver still has.
     if (machine->toolchain == TOOLCHAIN_OPENCL)
-        strings_add_all(argv, (const char *[]){"-Xcompiler=-Wno-deprecated-declarations",
-                                               "-DWB_USE_OPENCL", NULL});
-    // Some keep a call of cudaThreadSynchronize from the CUDA lab's template.
-    if (machine->toolchain != TOOLCHAIN_CUDA && !lean)
+        strings_add(argv, "-Xcompiler=-Wno-deprecated-declarations");
+    else
+        strings_add(argv, "-Xcompiler=-fopenacc,-foffload=disable");
+    // Some programs keep a call of cudaThreadSynchronize from the CUDA lab's template.
+    if (!lean)
         strings_add(argv, "--pre-include=cuda_runtime_api.h");
-    // PGI's compilers, which the courses used, take C's `restrict` in C++ too.
-    if (machine->toolchain == TOOLCHAIN_OPENACC)
-        strings_add_all(argv, (const char *[]){"-Xcompiler=-fopenacc,-foffload=disable",
-                                               "-Drestrict=__restrict__", NULL});
 }
 
 // The layer defines some of the real library's functions, and so stands in front of it. Both are

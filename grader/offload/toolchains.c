@@ -45,12 +45,16 @@ const ToolchainFacts TOOLCHAINS[TOOLCHAIN_COUNT] = {
                           .extension = "cpp",
                           .findings_mark = "No write found past a buffer's end",
                           .device_name = "CPU, with PoCL",
+                          // The courses' programs count on wb.h to bring OpenCL's header.
+                          .definition = "WB_USE_OPENCL",
                           .packages = "pocl-opencl-icd ocl-icd-opencl-dev",
                           .trial = OPENCL_TRIAL},
     [TOOLCHAIN_OPENACC] = {.key = "openacc",
                            .title = "OpenACC",
                            .extension = "cpp",
                            .device_name = "CPU, with gcc's OpenACC",
+                           // PGI's compilers, which the courses used, take it in C++ too.
+                           .definition = "restrict=__restrict__",
                            .packages = "g++ libgomp1",
                            .trial = OPENACC_TRIAL},
 };

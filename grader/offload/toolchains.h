@@ -14,8 +14,9 @@ typedef struct {
     const char *findings_mark;
     // CUDA has none of these.
     const char *device_name;
-    const char *packages; // Debian's and Ubuntu's
-    const char *trial;    // a right program, which exits with 0 once its kernel has run
+    const char *definition; // a macro for every source, as -D takes it
+    const char *packages;   // Debian's and Ubuntu's
+    const char *trial;      // a right program, which exits with 0 once its kernel has run
 } ToolchainFacts;
 
 extern const ToolchainFacts TOOLCHAINS[TOOLCHAIN_COUNT];

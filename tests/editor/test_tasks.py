@@ -55,6 +55,13 @@ class Tasks(WbCase):
         self.assertEqual((self.work / mine.relative_to(self.folder / "work")).read_text(), "{}")
         self.assertEqual((self.work / "kernel.cu").read_text(), SOLUTION)
 
+    def test_editors_get_the_folders_and_macros_that_the_compiler_gets(self):
+        write_lab(self, toolchain="openacc", skeleton="skeleton.cu", flags=["-Isrc/parts"])
+        self.wb("new", "./lab", "work", status=0)
+        (configuration,) = self.settings("c_cpp_properties.json")["configurations"]
+        self.assertIn(str(self.work.resolve() / "src/parts"), configuration["includePath"])
+        self.assertEqual(configuration["defines"], ["restrict=__restrict__"])
+
 
 if __name__ == "__main__":
     unittest.main()
