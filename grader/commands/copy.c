@@ -4,10 +4,8 @@
 #include "commands/options.h"
 #include "support/files.h"
 #include "support/json.h"
-#include "support/layout.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 // Without a name or aliases, the copy goes by its folder and takes nobody's place.
@@ -34,11 +32,13 @@ static bool copy_files(const Assignment *original, const char *folder, Failure *
         if (!is_generator && !tree_copy(from, to, NULL, failure))
             return false;
     }
-    const char *extension = TOOLCHAINS[original->toolchain].extension;
-    OWNED char *reference = text_format("reference/solutions/%s.%s", original->name, extension);
-    OWNED char *solution = layout_path(reference);
-    OWNED char *copy = text_format("%s/solution.%s", folder, extension);
-    return !is_file(solution) || file_copy(solution, copy, failure);
+    OWNED char *solution = built_in_solution(original);
+    if (!solution)
+        return true;
+    OWNED char *copy = is_folder(solution) ? path_join(folder, "solution")
+                                           : text_format("%s/solution.%s", folder,
+                                                         TOOLCHAINS[original->toolchain].extension);
+    return tree_copy(solution, copy, NULL, failure);
 }
 
 static bool copy(const Assignment *original, const char *folder, Failure *failure) {

@@ -81,6 +81,11 @@ class HandingOut(WbCase):
             self.assertEqual(set(files), {".packed-by-wb", "assignment.json", "README.md", "skeleton.cu"})
             self.assertEqual(json.loads(files["assignment.json"])["generator"], "wb:vector-add")
 
+    def test_a_copy_of_several_files_has_the_build_trees_solution_and_its_pack_does_not(self):
+        self.wb("copy", "conv-layer", "lab", status=0)
+        self.assertEqual(sorted(os.listdir(self.folder / "lab/solution")), ["convolve.cu", "pool.cu"])
+        self.assertEqual([name for name in self.packed("--include", ".") if "solution" in name], [])
+
     def test_faults_on_the_path_are_named(self):
         self.write("course/broken/assignment.json", {"format": 1, "titel": "x"})
         run = self.wb("list", status=2, env={"WB_PATH": "course"})
