@@ -14,8 +14,14 @@ class Mistakes(WbCase):
         source = PROGRAMS / f"{name}.cu"
         return self.wb("test", assignment, source, "--device", "cpu", *options, status=1).stdout
 
+    def convolution(self, right, mistaken, *options):
+        text = (PROGRAMS / "convolution.cu").read_text()
+        self.assertIn(right, text)
+        source = self.write("convolution.cu", text.replace(right, mistaken))
+        return self.wb("test", "convolution", source, "--device", "cpu", *options, status=1).stdout
+
     def test_a_shift_is_shown_on_a_picture_that_shows_it(self):
-        text = self.output("convolution", "conv-shifted", "--html", "page.html")
+        text = self.convolution(" - RADIUS", "", "--html", "page.html")
         self.assertIn("Pattern: the right values, shifted by 2 pixels up and 2 pixels to the", text)
         self.assertIn("input0.ppm: rows 0 to 4, columns 0 to 4, channel 0.", text)
         self.assertNotIn("tiles", text)
@@ -23,12 +29,14 @@ class Mistakes(WbCase):
         self.assertIn("shifted by 2 pixels", opened)
 
     def test_a_lost_halo_is_at_the_edges_of_tiles(self):
-        text = self.output("convolution", "conv-lost-halo")
+        inside = "y >= RADIUS && y < TILE + RADIUS && x >= RADIUS && x < TILE + RADIUS"
+        text = self.convolution("r >= 0", inside)
         self.assertIn("Pattern: only at the edges of 16 x 16 tiles", text)
         self.assertRegex(text, r"elements of shared `tile`, stored at line \d+ from no input")
 
     def test_threads_that_return_early_are_named(self):
-        text = self.output("convolution", "conv-early-return")
+        guard = "if (blockIdx.y * TILE + ty >= height || blockIdx.x * TILE + tx >= width)\nreturn;"
+        text = self.convolution("c = blockIdx.z;", f"c = blockIdx.z;\n{guard}")
         self.assertRegex(text, "shared `tile`, which nobody wrote: .* reached the answer")
         self.assertRegex(text, r"\d+ threads of the block returned early.*\n.*\.cu:\d+ \| if \(")
         self.assertNotIn("Harmless", text)
@@ -53,7 +61,7 @@ class Mistakes(WbCase):
         self.assertIn("`addEarlierSections` ran later and stored to `deviceValues`, but not", text)
 
     def test_a_single_case_shows_all_that_was_printed(self):
-        text = self.output("convolution", "conv-printf", "--case", "1")
+        text = self.convolution("float s = 0;", r'float s = 1; printf("row %d col %d s\n", row, col);', "--case", "1")
         printed = re.findall(r"row (\d+) col (\d+) s", text)
         self.assertEqual((len(printed), printed[0]), (768, ("0", "0")))
 

@@ -1,5 +1,4 @@
 // Inclusive scan: element i becomes the sum of elements 0 to i.
-// README.md explains the task. Write your code at each //@@ mark.
 #include <wb.h>
 
 #define BLOCK_SIZE 256

@@ -1,5 +1,4 @@
 // Sparse matrix times vector, y = A x, with A in jagged diagonal storage (JDS).
-// README.md explains the task. Write your code at each //@@ mark.
 #include <wb.h>
 
 #define BLOCK_SIZE 256

@@ -1,5 +1,4 @@
 // Transpose: output[column][row] = input[row][column], with every access coalesced.
-// README.md explains the task. Write your code at each //@@ mark.
 #include <wb.h>
 
 #define TILE 32

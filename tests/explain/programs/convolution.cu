@@ -1,5 +1,4 @@
-// Convolution: a 5 x 5 mask slides over each channel of a colour picture.
-// README.md explains the task. Write your code at each //@@ mark.
+// A right convolution, into which test_mistakes.py puts its mistakes.
 #include <wb.h>
 
 #define MASK_WIDTH 5
@@ -21,7 +20,7 @@ __global__ void convolve(const float *input, const float *__restrict__ mask, flo
     int tx = threadIdx.x, ty = threadIdx.y, c = blockIdx.z;
     for (int i = ty * TILE + tx; i < HALO_TILE * HALO_TILE; i += TILE * TILE) {
         int y = i / HALO_TILE, x = i % HALO_TILE;
-        int r = blockIdx.y * TILE + y, q = blockIdx.x * TILE + x;
+        int r = blockIdx.y * TILE + y - RADIUS, q = blockIdx.x * TILE + x - RADIUS;
         tile[y][x] = (r >= 0 && r < height && q >= 0 && q < width)
                          ? input[(r * width + q) * channels + c]
                          : 0.f;
