@@ -17,8 +17,8 @@
 typedef enum { PRESENT, OPTIONAL, MISSING } Health;
 
 static const char PACKAGES[] =
-    "If a library is missing, on Debian or Ubuntu: sudo apt install g++ libcjson-dev libdw-dev "
-    "libpng-dev libopenblas-dev";
+    "If a library is missing, on Debian or Ubuntu: sudo apt install g++ libpng-dev libdw-dev "
+    "libzstd-dev liblz4-dev";
 
 enum { TRIAL_SECONDS = 60, QUOTED_LINES = 6 };
 static const size_t TRIAL_MEMORY = (size_t)4 << 30;
@@ -36,7 +36,7 @@ static const char TRIAL[] =
     "    return result != 42;\n"
     "}\n";
 
-// Returns whether wb can work.
+// Prints one row. Returns false if wb cannot work without what is missing.
 static bool say(Health health, const char *subject, const char *state, const char *advice) {
     static const char *const words[] = {"ok", "absent", "MISSING"};
     static const TextStyle styles[] = {STYLE_GREEN, STYLE_YELLOW, STYLE_RED};
@@ -51,7 +51,8 @@ static bool check_assignments(void) {
     OWNED_STRINGS folders = {0};
     Failure failure;
     if (!assignment_list(&folders, &failure))
-        return say(MISSING, "assignments", failure.message, "Install wb again.");
+        return say(MISSING, "assignments", failure.message,
+                   getenv("WB_PATH") ? "Check the folders in WB_PATH." : "Install wb again.");
     OWNED char *home = layout_path("share/wb/assignments");
     OWNED char *state = text_format("%zu, in %s", folders.count, home);
     return say(PRESENT, "assignments", state, "");
@@ -80,7 +81,7 @@ static bool check_compiler(Machine *machine) {
 static void check_gpu(Machine *machine) {
     Failure failure;
     if (!machine_use_gpu(machine, &failure)) {
-        say(OPTIONAL, "real GPU", failure.message, "Only `wb bench` needs one.");
+        say(OPTIONAL, "real GPU", failure.message, "Without one, `wb bench` gives estimates.");
         return;
     }
     OWNED char *state =
@@ -91,16 +92,11 @@ static void check_gpu(Machine *machine) {
 
 // The first lines of a tool's output, each ending with a line feed.
 static char *quote(const char *output) {
-    const char *end = output;
-    for (int i = 0; i < QUOTED_LINES && *end; i++) {
-        end += strcspn(end, "\n");
-        end += *end == '\n';
-    }
-    OWNED char *lines = text_printable(output, (size_t)(end - output));
+    OWNED char *lines = text_printable(output, text_lines_length(output, QUOTED_LINES));
     return text_format("%s%s", lines, !*lines || text_ends_with(lines, "\n") ? "" : "\n");
 }
 
-// What went wrong in a trial, or NULL twice.
+// What went wrong in a trial. Both are NULL if nothing did.
 typedef struct {
     const char *state;
     char *cause;
@@ -205,12 +201,10 @@ static void check_similarity(void) {
 
 static void check_timing(const Machine *machine) {
     Failure failure;
-    bool available = stopwatch_available(machine, &failure);
-    say(available ? PRESENT : OPTIONAL, "wb bench",
-        available         ? "CUPTI is there"
-        : machine->on_gpu ? "it cannot time programs"
-                          : "it gives estimates",
-        available ? "" : failure.message);
+    if (stopwatch_available(machine, &failure))
+        say(PRESENT, "wb bench", "CUPTI is there", "");
+    else
+        say(OPTIONAL, "wb bench", "it cannot time programs", failure.message);
 }
 
 // A trial in the sandbox would say nothing new unless one works outside it.

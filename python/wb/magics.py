@@ -60,7 +60,10 @@ class WbMagics(Magics):
         %wb new ASSIGNMENT           shows the handout, and adds a cell with the skeleton
         %wb COMMAND ...              any other command, such as `list` or `doctor`
         """
-        words = shlex.split(line)
+        try:
+            words = shlex.split(line)
+        except ValueError as error:  # such as a quote that is not closed
+            raise UsageError(str(error)) from None
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             if cell is not None:
