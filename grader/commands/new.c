@@ -120,7 +120,8 @@ static bool start(const Assignment *assignment, const char *typed, const char *f
     OWNED char *source = path_join(folder, names.items[0]);
     OWNED char *assignment_word = text_shell_word(typed);
     OWNED char *work_word = text_shell_word(assignment->submit.count ? folder : source);
-    printf("Test:  wb test %s %s\n", assignment_word, work_word);
+    printf("Test:  wb test %s %s\n       or, in that folder, just: wb test\n", assignment_word,
+           work_word);
     return true;
 }
 

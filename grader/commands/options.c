@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 // With no operands, the rest is a command: it must be there, and needs no "--" before it.
 static bool takes_command(const Usage *usage) {
@@ -23,13 +24,20 @@ static void print_synopsis(FILE *out, const Usage *usage) {
                                  : "");
 }
 
+// Of the column that holds an option's name and placeholder.
+static int option_width(const Usage *usage) {
+    size_t width = 0;
+    for (const Option *option = usage->options; option && option->name; option++)
+        width = MAX(width, strlen(option->name) + strlen(" ") + strlen(option->placeholder ?: ""));
+    return (int)width;
+}
+
 static _Noreturn void print_help(const Usage *usage) {
     print_synopsis(stdout, usage);
     printf("\n%s\n%s", usage->about, usage->options ? "\nOptions:\n" : "");
     for (const Option *option = usage->options; option && option->name; option++) {
-        const char *placeholder = option->placeholder ? option->placeholder : "";
-        printf("  %s %-*s %s\n", option->name, 22 - (int)strlen(option->name), placeholder,
-               option->help);
+        OWNED char *form = text_format("%s %s", option->name, option->placeholder ?: "");
+        printf("  %-*s  %s\n", option_width(usage), form, option->help);
     }
     exit(0);
 }
