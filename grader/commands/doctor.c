@@ -23,19 +23,6 @@ static const char PACKAGES[] =
 enum { TRIAL_SECONDS = 60, QUOTED_LINES = 6 };
 static const size_t TRIAL_MEMORY = (size_t)4 << 30;
 
-static const char TRIAL[] =
-    "#include <wb.h>\n"
-    "__global__ void set(int *number) { *number = 42; }\n"
-    "int main() {\n"
-    "    int *number, result = 0;\n"
-    "    wbLog(TRACE, \"trial\");\n"
-    "    cudaMalloc(&number, sizeof result);\n"
-    "    set<<<1, 1>>>(number);\n"
-    "    cudaMemcpy(&result, number, sizeof result, cudaMemcpyDeviceToHost);\n"
-    "    cudaFree(number);\n"
-    "    return result != 42;\n"
-    "}\n";
-
 // Prints one row. Returns false if wb cannot work without what is missing.
 static bool say(Health health, const char *subject, const char *state, const char *advice) {
     static const char *const words[] = {"ok", "absent", "MISSING"};
@@ -139,7 +126,7 @@ static Fault run_trial(const Machine *machine, SandboxMode mode, const Program *
 
 static Program build_trial(const Machine *machine, SandboxMode mode) {
     console_progress("  compiling...");
-    const char *text = TOOLCHAINS[machine->toolchain].trial ?: TRIAL;
+    const char *text = TOOLCHAINS[machine->toolchain].trial;
     return compile(machine, &SUBMISSION_OF(.path = "trial.cu", .text = text), mode);
 }
 

@@ -54,10 +54,12 @@ static bool has_error_in_own_file(const Program *program) {
     return false;
 }
 
-// Compiles a program that is known to be right.
+// Compiles a program that is known to be right. CUDA's has few names for a user's -D to break.
 static ToolResult compile_control(const Build *build) {
-    const char *control = TOOLCHAINS[build->machine->toolchain].trial
-                              ?: "#include <wb.h>\n__global__ void nothing() {}\nint main() {}\n";
+    const Toolchain toolchain = build->machine->toolchain;
+    const char *control = toolchain == TOOLCHAIN_CUDA
+                              ? "#include <wb.h>\n__global__ void nothing() {}\nint main() {}\n"
+                              : TOOLCHAINS[toolchain].trial;
     OWNED char *path = path_join(build->folder, "control.cu");
     Failure failure;
     if (!file_write(path, control, strlen(control), &failure))

@@ -4,6 +4,20 @@
 
 #include <string.h>
 
+static const char CUDA_TRIAL[] =
+    "#include <wb.h>\n"
+    "__global__ void set(int *number) { *number = 42; }\n"
+    "int main() {\n"
+    "    int *number, result = 0;\n"
+    "    cudaMalloc(&number, sizeof result);\n"
+    "    set<<<1, 1>>>(number);\n"
+    "    cudaMemcpy(&result, number, sizeof result, cudaMemcpyDeviceToHost);\n"
+    "    cudaFree(number);\n"
+    "    puts(cudaGetErrorString(cudaGetLastError()));\n"
+    "    wbLog(TRACE, result);\n"
+    "    return result != 42;\n"
+    "}\n";
+
 static const char OPENCL_TRIAL[] =
     "#include <CL/cl.h>\n"
     "int main() {\n"
@@ -39,7 +53,8 @@ const ToolchainFacts TOOLCHAINS[TOOLCHAIN_COUNT] = {
     [TOOLCHAIN_CUDA] = {.key = "cuda",
                         .title = "CUDA",
                         .extension = "cu",
-                        .findings_mark = "No errors found"},
+                        .findings_mark = "No errors found",
+                        .trial = CUDA_TRIAL},
     [TOOLCHAIN_OPENCL] = {.key = "opencl",
                           .title = "OpenCL",
                           .extension = "cpp",

@@ -12,11 +12,11 @@ typedef struct {
     const char *extension; // of a source, without the dot
     // The name of the mark for findings, which claims no more than is checked. NULL if nothing is.
     const char *findings_mark;
+    const char *trial; // a right program, which exits with 0 once its kernel has run
     // CUDA has none of these.
     const char *device_name;
     const char *definition; // a macro for every source, as -D takes it
     const char *packages;   // Debian's and Ubuntu's
-    const char *trial;      // a right program, which exits with 0 once its kernel has run
 } ToolchainFacts;
 
 extern const ToolchainFacts TOOLCHAINS[TOOLCHAIN_COUNT];

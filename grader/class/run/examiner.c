@@ -14,17 +14,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-static const char PROBE[] = "#include <wb.h>\n"
-                            "__global__ void set(int *value) { *value = 7; }\n"
-                            "int main() {\n"
-                            "    int *device, host = 0;\n"
-                            "    cudaMalloc(&device, sizeof host);\n"
-                            "    set<<<1, 1>>>(device);\n"
-                            "    cudaMemcpy(&host, device, sizeof host, cudaMemcpyDeviceToHost);\n"
-                            "    puts(cudaGetErrorString(cudaGetLastError()));\n"
-                            "    wbLog(TRACE, host);\n"
-                            "    return host != 7;\n"
-                            "}\n";
 enum { PROBE_SECONDS = 30 };
 
 bool examiner_choose_mode(Examiner *examiner, bool disposable, Failure *failure) {
@@ -104,13 +93,10 @@ bool examiner_get_ready(Examiner *examiner, const char *const *secrets, Failure 
         (!other_user_hide(examiner->assignment, secrets, failure) ||
          !other_user_mirror_tools(&examiner->machine, failure)))
         return false;
-    OWNED char *source = path_join(examiner->workspace, "probe.cu");
-    const char *text = TOOLCHAINS[examiner->machine.toolchain].trial ?: PROBE;
-    if (!file_write(source, text, strlen(text), failure))
-        return false;
+    const char *text = TOOLCHAINS[examiner->machine.toolchain].trial;
     Program *probe = &examiner->probe;
     // It runs on the assignment's card, so it must be compiled for that one.
-    Submission submission = SUBMISSION_OF(.path = source);
+    Submission submission = SUBMISSION_OF(.path = "trial.cu", .text = text);
     submission.flags = &(Flags){.architecture = examiner->assignment->flags.architecture};
     *probe = compile(&examiner->machine, &submission, examiner->mode);
     if (probe->status != STATUS_PASSED)
