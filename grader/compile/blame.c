@@ -150,7 +150,7 @@ static bool blame_architecture(const Build *build, const Unit *failed, Program *
     const int ours = vgpu_capability(profile), named = build->staged.flags->architecture.number;
     bool on_newer = machine->on_gpu && machine->native && machine->architecture > ours;
     CompileOptions newer = failed->options;
-    newer.lean = false;
+    newer.lean = newer.lean_math = false;
     newer.architecture = named > ours ? named : vgpu_capability(newest);
     if (on_newer)
         newer.architecture = machine->architecture;

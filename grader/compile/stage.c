@@ -173,6 +173,7 @@ static Status copy_file(Staged *staged, size_t number, Sources *sources, Failure
     if (strlen(text) < size)
         return refuse_binary(text, size, file.shown_name, failure);
     normalise(text);
+    staged->mentions_std |= text_matches(text, "\\<std\\>");
     sources_add(sources, file.shown_name, text);
     return write_copy(staged, number, text, failure) ? STATUS_PASSED : STATUS_GRADER_ERROR;
 }

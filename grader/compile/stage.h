@@ -35,6 +35,7 @@ typedef struct {
     bool uses_wb;              // it includes wb.h or gputk.h
     bool uses_cublas;          // it includes a header of cuBLAS
     bool uses_openmp;          // it includes omp.h
+    bool mentions_std;         // it has the word "std", so it may use C++'s library
     bool adapts_imports;
 } Staged;
 

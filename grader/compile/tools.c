@@ -113,6 +113,9 @@ static ToolResult read_result(const SandboxResult *run) {
 // a shell, so no path of ours goes into them.
 static void add_environment(const Build *build, Strings *environment) {
     strings_add_all(environment, (const char *[]){"LC_ALL=C", "TMPDIR=.", NULL});
+    // A heap that grows in large steps, and in huge pages, spares the compilers most page faults.
+    strings_add(environment, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=%d",
+                16 << 20);
     OWNED_STRINGS headers = {0};
     OWNED char *ours = path_join(build->machine->tree, "include");
     strings_add(&headers, "%s", ours);
@@ -190,6 +193,11 @@ static void add_source(Strings *argv, const Build *build, CompileOptions options
     strings_add(argv, "%s", options.source);
     if (options.lean)
         strings_add(argv, "-DWB_LEAN");
+    // nvcc includes <cmath> in every program, and these functions, with the headers that they
+    // bring, are a quarter of a small compile. libstdc++ has no switch for them but their include
+    // guard.
+    if (options.lean_math)
+        strings_add(argv, "-D_GLIBCXX_BITS_SPECFUN_H");
     // Without omp.h, a program cannot tell that its pragmas are left to one thread.
     if (build->staged.uses_openmp)
         strings_add(argv, "-Xcompiler=-fopenmp");

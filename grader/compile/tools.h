@@ -36,6 +36,7 @@ typedef struct {
     const char *source; // a file in the folder
     Language language;
     bool lean;        // wb.h leaves out the C++ headers
+    bool lean_math;   // <cmath> leaves out C++17's special functions, such as std::cyl_bessel_j
     bool relocatable; // -rdc=true, even if the build is not
     int architecture; // 0 for the virtual GPU's, together with the real one's
 } CompileOptions;

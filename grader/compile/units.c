@@ -46,12 +46,16 @@ void units_add(Build *build, size_t first, bool are_spares, Units *units) {
         if (!file->is_source || included[i])
             continue;
         Language language = choose_language(staged, file);
+        // A program that never says "std" cannot tell that a part of it is missing.
+        bool lean_math = language == LANGUAGE_CUDA && build->machine->toolchain == TOOLCHAIN_CUDA &&
+                         !staged->mentions_std;
         *LIST_ADD(&staged->arena, *units) = (Unit){
             .file = i,
             .is_spare = are_spares,
             .options = {.source = file->copy,
                         .language = language,
-                        .lean = language == LANGUAGE_CUDA},
+                        .lean = language == LANGUAGE_CUDA,
+                        .lean_math = lean_math},
         };
     }
 }
@@ -100,9 +104,12 @@ static bool may_retry(const Build *build, const Unit *unit) {
     // Students save CUDA under any name, and cannot give -x cu.
     if (unit->options.language != LANGUAGE_CUDA)
         return build->staged.submission->assignment;
+    // A header of the machine's may count on all of <cmath>, even in code for the device alone.
+    if (unit->options.lean_math && strstr(result->output, "namespace \"std\""))
+        return true;
     // No change can help with a missing header, or with an error that only the device's pass sees.
-    return build->staged.uses_wb && result->intermediates.preprocessed &&
-           !result->intermediates.parsed;
+    return (build->staged.uses_wb || unit->options.lean_math) &&
+           result->intermediates.preprocessed && !result->intermediates.parsed;
 }
 
 // Old programs count on the C++ headers of the whole wb.h, which nearly double nvcc's time, or on
@@ -110,7 +117,7 @@ static bool may_retry(const Build *build, const Unit *unit) {
 static void try_again(Build *build, const Sources *sources, Unit *unit) {
     CompileOptions options = unit->options;
     options.language = LANGUAGE_CUDA;
-    options.lean = false;
+    options.lean = options.lean_math = false;
     Failure failure;
     ToolResult result =
         mentions_import(sources) && !staged_adapt_imports(&build->staged, &failure)

@@ -71,6 +71,18 @@ class Sources(WbCase):
             self.build(f"#include <wb.h>\n{typo}\n", status=1, env={"WB_NVCC": str(self.folder / "nvcc")})
             self.assertIn(log.read_text().count("program.cu") + log.read_text().count("control.cu"), (1, 2))
 
+    def test_a_library_header_has_all_of_cmath_though_the_program_never_says_std(self):
+        self.write("library/largest.h", """#ifdef __CUDA_ARCH__
+            #define LARGEST std::numeric_limits<short>::digits
+            #else
+            #define LARGEST 0
+            #endif""")
+        self.write("a.cu", """#include <stdio.h>
+            #include <largest.h>
+            __global__ void k() { printf("%d", LARGEST); }
+            int main() { k<<<1, 1>>>(); return cudaDeviceSynchronize(); }""")
+        self.assertEqual(self.wb("run", "a.cu", "-isystem", "library", "--device=cpu", status=0).stdout, "15")
+
     def test_an_import_that_needs_a_plain_pointer_leaves_the_others_as_they_were(self):
         self.write("i.raw", "3\n1\n2\n3\n")
         self.write("as.h", "#define AS(T, x) reinterpret_cast<T *>(x)\n")
