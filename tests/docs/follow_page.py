@@ -24,7 +24,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 BLOCK = re.compile(r"^```(\w*)(.*)\n((?:.*\n)*?)```$", re.MULTILINE)
 PROMPT = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
-LINK = re.compile(r"\]\((?!\w+:)([^)#\s]+)[^)]*\)")
+LINK = re.compile(r"\]\((?!\w+:)([^)\s]+)[^)]*\)")
+HEADING = re.compile(r"^#+ (.*)$", re.MULTILINE)
 
 
 def save(name, text):
@@ -57,11 +58,21 @@ def script_for(language, words, text):
     return ""
 
 
+def leads_somewhere(page, link):
+    """Whether the file is there and, after a #, has a heading that GitHub gives that anchor."""
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    if not anchor or not target.exists():
+        return target.exists()
+    headings = HEADING.findall(BLOCK.sub("", target.read_text()))
+    return anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 def follow(page, build, nvcc):
     """Returns what went wrong, or an empty string."""
     text = page.read_text()
     links = LINK.findall(re.sub(r"`[^`\n]*`", "", BLOCK.sub("", text)))
-    if dead := [link for link in links if not (page.parent / link).exists()]:
+    if dead := [link for link in links if not leads_somewhere(page, link)]:
         return f"{page}: nothing is at {', '.join(dead)}"
 
     setup = HERE / "setup" / f"{page.stem}.sh"

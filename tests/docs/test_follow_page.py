@@ -20,6 +20,8 @@ class FollowPage(unittest.TestCase):
             "```console\n$ no-such-command\n```\n",
             "```console exact\n$ echo 12\n1\n```\n",
             "[a page](missing.md#part)\n",
+            "# Parts\n[a heading](page.md#part)\n",
+            "[a comment](#part)\n```sh\n# Part\n```\n",
         ]:
             with self.subTest(text):
                 self.assertTrue(problem_with(text))
@@ -30,9 +32,17 @@ class FollowPage(unittest.TestCase):
             "```sh\ncd lab\n```\n"
             "```console exact\n$ ./greet \\\n  here\n...\nit's here\n```\n"
             "```sh no-run\nfalse\n```\n"
-            "[this page](page.md)\n"
+            "## The GPU's `part`\n[this page](page.md), and [a part](#the-gpus-part)\n"
         )
         self.assertEqual(problem_with(text), "")
+
+
+class Contents(unittest.TestCase):
+    def test_the_readme_leads_to_every_page(self):
+        source = Path(__file__).resolve().parents[2]
+        contents = (source / "README.md").read_text().split("## Documentation")[1]
+        for page in source.glob("docs/*.md"):
+            self.assertIn(f"(docs/{page.name})", contents)
 
 
 if __name__ == "__main__":
