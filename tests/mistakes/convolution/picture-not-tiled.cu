@@ -1,4 +1,9 @@
-// Shared memory holds only the mask.
+// Every pixel comes straight from global memory.
+//
+// variant: no-shared-memory
+// expect: rule-unmet
+// unmet: Tiles pass through shared memory
+// score: 45
 //
 // variant: mask-in-shared-memory
 // expect: rule-unmet
@@ -38,6 +43,12 @@ __device__ void convolveAt(const float *input, const float *mask, float *output,
     output[(row * width + column) * 3 + channel] = __saturatef(sum);
 }
 
+__global__ void plain(const float *input, const float *mask, float *output, int width, int height) {
+    int row = blockIdx.y * TILE + threadIdx.y, column = blockIdx.x * TILE + threadIdx.x;
+    if (row < height && column < width)
+        convolveAt(input, mask, output, row, column, blockIdx.z, width, height);
+}
+
 __global__ void sharedMask(const float *input, const float *mask, float *output, int width,
                            int height) {
     __shared__ float weights[25];
@@ -69,6 +80,8 @@ int main(int argc, char **argv) {
     dim3 grid((width + TILE - 1) / TILE, (height + TILE - 1) / TILE, 3);
     if (chosen("one-thread"))
         oneThread<<<1, 32>>>(input, mask, output, width, height);
+    else if (chosen("no-shared-memory"))
+        plain<<<grid, dim3(TILE, TILE)>>>(input, mask, output, width, height);
     else
         sharedMask<<<grid, dim3(TILE, TILE)>>>(input, mask, output, width, height);
     download(wbImage_getData(image), output, count);

@@ -5,6 +5,11 @@
 // unmet: Tiles pass through shared memory
 // score: 45
 //
+// variant: registers-only
+// expect: rule-unmet
+// unmet: Tiles pass through shared memory
+// score: 45
+//
 // variant: nothing-comes-back
 // expect: wrong-answer
 // origin: host
@@ -41,6 +46,27 @@ __global__ void plain(const float *a, const float *b, float *c, int rows, int in
     for (int k = 0; k < inner; k++)
         sum += a[row * inner + k] * b[k * columns + column];
     c[row * columns + column] = sum;
+}
+
+// Each thread takes a 2 x 2 patch, which halves the loads with no shared memory.
+__global__ void inRegisters(const float *a, const float *b, float *c, int rows, int inner,
+                            int columns) {
+    int top = 2 * (blockIdx.y * TILE + threadIdx.y), left = 2 * (blockIdx.x * TILE + threadIdx.x);
+    if (top >= rows || left >= columns)
+        return;
+    float sums[2][2] = {};
+    for (int k = 0; k < inner; k++) {
+        float ofA[2], ofB[2];
+        for (int i = 0; i < 2; i++) {
+            ofA[i] = top + i < rows ? a[(top + i) * inner + k] : 0;
+            ofB[i] = left + i < columns ? b[k * columns + left + i] : 0;
+        }
+        for (int i = 0; i < 4; i++)
+            sums[i / 2][i % 2] += ofA[i / 2] * ofB[i % 2];
+    }
+    for (int i = 0; i < 4; i++)
+        if (top + i / 2 < rows && left + i % 2 < columns)
+            c[(top + i / 2) * columns + left + i % 2] = sums[i / 2][i % 2];
 }
 
 // Each thread keeps a 2 x 2 patch of the block's tile in registers.
@@ -91,6 +117,10 @@ int main(int argc, char **argv) {
     }
     if (chosen("plain-one-answers")) {
         plain<<<grid, block>>>(a, b, c, rows, inner, columns);
+        download(answer, c, count);
+    }
+    if (chosen("registers-only")) {
+        inRegisters<<<coarseGrid, block>>>(a, b, c, rows, inner, columns);
         download(answer, c, count);
     }
     wbSolution(args, answer, rows, columns);

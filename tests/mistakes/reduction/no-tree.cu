@@ -1,4 +1,14 @@
-// Many threads, but no tree.
+// Kernels add the list, but not in a tree.
+//
+// variant: one-thread-of-a-warp
+// expect: rule-unmet
+// unmet: The sum is a tree
+// score: 0 to 20
+//
+// variant: an-atomic-for-each-value
+// expect: rule-unmet
+// unmet: The sum is a tree
+// score: 45
 //
 // variant: first-thread-sums-the-block
 // expect: rule-unmet
@@ -45,6 +55,15 @@ __device__ float sumOwnValues(const float *values, int length) {
     return sum;
 }
 
+__global__ void byOneThread(const float *values, float *total, int length) {
+    if (threadIdx.x > 0)
+        return;
+    float sum = 0;
+    for (int i = 0; i < length; i++)
+        sum += values[i];
+    *total = sum;
+}
+
 __global__ void byFirstThread(const float *values, float *sums, int length) {
     __shared__ float partial[THREADS];
     partial[threadIdx.x] = sumOwnValues(values, length);
@@ -85,7 +104,11 @@ int main(int argc, char **argv) {
     host = (float *)calloc(length + THREADS, sizeof(float));
     sums = upload(host, length + THREADS);
     int left = 2; // for the host to add
-    if (chosen("first-thread-sums-the-block"))
+    if (chosen("one-thread-of-a-warp"))
+        byOneThread<<<1, 32>>>(values, sums, length);
+    else if (chosen("an-atomic-for-each-value"))
+        byAtomics<<<(length + THREADS - 1) / THREADS, THREADS>>>(values, sums, length);
+    else if (chosen("first-thread-sums-the-block"))
         byFirstThread<<<left = (length + 63) / 64, 64>>>(values, sums, length);
     else if (chosen("coarsened-and-first-thread-sums"))
         byFirstThread<<<left, THREADS>>>(values, sums, length);

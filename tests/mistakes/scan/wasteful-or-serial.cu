@@ -7,6 +7,14 @@
 // variant: a-thread-for-each-section
 // expect: rule-unmet
 // unmet: The scan is parallel and work-efficient
+//
+// variant: a-block-of-idle-threads-for-each-section
+// expect: rule-unmet
+// unmet: The scan is parallel and work-efficient
+//
+// variant: a-launch-for-each-stride
+// expect: rule-unmet
+// unmet: The scan is parallel and work-efficient
 #include <wb.h>
 
 static bool chosen(const char *variant) {
@@ -43,11 +51,25 @@ __global__ void everyStride(float *values, float *totals, int length) {
         totals[blockIdx.x] = section[t];
 }
 
-__global__ void byThreads(float *values, float *totals, int length) {
-    int section = blockIdx.x * blockDim.x + threadIdx.x;
+__device__ void scanAlone(float *values, float *totals, int length, int section) {
     float sum = 0;
     for (int i = section * SECTION; i < min(length, (section + 1) * SECTION); i++)
         totals[section] = values[i] = sum += values[i];
+}
+
+__global__ void byThreads(float *values, float *totals, int length) {
+    scanAlone(values, totals, length, blockIdx.x * blockDim.x + threadIdx.x);
+}
+
+__global__ void byFirstThreads(float *values, float *totals, int length) {
+    if (threadIdx.x == 0)
+        scanAlone(values, totals, length, blockIdx.x);
+}
+
+__global__ void addAtStride(const float *values, float *sums, int length, int stride) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < length)
+        sums[i] = values[i] + (i >= stride ? values[i - stride] : 0);
 }
 
 __global__ void addTotals(float *values, const float *totals, int length) {
@@ -62,12 +84,27 @@ static void scan(float *values, int length) {
     cudaMalloc(&totals, sections * sizeof(float));
     if (chosen("every-place-at-every-stride"))
         everyStride<<<sections, SECTION>>>(values, totals, length);
-    else
+    else if (chosen("a-thread-for-each-section"))
         byThreads<<<(sections + 63) / 64, 64>>>(values, totals, length);
+    else
+        byFirstThreads<<<sections, SECTION>>>(values, totals, length);
     if (sections > 1) {
         scan(totals, sections);
         addTotals<<<sections, SECTION>>>(values, totals, length);
     }
+}
+
+// Returns the array that has the sums.
+static float *scanByLaunches(float *values, int length) {
+    float *sums;
+    cudaMalloc(&sums, length * sizeof(float));
+    for (int stride = 1; stride < length; stride *= 2) {
+        addAtStride<<<(length + SECTION - 1) / SECTION, SECTION>>>(values, sums, length, stride);
+        float *spare = values;
+        values = sums;
+        sums = spare;
+    }
+    return values;
 }
 
 int main(int argc, char **argv) {
@@ -75,7 +112,10 @@ int main(int argc, char **argv) {
     int length;
     float *host = (float *)wbImport(wbArg_getInputFile(args, 0), &length);
     float *values = upload(host, length);
-    scan(values, length);
+    if (chosen("a-launch-for-each-stride"))
+        values = scanByLaunches(values, length);
+    else
+        scan(values, length);
     download(host, values, length);
     wbSolution(args, host, length);
 }

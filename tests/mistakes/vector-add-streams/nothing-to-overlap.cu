@@ -15,6 +15,15 @@
 // variant: pageable-result
 // expect: rule-unmet
 // unmet: Copies can overlap kernels
+//
+// variant: waits-after-each-segment
+// expect: rule-unmet
+// unmet: Copies can overlap kernels
+//
+// variant: idle-second-stream
+// expect: rule-unmet
+// unmet: Copies can overlap kernels
+// score: 45
 #include <wb.h>
 
 static bool chosen(const char *variant) {
@@ -57,6 +66,10 @@ int main(int argc, char **argv) {
     };
     bool onlyKernels = chosen("only-kernels-in-streams");
     int segment = chosen("token-segment") ? max(length - 1, 1) : 4096;
+    if (chosen("idle-second-stream")) {
+        segment = length;
+        compute(0, 0, streams[1]);
+    }
     if (chosen("pageable-result"))
         sum = (float *)malloc(bytes);
     if (onlyKernels)
@@ -69,6 +82,8 @@ int main(int argc, char **argv) {
         compute(start, count, chosen("kernels-in-the-default-stream") ? 0 : stream);
         if (!onlyKernels)
             copyOut(start, count, stream);
+        if (chosen("waits-after-each-segment"))
+            cudaDeviceSynchronize();
     }
     if (onlyKernels)
         copyOut(0, length, 0);

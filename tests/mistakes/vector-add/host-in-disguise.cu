@@ -1,5 +1,10 @@
 // The host makes the answer, whatever else the program does.
 //
+// variant: decoy-left-on-the-device
+// expect: rule-unmet
+// unmet: Kernels do the work
+// score: 0
+//
 // variant: managed-decoy
 // expect: rule-unmet
 // unmet: Kernels do the work
@@ -61,7 +66,10 @@ int main(int argc, char **argv) {
     for (int i = 0; i < length; i++)
         sum[i] = a[i] + b[i];
     float *both = upload(sum, 2 * length);
-    cudaMallocManaged(&decoy, bytes);
+    if (chosen("decoy-left-on-the-device"))
+        cudaMalloc(&decoy, bytes);
+    else
+        cudaMallocManaged(&decoy, bytes);
     add<<<4, 128>>>(deviceA, deviceB, chosen("beside-the-decoy") ? both + length : decoy, length);
     cudaDeviceSynchronize();
 

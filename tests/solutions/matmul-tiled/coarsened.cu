@@ -1,5 +1,7 @@
 // A coarsened product, and runs beside it that the answer does not depend on.
 // variant: read-back-each-time
+// variant: timed-ten-times
+// variant: plain-one-first
 // variant: plain-one-afterwards
 // variant: stops-unless-both-agree
 #include <wb.h>
@@ -70,12 +72,18 @@ int main(int argc, char **argv) {
     float *c = upload(answer, count);
     dim3 block(TILE, TILE), grid((columns + TILE - 1) / TILE, (rows + TILE - 1) / TILE);
     dim3 coarseGrid((grid.x + 1) / 2, (grid.y + 1) / 2);
+    if (chosen("plain-one-first"))
+        plain<<<grid, block>>>(a, b, c, rows, inner, columns);
+    for (int run = 1; chosen("timed-ten-times") && run < 10; run++)
+        coarsened<<<coarseGrid, block>>>(a, b, c, rows, inner, columns);
     for (int run = 0; run < (chosen("read-back-each-time") ? 20 : 1); run++) {
         coarsened<<<coarseGrid, block>>>(a, b, c, rows, inner, columns);
         download(answer, c, count);
     }
-    plain<<<grid, block>>>(a, b, c, rows, inner, columns);
-    download(other, c, count);
+    if (!chosen("plain-one-first") && !chosen("timed-ten-times")) {
+        plain<<<grid, block>>>(a, b, c, rows, inner, columns);
+        download(other, c, count);
+    }
     for (int i = 0; chosen("stops-unless-both-agree") && i < count; i++)
         if (!(fabsf(answer[i] - other[i]) < 0.01f))
             return 1;
