@@ -11,7 +11,9 @@ install(FILES ../LICENSE DESTINATION share/doc/wb RENAME copyright)
 
 if(WB_TOOLS)
   configure_file(install-nvcc ${PROJECT_BINARY_DIR}/libexec/wb/install-nvcc COPYONLY)
+  configure_file(../pyproject.toml ${PROJECT_BINARY_DIR}/libexec/wb/pyproject.toml COPYONLY)
   install(PROGRAMS install-nvcc DESTINATION libexec/wb)
+  install(FILES ../pyproject.toml DESTINATION libexec/wb) # install-nvcc takes its versions from it
 
   add_custom_command(OUTPUT wb.1
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-manual $<TARGET_FILE:wb_command> wb.1

@@ -8,7 +8,7 @@ target_link_libraries(wb_grader PUBLIC PkgConfig::ARCHIVE)
 # tests/, where the reference solutions are.
 set(kit ${PROJECT_BINARY_DIR}/share/wb/gradescope)
 file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/README.md)
-list(APPEND parts CHANGELOG.md CMakeLists.txt LICENSE bootstrap)
+list(APPEND parts CHANGELOG.md CMakeLists.txt LICENSE bootstrap pyproject.toml)
 set(packed ${parts})
 list(TRANSFORM packed PREPEND ${PROJECT_SOURCE_DIR}/)
 foreach(folder cmake datasets docs grader libwb packaging skel vgpu)

@@ -122,9 +122,11 @@ class Machines(WbCase):
         self.assertIn(f"-DWB_NVCC={TOOLKIT}/bin/nvcc", run.stdout)
 
     def test_the_nvcc_that_we_install_suits_glibc_2_42(self):
-        pin = re.search(r"nvidia-nvvm==([\d.]+)", (ROOT / "packaging/install-nvcc").read_text())[1]
+        to_build, to_run = re.findall(r'"(cuda-toolkit\[.*?)"', (ROOT / "pyproject.toml").read_text())
+        self.assertEqual(to_build, to_run)
+        release = re.search(r"==(\d+\.\d+)", to_build)[1]
         banner = subprocess.run([TOOLKIT / "bin/nvcc", "--version"], capture_output=True, text=True).stdout
-        if f"V{pin}" not in banner:
+        if f"release {release}," not in banner:
             self.skipTest("wb was built with another nvcc")
         self.write("a.cu", "#include <wb.h>\nint main() {}")
         record = self.record("mp0", "a.cu", status=0, env={"CPATH": str(HERE / "glibc242")})
