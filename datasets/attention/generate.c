@@ -7,26 +7,26 @@ typedef struct {
     int count, width;
     const float *keys, *values;
     double *weights; // room for one query's
-} Memory;
+} KeysAndValues;
 
-static void attend(const Memory *memory, const float *query, float *output) {
-    const int width = memory->width;
-    double largest = -INFINITY, sum = 0, *weights = memory->weights;
-    for (int key = 0; key < memory->count; key++) {
+static void attend(const KeysAndValues *pairs, const float *query, float *output) {
+    const int width = pairs->width;
+    double largest = -INFINITY, sum = 0, *weights = pairs->weights;
+    for (int key = 0; key < pairs->count; key++) {
         weights[key] = 0;
         for (int i = 0; i < width; i++)
-            weights[key] += (double)query[i] * memory->keys[key * width + i];
+            weights[key] += (double)query[i] * pairs->keys[key * width + i];
         weights[key] /= sqrt(width);
         largest = fmax(largest, weights[key]);
     }
-    for (int key = 0; key < memory->count; key++) {
+    for (int key = 0; key < pairs->count; key++) {
         weights[key] = exp(weights[key] - largest);
         sum += weights[key];
     }
     for (int i = 0; i < width; i++) {
         double total = 0;
-        for (int key = 0; key < memory->count; key++)
-            total += weights[key] * memory->values[key * width + i];
+        for (int key = 0; key < pairs->count; key++)
+            total += weights[key] * pairs->values[key * width + i];
         output[i] = (float)(total / sum);
     }
 }
@@ -43,10 +43,11 @@ static void add_dataset(int query_count, int key_count, int width, float lift) {
         queries[i * width] = lift;
     for (int i = 0; lift && i < key_count; i++)
         keys[i * width] = lift;
-    const Memory memory = {key_count, width, keys, values, new_array(key_count, sizeof(double))};
+    const KeysAndValues pairs = {key_count, width, keys, values,
+                                 new_array(key_count, sizeof(double))};
     float *output = new_floats((size_t)query_count * width);
     for (int query = 0; query < query_count; query++)
-        attend(&memory, queries + query * width, output + query * width);
+        attend(&pairs, queries + query * width, output + query * width);
     save_array("queries.raw", wb_matrix(WB_FLOAT32, queries, query_count, width));
     save_array("keys.raw", wb_matrix(WB_FLOAT32, keys, key_count, width));
     save_array("values.raw", wb_matrix(WB_FLOAT32, values, key_count, width));

@@ -60,8 +60,8 @@ void generate_datasets(void) {
     add_dataset(BLOCK_QUEUES, 1100, 257, 6);
     add_dataset(GLOBAL_QUEUE, 6000, 1300, 8);
     add_dataset(BLOCK_QUEUES, 6000, 1300, 8);
-    add_dataset(BLOCK_QUEUES, 8000, 250,
-                48); // one block finds more than its queue is likely to hold
+    // One block finds more nodes than its queue is likely to hold.
+    add_dataset(BLOCK_QUEUES, 8000, 250, 48);
 }
 
 void generate_large_dataset(void) {

@@ -35,8 +35,9 @@ static float *add_pooled_map(Shape shape, const float *image, const float *filte
 }
 
 static void add_dataset(Shape shape) {
-    begin_dataset("%d x %d channels of %d x %d; %d x %d x %d filters", shape.images, shape.channels,
-                  shape.height, shape.width, shape.filters, shape.side, shape.side);
+    begin_dataset("%d image%s of %d x %d x %d, %d filter%s of %d x %d", shape.images,
+                  shape.images > 1 ? "s" : "", shape.channels, shape.height, shape.width,
+                  shape.filters, shape.filters > 1 ? "s" : "", shape.side, shape.side);
     const size_t image_size = (size_t)shape.channels * shape.height * shape.width;
     const size_t filter_size = (size_t)shape.channels * shape.side * shape.side;
     const size_t count = (size_t)shape.images * shape.filters *

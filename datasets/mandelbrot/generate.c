@@ -57,8 +57,8 @@ static bool encloses_another(const View *view, const float *picture, int value, 
     return reached < others;
 }
 
-// A thread of the set's outside can slip between two pixels of a border. The handout promises that
-// none does here, so that every way of dividing the picture gives the same answer.
+// A strand thinner than a pixel can cross a square's border unseen. The handout promises that none
+// does here, so that every way of dividing the picture gives the same answer.
 static bool may_be_filled(const View *view, const float *picture, Flood flood) {
     for (int i = 0; i < view->rows * view->columns; i++)
         flood.seen_for[i] = 0;
@@ -100,6 +100,6 @@ void generate_datasets(void) {
 }
 
 void generate_large_dataset(void) {
-    add_dataset(shrunk(1024, 2), shrunk(1024, 2), 20,
-                0.9F); // with more steps, no view this fine may be filled
+    // With a higher limit, may_be_filled() would refuse every view this fine.
+    add_dataset(shrunk(1024, 2), shrunk(1024, 2), 20, 0.9F);
 }

@@ -14,8 +14,8 @@
 void generate_datasets(void);
 void generate_large_dataset(void);
 
-// One side of a large dataset that has this many. It is shorter where `wb bench` has no GPU, so
-// that the dataset is about $WB_SHRINK times smaller.
+// Where `wb bench` has no GPU, it wants the large dataset about $WB_SHRINK times smaller. This
+// shortens one side, of the `side_count` sides whose product is the dataset's size.
 int shrunk(int side, int side_count);
 
 // Starts the next folder, with the label that students see.

@@ -21,7 +21,7 @@ __global__ void scanSections(float *values, float *totals, int length) {
 
 // Adds to each value the sum of all the sections before its own.
 __global__ void addEarlierSections(float *values, const float *scannedTotals, int length) {
-    //@@ The first section has nothing before it.
+    //@@ Add the right entry of scannedTotals. The first section has nothing before it.
 }
 
 // Scans an array on the device, in place.

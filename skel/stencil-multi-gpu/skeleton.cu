@@ -38,13 +38,12 @@ int main(int argc, char **argv) {
     check(cudaGetDeviceCount(&gpus));
     gpus = min(min(gpus, MOST_GPUS), rows - 2); // each needs a row at least
 
-    Strip strips[MOST_GPUS];
+    Strip strips[MOST_GPUS] = {};
     for (int gpu = 0; gpu < gpus; gpu++) {
         Strip &strip = strips[gpu];
         strip.firstRow = 1 + (rows - 2) * gpu / gpus;
         strip.rows = 1 + (rows - 2) * (gpu + 1) / gpus - strip.firstRow;
         //@@ On this GPU, allocate both arrays, and copy the strip with its halo into each.
-        strip.plates[0] = strip.plates[1] = NULL;
     }
 
     wbTime_start(Compute, "Spreading, and copying back");

@@ -15,8 +15,7 @@ int main(int argc, char **argv) {
 
     wbTime_start(Compute, "Sorting and counting");
     //@@ Copy the input into a thrust::device_vector, and sort it.
-    //@@ Set binCount to the largest value plus 1.
-    int binCount = 1;
+    int binCount = 1; //@@ Make this the largest value plus 1.
     //@@ For each bin, find how many values are no larger than it. Then take differences.
     wbTime_stop(Compute, "Sorting and counting");
 

@@ -1,4 +1,4 @@
-"""Every rule is tried from both sides, by the programs that `wb verify` runs."""
+"""The programs that `wb verify` runs try every rule from both sides, and handouts state the marks."""
 
 import json
 import pathlib
@@ -38,6 +38,26 @@ class Coverage(unittest.TestCase):
             if method:
                 self.assertTrue(all(rule["even_if_wrong"] for rule in method), name)
                 self.assertGreater(sum(rule["points"] for rule in method), 50, name)
+
+
+class Handouts(unittest.TestCase):
+    def test_the_table_of_marks_is_that_of_the_assignment(self):
+        for name, rules in ASSIGNMENTS.items():
+            if not rules:
+                continue
+            folder = TESTS.parent / "skel" / name
+            points = json.loads((folder / "assignment.json").read_text())["points"]
+            marks = [("Right answers", points["answers"])]
+            if "findings" in points:
+                marks.append(("No errors found", points["findings"]))
+            marks += [(rule["name"], rule["points"]) for rule in rules]
+            section = (folder / "README.md").read_text().split("## Marks")[1]
+            rows = re.findall(r"^\| (?:Method: )?(.*?)(?:, such as .*)? \| (\d+) \|$", section, re.MULTILINE)
+            self.assertEqual([(what, int(number)) for what, number in rows], marks, name)
+
+    def test_commands_still_work_in_a_copy_under_another_name(self):
+        for name in ASSIGNMENTS:
+            self.assertNotIn(f"wb test {name}", (TESTS.parent / "skel" / name / "README.md").read_text())
 
 
 if __name__ == "__main__":
