@@ -1,5 +1,10 @@
 // Each race that is only a warning, or no finding at all, and beside it near twins that are errors.
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+
 #include "cases.cuh"
+
+namespace cg = cooperative_groups;
 
 template <int STEPS> __device__ unsigned scramble(unsigned value) {
 #pragma unroll
@@ -228,6 +233,75 @@ __global__ void warp_total(const float *in, float *out) {
 
 CASE(every_lane_stores_its_warps_sum) {
     warp_total<<<1, 64>>>(Array<float>(64), Array<float>(2));
+}
+
+__global__ void wide_total(const double *in, double *out) {
+    double sum = in[threadIdx.x];
+#pragma unroll
+    for (int bit = 16; bit > 0; bit /= 2)
+        sum += __shfl_xor_sync(~0u, sum, bit);
+    if (MISTAKE(true, threadIdx.x == 0))
+        *out = sum; // warning: race
+}
+
+CASE(every_lane_stores_its_warps_sum_of_doubles) {
+    wide_total<<<1, 32>>>(Array<double>(32), Array<double>(1));
+}
+
+__global__ void wide_total_of_others(const double *in, double *out) {
+    double sum = floor(in[threadIdx.x] / 1000);
+#pragma unroll
+    for (int bit = 16; bit > 0; bit /= 2)
+        sum += __shfl_xor_sync(~0u, 2 * sum, bit);
+    if (MISTAKE(true, threadIdx.x == 0))
+        *out = sum; // error: race
+}
+
+CASE(sums_of_doubles_that_only_happen_to_be_equal) {
+    wide_total_of_others<<<1, 32>>>(Array<double>(32), Array<double>(1));
+}
+
+__global__ void warp_maximum(const float *in, float *out) {
+    const auto warp = cg::tiled_partition<32>(cg::this_thread_block());
+    const float most = cg::reduce(warp, in[threadIdx.x], cg::greater<float>());
+    if (MISTAKE(true, threadIdx.x == 0))
+        *out = most; // warning: race
+}
+
+CASE(every_lane_stores_its_warps_maximum) {
+    warp_maximum<<<1, 32>>>(Array<float>(32), Array<float>(1));
+}
+
+__global__ void warp_choice(const float *in, float *out, float limit) {
+    float choice = floorf(in[threadIdx.x] / 1000);
+#pragma unroll
+    for (int bit = 16; bit > 0; bit /= 2) {
+        const float other = __shfl_xor_sync(~0u, choice, bit);
+        choice = choice < limit ? other : choice;
+    }
+    if (MISTAKE(true, threadIdx.x == 0))
+        *out = choice; // error: race
+}
+
+CASE(choices_that_only_happen_to_be_equal) {
+    warp_choice<<<1, 32>>>(Array<float>(32), Array<float>(1), 1);
+}
+
+// The toolkit's races in its own memory draw nothing, and the same in the program's do.
+__global__ void tile_totals(const double *in, double *out) {
+    __shared__ double results[4];
+    const auto tile = cg::tiled_partition<64>(cg::this_thread_block());
+    double result = cg::reduce(tile, in[threadIdx.x], cg::plus<double>());
+    result += tile.shfl(in[threadIdx.x], 3);
+    result += tile.any(in[threadIdx.x] > 3);
+    if (threadIdx.x % 32 == 0)
+        results[threadIdx.x / 32] = result; // error: race
+    FORGOTTEN(__syncwarp());
+    out[threadIdx.x] = results[threadIdx.x / 32]; // error: race
+}
+
+CASE(warps_pass_on_the_results_of_their_tiles) {
+    tile_totals<<<1, 128>>>(Array<double>(128), Array<double>(128));
 }
 
 __global__ void keep_any(const int *in, int *out) {

@@ -146,6 +146,16 @@ bool vgpu_lacks_system_scope(const vgpu_line *a, const vgpu_line *b) {
            (a->site->ordering.scope != SCOPE_SYSTEM || b->site->ordering.scope != SCOPE_SYSTEM);
 }
 
+// Only the toolkit's code for tiles of several warps can reach this memory. It has all lanes of a
+// warp store the warp's result there, and counts on their running in step.
+static bool is_in_reserved_memory(const vgpu_access *access) {
+    const vgpu_region *region = access->region;
+    if (region->kind != REGION_SHARED)
+        return false;
+    const vgpu_block *owner = block_holding(access->warp->block, region->address);
+    return owner->launch->kernel->shared_arrays[region - owner->shared].is_reserved;
+}
+
 // The table of docs/findings.md.
 static vgpu_verdict judge(const vgpu_pair *pair) {
     vgpu_checks *checks = checks_of(pair->access->warp);
@@ -164,6 +174,8 @@ static vgpu_verdict judge(const vgpu_pair *pair) {
     if (vgpu_lacks_system_scope(a.line, b.line))
         return VERDICT_HARMFUL;
     if (a.site->strength == STRENGTH_ATOMIC && b.site->strength == STRENGTH_ATOMIC)
+        return VERDICT_HARMLESS;
+    if (pair->relation == SAME_WARP && is_in_reserved_memory(pair->access))
         return VERDICT_HARMLESS;
 
     a.intent = vgpu_intent_of(checks, pair->earlier_who);
