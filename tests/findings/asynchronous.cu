@@ -468,6 +468,46 @@ CASE(no_block_of_that_rank) {
     by_block_index<<<4, 1>>>(Array<int>(4));
 }
 
+__global__ void PAIRED two_local_arrays(int *data, int last) {
+    __shared__ int value;
+    int first[4], second[4];
+    for (int i = 0; i < 4; i++) {
+        first[i] = data[i];
+        second[i] = data[4 + i];
+    }
+    value = second[data[3]];
+    SYNC_CLUSTER();
+    const int remote = *IN_BLOCK(&value, 0);
+    SYNC_CLUSTER();
+    data[8 + blockIdx.x] = remote + first[last]; // error: out-of-bounds
+}
+
+CASE(past_a_local_array_beside_distributed_memory) {
+    two_local_arrays<<<2, 1>>>(Array<int>(10), MISTAKE(4, 3));
+}
+
+template <int COUNT> __device__ void check_own_arrays() {
+    __shared__ int array[1];
+    int is_own;
+    asm volatile("{.reg .pred p; isspacep.shared p, %1; selp.b32 %0, 1, 0, p;}"
+                 : "=r"(is_own)
+                 : "l"(array));
+    if (!is_own)
+        __trap();
+    if constexpr (COUNT > 1)
+        check_own_arrays<COUNT - 1>();
+}
+
+// These are more arrays than a kernel with distributed shared memory can have.
+__global__ void PAIRED many_arrays() {
+    SYNC_CLUSTER();
+    check_own_arrays<64>();
+}
+
+CASE(every_array_in_a_cluster_is_its_blocks_own) {
+    many_arrays<<<2, 1>>>();
+}
+
 __global__ void PAIRED wait_alone() {
     if (MISTAKE(threadIdx.x < 32, true))
         __cluster_barrier_arrive();

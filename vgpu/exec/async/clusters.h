@@ -28,7 +28,9 @@ static inline uint32_t cluster_size(const vgpu_launch *launch) {
 // Whose shared memory an address is in. A wrong one counts as the block's own.
 static inline vgpu_block *block_holding(vgpu_block *block, uint64_t address) {
     const uint32_t rank = rank_at(address);
-    return block->cluster && rank < block->cluster->size ? block->cluster->blocks[rank] : block;
+    if (!(block->launch->kernel->features & FEATURE_DISTRIBUTED) || rank >= block->cluster->size)
+        return block;
+    return block->cluster->blocks[rank];
 }
 
 // As the functions of block.c, for a whole cluster. `first_block` counts blocks in their order of

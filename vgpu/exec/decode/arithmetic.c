@@ -4,8 +4,6 @@
 #include "exec/decode/decoder.h"
 #include "exec/variants.h"
 
-enum { NAME_ROOM = 300 };
-
 static const vgpu_operation *find_in(const vgpu_operation *table, const char *name) {
     for (; table->run; table++)
         if (table->name[0] == name[0] && !strcmp(table->name, name))
@@ -13,14 +11,14 @@ static const vgpu_operation *find_in(const vgpu_operation *table, const char *na
     return NULL;
 }
 
-const vgpu_operation *vgpu_find_operation(const vgpu_decoder *d, const char *name) {
+static const vgpu_operation *find_operation(const vgpu_decoder *d, const char *name) {
     const vgpu_operation *common = find_in(d->variant->operations, name);
     return common ? common : find_in(vgpu_rare_operations, name);
 }
 
 uint32_t vgpu_apply(vgpu_decoder *d, const char *name, uint32_t result, uint32_t a, uint32_t b,
                     uint32_t c) {
-    const vgpu_operation *operation = vgpu_find_operation(d, name);
+    const vgpu_operation *operation = find_operation(d, name);
     d->refused |= !operation;
     memcpy(vgpu_emit(d, operation ? operation->run : NULL)->operands, (uint32_t[]){result, a, b, c},
            4 * sizeof result);
@@ -55,7 +53,7 @@ static const vgpu_operation *find_spelled(const vgpu_decoder *d, const char *opc
         length += snprintf(name + length, sizeof name - length, "_%c%s", kind, type + 1);
         as_bits = false;
     }
-    return vgpu_find_operation(d, name);
+    return find_operation(d, name);
 }
 
 static const vgpu_operation *find_row(const vgpu_decoder *d, const char *opcode) {
@@ -127,7 +125,7 @@ const vgpu_operation *vgpu_find_spelled_operation(const vgpu_decoder *d) {
     snprintf(name, sizeof name, "%s", d->instruction->mnemonic);
     for (char *dot = name; (dot = strchr(dot, '.'));)
         *dot = '_';
-    return vgpu_find_operation(d, name);
+    return find_operation(d, name);
 }
 
 void vgpu_decode_spelled(vgpu_decoder *d) {

@@ -3,8 +3,6 @@
 
 #include "exec/decode/decoder.h"
 
-enum { NAME_ROOM = 300 };
-
 static void pack(vgpu_decoder *d, uint32_t result, uint32_t bits, const ptx_operand *items,
                  uint32_t count) {
     uint32_t halves[2];

@@ -11,6 +11,7 @@
 #include "ptx/flow.h"
 
 enum { MOST_MODIFIERS = 16, MOST_DEFERRED = 8, WIDTHS = 3 };
+enum { NAME_ROOM = 300 }; // for the name of an operation
 
 typedef struct {
     uint32_t offset;    // 0 until it has a slot
@@ -65,8 +66,8 @@ typedef struct {
 
     vgpu_routine *routine;
     const ptx_flow *flow;
-    const ptx_instruction *instructions; // its function's, as indexing.c has rewritten them
-    vgpu_indexing *indexings;            // by instruction number
+    ptx_instruction *instructions; // a copy of its function's, for indexing.c and locals.c
+    vgpu_indexing *indexings;      // by instruction number
     vgpu_register *registers;
     vgpu_slot_pool free_slots[WIDTHS];
     vgpu_hint *hints; // by instruction number
@@ -129,7 +130,6 @@ uint32_t vgpu_address_base(vgpu_decoder *d, const ptx_operand *operand, uint32_t
                            uint64_t *offset);
 
 // arithmetic.c. `apply` emits a row of the tables, and gives `result` back.
-const vgpu_operation *vgpu_find_operation(const vgpu_decoder *d, const char *name);
 uint32_t vgpu_apply(vgpu_decoder *d, const char *name, uint32_t result, uint32_t a, uint32_t b,
                     uint32_t c);
 uint32_t vgpu_apply_sized(vgpu_decoder *d, const char *stem, uint32_t bits, uint32_t result,
@@ -183,7 +183,7 @@ void vgpu_decode_cluster_barrier(vgpu_decoder *d);
 void vgpu_decode_rank(vgpu_decoder *d);
 void vgpu_decode_cluster_space_test(vgpu_decoder *d);
 
-// locals.c
+// locals.c. Rewrites the kernel's own `instructions`.
 void vgpu_tell_local_arrays_apart(vgpu_decoder *d);
 
 // indexing.c. Fills `instructions` and `indexings`. An instruction that it drops has no mnemonic.

@@ -11,7 +11,6 @@ typedef struct {
     vgpu_decoder *d;
     const ptx_flow *flow;
     const bool *is_live_at_entry;
-    ptx_instruction *rewritten;
     uint32_t *uses_left; // by register
 } rewriter;
 
@@ -113,7 +112,7 @@ static void drop_use(rewriter *w, const ptx_operand *operand) {
     if (!is_spelled(definition, "add.s64 shl.b64 mul.wide.s32 mul.wide.u32", 3) &&
         !is_spelled(definition, "cvt.s64.s32 cvt.u64.u32", 2))
         return;
-    w->rewritten[definition - w->flow->function->instructions] =
+    w->d->instructions[definition - w->flow->function->instructions] =
         (ptx_instruction){.location = definition->location};
     for (uint32_t i = 1; i < definition->operand_count; i++)
         drop_use(w, &definition->operands[i]);
@@ -143,7 +142,7 @@ static void rewrite_access(rewriter *w, uint32_t number) {
         vgpu_arena_copy(&w->d->scratch, access->operands, access->operand_count, sizeof *operands);
     operands[address - access->operands].index = scaled.index->index;
     operands[address - access->operands].bits = 32;
-    w->rewritten[number].operands = operands;
+    w->d->instructions[number].operands = operands;
     w->d->indexings[number] =
         (vgpu_indexing){base_slot(w->d, base), scaled.shift, scaled.is_signed};
     drop_use(w, address);
@@ -154,9 +153,9 @@ void vgpu_find_indexed_addresses(vgpu_decoder *d, const ptx_flow *flow,
     const ptx_function *function = flow->function;
     const uint32_t length = function->instruction_count;
     rewriter w = {d, flow, is_live_at_entry,
-                  vgpu_arena_copy(&d->scratch, function->instructions, length, sizeof *w.rewritten),
                   vgpu_arena_take(&d->scratch, function->register_count, sizeof *w.uses_left)};
-    d->instructions = w.rewritten;
+    d->instructions =
+        vgpu_arena_copy(&d->scratch, function->instructions, length, sizeof *d->instructions);
     d->indexings = vgpu_arena_take(&d->scratch, length, sizeof *d->indexings);
     for (uint32_t r = 0; r < function->register_count; r++)
         w.uses_left[r] = flow->uses[r].count;

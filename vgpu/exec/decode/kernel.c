@@ -101,6 +101,8 @@ static void decode_routine(vgpu_decoder *d, vgpu_routine *routine) {
     routine->entry = d->kernel->length;
     const bool *is_live_at_entry = vgpu_ptx_live_at_entry(&d->scratch, &flow);
     vgpu_find_indexed_addresses(d, &flow, is_live_at_entry);
+    if (routine == d->kernel->main)
+        vgpu_tell_local_arrays_apart(d);
     vgpu_study_registers(d, flow.graph.is_target);
     vgpu_find_hoisted_loads(d, &flow);
     if (function->error) {
@@ -177,14 +179,12 @@ static vgpu_kernel *decode(vgpu_module *module, const ptx_function *function, bo
     vgpu_routine *main = vgpu_reach(&d, function);
     kernel->main = main;
     lay_out_parameters(&d, main);
-    vgpu_tell_local_arrays_apart(&d);
     for (uint32_t i = 0; i < d.reached_count; i++)
         decode_routine(&d, &kernel->routines[d.reached[i]->index]);
     vgpu_find_leading_accesses(&d);
     vgpu_choose_steps(&d);
     vgpu_arena_free(&d.scratch);
     gather_facts(kernel, function);
-
     return kernel;
 }
 

@@ -31,12 +31,11 @@ static depot find_depot(const vgpu_routine *routine) {
     return found;
 }
 
-static ptx_operand *array_offset(const depot *found, const ptx_instruction *instruction) {
-    ptx_operand *operands = instruction->operands;
-    bool takes_address = instruction->operand_count == 3 && is_depot_pointer(found, &operands[1]) &&
-                         operands[2].kind == PTX_INTEGER && operands[2].value < found->block.size &&
-                         !strcmp(instruction->mnemonic, "add.u64");
-    return takes_address ? &operands[2] : NULL;
+static bool takes_array_address(const depot *found, const ptx_instruction *instruction) {
+    const ptx_operand *operands = instruction->operands;
+    return instruction->operand_count == 3 && is_depot_pointer(found, &operands[1]) &&
+           operands[2].kind == PTX_INTEGER && operands[2].value < found->block.size &&
+           !strcmp(instruction->mnemonic, "add.u64");
 }
 
 // Counted from 1; 0 when there are too many.
@@ -66,9 +65,14 @@ void vgpu_tell_local_arrays_apart(vgpu_decoder *d) {
     const ptx_function *function = kernel->main->function;
     const depot found = find_depot(kernel->main);
     for (uint32_t i = 0; i < function->instruction_count; i++) {
-        ptx_operand *offset = array_offset(&found, &function->instructions[i]);
-        if (offset)
-            offset->value += local_array_tag(number_of(d, found.block.offset + offset->value));
+        ptx_instruction *instruction = &d->instructions[i];
+        if (!takes_array_address(&found, instruction))
+            continue;
+        // The module's own operands stay as they are, since a kernel may be decoded twice.
+        instruction->operands =
+            vgpu_arena_copy(&d->scratch, instruction->operands, 3, sizeof(ptx_operand));
+        uint64_t *offset = &instruction->operands[2].value;
+        *offset += local_array_tag(number_of(d, found.block.offset + *offset));
     }
     measure_arrays(kernel->local_arrays, kernel->local_array_count,
                    found.block.offset + found.block.size);
