@@ -1,5 +1,6 @@
 #include "client.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -52,6 +53,8 @@ static void receive(void *context, const vgpu_notice *notice, const void *payloa
         client->parameter_count = MIN(notice->payload_size / 4, TEST_MOST_PARAMETERS);
         memcpy(client->parameter_sizes, copy, client->parameter_count * 4UL);
     }
+    if (notice->kind == NOTICE_PRINT)
+        snprintf(client->printed, sizeof client->printed, "%.*s", (int)notice->payload_size, copy);
     free(copy);
 }
 
@@ -67,6 +70,7 @@ void client_open(test_client *client) {
     vgpu_profile profile = *vgpu_nearest_profile(0);
     profile.memory_bytes = 1 << 22;
     profile.multiprocessors = 1;
+    profile.threads_per_multiprocessor = 2 * profile.threads_per_block;
     *client = (test_client){.file = memfd_create("test", MFD_ALLOW_SEALING), .patience = 20};
     vgpu_shared_file file = {client->file, 1};
     if (!vgpu_prepare_shared_file(client->file))

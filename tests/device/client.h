@@ -13,7 +13,8 @@ typedef struct {
     vgpu_reply reply;
     uint32_t reply_count;
     uint32_t parameter_sizes[TEST_MOST_PARAMETERS], parameter_count; // of the latest kernel found
-    int patience; // how often a kernel may yet ask to carry on
+    char printed[256]; // the start of the latest text from kernels
+    int patience;      // how often a kernel may yet ask to carry on
 } test_client;
 
 // The device is a small one, so that no command can take long.
@@ -38,7 +39,8 @@ void try_ptx(const char *modules, const uint8_t *bytes, size_t size);
 // The text that sound_modules.py wrote to the file that $MODULES names, for the caller to free.
 char *read_modules(void);
 
-// A module with the kernels `store`, which writes its thread's number, and `hold`, which polls.
+// A module with the kernels `store`, which writes its thread's number, `hold`, which polls, and
+// `sample`, which uses a texture or surface object.
 extern const char TEST_PTX[];
 
 #endif

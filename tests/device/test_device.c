@@ -116,6 +116,62 @@ static void a_kernel_without_a_loop_can_be_interrupted(void **state) {
     cJSON_Delete(report);
 }
 
+static void a_negative_precision_counts_as_none(void **state) {
+    (void)state;
+    static const char PTX[] =
+        ".version 8.0\n.target sm_75\n.address_size 64\n"
+        ".extern .func (.param .b32 count) vprintf(.param .b64 text, .param .b64 list);\n"
+        ".global .b8 format[10] = {37, 46, 42, 102, 32, 37, 46, 42, 102};\n" // %.*f %.*f
+        ".global .u64 values[4] = {0xffffffff, 0x3ff8000000000000, 2, 0x3ff8000000000000};\n"
+        ".entry print() {\n"
+        "  .reg .b64 %rd; .param .b64 text; .param .b64 list; .param .b32 count;\n"
+        "  cvta.global.u64 %rd, format; st.param.b64 [text], %rd;\n"
+        "  cvta.global.u64 %rd, values; st.param.b64 [list], %rd;\n"
+        "  call (count), vprintf, (text, list); ret;\n}\n";
+    test_client client;
+    client_open(&client);
+    uint32_t kernel = client_find_kernel(&client, client_load(&client, PTX, strlen(PTX)), "print");
+    client_send(&client,
+                (vgpu_command){COMMAND_LAUNCH, .launch = {kernel, false, {1, 1, 1}, {1, 1, 1}}},
+                "");
+    client_send(&client, (vgpu_command){.kind = COMMAND_WAIT}, "");
+    assert_string_equal(client.printed, "1.500000 1.50");
+    cJSON_Delete(client_close(&client));
+}
+
+static void no_block_fits_that_is_too_large_to_launch(void **state) {
+    (void)state;
+    test_client client;
+    client_open(&client);
+    uint32_t module = client_load(&client, TEST_PTX, strlen(TEST_PTX));
+    vgpu_command ask = {COMMAND_OCCUPANCY,
+                        .kernel = {client_find_kernel(&client, module, "store"), .threads = 1024}};
+    assert_int_equal(client_send(&client, ask, "").values[0], 2);
+    ask.kernel.threads++;
+    assert_int_equal(client_send(&client, ask, "").values[0], 0);
+    cJSON_Delete(client_close(&client));
+}
+
+static void a_reset_excuses_only_what_it_freed(void **state) {
+    (void)state;
+    for (int own_free = 0; own_free < 2; own_free++) {
+        test_client client;
+        client_open(&client);
+        vgpu_command release = {
+            COMMAND_FREE,
+            .memory = {MEMORY_DEVICE, .address = client_allocate(&client, MEMORY_DEVICE)}};
+        if (own_free)
+            assert_int_equal(client_send(&client, release, "").status, cudaSuccess);
+        client_send(&client, (vgpu_command){.kind = COMMAND_RESET}, "");
+        assert_int_equal(client_send(&client, release, "").status, cudaErrorInvalidValue);
+        cJSON *report = client_close(&client);
+        const cJSON *finding = cJSON_GetObjectItem(report, "findings")->child;
+        assert_string_equal(cJSON_GetStringValue(cJSON_GetObjectItem(finding, "severity")),
+                            own_free ? "error" : "warning");
+        cJSON_Delete(report);
+    }
+}
+
 static void randomise(uint8_t *bytes, size_t size) {
     for (size_t at = 0; at < size; at++)
         bytes[at] = (uint8_t)lrand48();
@@ -149,6 +205,9 @@ int main(void) {
         cmocka_unit_test(two_devices_share_nothing),
         cmocka_unit_test(a_damaged_command_gets_an_error),
         cmocka_unit_test(a_kernel_without_a_loop_can_be_interrupted),
+        cmocka_unit_test(a_negative_precision_counts_as_none),
+        cmocka_unit_test(no_block_fits_that_is_too_large_to_launch),
+        cmocka_unit_test(a_reset_excuses_only_what_it_freed),
         cmocka_unit_test(no_run_of_commands_does_harm),
         cmocka_unit_test(no_ptx_does_harm),
     };

@@ -15,7 +15,6 @@ typedef struct {
     uint32_t renewals; // launches that will allocate a graph's memory again, after a queued free
 } allocation;
 
-static const char TOO_LARGE[] = "a program this large in the memory that it has";
 static const char FREE_DEVICE_MEMORY[] =
     "Call cudaFree for each allocation when it is no longer needed.";
 
@@ -70,7 +69,7 @@ static void renew(vgpu_device *device, vgpu_region *region) {
     vgpu_lineage_forget(device, region);
     vgpu_release(device->gpu, region, device->call.place);
     if (!vgpu_allocate_again(device->gpu, region))
-        vgpu_stop_unsupported(device, TOO_LARGE);
+        vgpu_stop_out_of_memory(device);
 }
 
 // cudaMallocAsync and cudaFreeAsync: other streams must use the memory between the two.
@@ -149,9 +148,8 @@ static cudaError_t make_region(vgpu_device *device, const vgpu_command *command,
         *region = vgpu_allocate(device->gpu, REGION_DEVICE, size, device->call.place);
         device->allocations.device_bytes[vgpu_ordinal(device)] += *region ? size : 0;
     }
-    // A card would have this memory, so it is not the program's failure if the host has not.
     if (!*region)
-        return vgpu_stop_unsupported(device, TOO_LARGE);
+        return vgpu_stop_out_of_memory(device);
     return cudaSuccess;
 }
 
@@ -162,7 +160,7 @@ cudaError_t vgpu_do_reserve(vgpu_device *device, const vgpu_command *command, NO
     TRY(check_size(device, MEMORY_MANAGED, size)); // it takes no room yet
     vgpu_region *region = vgpu_allocate(device->gpu, REGION_DEVICE, size, device->call.place);
     if (!region)
-        return vgpu_stop_unsupported(device, TOO_LARGE);
+        return vgpu_stop_out_of_memory(device);
     const vgpu_gpu_set granted = command->memory.granted;
     region->granted = vgpu_arena_copy(&device->arena, &granted, 1, sizeof granted);
     region->name = vgpu_text(device, command->memory.name);
@@ -202,7 +200,7 @@ static cudaError_t allocate_in_graph(vgpu_device *device, const vgpu_command *co
     } else {
         TRY(check_size(device, MEMORY_DEVICE, region->size));
         if (!vgpu_allocate_again(device->gpu, region))
-            return vgpu_stop_unsupported(device, TOO_LARGE);
+            return vgpu_stop_out_of_memory(device);
         found =
             NEW(allocation, MEMORY_DEVICE, .pool = vgpu_pool_of_graphs(device, region->ordinal));
         vgpu_map_put(&device->allocations.by_region, (uintptr_t)region, found);
@@ -260,7 +258,7 @@ static cudaError_t fail_to_free(vgpu_device *device, uint64_t address, vgpu_memo
     if (!region && kind == MEMORY_REGISTERED) {
         failure.code = cudaErrorHostMemoryNotRegistered;
     } else if (region && (!region->bytes || (found && found->free_is_queued))) {
-        failure.severity = device->allocations.was_reset ? SEVERITY_WARNING : SEVERITY_ERROR;
+        failure.severity = region->freed_by_reset ? SEVERITY_WARNING : SEVERITY_ERROR;
         failure.cause = "Free each allocation once, and before any cudaDeviceReset.";
     } else if (found && KINDS[found->kind].freed_as == kind) {
         failure.severity = SEVERITY_ERROR;
@@ -305,14 +303,6 @@ cudaError_t vgpu_do_free(vgpu_device *device, const vgpu_command *command, NO_PA
     return cudaSuccess;
 }
 
-static enum cudaMemoryType type_of(const vgpu_region *region) {
-    if (!region)
-        return cudaMemoryTypeUnregistered;
-    if (region->kind == REGION_PINNED)
-        return cudaMemoryTypeHost;
-    return region->kind == REGION_MANAGED ? cudaMemoryTypeManaged : cudaMemoryTypeDevice;
-}
-
 // Programs use these calls to learn what kind of memory they have, so a failure is a warning.
 cudaError_t vgpu_do_describe(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
     static const vgpu_failure not_pinned = {
@@ -322,7 +312,7 @@ cudaError_t vgpu_do_describe(vgpu_device *device, const vgpu_command *command, N
                                              "This hint is for memory from cudaMallocManaged."};
     const vgpu_region *region = vgpu_region_holding(device, command->memory.address, 1);
     const allocation *found = allocation_of(device, region);
-    const enum cudaMemoryType type = type_of(region);
+    const enum cudaMemoryType type = vgpu_memory_type_of(region);
     const uint32_t expected = command->memory.expectation;
     bool as_expected = expected == EXPECT_ANYTHING ||
                        (type == cudaMemoryTypeHost && expected != EXPECT_MANAGED) ||
@@ -352,17 +342,18 @@ static void each_region(vgpu_device *device, void (*visit)(vgpu_region *region, 
 
 static void release_unless_static(vgpu_region *region, void *context) {
     vgpu_device *device = context;
-    if (region->ordinal != vgpu_ordinal(device))
+    const bool is_heap = region->kind == REGION_HEAP;
+    if (region->ordinal != vgpu_ordinal(device) || !(is_heap || allocation_of(device, region)))
         return;
-    if (allocation_of(device, region))
-        release(device, region);
-    else if (region->kind == REGION_HEAP)
+    region->freed_by_reset = true;
+    if (is_heap)
         vgpu_release(device->gpu, region, device->call.place);
+    else
+        release(device, region);
 }
 
 void vgpu_free_everything(vgpu_device *device) {
     each_region(device, release_unless_static);
-    device->allocations.was_reset = true;
 }
 
 static void report_leak(vgpu_region *region, void *device) {

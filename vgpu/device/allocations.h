@@ -8,14 +8,14 @@
 typedef struct {
     vgpu_map by_region;
     uint64_t device_bytes[VGPU_MOST_GPUS];
-    bool was_reset;
 } vgpu_allocations;
 
-// Of the selected GPU.
 // Whether it is from cuMemCreate.
 bool vgpu_is_physical(const vgpu_device *device, const vgpu_region *region);
 
+// Of the selected GPU, for cudaDeviceReset.
 void vgpu_free_everything(vgpu_device *device);
+
 void vgpu_report_leaked_memory(vgpu_device *device);
 
 #endif

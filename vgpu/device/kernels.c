@@ -124,7 +124,8 @@ int vgpu_threads_with_registers(const vgpu_profile *profile, const vgpu_function
 
 int vgpu_resident_blocks(const vgpu_profile *profile, const vgpu_function *function, int threads,
                          uint64_t dynamic_shared_bytes) {
-    if (dynamic_shared_bytes > (uint64_t)function->max_dynamic_shared_bytes)
+    if (threads > profile->threads_per_block ||
+        dynamic_shared_bytes > (uint64_t)function->max_dynamic_shared_bytes)
         return 0;
     uint64_t shared = vgpu_round_up(function->facts->shared_bytes + dynamic_shared_bytes +
                                         profile->reserved_shared_bytes,

@@ -15,6 +15,15 @@ static inline uint8_t *vgpu_bytes_in(const vgpu_region *region, uint64_t address
     return region->bytes + (address - region->address);
 }
 
+// NULL stands for ordinary host memory.
+static inline enum cudaMemoryType vgpu_memory_type_of(const vgpu_region *region) {
+    if (!region)
+        return cudaMemoryTypeUnregistered;
+    if (region->kind == REGION_PINNED)
+        return cudaMemoryTypeHost;
+    return region->kind == REGION_MANAGED ? cudaMemoryTypeManaged : cudaMemoryTypeDevice;
+}
+
 // Such as "is a null pointer" or "points 8 bytes into `a` (400 bytes, allocated at line 9)".
 vgpu_phrase vgpu_describe_pointer(vgpu_device *device, uint64_t address);
 

@@ -153,6 +153,7 @@ bool vgpu_allocate_again(vgpu_gpu *gpu, vgpu_region *region) {
     if (gpu->global_junk)
         memset(region->bytes, gpu->global_junk, region->size);
     region->freed_at = (vgpu_place){0};
+    region->freed_by_reset = false;
     region->watched = NULL;
     vgpu_on_region_created(gpu, region);
     return true;

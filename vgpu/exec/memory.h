@@ -39,7 +39,8 @@ typedef struct vgpu_region {
     // The GPUs that may reach it, where that is set for its pool or mapping. NULL for memory that
     // follows peer access.
     const vgpu_gpu_set *granted;
-    bool is_reserved; // a graph allocates it at each launch, so its addresses go to no other
+    bool is_reserved;    // a graph allocates it at each launch, so its addresses go to no other
+    bool freed_by_reset; // cudaDeviceReset, and not the program's own call to free it
     uint64_t unmapped_address; // where it was allocated, while it is mapped elsewhere; else 0
     const vgpu_image *image;   // of a CUDA array that a texture or surface was made over
 } vgpu_region;

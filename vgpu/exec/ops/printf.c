@@ -79,10 +79,15 @@ static const char *print_conversion(FILE *buffer, const char *format, argument_l
     }
     char specification[12 * LONGEST_SPECIFICATION], *end = specification;
     for (size_t i = 0; i <= length; i++) {
-        if (format[i] == '*')
-            end += sprintf(end, "%d", (int)take_argument(arguments, 4));
-        else if (!strchr("hlzjt", format[i]) || !strchr("cseEfFgGaA", letter))
+        if (format[i] == '*') {
+            const int number = (int)take_argument(arguments, 4);
+            if (number < 0 && format[i - 1] == '.')
+                end--; // a negative precision counts as none
+            else
+                end += sprintf(end, "%d", number);
+        } else if (!strchr("hlzjt", format[i]) || !strchr("cseEfFgGaA", letter)) {
             *end++ = format[i];
+        }
     }
     *end = 0;
     print_value(buffer, specification, arguments);
