@@ -9,9 +9,9 @@
 // - That does not hold for a lock. Its holders could also have come in any other order, so the
 //   unlocking publishes nothing that was done between taking the lock and the acquiring fence.
 // - A read has its value by the next barrier. So a block that sees a flag which another stored
-// after
-//   a barrier may overwrite what that one read before it, with no fence. A single-pass compaction
-//   in place, as thrust::unique is, relies on this. `finished_reads` holds those blocks and times.
+//   after a barrier may overwrite what that one read before it, with no fence. A single-pass
+//   compaction in place, such as thrust::unique, relies on this. `finished_reads` holds those
+//   blocks and times.
 #ifndef VGPU_CHECK_FLAGS_H
 #define VGPU_CHECK_FLAGS_H
 

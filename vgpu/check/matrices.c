@@ -35,9 +35,8 @@ void vgpu_on_different_matrices(const vgpu_warp *warp, const vgpu_instruction *i
                                 uint32_t lane, uint32_t other) {
     static const char CAUSE[] =
         "A warp loads or stores one tile together, so all its threads must give load_matrix_sync "
-        "and "
-        "store_matrix_sync the same pointer and leading dimension. Work them out from the warp's "
-        "number, such as threadIdx.x / 32.";
+        "and store_matrix_sync the same pointer and leading dimension. Work them out from the "
+        "warp's number, such as threadIdx.x / 32.";
     vgpu_checks *checks = checks_of(warp);
     const vgpu_finding_key key = {
         FINDING_BARRIER, SEVERITY_ERROR, CAUSE, {vgpu_blamed_place(warp, lane, instruction)}};

@@ -156,7 +156,7 @@ void vgpu_on_arrival(vgpu_warp *warp, uint32_t id) {
     vgpu_block_order *shared = block_order_of(warp->block);
     if (!shared->arrivals)
         shared->arrivals = vgpu_needed(calloc(BARRIERS, sizeof *shared->arrivals));
-    vgpu_arrivals *arrivals = &shared->arrivals[id];
+    vgpu_barrier_arrivals *arrivals = &shared->arrivals[id];
     for (uint32_t w = 0; w < MOST_WARPS; w++)
         arrivals->warps[w] = MAX(arrivals->warps[w], order_of(warp)->warps[w]);
     arrivals->warps[warp->index] = vgpu_tick(&checks_of(warp)->history);
@@ -166,7 +166,7 @@ void vgpu_on_arrival(vgpu_warp *warp, uint32_t id) {
 static void pass_partial_barrier(vgpu_block *block, uint32_t id, uint32_t waiting) {
     FOR_EACH_LANE (index, waiting)
         vgpu_on_arrival(block->warps[index], id);
-    vgpu_arrivals *arrivals = &block_order_of(block)->arrivals[id];
+    vgpu_barrier_arrivals *arrivals = &block_order_of(block)->arrivals[id];
     FOR_EACH_LANE (index, waiting) {
         vgpu_warp *warp = block->warps[index];
         memcpy(order_of(warp)->warps, arrivals->warps, sizeof arrivals->warps);

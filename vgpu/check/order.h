@@ -92,14 +92,14 @@ typedef struct {
 typedef struct {
     vgpu_causality causality;
     uint32_t warps[MOST_WARPS];
-} vgpu_arrivals;
+} vgpu_barrier_arrivals;
 
 typedef struct {
     uint32_t born; // the time of its start, which tells blocks apart
     bool has_clocks;
     vgpu_causality causality; // of all its threads
     vgpu_vector_clock *finished_reads;
-    vgpu_arrivals *arrivals; // by barrier; NULL until one is needed
+    vgpu_barrier_arrivals *arrivals; // by barrier; NULL until one is needed
 } vgpu_block_order;
 
 // What a kernel's instructions allow, which spares most kernels most of the work.

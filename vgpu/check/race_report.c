@@ -17,18 +17,16 @@ static const char SHUFFLE_CAUSE[] =
     "__syncwarp() between the two accesses.";
 static const char VOLATILE_CAUSE[] =
     "`volatile` neither makes an update atomic nor makes one thread wait for another. Use an "
-    "atomic "
-    "such as atomicAdd for an update, and otherwise a barrier between the two accesses.";
-static const char SCOPE_CAUSE[] = "An atomic of block scope, such as atomicAdd_block, is atomic "
-                                  "only within its own block. Between "
-                                  "blocks, use the device's scope, as atomicAdd does.";
+    "atomic such as atomicAdd for an update, and otherwise a barrier between the two accesses.";
+static const char SCOPE_CAUSE[] =
+    "An atomic of block scope, such as atomicAdd_block, is atomic only within its own block. "
+    "Between blocks, use the device's scope, as atomicAdd does.";
 static const char SYSTEM_CAUSE[] =
     "An atomic such as atomicAdd is atomic only within its own device. Between devices, use the "
     "system's scope on both sides, as atomicAdd_system does.";
 static const char FENCE_CAUSE[] =
     "Atomics and flags alone order no other memory. Call __threadfence() before setting the flag "
-    "or "
-    "giving the lock back, and after seeing the flag or taking the lock, and keep both accesses "
+    "or giving the lock back, and after seeing the flag or taking the lock, and keep both accesses "
     "inside those. __threadfence_block() does not reach other blocks.";
 static const char TEST_THEN_SET_CAUSE[] =
     "Testing a value and then setting it are two steps, and several threads can pass the test. Let "
@@ -45,8 +43,7 @@ static const char CLUSTER_SCOPE_CAUSE[] =
 static const char PARENT_READS_CAUSE[] =
     "A child may run at any time until its parent has ended, and a parent cannot wait for it. Use "
     "the child's results in another kernel, launched into cudaStreamTailLaunch. If the read is "
-    "meant "
-    "to come first, put it before the launch, with __syncthreads() between them.";
+    "meant to come first, put it before the launch, with __syncthreads() between them.";
 static const char PARENT_WRITES_CAUSE[] =
     "A child sees only what precedes its launch in the launching thread. Write the data before the "
     "launch, and if other threads write it, put __syncthreads() between them. Other blocks' writes "
@@ -132,8 +129,9 @@ static const char *cause_of_error(const vgpu_pair *pair) {
     vgpu_checks *checks = checks_of(pair->access->warp);
     const vgpu_launch *launch = pair->access->warp->block->launch;
     const vgpu_site *a = vgpu_line_of(checks, pair->earlier_who)->site, *b = pair->access->site;
-    if (cause_in_family(pair, a, b))
-        return cause_in_family(pair, a, b);
+    const char *in_family = cause_in_family(pair, a, b);
+    if (in_family)
+        return in_family;
     if (vgpu_lacks_system_scope(vgpu_line_of(checks, pair->earlier_who),
                                 vgpu_line_of(checks, pair->who)))
         return SYSTEM_CAUSE;

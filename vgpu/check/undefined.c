@@ -84,13 +84,13 @@ vgpu_undefined_level vgpu_level_of(vgpu_undefined value) {
     return value >> LEVEL_SHIFT;
 }
 
-const vgpu_origin *vgpu_origin_of(const vgpu_checks *checks, vgpu_undefined value) {
+static const vgpu_origin *origin_of(const vgpu_checks *checks, vgpu_undefined value) {
     return &checks->origins.origins[(value & MOST_ORIGINS) - 1];
 }
 
 void vgpu_report_undefined(vgpu_checks *checks, vgpu_undefined value, vgpu_severity severity,
                            vgpu_place use) {
-    const vgpu_origin *origin = vgpu_origin_of(checks, value);
+    const vgpu_origin *origin = origin_of(checks, value);
     const vgpu_finding_key key = {FINDING_UNINITIALIZED, severity, origin->cause, {origin->place}};
     if (vgpu_count_repeat(checks, &key, 1))
         return;
@@ -179,7 +179,7 @@ static void use(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t slot
 // The value goes where it is not followed, and may yet be discarded there.
 static void lose(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t lane,
                  vgpu_undefined value) {
-    if (value && vgpu_origin_of(checks_of(warp), value)->cause != SHUFFLE_CAUSE)
+    if (value && origin_of(checks_of(warp), value)->cause != SHUFFLE_CAUSE)
         use_value(warp, at, lane, value);
 }
 

@@ -44,7 +44,6 @@ void vgpu_undefine(vgpu_warp *warp, uint32_t slot, uint32_t lane, vgpu_undefined
 vgpu_undefined vgpu_undefined_in(const vgpu_warp *warp, uint32_t slot, uint32_t lane);
 
 vgpu_undefined_level vgpu_level_of(vgpu_undefined value);
-const vgpu_origin *vgpu_origin_of(const vgpu_checks *checks, vgpu_undefined value);
 
 // `use` is the line where the value is used.
 void vgpu_report_undefined(vgpu_checks *checks, vgpu_undefined value, vgpu_severity severity,

@@ -61,10 +61,7 @@ static cudaError_t check_end(vgpu_device *device, copy_end *end, vgpu_box_size s
     if (region && !vgpu_region_spans(region, start, span))
         return vgpu_fail(device, &too_long, "the %s %s", role,
                          vgpu_describe_overrun(region, start, span).text);
-    end->type = !region                          ? PAGEABLE
-                : region->kind == REGION_PINNED  ? PINNED
-                : region->kind == REGION_MANAGED ? MANAGED
-                                                 : ON_DEVICE;
+    end->type = vgpu_memory_type_of(region);
     end->ordinal = region ? region->ordinal : 0;
     return cudaSuccess;
 }
@@ -282,7 +279,7 @@ static cudaError_t copy_from_pageable(vgpu_device *device, vgpu_stream *stream, 
     }
     copy->buffer = vgpu_zeroed_bytes(bytes);
     if (!copy->buffer)
-        return vgpu_stop_unsupported(device, "a program this large in the memory that it has");
+        return vgpu_stop_out_of_memory(device);
     begin_staging(device, ROLE_SEND, copy);
     device->staged.waiting = enqueue_copy(device, stream, copy);
     return cudaSuccess;

@@ -11,16 +11,11 @@
 // Work that does nothing but hold a place in a stream.
 typedef struct {
     vgpu_work work;
-    vgpu_event *event; // NULL if none stands for it any more
+    vgpu_stream_event *event; // NULL if none stands for it any more
 } mark;
 
-static vgpu_turn reach_mark(vgpu_device *device, vgpu_work *work) {
-    (void)device, (void)work;
-    return WORK_FINISHED;
-}
-
 static void pass_mark(vgpu_device *device, vgpu_work *work) {
-    vgpu_event *event = ((mark *)work)->event;
+    vgpu_stream_event *event = ((mark *)work)->event;
     (void)device;
     if (event) {
         work->clock.microseconds += event->timed ? VGPU_RATES.event : 0;
@@ -29,20 +24,19 @@ static void pass_mark(vgpu_device *device, vgpu_work *work) {
     }
 }
 
-static const vgpu_work_kind MARK = {reach_mark, pass_mark, .runs_after_fault = true,
-                                    .is_mark = true};
+static const vgpu_work_kind MARK = {.clean_up = pass_mark, .is_mark = true};
 
-static void leave_mark(vgpu_event *event) {
+static void leave_mark(vgpu_stream_event *event) {
     if (event->point.pending)
         ((mark *)event->point.pending)->event = NULL;
 }
 
-void vgpu_destroy_event(vgpu_event *event) {
+void vgpu_destroy_event(vgpu_stream_event *event) {
     leave_mark(event);
     free(event);
 }
 
-cudaError_t vgpu_find_event(vgpu_device *device, uint64_t handle, vgpu_event **event) {
+cudaError_t vgpu_find_event(vgpu_device *device, uint64_t handle, vgpu_stream_event **event) {
     *event = vgpu_find_handle(device, HANDLE_EVENT, handle);
     return *event ? cudaSuccess : cudaErrorInvalidResourceHandle;
 }
@@ -58,7 +52,7 @@ cudaError_t vgpu_do_record_event(vgpu_device *device, const vgpu_command *comman
         cudaErrorInvalidResourceHandle, SEVERITY_ERROR,
         "An event belongs to the device that was current when it was created, and is recorded only "
         "in that device's streams. Any device's stream may wait for it."};
-    vgpu_event *event;
+    vgpu_stream_event *event;
     vgpu_stream *stream;
     TRY(vgpu_find_event(device, command->events.event, &event));
     TRY(vgpu_prepare_to_enqueue(device, command, &stream));
@@ -78,7 +72,7 @@ cudaError_t vgpu_do_record_event(vgpu_device *device, const vgpu_command *comman
 }
 
 cudaError_t vgpu_do_follow_event(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
-    vgpu_event *event;
+    vgpu_stream_event *event;
     vgpu_stream *stream;
     TRY(vgpu_find_event(device, command->events.event, &event));
     TRY(vgpu_prepare_to_enqueue(device, command, &stream));
@@ -100,7 +94,7 @@ void vgpu_order_streams(vgpu_device *device, vgpu_stream *earlier, vgpu_stream *
 
 // The estimate leaves out the host's own work. But events with nothing else between them are there
 // to time just that, as they would on a card.
-static double nanoseconds_between(const vgpu_event *start, const vgpu_event *stop) {
+static double nanoseconds_between(const vgpu_stream_event *start, const vgpu_stream_event *stop) {
     if (start->host.was_idle && stop->host.was_idle && start->host.jobs == stop->host.jobs)
         return 1e9 * (stop->host.seconds - start->host.seconds);
     return 1e3 * (stop->point.clock.microseconds - start->point.clock.microseconds);
@@ -117,7 +111,7 @@ cudaError_t vgpu_do_elapsed_time(vgpu_device *device, const vgpu_command *comman
     static const vgpu_failure two_clocks = {
         cudaErrorInvalidResourceHandle, SEVERITY_ERROR,
         "Each device has its own clock, and the time is left unset. Use two events of one device."};
-    vgpu_event *start, *stop;
+    vgpu_stream_event *start, *stop;
     TRY(vgpu_find_event(device, command->events.since, &start));
     TRY(vgpu_find_event(device, command->events.event, &stop));
     if (!start->timed || !start->recorded || !stop->timed || !stop->recorded)

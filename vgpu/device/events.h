@@ -16,13 +16,13 @@ typedef struct {
     uint32_t ordinal; // of its GPU
     bool timed, recorded;
     vgpu_host_time host;
-} vgpu_event;
+} vgpu_stream_event;
 
-cudaError_t vgpu_find_event(vgpu_device *device, uint64_t handle, vgpu_event **event);
+cudaError_t vgpu_find_event(vgpu_device *device, uint64_t handle, vgpu_stream_event **event);
 
 // As an event would: what is queued on `later` from now on follows all that `earlier` has so far.
 void vgpu_order_streams(vgpu_device *device, vgpu_stream *earlier, vgpu_stream *later);
 
-void vgpu_destroy_event(vgpu_event *event);
+void vgpu_destroy_event(vgpu_stream_event *event);
 
 #endif

@@ -41,8 +41,9 @@ cudaError_t vgpu_do_create_handle(vgpu_device *device, const vgpu_command *comma
     if (opened->kind == HANDLE_STREAM)
         opened->object = vgpu_make_stream(device, command->handle.flags, command->handle.priority);
     else if (opened->kind == HANDLE_EVENT)
-        opened->object = NEW(vgpu_event, .timed = !(command->handle.flags & cudaEventDisableTiming),
-                             .ordinal = opened->ordinal);
+        opened->object =
+            NEW(vgpu_stream_event, .timed = !(command->handle.flags & cudaEventDisableTiming),
+                .ordinal = opened->ordinal);
     else if (opened->kind == HANDLE_GENERATOR)
         opened->object = NEW(vgpu_generator, .state = NULL);
     else
@@ -71,7 +72,7 @@ void *vgpu_find_handle(vgpu_device *device, vgpu_handle_kind kind, uint64_t hand
 cudaError_t vgpu_do_describe_handle(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
     WELL_FORMED(command->handle.kind < HANDLE_KINDS);
     if (command->handle.kind == HANDLE_EVENT) {
-        vgpu_event *event;
+        vgpu_stream_event *event;
         TRY(vgpu_find_event(device, command->handle.value, &event));
         device->reply.values[0] = event->recorded;
         device->reply.values[1] = event->ordinal;

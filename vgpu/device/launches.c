@@ -116,7 +116,6 @@ cudaError_t vgpu_plan_launch(vgpu_device *device, const vgpu_function *function,
     TRY(check_shape(device, function->facts->name, shape));
     TRY(check_resources(device, function, shape));
     *request = (vgpu_launch_request){.dynamic_shared_bytes = shape->shared_bytes,
-
                                      .cooperative = shape->cooperative};
     request->resident_blocks = vgpu_resident_blocks(vgpu_measured_profile(), function,
                                                     (int)volume(shape->block), shape->shared_bytes);
@@ -238,7 +237,7 @@ static vgpu_turn run_launch(vgpu_device *device, vgpu_work *work) {
     if (!(running->grid.kernel->features & FEATURE_LAUNCHES))
         return vgpu_give_grid_turn(device, work, &running->grid);
     if (!running->family)
-        running->family = vgpu_found_family(work, &running->grid);
+        running->family = vgpu_create_family(work, &running->grid);
     return vgpu_run_family(device, work, running->family);
 }
 

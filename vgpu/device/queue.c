@@ -175,7 +175,7 @@ void vgpu_abandon_work(vgpu_device *device) {
 
 static vgpu_turn give_turn(vgpu_device *device, vgpu_work *work) {
     vgpu_queue *queue = &device->queue;
-    if (device->fault && !work->kind->runs_after_fault)
+    if (work->kind->is_mark || (device->fault && !work->kind->runs_after_fault))
         return WORK_FINISHED;
     vgpu_api_call command = device->call;
     device->call = (vgpu_api_call){.name = work->name, .place = work->place};

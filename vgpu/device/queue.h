@@ -51,7 +51,7 @@ typedef struct {
     // Frees what the work holds, whether or not it ran. May be NULL.
     void (*clean_up)(vgpu_device *device, vgpu_work *work);
     bool runs_after_fault;
-    bool is_mark; // it only holds a place in a stream
+    bool is_mark; // it only holds a place in a stream, and has no `run`
 } vgpu_work_kind;
 
 // The first member of each kind's own structure, which comes from malloc.

@@ -1,4 +1,5 @@
 // The report. docs/virtual-gpu.md describes it.
+#include "base/json.h"
 #include "base/sources.h"
 #include "check/counters.h"
 #include "device/state.h"
@@ -14,15 +15,9 @@ static void add_place(const vgpu_device *device, cJSON *object, vgpu_place place
     }
 }
 
-static cJSON *append_object(cJSON *array) {
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(array, object);
-    return object;
-}
-
 static void add_finding(const vgpu_device *device, cJSON *findings, const vgpu_finding *finding) {
     const vgpu_finding_key *key = &finding->key;
-    cJSON *object = append_object(findings);
+    cJSON *object = vgpu_append_object(findings);
     cJSON_AddStringToObject(object, "kind", vgpu_finding_kind_name(key->kind));
     cJSON_AddStringToObject(object, "severity",
                             key->severity == SEVERITY_ERROR ? "error" : "warning");
@@ -32,7 +27,7 @@ static void add_finding(const vgpu_device *device, cJSON *findings, const vgpu_f
     cJSON *locations = cJSON_AddArrayToObject(object, "locations");
     for (size_t i = 0; i < COUNT_OF(key->places); i++)
         if (key->places[i].file)
-            add_place(device, append_object(locations), key->places[i]);
+            add_place(device, vgpu_append_object(locations), key->places[i]);
 }
 
 static void name_source(const vgpu_device *device, cJSON *object) {

@@ -3,8 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include <cJSON.h>
-
+#include "base/json.h"
 #include "protocol/rates.h"
 
 static const char *const ENGINE_NAMES[ENGINE_COUNT] = {"kernel", "to_device", "to_host"};
@@ -73,10 +72,6 @@ double vgpu_book(vgpu_schedule *schedule, vgpu_job job, double ready, const char
     return end;
 }
 
-static void add_time(cJSON *object, const char *key, double microseconds) {
-    cJSON_AddNumberToObject(object, key, round(1000 * microseconds) / 1000);
-}
-
 static void add_roofline(cJSON *object) {
     const double cycles_per_ns = VGPU_RATES.cycles_per_microsecond / 1e3;
     const double multiprocessors = vgpu_measured_profile()->multiprocessors;
@@ -92,25 +87,24 @@ cJSON *vgpu_schedule_json(const vgpu_schedule *schedule) {
     cJSON *object = cJSON_CreateObject();
     cJSON_AddStringToObject(object, "card", VGPU_RATES.card);
     cJSON_AddNumberToObject(object, "median_error", VGPU_MEDIAN_ERROR);
-    add_time(object, TIME_KEYS[ENGINE_COUNT], schedule->all.busy_microseconds);
+    vgpu_add_rounded(object, TIME_KEYS[ENGINE_COUNT], schedule->all.busy_microseconds);
     for (int engine = 0; engine < ENGINE_COUNT; engine++) {
         double microseconds = 0;
         for (int ordinal = 0; ordinal < VGPU_MOST_GPUS; ordinal++)
             microseconds += schedule->engines[ordinal][engine].busy_microseconds;
-        add_time(object, TIME_KEYS[engine], microseconds);
+        vgpu_add_rounded(object, TIME_KEYS[engine], microseconds);
     }
     add_roofline(object);
     const uint64_t count = MIN(schedule->job_count, VGPU_TIMELINE_ENTRIES);
     cJSON *timeline = cJSON_AddArrayToObject(object, "timeline");
     for (const vgpu_timeline_entry *entry = schedule->timeline; entry < schedule->timeline + count;
          entry++) {
-        cJSON *item = cJSON_CreateObject();
+        cJSON *item = vgpu_append_object(timeline);
         cJSON_AddStringToObject(item, "name", entry->name);
         cJSON_AddStringToObject(item, "kind", ENGINE_NAMES[entry->engine]);
         cJSON_AddNumberToObject(item, "stream", entry->stream);
-        add_time(item, "start", entry->start);
-        add_time(item, "end", entry->end);
-        cJSON_AddItemToArray(timeline, item);
+        vgpu_add_rounded(item, "start", entry->start);
+        vgpu_add_rounded(item, "end", entry->end);
     }
     cJSON_AddNumberToObject(object, "left_out", (double)(schedule->job_count - count));
     return object;

@@ -1,4 +1,5 @@
-// cudaDeviceSetLimit's settings, and cudaDeviceReset.
+#include "device/settings.h"
+
 #include "device/client.h"
 #include "device/commands.h"
 #include "device/peers.h"
@@ -29,7 +30,7 @@ void vgpu_adopt_profile(vgpu_device *device, const vgpu_profile *profile) {
         reset_limits(device, ordinal);
 }
 
-static cudaError_t check_limit(vgpu_device *device, uint32_t limit) {
+cudaError_t vgpu_check_limit(vgpu_device *device, uint64_t limit) {
     static const vgpu_failure unknown = {cudaErrorInvalidValue, SEVERITY_WARNING,
                                          "Pass a cudaLimit, such as cudaLimitMallocHeapSize."};
     if (limit >= VGPU_LIMIT_KINDS)
@@ -38,7 +39,7 @@ static cudaError_t check_limit(vgpu_device *device, uint32_t limit) {
 }
 
 cudaError_t vgpu_do_get_limit(vgpu_device *device, const vgpu_command *command, NO_PAYLOAD) {
-    TRY(check_limit(device, command->setting.which));
+    TRY(vgpu_check_limit(device, command->setting.which));
     device->reply.values[0] = device->limits[vgpu_ordinal(device)][command->setting.which];
     return cudaSuccess;
 }
@@ -56,7 +57,7 @@ cudaError_t vgpu_do_set_limit(vgpu_device *device, const vgpu_command *command, 
         "more than a cache line."};
     static const vgpu_failure too_deep = {cudaErrorInvalidValue, SEVERITY_WARNING,
                                           "The size is for each thread, not for all of them."};
-    TRY(check_limit(device, command->setting.which));
+    TRY(vgpu_check_limit(device, command->setting.which));
     if (command->setting.which == cudaLimitStackSize && command->setting.value > LARGEST_STACK)
         return vgpu_fail(device, &too_deep, "a thread can have at most %d bytes of stack",
                          LARGEST_STACK);

@@ -187,7 +187,7 @@ cudaError_t vgpu_do_wait(vgpu_device *device, const vgpu_command *command, NO_PA
         TRY(vgpu_find_stream(device, command, &waited.stream));
         waited.point = &waited.stream->end;
     } else if (command->wait.target == WAIT_EVENT) {
-        vgpu_event *event;
+        vgpu_stream_event *event;
         TRY(vgpu_find_event(device, command->wait.event, &event));
         waited.point = &event->point;
     }

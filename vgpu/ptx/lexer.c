@@ -7,7 +7,6 @@ static bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
-// Not <ctype.h>: the program that we run may have set any locale.
 static bool is_name_character(char c) {
     return is_digit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z') || c == '_' || c == '$' || c & 128;
 }

@@ -1,13 +1,10 @@
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "ptx/parser.h"
 
 static uint64_t decimal_bits(const char *text, char **rest) {
-    locale_t plain = vgpu_needed(newlocale(LC_ALL_MASK, "C", NULL));
-    double number = strtod_l(text, rest, plain);
-    freelocale(plain);
+    const double number = strtod(text, rest);
     uint64_t bits;
     memcpy(&bits, &number, sizeof bits);
     return bits;

@@ -131,9 +131,8 @@ void vgpu_report_missing_proxy_fence(const vgpu_access *access, uint32_t lane, u
 void vgpu_report_exit_during_copy(vgpu_met_copy met) {
     static const char CAUSE[] =
         "When a block exits, its shared memory goes to another. Wait for the copy first: for one "
-        "to "
-        "global memory, with cp.async.bulk.commit_group and cp.async.bulk.wait_group.read 0; for "
-        "one between blocks, on its barrier and then with cluster.sync().";
+        "to global memory, with cp.async.bulk.commit_group and cp.async.bulk.wait_group.read 0; "
+        "for one between blocks, on its barrier and then with cluster.sync().";
     const vgpu_copy_record *record = met.record;
     vgpu_checks *checks = checks_of(record->warp);
     const vgpu_region *array =

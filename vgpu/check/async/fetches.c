@@ -15,8 +15,8 @@ typedef struct vgpu_postponed_race {
 } postponed_race;
 
 // One bulk copy from global memory, until the block exits or another copy takes its place.
-typedef struct vgpu_fetch {
-    struct vgpu_fetch *next;
+typedef struct vgpu_bulk_fetch {
+    struct vgpu_bulk_fetch *next;
     vgpu_warp *warp;
     const vgpu_instruction *load;
     uint64_t to, from;

@@ -9,7 +9,7 @@
 
 // Starts as zeros.
 typedef struct {
-    struct vgpu_fetch *open;
+    struct vgpu_bulk_fetch *open;
     struct vgpu_postponed_race *postponed; // by the copy that is being issued
 } vgpu_fetches;
 

@@ -94,7 +94,8 @@ static void find_limit(vgpu_launch_model *model) {
         model->limit = LIMIT_LATENCY;
 }
 
-// The request does not say for a launch from a kernel, whose registers are unknown.
+// The request does not say for the kernels behind a nested copy or fill, or for one that fits the
+// device's profile but not the measured card.
 static double blocks_that_fit(const vgpu_launch *launch, double warps) {
     const vgpu_profile *card = vgpu_measured_profile();
     if (launch->request.resident_blocks)

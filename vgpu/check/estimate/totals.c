@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-#include <cJSON.h>
-
+#include "base/json.h"
 #include "check/state.h"
 #include "protocol/rates.h"
 
@@ -39,10 +38,6 @@ vgpu_diagnosis *vgpu_add_estimate(vgpu_checks *checks, vgpu_kernel_estimate *tot
     return alike->diagnosis;
 }
 
-static void add_rounded(cJSON *object, const char *key, double value) {
-    cJSON_AddNumberToObject(object, key, round(1000 * value) / 1000);
-}
-
 cJSON *vgpu_estimate_json(const vgpu_kernel_estimate *total) {
     int limit = 0;
     for (int other = 0; other < LIMIT_COUNT; other++)
@@ -52,7 +47,7 @@ cJSON *vgpu_estimate_json(const vgpu_kernel_estimate *total) {
     if (!diagnosis)
         return NULL;
     cJSON *object = cJSON_CreateObject();
-    add_rounded(object, "microseconds", total->microseconds);
+    vgpu_add_rounded(object, "microseconds", total->microseconds);
     cJSON_AddStringToObject(object, "card", VGPU_RATES.card);
     cJSON_AddStringToObject(object, "limit", diagnosis->limit);
     cJSON_AddStringToObject(object, "reason", diagnosis->reason.text);
@@ -60,8 +55,8 @@ cJSON *vgpu_estimate_json(const vgpu_kernel_estimate *total) {
         cJSON_AddStringToObject(object, "file", diagnosis->place.file);
         cJSON_AddNumberToObject(object, "line", diagnosis->place.line);
     }
-    add_rounded(object, "occupancy", total->occupancy / total->microseconds);
-    add_rounded(object, "share_of_peak", total->share_of_peak / total->microseconds);
+    vgpu_add_rounded(object, "occupancy", total->occupancy / total->microseconds);
+    vgpu_add_rounded(object, "share_of_peak", total->share_of_peak / total->microseconds);
     cJSON_AddNumberToObject(object, "dram_bytes", round(total->dram_bytes));
     return object;
 }

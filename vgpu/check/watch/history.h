@@ -132,7 +132,7 @@ typedef enum {
 
 typedef struct {
     uint64_t start, end;
-} vgpu_span;
+} vgpu_interval;
 
 enum { MOST_EDGES = 128 };
 
@@ -148,7 +148,7 @@ typedef struct {
     uint32_t launches;   // how many had started
     uint32_t last_store; // to any part of its array
     // If no kernel wrote it: the values that were read back with it, and those that kernels wrote.
-    vgpu_span copied, *written;
+    vgpu_interval copied, *written;
     uint32_t written_spans;
     uint64_t written_count;
     uint32_t nearest_store; // an event, or 0
@@ -172,7 +172,7 @@ struct vgpu_watch {
     uint32_t array_count, upload_count, launch_count, run_count;
     uint32_t uploads_settled; // that have their fingerprints
 
-    vgpu_span host_run; // the latest read-backs that lie end to end in the host's memory
+    vgpu_interval host_run; // the latest read-backs that lie end to end in the host's memory
     vgpu_sighting sighting;
 };
 

@@ -6,12 +6,6 @@
 
 #include "exec/ops/formats.h"
 
-cJSON *vgpu_append_object(cJSON *list) {
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(list, object);
-    return object;
-}
-
 void vgpu_write_place(cJSON *object, vgpu_place place) {
     if (place.file && place.line > 0) {
         cJSON_AddStringToObject(object, "file", place.file);
@@ -157,7 +151,7 @@ void vgpu_write_element(vgpu_watch_writer *writer, cJSON *object, const vgpu_eve
         write_source(writer, object, event);
 }
 
-void vgpu_append_span(cJSON *list, vgpu_span span) {
+void vgpu_append_span(cJSON *list, vgpu_interval span) {
     const double ends[] = {(double)span.start, (double)span.end};
     cJSON_AddItemToArray(list, cJSON_CreateDoubleArray(ends, 2));
 }

@@ -2,6 +2,7 @@
 #ifndef VGPU_CHECK_WATCH_REPORT_H
 #define VGPU_CHECK_WATCH_REPORT_H
 
+#include "base/json.h"
 #include "check/watch/history.h"
 
 typedef struct {
@@ -15,7 +16,6 @@ typedef struct {
 } vgpu_watched_thread;
 
 // report.c
-cJSON *vgpu_append_object(cJSON *list);
 void vgpu_write_place(cJSON *object, vgpu_place place);
 void vgpu_write_launch(cJSON *object, const vgpu_watched_launch *launch);
 void vgpu_write_thread(const vgpu_watch *watch, cJSON *object, vgpu_watched_thread thread);
@@ -24,7 +24,7 @@ void vgpu_write_array(vgpu_watch_writer *writer, cJSON *object, uint32_t number)
 void vgpu_write_element(vgpu_watch_writer *writer, cJSON *object, const vgpu_event *event);
 void vgpu_write_value(const vgpu_watch *watch, cJSON *object, const char *key,
                       const vgpu_event *event);
-void vgpu_append_span(cJSON *list, vgpu_span span);
+void vgpu_append_span(cJSON *list, vgpu_interval span);
 
 // origin.c. It gives the thread that wrote the value or, failing that, the one nearest to it.
 vgpu_watched_thread vgpu_write_origin(vgpu_watch_writer *writer, cJSON *object);

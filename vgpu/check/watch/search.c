@@ -56,7 +56,7 @@ static void survey_coverage(vgpu_watch *watch, const read_back *copy) {
     vgpu_sighting *sighting = &watch->sighting;
     const uint32_t size = sighting->load.size;
     const uint64_t sighted = (uint64_t)sighting->load.offset / size;
-    sighting->copied = (vgpu_span){copy->offset / size, (copy->offset + copy->size) / size};
+    sighting->copied = (vgpu_interval){copy->offset / size, (copy->offset + copy->size) / size};
     for (uint64_t i = sighting->copied.start; i < sighting->copied.end; i++) {
         uint32_t writer = copy->array->writers[i * size];
         if (!is_computed(&watch->events[writer]))
@@ -70,7 +70,7 @@ static void survey_coverage(vgpu_watch *watch, const read_back *copy) {
             sighting->written[spans - 1].end++;
         else if (spans < MOST_SPANS)
             *ARENA_PUSH(&watch->arena, sighting->written, sighting->written_spans) =
-                (vgpu_span){i, i + 1};
+                (vgpu_interval){i, i + 1};
     }
 }
 

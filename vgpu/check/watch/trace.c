@@ -100,7 +100,7 @@ static int compare_touches(const void *left, const void *right) {
 // The bytes that those threads touched which lie in the same group of `width` as `thread`.
 static void write_spans(cJSON *list, const vgpu_event *const *touches, size_t count,
                         uint32_t thread, uint32_t width) {
-    vgpu_span span = {0};
+    vgpu_interval span = {0};
     for (size_t i = 0, spans = 0; i < count && spans < MOST_SPANS; i++) {
         const uint64_t start = touches[i]->offset, end = start + touches[i]->size;
         if (touches[i]->thread / width != thread / width)

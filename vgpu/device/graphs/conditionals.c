@@ -75,7 +75,7 @@ static vgpu_turn run_conditional(vgpu_device *device, vgpu_work *work) {
     // The second body of an IF is its ELSE. A number that names no body runs none.
     const uint32_t chosen = node->kind == CONDITIONAL_SWITCH ? value : value == 0;
     vgpu_steps bodies = {node->bodies, node->bodies + node->size};
-    vgpu_step body;
+    vgpu_parsed_step body;
     for (uint32_t number = 0; vgpu_read_step(&bodies, &body); number++) {
         if (number == chosen && body.command.kind == COMMAND_LAUNCH_GRAPH) {
             vgpu_enqueue_body(device, &body, node->depth);

@@ -28,13 +28,13 @@ typedef struct {
     vgpu_command command;
     uint64_t predecessor_count;
     const uint8_t *predecessors, *payload;
-} vgpu_step;
+} vgpu_parsed_step;
 
 // False at the end, and if what is left is no whole step.
-bool vgpu_read_step(vgpu_steps *steps, vgpu_step *step);
+bool vgpu_read_step(vgpu_steps *steps, vgpu_parsed_step *step);
 
 // Queues the body's work ahead of the running work, which waits for it and then has another turn.
-void vgpu_enqueue_body(vgpu_device *device, const vgpu_step *body, uint32_t depth);
+void vgpu_enqueue_body(vgpu_device *device, const vgpu_parsed_step *body, uint32_t depth);
 
 // The PTX and a definition of cudaGraphSetConditional, for the caller to free; NULL if it does not
 // call that function.

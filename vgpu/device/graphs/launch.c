@@ -11,11 +11,6 @@ typedef struct {
     uint64_t executable; // whose launch it ends, or 0
 } boundary;
 
-static vgpu_turn reach_boundary(vgpu_device *device, vgpu_work *work) {
-    (void)device, (void)work;
-    return WORK_FINISHED;
-}
-
 static void pass_boundary(vgpu_device *device, vgpu_work *work) {
     vgpu_point *latest =
         vgpu_map_get(&device->graphs.latest_launches, ((boundary *)work)->executable);
@@ -23,8 +18,7 @@ static void pass_boundary(vgpu_device *device, vgpu_work *work) {
         *latest = (vgpu_point){.clock = work->clock};
 }
 
-static const vgpu_work_kind BOUNDARY = {reach_boundary, pass_boundary, .runs_after_fault = true,
-                                        .is_mark = true};
+static const vgpu_work_kind BOUNDARY = {.clean_up = pass_boundary, .is_mark = true};
 
 static vgpu_work *enqueue_boundary(vgpu_device *device, vgpu_stream *stream,
                                    const vgpu_point *also_after) {
@@ -38,7 +32,7 @@ void vgpu_close_graphs(vgpu_graphs *graphs) {
     vgpu_map_clear(&graphs->branches);
 }
 
-bool vgpu_read_step(vgpu_steps *steps, vgpu_step *step) {
+bool vgpu_read_step(vgpu_steps *steps, vgpu_parsed_step *step) {
     vgpu_graph_step head;
     size_t left = steps->end - steps->at;
     if (left < sizeof head)
@@ -48,13 +42,13 @@ bool vgpu_read_step(vgpu_steps *steps, vgpu_step *step) {
     if (head.predecessor_count > left / sizeof(uint32_t) ||
         head.command.payload_size > left - head.predecessor_count * sizeof(uint32_t))
         return false;
-    *step = (vgpu_step){head.command, head.predecessor_count, steps->at + sizeof head, NULL};
+    *step = (vgpu_parsed_step){head.command, head.predecessor_count, steps->at + sizeof head, NULL};
     step->payload = step->predecessors + head.predecessor_count * sizeof(uint32_t);
     steps->at = step->payload + head.command.payload_size;
     return true;
 }
 
-static uint32_t predecessor(const vgpu_step *step, uint64_t index) {
+static uint32_t predecessor(const vgpu_parsed_step *step, uint64_t index) {
     uint32_t number;
     memcpy(&number, step->predecessors + index * sizeof number, sizeof number);
     return number;
@@ -110,7 +104,8 @@ static vgpu_stream *open_node_stream(uint32_t number, uint32_t ordinal, vgpu_wor
 }
 
 // Leaves at least one piece of work in the stream, even if the command fails.
-static cudaError_t enqueue_in(vgpu_device *device, vgpu_stream *stream, const vgpu_step *step) {
+static cudaError_t enqueue_in(vgpu_device *device, vgpu_stream *stream,
+                              const vgpu_parsed_step *step) {
     vgpu_queue *queue = &device->queue;
     vgpu_stream *outer = queue->node_stream;
     const vgpu_api_call call = device->call;
@@ -143,7 +138,8 @@ static bool may_be_node(const vgpu_device *device, const vgpu_command *command) 
     }
 }
 
-static cudaError_t enqueue_node(vgpu_device *device, expansion *graph, const vgpu_step *step) {
+static cudaError_t enqueue_node(vgpu_device *device, expansion *graph,
+                                const vgpu_parsed_step *step) {
     WELL_FORMED(may_be_node(device, &step->command) && step->command.ordinal < device->gpu_count);
     for (uint64_t i = 0; i < step->predecessor_count; i++)
         WELL_FORMED(predecessor(step, i) < graph->node_count);
@@ -172,7 +168,7 @@ static cudaError_t enqueue_node(vgpu_device *device, expansion *graph, const vgp
 static cudaError_t enqueue_graph(vgpu_device *device, vgpu_stream *stream, vgpu_steps steps,
                                  const vgpu_point *also_after) {
     size_t count = 0;
-    vgpu_step step;
+    vgpu_parsed_step step;
     for (vgpu_steps ahead = steps; vgpu_read_step(&ahead, &step);)
         count++;
     expansion graph = {stream->number, enqueue_boundary(device, stream, also_after),
@@ -245,7 +241,7 @@ cudaError_t vgpu_do_retire_graph(vgpu_device *device, const vgpu_command *comman
 cudaError_t vgpu_do_check_node(vgpu_device *device, const vgpu_command *command,
                                const void *payload) {
     vgpu_steps steps = steps_of(command, payload);
-    vgpu_step step;
+    vgpu_parsed_step step;
     WELL_FORMED(vgpu_read_step(&steps, &step) && vgpu_is_device_work(step.command.kind));
     WELL_FORMED(step.command.ordinal < device->gpu_count);
     vgpu_stream *stream = open_node_stream(0, step.command.ordinal, NULL);
@@ -264,7 +260,7 @@ cudaError_t vgpu_do_check_node(vgpu_device *device, const vgpu_command *command,
     return status;
 }
 
-void vgpu_enqueue_body(vgpu_device *device, const vgpu_step *body, uint32_t depth) {
+void vgpu_enqueue_body(vgpu_device *device, const vgpu_parsed_step *body, uint32_t depth) {
     vgpu_queue *queue = &device->queue;
     vgpu_work *conditional = queue->running, *last = TAILQ_LAST(&queue->pending, vgpu_work_list);
     vgpu_stream *stream =

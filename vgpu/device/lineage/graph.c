@@ -89,8 +89,9 @@ void vgpu_note_source(vgpu_lineage *lineage, vgpu_node *reader, vgpu_stamp stamp
     }
 }
 
-bool vgpu_note_read(vgpu_lineage *lineage, vgpu_node *reader, const vgpu_region *region,
-                    vgpu_range bytes) {
+// The bytes lie within the region. Returns whether a kernel made any of them.
+static bool note_read(vgpu_lineage *lineage, vgpu_node *reader, const vgpu_region *region,
+                      vgpu_range bytes) {
     const vgpu_stamps *stamps = vgpu_stamps_of(lineage, region);
     bool kernel_made = false;
     for (uint64_t at = bytes.address - region->address, end = at + bytes.size; at < end;) {
@@ -144,7 +145,7 @@ void vgpu_lineage_copy(vgpu_device *device, const vgpu_region *to, uint64_t targ
     if (!lineage)
         return;
     vgpu_node *copy = running_node(device);
-    const bool kernel_made = from && vgpu_note_read(lineage, copy, from, source);
+    const bool kernel_made = from && note_read(lineage, copy, from, source);
     if (!to) {
         copy->to_pageable = true;
         return;
@@ -173,7 +174,7 @@ void vgpu_lineage_transfer(vgpu_device *device, uint64_t bytes) {
 void vgpu_lineage_read(vgpu_device *device, const vgpu_region *region, vgpu_range bytes) {
     vgpu_lineage *lineage = device->lineage;
     if (lineage)
-        vgpu_note_read(lineage, running_node(device), region, bytes);
+        note_read(lineage, running_node(device), region, bytes);
 }
 
 void vgpu_lineage_write(vgpu_device *device, const vgpu_region *region, vgpu_range bytes) {

@@ -79,9 +79,7 @@ const vgpu_stamps *vgpu_find_stamps(const vgpu_lineage *lineage, const vgpu_regi
 // The operation has read bytes with this stamp.
 void vgpu_note_source(vgpu_lineage *lineage, vgpu_node *reader, vgpu_stamp stamp);
 
-// The bytes lie within the region. The first returns whether a kernel made any of them.
-bool vgpu_note_read(vgpu_lineage *lineage, vgpu_node *reader, const vgpu_region *region,
-                    vgpu_range bytes);
+// The bytes lie within the region.
 void vgpu_note_computed(vgpu_device *device, vgpu_node *writer, const vgpu_region *region,
                         vgpu_range bytes);
 

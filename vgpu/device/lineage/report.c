@@ -3,6 +3,8 @@
 
 #include <sys/param.h>
 
+#include "base/json.h"
+
 // Marks, by number, the read-backs that are not ignored and all that they depend on.
 static void mark_ancestors(const vgpu_device *device, bool *counted) {
     const vgpu_lineage *lineage = device->lineage;
@@ -175,10 +177,9 @@ void vgpu_lineage_report(const vgpu_device *device, cJSON *report) {
         return;
     cJSON *groups = cJSON_AddArrayToObject(report, "read_backs");
     for (uint32_t i = 0; i < lineage->group_count; i++) {
-        cJSON *group = cJSON_CreateObject();
+        cJSON *group = vgpu_append_object(groups);
         add_number(group, "group", i);
         add_number(group, "count", lineage->groups[i].count);
-        cJSON_AddItemToArray(groups, group);
     }
     bool *counted = vgpu_needed(calloc(lineage->node_count + 1, sizeof *counted));
     mark_ancestors(device, counted);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/room.h"
 #include "exec/memory.h"
 
 // A line's entry is 0 for the common stamp, a stamp, or IS_MIXED with a mixed line's number.
@@ -38,11 +39,8 @@ static uint32_t take_mixed_line(vgpu_stamps *stamps) {
         stamps->first_free = stamps->mixed[number].stamps[0];
         return number;
     }
-    if (stamps->mixed_count == stamps->mixed_room) {
-        stamps->mixed_room = 2 * stamps->mixed_room + 16;
-        stamps->mixed =
-            vgpu_needed(reallocarray(stamps->mixed, stamps->mixed_room, sizeof(mixed_line)));
-    }
+    stamps->mixed = vgpu_with_room(stamps->mixed, stamps->mixed_count + 1, &stamps->mixed_room,
+                                   sizeof(mixed_line));
     return stamps->mixed_count++;
 }
 

@@ -4,6 +4,7 @@
 #define VGPU_DEVICE_LINEAGE_STAMPS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 // What a byte remembers: twice its writer's number, plus 1 if a kernel made its value. It is 0
@@ -16,7 +17,9 @@ typedef struct {
     vgpu_stamp common; // of the latest write of the whole region
     uint32_t *lines;   // NULL while all bytes have that
     struct vgpu_mixed_line *mixed;
-    uint32_t mixed_count, mixed_room, first_free; // that one counted from 1
+    size_t mixed_room;
+    uint32_t mixed_count;
+    uint32_t first_free; // counted from 1
 } vgpu_stamps;
 
 // Both take offsets in the region, with `start` below `end`.

@@ -8,6 +8,7 @@
 #include "check/phrases.h"
 #include "check/unwritten.h"
 #include "device/peers.h"
+#include "device/settings.h"
 #include "exec/access.h"
 #include "exec/ops/special.h"
 #include "protocol/attributes.h"
@@ -146,12 +147,9 @@ static cudaError_t get_attribute(const vgpu_kernel_call *call) {
 }
 
 static cudaError_t get_limit(const vgpu_kernel_call *call) {
-    static const vgpu_failure unknown = {cudaErrorInvalidValue, SEVERITY_WARNING,
-                                         "Pass a cudaLimit, such as cudaLimitMallocHeapSize."};
     vgpu_device *device = call->device;
     const uint64_t limit = vgpu_argument(call, 1);
-    if (limit >= VGPU_LIMIT_KINDS)
-        return vgpu_fail(device, &unknown, "there is no limit number %d", (int)limit);
+    TRY(vgpu_check_limit(device, limit));
     return vgpu_put_result(call, &device->limits[vgpu_ordinal(device)][limit], sizeof(size_t));
 }
 

@@ -25,7 +25,7 @@ uint64_t vgpu_argument(const vgpu_kernel_call *call, uint32_t number);
 void vgpu_read_argument(const vgpu_kernel_call *call, uint32_t number, void *into, size_t size);
 // Stores a result where the call's first argument points.
 cudaError_t vgpu_put_result(const vgpu_kernel_call *call, const void *value, size_t size);
-// Tells apart the threads of the calling launch, with room for any handle below it.
+// A map's key for the calling thread. Its top bit is set, so that it is no stream's handle.
 uint64_t vgpu_thread_key(const vgpu_kernel_call *call);
 
 typedef cudaError_t vgpu_runtime_function(const vgpu_kernel_call *call);

@@ -29,7 +29,7 @@ static void make_ready(vgpu_family *family, vgpu_member *member) {
     family->ready_count++;
 }
 
-vgpu_family *vgpu_found_family(const vgpu_work *work, const vgpu_grid *root) {
+vgpu_family *vgpu_create_family(const vgpu_work *work, const vgpu_grid *root) {
     vgpu_family *family = NEW(vgpu_family, .waited = work->clock);
     TAILQ_INIT(&family->ready);
     family->root = new_member(family, 0);

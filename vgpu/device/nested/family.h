@@ -53,7 +53,7 @@ typedef struct vgpu_family {
 } vgpu_family;
 
 // At the work's first turn.
-vgpu_family *vgpu_found_family(const vgpu_work *work, const vgpu_grid *root);
+vgpu_family *vgpu_create_family(const vgpu_work *work, const vgpu_grid *root);
 vgpu_turn vgpu_run_family(vgpu_device *device, vgpu_work *work, vgpu_family *family);
 void vgpu_free_family(vgpu_device *device, vgpu_work *work, vgpu_family *family);
 

@@ -155,11 +155,12 @@ int main(int argc, char **argv) {
     }
     if (!options.threads)
         options.threads = vgpu_wanted_threads();
-    // The program may have the same user, and could then read and write this process's memory.
-    if (is_own)
+    if (is_own) {
         leave_parent();
-    else
+    } else {
+        // The program may have the same user, and could then read and write this process's memory.
         prctl(PR_SET_DUMPABLE, 0);
+    }
     // More threads would make sums, and so results, depend on the machine.
     setenv("OPENBLAS_NUM_THREADS", "1", true);
 

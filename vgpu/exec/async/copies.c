@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "exec/access.h"
+#include "exec/helpers.h"
 
 // A program need never wait for a copy to be complete, so a warp's oldest lands beyond this many.
 enum { MOST_IN_FLIGHT = 256 };
@@ -16,22 +17,12 @@ static uint32_t word_in(const vgpu_warp *warp, uint32_t slot, uint32_t lane) {
     return lane_value(register_at(warp, slot), lane, false);
 }
 
-// Runs a step as the dispatch loop would.
 static void run_step(vgpu_warp *warp, const vgpu_instruction *step, uint32_t mask) {
     const vgpu_launch *launch = warp->block->launch;
-    const vgpu_hooks *hooks = &launch->gpu->hooks;
     if (!mask)
         return;
-    if (warp->is_traced) {
-        uint32_t *guard = register_at(warp, step->guard);
-        *guard = mask;
-        vgpu_on_step(warp, step, mask);
-        *guard = 0;
-    }
-    if (hooks->before_instruction)
-        hooks->before_instruction(hooks->context, warp, step, mask);
     launch->tallies[step - launch->kernel->code].runs += lane_count(mask);
-    (launch->gpu->watch ? vgpu_run_watched : step->run)(warp, step, mask);
+    run_helper(warp, step, mask);
 }
 
 // How many of these bytes lie inside an array. The steps report the others.

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/room.h"
 #include "exec/access.h"
 #include "exec/async/clusters.h"
 #include "exec/async/copies.h"
@@ -182,10 +183,8 @@ void vgpu_mbarrier_count_bytes(vgpu_warp *warp, const vgpu_instruction *instruct
 }
 
 static void tie_copies(vgpu_mbarrier *barrier, vgpu_tie tie) {
-    if (barrier->tie_count == barrier->tie_room) {
-        barrier->tie_room = 2 * barrier->tie_room + 8;
-        barrier->ties = vgpu_needed(reallocarray(barrier->ties, barrier->tie_room, sizeof tie));
-    }
+    barrier->ties =
+        vgpu_with_room(barrier->ties, barrier->tie_count + 1, &barrier->tie_room, sizeof tie);
     tie.phase = barrier->phase;
     barrier->ties[barrier->tie_count++] = tie;
     vgpu_on_copies_tied(barrier, &tie);

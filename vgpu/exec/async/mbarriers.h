@@ -24,7 +24,7 @@ typedef struct vgpu_mbarrier {
     int64_t bytes_expected, bytes_arrived; // in this phase
     uint64_t phase;
     vgpu_tie *ties;
-    uint32_t tie_count, tie_room;
+    size_t tie_count, tie_room;
     struct vgpu_mbarrier_checks *checks; // the observers' own
 } vgpu_mbarrier;
 

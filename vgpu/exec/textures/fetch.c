@@ -1,7 +1,7 @@
 // Runs tex and tld4: finds each lane's footprint, loads its texels, and filters them.
 #include <sys/param.h>
 
-#include "exec/events.h"
+#include "exec/helpers.h"
 #include "exec/textures/filter.h"
 #include "exec/textures/instructions.h"
 #include "exec/textures/objects.h"
@@ -81,19 +81,6 @@ static void plan(const vgpu_warp *warp, const vgpu_instruction *instruction, uin
     check_filter_is_known(&use, fetch->mode);
     const vgpu_sample sample = sample_of(warp, fetch, lane);
     vgpu_find_footprint(planned->texture, &sample, &planned->footprint);
-}
-
-// Does for a helper what the dispatch loop does for an instruction.
-static void run_helper(vgpu_warp *warp, const vgpu_instruction *helper, uint32_t mask) {
-    const vgpu_gpu *gpu = gpu_of(warp);
-    uint32_t *guard = register_at(warp, helper->guard);
-    *guard = mask;
-    if (warp->is_traced)
-        vgpu_on_step(warp, helper, mask);
-    *guard = 0;
-    if (gpu->hooks.before_instruction)
-        gpu->hooks.before_instruction(gpu->hooks.context, warp, helper, mask);
-    (gpu->watch ? vgpu_run_watched : helper->run)(warp, helper, mask);
 }
 
 // The lanes' addresses are in place, and their texels have this format's size.

@@ -5,21 +5,9 @@
 #include <sys/param.h>
 
 #include "exec/ops/formats.h"
-#include "exec/warp.h"
+#include "exec/ops/handlers.h"
 
 #define HALF ((ptx_type){'f', 16, false})
-
-static uint32_t bits_of(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-static float float_of(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
 
 // As frexp gives it, for a double that is finite and not 0.
 static int exponent_of(double value) {
@@ -71,18 +59,18 @@ static int64_t largest_integer(vgpu_texel_format format) {
 
 static uint32_t normalize(vgpu_texel_format format, int64_t value) {
     const int64_t largest = largest_integer(format);
-    return bits_of((float)MAX(value, -largest) / (float)largest);
+    return bits_of_f32((float)MAX(value, -largest) / (float)largest);
 }
 
 uint32_t vgpu_border_bits(const vgpu_texture *texture, uint32_t channel) {
     const vgpu_texel_format format = texture->image.format;
     const uint32_t given = texture->sampler.border[channel];
     if (format.kind == CHANNEL_FLOAT && format.bytes == 2)
-        return vgpu_encode_float(float_of(given), HALF, ROUND_TO_ZERO);
+        return vgpu_encode_float(f32_of_bits(given), HALF, ROUND_TO_ZERO);
     if (!texture->sampler.normalizes_integers)
         return given;
     const double lowest = format.kind == CHANNEL_SIGNED ? -1 : 0;
-    double colour = isnan(float_of(given)) ? 0 : MAX(lowest, MIN(float_of(given), 1));
+    double colour = isnan(f32_of_bits(given)) ? 0 : MAX(lowest, MIN(f32_of_bits(given), 1));
     if (is_srgb(texture, channel))
         colour = colour <= 0.0031308 ? 12.92 * colour : 1.055 * pow(colour, 1 / 2.4) - 0.055;
     // It is cut to four bits more than a texel has, and a tie then rounds toward zero.
@@ -98,11 +86,11 @@ uint32_t vgpu_convert_texel(const vgpu_texture *texture, uint32_t channel, uint3
     if (format.kind == CHANNEL_FLOAT) {
         const float value = (float)vgpu_decode_float(bits, HALF);
         return isnan(value) ? vgpu_convert_nan(bits, HALF, (ptx_type){'f', 32, false})
-                            : bits_of(value);
+                            : bits_of_f32(value);
     }
     const int64_t value = integer_of(format, bits);
     if (is_srgb(texture, channel))
-        return bits_of(from_srgb(value));
+        return bits_of_f32(from_srgb(value));
     return texture->sampler.normalizes_integers ? normalize(format, value) : (uint32_t)value;
 }
 
@@ -185,7 +173,7 @@ static float without_denormal(float value) {
 }
 
 static term term_of(const vgpu_texture *texture, uint32_t channel, uint32_t bits) {
-    const float value = without_denormal(float_of(vgpu_convert_texel(texture, channel, bits)));
+    const float value = without_denormal(f32_of_bits(vgpu_convert_texel(texture, channel, bits)));
     if (is_srgb(texture, channel))
         return (term){value, srgb_exponent((uint8_t)bits)};
     return (term){value, isnormal(value) ? exponent_of(value) : LEAST_EXPONENT};
@@ -207,8 +195,8 @@ uint32_t vgpu_filter_texels(const vgpu_texture *texture, uint32_t channel,
     if (isnan(sum))
         return how->nan;
     if (sum == 0 || isinf(sum))
-        return bits_of((float)sum);
+        return bits_of_f32((float)sum);
     // A tie rounds away from zero.
     const double unit = power_of_two(MAX(exponent_of(sum) - how->result_bits, how->least_exponent));
-    return bits_of(without_denormal((float)(round(sum / unit) * unit)));
+    return bits_of_f32(without_denormal((float)(round(sum / unit) * unit)));
 }
