@@ -40,6 +40,8 @@ add_subdirectory(packaging)
 if(WB_TESTS)
   enable_testing()
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+  # The system's own has the packages that bootstrap installs, and starts sooner than a pyenv shim.
+  find_program(WB_PYTHON python3 HINTS /usr/bin REQUIRED)
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()

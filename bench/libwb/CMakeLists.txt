@@ -6,6 +6,6 @@ foreach(name files entries)
 endforeach()
 
 if(WB_TOOLS)
-  add_benchmark(libwb_header COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/header.py
+  add_benchmark(libwb_header COMMAND ${WB_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/header.py
     ${WB_NVCC} ${PROJECT_SOURCE_DIR}/libwb/include)
 endif()

@@ -11,13 +11,8 @@ if(WB_CUPTI_INCLUDE)
   target_include_directories(mock_gpu SYSTEM PRIVATE ${WB_CUPTI_INCLUDE} ${WB_CUDA_INCLUDE})
   set_target_properties(mock_gpu PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-  find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  set(environment WB=$<TARGET_FILE:wb_command> WB_NVCC=${WB_NVCC}
-    WB_CUDA_INCLUDE=${WB_CUDA_INCLUDE} MOCK_GPU=$<TARGET_FILE:mock_gpu>)
-  foreach(name mock_gpu real_gpu)
-    add_test(NAME bench/${name}
-      COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
-    set_tests_properties(bench/${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
-  endforeach()
+  add_python_test(bench/mock_gpu test_mock_gpu.py
+    ENVIRONMENT WB_CUDA_INCLUDE=${WB_CUDA_INCLUDE} MOCK_GPU=$<TARGET_FILE:mock_gpu>)
+  add_python_test(bench/real_gpu test_real_gpu.py ENVIRONMENT WB_NVCC=${WB_NVCC})
   set_tests_properties(bench/real_gpu PROPERTIES RUN_SERIAL ON)
 endif()

@@ -12,9 +12,9 @@ add_library(cli_stand_in_driver SHARED stand_in_driver.c)
 set_target_properties(cli_stand_in_driver PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/driver)
 
-foreach(subject usage verdicts lineage sources standalone outputs released authoring page device
+foreach(subject usage verdicts lineage standalone outputs released authoring page device
                 several_files provided handing_out profiles nested toolchains)
-  add_test(NAME cli_${subject} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${subject}.py)
-  set_tests_properties(cli_${subject} PROPERTIES ENVIRONMENT
-    "WB=$<TARGET_FILE:wb_command>;NVCC=${WB_NVCC};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;DRIVER=$<TARGET_FILE_DIR:cli_stand_in_driver>")
+  add_python_test(cli_${subject} test_${subject}.py CACHED
+    ENVIRONMENT DRIVER=$<TARGET_FILE_DIR:cli_stand_in_driver>)
 endforeach()
+add_python_test(cli_sources test_sources.py ENVIRONMENT NVCC=${WB_NVCC})

@@ -1,6 +1,3 @@
 if(WB_TOOLS)
-  find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  add_test(NAME counters
-           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_counters.py
-                   --build ${PROJECT_BINARY_DIR} --nvcc ${WB_NVCC})
+  add_python_test(counters test_counters.py ARGS ${program_options})
 endif()

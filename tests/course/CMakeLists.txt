@@ -1,7 +1,6 @@
 if(NOT WB_TOOLS)
   return()
 endif()
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB descriptions CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/skel/*/assignment.json)
 foreach(description IN LISTS descriptions)
@@ -11,7 +10,5 @@ foreach(description IN LISTS descriptions)
 endforeach()
 
 foreach(topic generators coverage)
-  add_test(NAME course.${topic}
-    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
-  set_tests_properties(course.${topic} PROPERTIES ENVIRONMENT WB=${PROJECT_BINARY_DIR}/wb)
+  add_python_test(course.${topic} test_${topic}.py)
 endforeach()

@@ -1,7 +1,6 @@
 if(NOT WB_TOOLS)
   return()
 endif()
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
 option(WB_FUZZ "Link fuzz_device with libFuzzer, as tests/device/fuzz does" OFF)
 
@@ -37,7 +36,7 @@ set_target_properties(device_test_client PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(device_test_client PUBLIC vgpu_sanitized)
 add_custom_command(OUTPUT modules.txt DEPENDS sound_modules.py kernels.cu
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/sound_modules.py ${WB_NVCC} modules.txt
+  COMMAND ${WB_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/sound_modules.py ${WB_NVCC} modules.txt
           ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu)
 add_executable(test_device test_device.c modules.txt)
 target_link_libraries(test_device PRIVATE device_test_client PkgConfig::CMOCKA)
@@ -50,19 +49,17 @@ else()
 endif()
 target_link_libraries(fuzz_device PRIVATE device_test_client)
 
-set(python Python3::Interpreter -B)
-set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(environment WB_VGPU_VECTORS=plain OPENBLAS_NUM_THREADS=1)
 add_test(NAME device.commands COMMAND test_device)
-add_test(NAME device.programs COMMAND ${python} ${here}/test_programs.py --build ${tree} --nvcc ${WB_NVCC})
-add_test(NAME device.queues COMMAND ${python} ${here}/../conformance/conformance.py check runtime asynchronous -j 1
-         --build ${tree} --cache ${PROJECT_BINARY_DIR}/tests/programs --nvcc ${WB_NVCC})
-set_tests_properties(device.commands device.programs device.queues PROPERTIES
-  ENVIRONMENT "WB_VGPU_VECTORS=plain;OPENBLAS_NUM_THREADS=1;MODULES=${CMAKE_CURRENT_BINARY_DIR}/modules.txt")
+set_tests_properties(device.commands PROPERTIES
+  ENVIRONMENT "${environment};MODULES=${CMAKE_CURRENT_BINARY_DIR}/modules.txt")
+add_python_test(device.programs test_programs.py
+  ARGS --build ${tree} --nvcc ${WB_NVCC} ENVIRONMENT ${environment})
+add_python_test(device.queues ../conformance/conformance.py ENVIRONMENT ${environment}
+  ARGS check runtime asynchronous -j 1 --build ${tree} --nvcc ${WB_NVCC}
+       --cache ${PROJECT_BINARY_DIR}/tests/programs)
 # It runs the programs that those tests have compiled.
 set_tests_properties(device.queues PROPERTIES DEPENDS conformance/avx2)
 
-add_test(NAME device.layers COMMAND ${python} ${here}/test_layers.py
-         $<TARGET_FILE:vgpu_common> $<TARGET_FILE:vgpu_device>)
-add_test(NAME device.tampering COMMAND ${python} ${here}/test_tampering.py)
-set_tests_properties(device.tampering PROPERTIES ENVIRONMENT
-  "WB=$<TARGET_FILE:wb_command>;PYTHONPATH=${here}/../support:${here}/../cli")
+add_python_test(device.layers test_layers.py ARGS $<TARGET_FILE:vgpu_common> $<TARGET_FILE:vgpu_device>)
+add_python_test(device.tampering test_tampering.py CACHED)

@@ -1,14 +1,17 @@
 if(NOT WB_TOOLS)
   return()
 endif()
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# These show the commands of wb on programs that other tests compile too.
+set(cached_pages README authoring grading)
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 foreach(page IN LISTS pages)
   cmake_path(GET page STEM name)
-  add_test(NAME docs/${name}
-    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/follow_page.py
-            ${page} ${PROJECT_BINARY_DIR} ${WB_NVCC})
+  set(cached "")
+  if(name IN_LIST cached_pages)
+    set(cached CACHED)
+  endif()
+  add_python_test(docs/${name} follow_page.py ${cached} ARGS ${page} ${PROJECT_BINARY_DIR} ${WB_NVCC})
 endforeach()
-add_test(NAME docs/follow_page
-  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_follow_page.py)
+add_python_test(docs/follow_page test_follow_page.py)

@@ -3,9 +3,8 @@ if(NOT WB_TOOLS)
 endif()
 
 foreach(subject projects adapter driver)
-  add_test(NAME exec/${subject} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${subject}.py)
-  set_tests_properties(exec/${subject} PROPERTIES ENVIRONMENT
-    "WB=$<TARGET_FILE:wb_command>;WB_BUILD=${PROJECT_BINARY_DIR};WB_NVCC=${WB_NVCC};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;DRIVER=$<TARGET_FILE_DIR:cli_stand_in_driver>")
+  add_python_test(exec/${subject} test_${subject}.py ENVIRONMENT WB_BUILD=${PROJECT_BINARY_DIR}
+    WB_NVCC=${WB_NVCC} DRIVER=$<TARGET_FILE_DIR:cli_stand_in_driver>)
 endforeach()
 
 # So that the linter knows how to compile them.

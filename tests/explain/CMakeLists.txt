@@ -9,7 +9,6 @@ set_target_properties(explain_ask PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_
 add_dependencies(explain_ask wb_command)
 
 foreach(subject mistakes origins commands)
-  add_test(NAME explain_${subject} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${subject}.py)
-  set_tests_properties(explain_${subject} PROPERTIES ENVIRONMENT
-    "WB=$<TARGET_FILE:wb_command>;ASK=$<TARGET_FILE:explain_ask>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+  add_python_test(explain_${subject} test_${subject}.py CACHED
+    ENVIRONMENT ASK=$<TARGET_FILE:explain_ask>)
 endforeach()

@@ -1,15 +1,9 @@
 if(WB_TOOLS)
-  find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  foreach(name tree fetch)
-    add_test(NAME install/${name}
-      COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
-    set_tests_properties(install/${name} PROPERTIES
-      ENVIRONMENT "WB_BUILD=${PROJECT_BINARY_DIR};WB_NVCC=${WB_NVCC}")
-  endforeach()
-  add_test(NAME install/machines
-    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_machines.py)
-  set_tests_properties(install/machines PROPERTIES ENVIRONMENT
-    "WB=$<TARGET_FILE:wb_command>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;TOOLKIT=${WB_CUDA_ROOT};NO_SCOPES=$<TARGET_FILE:landlock_without_scopes>")
+  add_python_test(install/tree test_tree.py
+    ENVIRONMENT WB_BUILD=${PROJECT_BINARY_DIR} WB_NVCC=${WB_NVCC})
+  add_python_test(install/fetch test_fetch.py)
+  add_python_test(install/machines test_machines.py LONG
+    ENVIRONMENT TOOLKIT=${WB_CUDA_ROOT} NO_SCOPES=$<TARGET_FILE:landlock_without_scopes>)
 endif()
 
 # So that the linter knows how to compile it.

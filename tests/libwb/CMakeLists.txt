@@ -1,6 +1,5 @@
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
-find_package(Python3 REQUIRED)
 
 # The tests run against a second copy of the library, built under ASan and UBSan.
 set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
@@ -57,15 +56,11 @@ if(WB_TOOLS)
   add_cuda_program(gpu_timers programs/gpu_timers.cu -DWB_LEAN)
   add_test(NAME libwb.gpu_timers COMMAND ${programs}/gpu_timers)
   set_tests_properties(libwb.gpu_timers PROPERTIES SKIP_RETURN_CODE 77)
-  add_test(NAME libwb.virtual_gpu
-    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_virtual_gpu.py)
-  set_tests_properties(libwb.virtual_gpu PROPERTIES
-    ENVIRONMENT "WB=$<TARGET_FILE:wb_command>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+  add_python_test(libwb.virtual_gpu test_virtual_gpu.py)
 endif()
 
-add_test(NAME libwb.programs COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_programs.py)
-set_tests_properties(libwb.programs PROPERTIES
-  ENVIRONMENT "WB_TEST_PROGRAMS=${programs};WB_LIBRARY=$<TARGET_FILE:wb_shared>")
+add_python_test(libwb.programs test_programs.py
+  ENVIRONMENT WB_TEST_PROGRAMS=${programs} WB_LIBRARY=$<TARGET_FILE:wb_shared>)
 
 # fuzz/run builds this with libFuzzer; compiling it here keeps it in step with the library.
 add_library(libwb_fuzz OBJECT fuzz/fuzz.c)

@@ -15,6 +15,6 @@ set_target_properties(landlock_without_scopes PROPERTIES
 add_executable(without_landlock without_landlock.c)
 target_link_libraries(without_landlock PRIVATE seccomp)
 
-add_test(NAME sandbox COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_sandbox.py)
-set_tests_properties(sandbox PROPERTIES
-  ENVIRONMENT "DRIVER=$<TARGET_FILE:sandbox_driver>;ATTEMPT=$<TARGET_FILE:sandbox_attempt>;COMPANION=$<TARGET_FILE:sandbox_companion>;NO_SCOPES=$<TARGET_FILE:landlock_without_scopes>")
+add_python_test(sandbox test_sandbox.py LONG ENVIRONMENT
+  DRIVER=$<TARGET_FILE:sandbox_driver> ATTEMPT=$<TARGET_FILE:sandbox_attempt>
+  COMPANION=$<TARGET_FILE:sandbox_companion> NO_SCOPES=$<TARGET_FILE:landlock_without_scopes>)
