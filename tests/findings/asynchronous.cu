@@ -1,8 +1,9 @@
 // Asynchronous copies, mbarriers and clusters: waits that are missing, misplaced or endless.
 // arch: 90
-#include "cases.cuh"
 #include <cuda_awbarrier_primitives.h>
 #include <cuda_pipeline_primitives.h>
+
+#include "cases.cuh"
 
 __global__ void reverse_tile(const int *in, int *out) {
     __shared__ int tile[64];

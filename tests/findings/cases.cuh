@@ -1,17 +1,13 @@
-// A file of cases is compiled twice: with its mistakes, and with -DCORRECTED. A case is its kernels
-// and then its CASE, which the program's argument selects. A comment marks each line that must be
-// reported, with the severity, the kind and any words that the message or cause must have.
+// A case is its kernels and then its CASE, which the program's argument selects. A comment marks
+// each line that must be reported, with the severity, the kind and any words that the message or
+// cause must have. The program also has each case without its mistake, as corrected_NAME.
+// This header reads the file a second time for that, so it must be the file's last #include.
 #pragma once
 
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
-#ifdef CORRECTED
-#define MISTAKE(wrong, right) right
-#else
-#define MISTAKE(wrong, right) wrong
-#endif
 #define FORGOTTEN(statement) MISTAKE(, statement)
 
 struct Case {
@@ -27,7 +23,7 @@ struct Case {
 
 #define CASE(name)                                                                                 \
     void run_##name();                                                                             \
-    const Case case_##name(#name, run_##name);                                                     \
+    const Case case_##name(NAME_PREFIX #name, run_##name);                                         \
     void run_##name()
 
 // One that has a test of its own.
@@ -73,3 +69,14 @@ int main(int argc, char **argv) {
     fprintf(stderr, "usage: %s CASE\n", argv[0]);
     return 2;
 }
+
+#define MISTAKE(wrong, right) right
+#define NAME_PREFIX "corrected_"
+namespace corrected {
+#include __BASE_FILE__
+}
+#undef MISTAKE
+#undef NAME_PREFIX
+
+#define MISTAKE(wrong, right) wrong
+#define NAME_PREFIX ""

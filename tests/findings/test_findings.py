@@ -22,13 +22,13 @@ class Case:
     name: str
     marks: dict  # line number: (severity, kind, quoted words)
 
-    def run(self, *flags):
-        return programs.run(build(self.source, flags), self.name)
+    def run(self, prefix=""):
+        return programs.run(build(self.source), prefix + self.name)
 
 
 @functools.cache
-def build(source, flags):
-    return programs.build_virtual(source, options, flags)
+def build(source):
+    return programs.build_virtual(source, options)
 
 
 def cases_in(source):
@@ -54,8 +54,8 @@ def lines_of(finding, source):
 
 
 class Findings(unittest.TestCase):
-    def check_silent(self, case, *flags):
-        run = case.run(*flags)
+    def check_silent(self, case, prefix=""):
+        run = case.run(prefix)
         self.assertEqual((run.status, run.findings()), (0, []), run.stderr)
 
     def check_found(self, case):
@@ -97,7 +97,7 @@ def add_tests(case):
 
     if case.marks:
         add("", lambda self: self.check_found(case))
-        add("_corrected", lambda self: self.check_silent(case, "-DCORRECTED"))
+        add("_corrected", lambda self: self.check_silent(case, "corrected_"))
     else:
         add("", lambda self: self.check_silent(case))
 

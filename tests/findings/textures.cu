@@ -1,6 +1,7 @@
 // Mistakes with textures, surfaces and the driver API.
-#include "cases.cuh"
 #include <cuda.h>
+
+#include "cases.cuh"
 
 // A CUDA array of 8 x 4 floats, with a texture and a surface over it.
 struct Picture {
