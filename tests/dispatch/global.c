@@ -4,13 +4,32 @@
 enum { LAPS = 6, TABLE_WORDS = LAPS * BLOCKS * THREADS, TABLE_BYTES = 4 * TABLE_WORDS };
 enum { MEMORY_BYTES = 5 << 20, NO_LOAD = -1 };
 
-typedef enum { IN_ORDER, IN_ROWS, BY_ROW, ASCENDING, NEAR, FAR, ALIASED, SHAPES } shape;
+// The elements that each thread loads, counted from its index. Some are read ahead, and some not.
+static const uint32_t EXTRAS[] = {0, 1, 3, 4, 5};
+enum { LAST_EXTRA = 5 };
+
+typedef enum {
+    IN_ORDER,
+    IN_ROWS,
+    BY_ROW,
+    ASCENDING,
+    APART,
+    NEARLY_APART,
+    NEAR,
+    FAR,
+    ALIASED,
+    AT_THE_RIM,
+    SHAPES
+} shape;
+
+// How one lap's indices stand to those of the lap before.
+typedef enum { UNRELATED, WALKING, STUMBLING, GAITS } gait;
 
 // The index of a thread's element, given its predecessor's.
 static uint32_t next_index(uint64_t *seed, shape how, uint32_t lane, uint32_t before,
                            uint32_t size) {
     if (lane == 0)
-        return random_below(seed, 1000);
+        return random_below(seed, how == AT_THE_RIM ? 8 : 1000);
     switch (how) {
     case IN_ORDER:
         return before + 1;
@@ -20,10 +39,16 @@ static uint32_t next_index(uint64_t *seed, shape how, uint32_t lane, uint32_t be
         return before + (lane % 16 ? 0 : 85);
     case ASCENDING:
         return before + random_below(seed, 12);
+    case APART:
+        return before + 8 + random_below(seed, 12);
+    case NEARLY_APART:
+        return before + 7 + random_below(seed, 30);
+    case AT_THE_RIM: // sectors about as far from the first lane's as 16 bits can tell apart
+        return ((1 << 15) - 3 + random_below(seed, 4)) * (32 / size) + random_below(seed, 2);
     case NEAR:
         return random_below(seed, 100);
     case FAR:
-        return random_below(seed, (MEMORY_BYTES - TABLE_BYTES) / size - 4);
+        return random_below(seed, (MEMORY_BYTES - TABLE_BYTES) / size - LAST_EXTRA - 4 * LAPS);
     default: // sectors whose numbers have the same low 16 bits
         return random_below(seed, 3) * ((32 << 16) / size) + random_below(seed, 20);
     }
@@ -33,6 +58,20 @@ static void fill_table(int32_t *table, uint64_t *seed, shape how, bool has_gaps,
     for (uint32_t i = 0, index = 0; i < TABLE_WORDS; i++) {
         index = next_index(seed, how, i % LANES, index, size);
         table[i] = has_gaps && !random_below(seed, 3) ? NO_LOAD : (int32_t)index;
+    }
+}
+
+// Each thread goes on along its own row, until that ends. If they stumble, a few go further, or
+// start again.
+static void walk_through_table(int32_t *table, uint64_t *seed, gait how) {
+    enum { LAP_WORDS = BLOCKS * THREADS };
+    for (uint32_t i = LAP_WORDS; i < TABLE_WORDS && how != UNRELATED; i++) {
+        const bool stumbles = how == STUMBLING && !random_below(seed, 100);
+        const int32_t before = table[i - LAP_WORDS];
+        if (before == NO_LOAD)
+            table[i] = stumbles ? (int32_t)random_below(seed, 1000) : NO_LOAD;
+        else
+            table[i] = random_below(seed, 40) ? before + 3 + stumbles : NO_LOAD;
     }
 }
 
@@ -92,9 +131,9 @@ static char *ptx_of(uint32_t form, uint32_t size) {
                 __builtin_ctz(size));
     else
         fprintf(out, "mad.wide.u32 %%d3, %%r1, %u, %%m;\n", size);
-    for (uint32_t extra = 0; extra < 4; extra += 3)
+    for (size_t i = 0; i < COUNT_OF(EXTRAS); i++)
         fprintf(out, "%s, [%%d3+%u]; add.s32 %%sum, %%sum, %%r2;\n", load_of(size),
-                TABLE_BYTES + extra * size);
+                TABLE_BYTES + EXTRAS[i] * size);
     fprintf(out, "SKIP: add.s32 %%r0, %%r0, %d; setp.lt.u32 %%p, %%r0, %d; @%%p bra AGAIN;\n%s",
             BLOCKS * THREADS, TABLE_WORDS, KERNEL_END);
     fclose(out);
@@ -103,10 +142,9 @@ static char *ptx_of(uint32_t form, uint32_t size) {
 
 static void check_table(rig *r, uint32_t size) {
     model m = {.sectors = TABLE_BYTES / 32, .ideal = TABLE_BYTES / 32};
-    for (uint32_t word = 0; word < TABLE_WORDS; word += LANES) {
-        model_request(&m, r->memory->bytes, word, size, 0);
-        model_request(&m, r->memory->bytes, word, size, 3);
-    }
+    for (uint32_t word = 0; word < TABLE_WORDS; word += LANES)
+        for (size_t i = 0; i < COUNT_OF(EXTRAS); i++)
+            model_request(&m, r->memory->bytes, word, size, EXTRAS[i]);
     const result ran = run_awaited(r, BLOCKS);
     assert_int_equal(ran.finding_kinds, 0);
     assert_memory_equal(ran.sums, m.sums, sizeof m.sums);
@@ -114,11 +152,11 @@ static void check_table(rig *r, uint32_t size) {
     assert_int_equal(ran.counts[COUNT_global_load_sectors_ideal], m.ideal);
 }
 
-// After many gathers, one lane's second load reaches the last element, and then the one after it.
+// After many gathers, one lane's last load reaches the last element, and then the one after it.
 static void check_last_element(rig *r, uint64_t *seed, uint32_t size) {
     int32_t *table = (int32_t *)r->memory->bytes;
     fill_table(table, seed, FAR, false, size);
-    table[TABLE_WORDS - 70] = (MEMORY_BYTES - TABLE_BYTES) / size - 4;
+    table[TABLE_WORDS - 70] = (MEMORY_BYTES - TABLE_BYTES) / size - LAST_EXTRA - 1;
     check_table(r, size);
     table[TABLE_WORDS - 70]++;
     assert_int_equal(run_awaited(r, BLOCKS).finding_kinds, 1U << FINDING_OUT_OF_BOUNDS);
@@ -133,8 +171,9 @@ void loads_give_each_lanes_value_and_sectors(void **state) {
             rig r = open_rig(text, MEMORY_BYTES);
             for (uint32_t i = 0; i < MEMORY_BYTES / 4; i++)
                 ((uint32_t *)r.memory->bytes)[i] = i * 0x9E3779B1U;
-            for (uint32_t i = 0; i < 2 * SHAPES; i++) {
-                fill_table((int32_t *)r.memory->bytes, &seed, i / 2, i % 2, size);
+            for (uint32_t i = 0; i < 2 * SHAPES * (size == 4 ? GAITS : 1); i++) {
+                fill_table((int32_t *)r.memory->bytes, &seed, i / 2 % SHAPES, i % 2, size);
+                walk_through_table((int32_t *)r.memory->bytes, &seed, i / 2 / SHAPES);
                 check_table(&r, size);
             }
             check_last_element(&r, &seed, size);

@@ -36,6 +36,7 @@ int main(void) {
         cmocka_unit_test(repeated_shared_accesses_are_judged_as_new_ones),
         cmocka_unit_test(loads_give_each_lanes_value_and_sectors),
         cmocka_unit_test(an_index_is_as_wide_and_as_old_as_the_ptx_says),
+        cmocka_unit_test(products_of_halves_are_those_of_the_general_arithmetic),
         cmocka_unit_test(a_block_inherits_no_register_or_local_memory),
         cmocka_unit_test(work_is_counted_up_to_the_instruction_that_stops_a_launch),
     };

@@ -3,8 +3,8 @@
 #include "exec/dispatch.h"
 
 #include "check/footprints/log.h"
+#include "check/gather_traffic.h"
 #include "check/proof_trail.h"
-#include "check/traffic.h"
 
 // The site has run before, so its line has its number.
 HOT bool vgpu_on_permitted_access(const vgpu_access *access) {
@@ -30,14 +30,14 @@ HOT bool vgpu_allows_gathers(vgpu_warp *warp, vgpu_region *region) {
            is_read_only(&(vgpu_access){warp, .region = region});
 }
 
-HOT void vgpu_on_gather(vgpu_warp *warp, const vgpu_instruction *at, vgpu_gather *gather,
-                        uint64_t start, uint32_t range) {
-    const vgpu_request_cost cost = cost_of_gather(gather, start % SECTOR_BYTES, range);
-    vgpu_traffic *traffic = &warp->checks->sites[at->operands[SITE_NUMBER]].traffic[TRAFFIC_GLOBAL];
-    traffic->requests++;
-    traffic->threads += cost.threads;
-    traffic->cost += cost.cost;
-    traffic->ideal += cost.ideal;
+HOT void vgpu_on_look_up(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
+                         const uint32_t offsets[LANES], uint64_t start) {
+    count_look_up(warp, at, lane_count(mask), offsets, start);
+}
+
+HOT void vgpu_on_walk(vgpu_warp *warp, const vgpu_instruction *at, vgpu_walk *walk,
+                      uint64_t start) {
+    count_walk(warp, at, walk, start);
 }
 
 HOT const vgpu_forecast *vgpu_forecast_for(const vgpu_warp *warp, const vgpu_instruction *at) {

@@ -146,7 +146,7 @@ HOT void record_reads(const vgpu_view *view, vgpu_shadow *shadow, vgpu_class cla
             continue;
         vgpu_vector last = who_touches(view, piece, piece->other_lanes, part);
         record(view, open_cell(view, shadow, first_cell(class) + 1), word,
-               vector_choose(taken, who, last), taken | crowded);
+               vector_choose(taken, 0, who, last), taken | crowded);
     }
 }
 

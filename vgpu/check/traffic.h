@@ -41,13 +41,13 @@ HOT uint32_t count_scattered_sectors(vgpu_pattern *pattern, uint32_t phase) {
     uint32_t units[LANES];
     FOR_ALL_LANES (lane)
         units[lane] = (pattern->offsets[lane] + phase) / SECTOR_BYTES;
-    const uint32_t sectors = count_distinct(units, pattern->span / SECTOR_BYTES + 1, lanes);
+    const uint32_t sectors = count_distinct(units, lanes);
     if (sectors == lanes) {
         pattern->costs.places = lanes;
     } else if (!pattern->costs.places) {
         FOR_ALL_LANES (lane)
-            units[lane] = (uint32_t)((int32_t)pattern->from_first[lane] >> __builtin_ctz(size));
-        pattern->costs.places = count_distinct(units, pattern->span / size, lanes);
+            units[lane] = (pattern->from_first[lane] - pattern->origin) >> __builtin_ctz(size);
+        pattern->costs.places = count_distinct(units, lanes);
     }
     return sectors;
 }
@@ -61,37 +61,6 @@ __attribute__((noinline)) static vgpu_request_cost cost_in_sectors(vgpu_pattern 
     const uint32_t bytes = pattern->costs.places * pattern_size(pattern);
     return (vgpu_request_cost){1, lane_count(pattern_lanes(pattern)), sectors,
                                (bytes + SECTOR_BYTES - 1) / SECTOR_BYTES};
-}
-
-// The same for a gather of words, whose offsets lie within `range` of each other.
-HOT vgpu_request_cost cost_of_gather(vgpu_gather *gather, uint32_t phase, uint32_t range) {
-    const uint32_t lanes = lane_count(gather->mask), *offsets = gather->offsets;
-    uint32_t units[LANES], sectors;
-    if (!gather->ascends) {
-        gather->ascends = 1;
-        if (offsets[first_lane(gather->mask)] == gather->lowest &&
-            offsets[LANES - 1 - __builtin_clz(gather->mask)] == gather->highest) {
-            FOR_ALL_LANES (lane)
-                units[lane] = offsets[lane] - gather->lowest;
-            gather->ascends += find_gaps(gather->gaps, units, gather->mask);
-        }
-        if (gather->ascends == 2)
-            gather->places = 1 + lane_count(lanes_not_zero(gather->gaps));
-    }
-    if (gather->ascends == 2) {
-        sectors = count_ascending_sectors(offsets, gather->gaps, phase);
-    } else {
-        FOR_ALL_LANES (lane)
-            units[lane] = (offsets[lane] + phase) / SECTOR_BYTES;
-        sectors = count_distinct(units, range / SECTOR_BYTES + 1, lanes);
-        if (sectors < lanes && !gather->places) {
-            FOR_ALL_LANES (lane)
-                units[lane] = offsets[lane] / 4;
-            gather->places = count_distinct(units, range / 4, lanes);
-        }
-    }
-    const uint32_t bytes = 4 * (sectors == lanes ? lanes : gather->places);
-    return (vgpu_request_cost){1, lanes, sectors, (bytes + SECTOR_BYTES - 1) / SECTOR_BYTES};
 }
 
 // A pass serves 128 bytes: the whole warp, or half or a quarter of it for wider values.

@@ -4,10 +4,8 @@
 
 #include "exec/lanes.h"
 
-typedef uint16_t vgpu_half_vector __attribute__((vector_size(4 * VECTOR_WORDS), aligned(2)));
-
 // Each word is compared with all that come before it.
-static inline uint32_t count_distinct_words(const uint32_t words[LANES]) {
+__attribute__((noinline)) static uint32_t count_distinct_words(const uint32_t words[LANES]) {
     uint32_t repeats = 0;
     FOR_EACH_VECTOR (i, LANES) {
         const vgpu_vector some = vector_at(words + i);
@@ -20,32 +18,73 @@ static inline uint32_t count_distinct_words(const uint32_t words[LANES]) {
     return LANES - repeats;
 }
 
+#if defined(__AVX2__)
+// Of the 16 halves in each, those that equal an earlier one in the same quad.
+#define REPEATS_AT(halves, distance)                                                               \
+    _mm256_cmpeq_epi16(halves, _mm256_slli_si256(halves, 2 * (distance)))
+#define REPEATS_IN_QUADS(h)                                                                        \
+    (REPEATS_AT(h, 1) | REPEATS_AT(h, 2) | REPEATS_AT(h, 3) | REPEATS_AT(h, 4) |                   \
+     REPEATS_AT(h, 5) | REPEATS_AT(h, 6) | REPEATS_AT(h, 7))
+
+// One instruction, which was meant for searching text, compares 8 halves with 8 others.
+#define FOUND_IN(set, halves) _mm_cmpistrm(set, halves, _SIDD_UWORD_OPS | _SIDD_UNIT_MASK)
+
+// The low halves of 16 words, each plus 1 unless it is the greatest: a 0 would end the text.
+HOT __m256i halves_of(const uint32_t *words) {
+    const __m256i lower = _mm256_loadu_si256((const __m256i *)words);
+    const __m256i upper = _mm256_slli_epi32(_mm256_loadu_si256((const __m256i *)words + 1), 16);
+    return _mm256_adds_epu16(_mm256_blend_epi16(lower, upper, 0xAA), _mm256_set1_epi16(1));
+}
+
+// The same for the words' low halves, which takes a fifth of the time. The two greatest are one.
+HOT uint32_t count_distinct_halves(const uint32_t words[LANES]) {
+    const __m256i ab = halves_of(words), cd = halves_of(words + LANES / 2);
+    const __m128i a = _mm256_castsi256_si128(ab), b = _mm256_extracti128_si256(ab, 1);
+    const __m128i c = _mm256_castsi256_si128(cd), d = _mm256_extracti128_si256(cd, 1);
+    const __m256i in_ab = _mm256_set_m128i(FOUND_IN(a, b), _mm_setzero_si128());
+    const __m256i in_cd = _mm256_set_m128i(FOUND_IN(a, d) | FOUND_IN(b, d) | FOUND_IN(c, d),
+                                           FOUND_IN(a, c) | FOUND_IN(b, c));
+    const __m256i repeats =
+        _mm256_packs_epi16(in_ab | REPEATS_IN_QUADS(ab), in_cd | REPEATS_IN_QUADS(cd));
+    return LANES - lane_count(_mm256_movemask_epi8(repeats));
+}
+#else
 // The same for the words' low halves, which takes a third of the time. Copies of the first stand
 // before it, so the first always seems to be a repeat.
 HOT uint32_t count_distinct_halves(const uint32_t words[LANES]) {
     enum { HALVES = 2 * VECTOR_WORDS };
     uint16_t padded[HALVES + LANES], *halves = padded + HALVES;
-    *(vgpu_half_vector *)padded = (vgpu_half_vector){0} + (uint16_t)words[0];
+    *(vgpu_halves *)padded = (vgpu_halves){0} + (uint16_t)words[0];
     FOR_ALL_LANES (lane)
         halves[lane] = (uint16_t)words[lane];
     uint32_t repeats = 0;
 #pragma GCC unroll 4
     for (int i = 0; i < LANES; i += HALVES) {
-        const vgpu_half_vector some = *(const vgpu_half_vector *)(halves + i);
+        const vgpu_halves some = *(const vgpu_halves *)(halves + i);
         vgpu_vector repeated = {0};
 #pragma GCC unroll 32
         for (int back = 1; back < i + HALVES; back++)
-            repeated |= (vgpu_vector)(some == *(const vgpu_half_vector *)(halves + i - back));
+            repeated |= (vgpu_vector)(some == *(const vgpu_halves *)(halves + i - back));
         repeats +=
             lane_count(vector_mask(repeated >> 16)) + lane_count(vector_mask(repeated << 16));
     }
     return LANES + 1 - repeats;
 }
+#endif
 
-// The words lie within `range` of each other, and there are known to be at most `most` values.
-HOT uint32_t count_distinct(const uint32_t words[LANES], uint32_t range, uint32_t most) {
-    const uint32_t count = count_distinct_halves(words);
-    return range <= UINT16_MAX || count == most ? count : count_distinct_words(words);
+// There are known to be at most `most` values. Halves tell apart
+// words that are near each other, and can only make others seem fewer.
+HOT uint32_t count_distinct(const uint32_t words[LANES], uint32_t most) {
+    uint32_t near_first[LANES];
+    FOR_ALL_LANES (lane)
+        near_first[lane] = words[lane] - words[0] + INT16_MAX;
+    const uint32_t count = count_distinct_halves(near_first);
+    if (count == most)
+        return count;
+    vgpu_vector far = {0};
+    FOR_EACH_VECTOR (i, LANES)
+        far |= (vgpu_vector)(vector_at(near_first + i) >= UINT16_MAX);
+    return is_zero(far) ? count : count_distinct_words(words);
 }
 
 // How far each lane of the mask lies above all the lanes before it, and above 0; 0 for the others.

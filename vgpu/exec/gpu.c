@@ -14,6 +14,7 @@ vgpu_pattern_cache *vgpu_new_pattern_cache(void) {
     cache->count = 0;
     memset(cache->slots, 0, sizeof cache->slots);
     memset(cache->scratch, 0, sizeof cache->scratch);
+    memset(cache->walks, 0, sizeof cache->walks);
     return cache;
 }
 

@@ -113,6 +113,9 @@ typedef struct vgpu_site {
     // This is its site's number, if `has_leader`.
     uint32_t leader;
     bool has_leader;
+    // Such a load's neighbours are the next loads of those that share its pattern, if they read
+    // within 16 bytes of it and nothing has been stored since the leader.
+    bool has_neighbours, is_neighbour;
     bool is_uniform; // all lanes are sure to have one address
     vgpu_update *update_global, *update_shared;
 } vgpu_site;

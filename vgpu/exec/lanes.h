@@ -1,5 +1,5 @@
 // A warp's 32 lanes as arrays and masks. Files that use WIDE are compiled once for each vector
-// instruction set (see CMakeLists.txt); this is the only file that knows which.
+// instruction set (see CMakeLists.txt); only this file, quads.h and distinct.h know which.
 #ifndef VGPU_EXEC_LANES_H
 #define VGPU_EXEC_LANES_H
 
@@ -51,6 +51,8 @@ enum { LANES = 32 };
 typedef uint32_t vgpu_vector __attribute__((vector_size(4 * VECTOR_WORDS), aligned(4)));
 typedef int32_t vgpu_signed_vector __attribute__((vector_size(4 * VECTOR_WORDS), aligned(4)));
 typedef uint64_t vgpu_double_vector __attribute__((vector_size(4 * VECTOR_WORDS), aligned(4)));
+typedef uint16_t vgpu_halves __attribute__((vector_size(4 * VECTOR_WORDS), aligned(2)));
+typedef float vgpu_singles __attribute__((vector_size(4 * VECTOR_WORDS), aligned(4)));
 
 static const uint32_t LANE_BIT[LANES] = {
 #define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
@@ -63,14 +65,10 @@ static const uint32_t LANE_NUMBER[LANES] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  
                                             22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
 
 // For the two words of each lane of a 64-bit register.
-static const uint32_t LANE_BIT_TWICE[2 * LANES] = {
-#define TWO_BITS_TWICE(n) 1U << (n), 1U << (n), 2U << (n), 2U << (n)
-#define EIGHT_BITS_TWICE(n)                                                                        \
-    TWO_BITS_TWICE(n), TWO_BITS_TWICE((n) + 2), TWO_BITS_TWICE((n) + 4), TWO_BITS_TWICE((n) + 6)
-    EIGHT_BITS_TWICE(0),
-    EIGHT_BITS_TWICE(8),
-    EIGHT_BITS_TWICE(16),
-    EIGHT_BITS_TWICE(24),
+static const uint32_t LANE_NUMBER_TWICE[2 * LANES] = {
+#define FOUR_TWICE(n) (n), (n), (n) + 1, (n) + 1, (n) + 2, (n) + 2, (n) + 3, (n) + 3
+    FOUR_TWICE(0),  FOUR_TWICE(4),  FOUR_TWICE(8),  FOUR_TWICE(12),
+    FOUR_TWICE(16), FOUR_TWICE(20), FOUR_TWICE(24), FOUR_TWICE(28),
 };
 
 HOT uint32_t first_lane(uint32_t mask) {
@@ -99,6 +97,14 @@ HOT uint32_t vector_mask(vgpu_vector words) {
 #endif
 }
 
+HOT bool is_zero(vgpu_vector words) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+    return _mm256_testz_si256((__m256i)words, (__m256i)words);
+#else
+    return !vector_mask(words);
+#endif
+}
+
 // One bit for each word that is all ones, where the others are 0.
 HOT uint32_t vector_truths(vgpu_vector words) {
 #if defined(__AVX512F__)
@@ -112,25 +118,37 @@ HOT uint32_t vector_truths(vgpu_vector words) {
 #endif
 }
 
-// Chooses the words whose own one of `bits` is in the mask.
-HOT vgpu_vector vector_choose_by(const uint32_t *bits, uint32_t mask, vgpu_vector chosen,
-                                 vgpu_vector otherwise) {
-    const vgpu_vector own = vector_at(bits) & mask;
-#if defined(__AVX512F__)
-    return (vgpu_vector)_mm512_mask_blend_epi32(vector_mask(own), (__m512i)otherwise,
-                                                (__m512i)chosen);
-#elif defined(__AVX2__)
-    return (vgpu_vector)_mm256_blendv_ps((__m256)chosen, (__m256)otherwise, (__m256)(own == 0));
+// Each word of `truths` is all ones or 0. With AVX2, only its top bit counts.
+HOT vgpu_vector vector_select(vgpu_vector truths, vgpu_vector chosen, vgpu_vector otherwise) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+    return (vgpu_vector)_mm256_blendv_ps((__m256)otherwise, (__m256)chosen, (__m256)truths);
 #else
-    return (otherwise & (vgpu_vector)(own == 0)) | (chosen & (vgpu_vector)(own != 0));
+    return (chosen & truths) | (otherwise & ~truths);
 #endif
 }
 
-HOT vgpu_vector vector_choose(uint32_t mask, vgpu_vector chosen, vgpu_vector otherwise) {
+// Chooses the words whose lane is in the mask. `lanes` points into LANE_NUMBER or
+// LANE_NUMBER_TWICE.
+HOT vgpu_vector vector_choose_by(const uint32_t *lanes, uint32_t mask, vgpu_vector chosen,
+                                 vgpu_vector otherwise) {
+    const vgpu_vector masks = (vgpu_vector){0} + mask;
 #if defined(__AVX512F__)
-    return (vgpu_vector)_mm512_mask_blend_epi32(mask, (__m512i)otherwise, (__m512i)chosen);
+    const vgpu_vector own = masks & 1 << vector_at(lanes);
+    return (vgpu_vector)_mm512_mask_blend_epi32(vector_mask(own), (__m512i)otherwise,
+                                                (__m512i)chosen);
+#elif defined(__AVX2__)
+    return vector_select(masks << (31 - vector_at(lanes)), chosen, otherwise);
 #else
-    return vector_choose_by(LANE_BIT, mask, chosen, otherwise);
+    return vector_select((vgpu_vector)((masks & 1 << vector_at(lanes)) == 0), otherwise, chosen);
+#endif
+}
+
+// The same for a vector of the lanes from this one on.
+HOT vgpu_vector vector_choose(uint32_t mask, int first, vgpu_vector chosen, vgpu_vector otherwise) {
+#if defined(__AVX512F__)
+    return (vgpu_vector)_mm512_mask_blend_epi32(mask >> first, (__m512i)otherwise, (__m512i)chosen);
+#else
+    return vector_choose_by(LANE_NUMBER + first, mask, chosen, otherwise);
 #endif
 }
 
@@ -143,7 +161,7 @@ HOT uint32_t vector_at_least(vgpu_vector words, uint32_t bound) {
 }
 
 HOT void vector_put(void *to, vgpu_vector words, uint32_t mask) {
-    *(vgpu_vector *)to = vector_choose(mask, words, vector_at(to));
+    *(vgpu_vector *)to = vector_choose(mask, 0, words, vector_at(to));
 }
 
 HOT vgpu_vector vector_of_bytes(const uint8_t *bytes) {
@@ -171,25 +189,21 @@ HOT uint32_t lanes_all_ones(const uint32_t words[LANES]) {
     return mask;
 }
 
-// Whether any lane of the mask has a word that is not zero. `bits` is LANE_BIT or LANE_BIT_TWICE.
-HOT bool any_in_mask(const void *words, const uint32_t *bits, int count, uint32_t mask) {
+// Whether any lane of the mask has a word that is not zero. `lanes` is as above.
+HOT bool any_in_mask(const void *words, const uint32_t *lanes, int count, uint32_t mask) {
     vgpu_vector any = {0};
     if (mask == ALL_LANES) {
         FOR_EACH_VECTOR (i, count)
             any |= vector_at((const uint32_t *)words + i);
     } else {
         FOR_EACH_VECTOR (i, count)
-            any |= vector_at((const uint32_t *)words + i) &
-                   ~(vgpu_vector)((vector_at(bits + i) & mask) == 0);
+            any |= vector_choose_by(lanes + i, mask, vector_at((const uint32_t *)words + i),
+                                    (vgpu_vector){0});
     }
-#if defined(__AVX2__) && !defined(__AVX512F__)
-    return !_mm256_testz_si256((__m256i)any, (__m256i)any);
-#else
-    return vector_mask(any);
-#endif
+    return !is_zero(any);
 }
 
-HOT void put_in_mask(uint32_t *to, const uint32_t *from, const uint32_t *bits, int count,
+HOT void put_in_mask(uint32_t *to, const uint32_t *from, const uint32_t *lanes, int count,
                      uint32_t mask) {
     if (mask == ALL_LANES) {
         FOR_EACH_VECTOR (i, count)
@@ -197,16 +211,16 @@ HOT void put_in_mask(uint32_t *to, const uint32_t *from, const uint32_t *bits, i
     } else {
         FOR_EACH_VECTOR (i, count)
             *(vgpu_vector *)(to + i) =
-                vector_choose_by(bits + i, mask, vector_at(from + i), vector_at(to + i));
+                vector_choose_by(lanes + i, mask, vector_at(from + i), vector_at(to + i));
     }
 }
 
 HOT void put_words(void *to, const void *from, uint32_t mask) {
-    put_in_mask(to, from, LANE_BIT, LANES, mask);
+    put_in_mask(to, from, LANE_NUMBER, LANES, mask);
 }
 
 HOT void put_double_words(void *to, const void *from, uint32_t mask) {
-    put_in_mask(to, from, LANE_BIT_TWICE, 2 * LANES, mask);
+    put_in_mask(to, from, LANE_NUMBER_TWICE, 2 * LANES, mask);
 }
 
 // All ones for each lane of the mask, from this one on.
@@ -214,7 +228,7 @@ HOT vgpu_vector vector_of_lanes(uint32_t mask, int first) {
     return (vgpu_vector)((vector_at(LANE_BIT + first) & mask) == vector_at(LANE_BIT + first));
 }
 
-// These three take the words as signed.
+// These four take the words as signed.
 HOT vgpu_vector vector_max(vgpu_vector a, vgpu_vector b) {
 #if defined(__AVX512F__)
     return (vgpu_vector)_mm512_max_epi32((__m512i)a, (__m512i)b);
@@ -246,6 +260,41 @@ HOT int32_t greatest_word(vgpu_vector words) {
 #else
     words = vector_max(words, (vgpu_vector){words[2], words[3], words[0], words[1]});
     return (int32_t)vector_max(words, (vgpu_vector){words[1]})[0];
+#endif
+}
+
+HOT int32_t least_word(vgpu_vector words) {
+    return ~greatest_word(~words);
+}
+
+HOT vgpu_vector vector_max_of_bytes(vgpu_vector a, vgpu_vector b) {
+#if defined(__AVX512F__)
+    return (vgpu_vector)_mm512_max_epu8((__m512i)a, (__m512i)b);
+#elif defined(__AVX2__)
+    return (vgpu_vector)_mm256_max_epu8((__m256i)a, (__m256i)b);
+#else
+    typedef uint8_t bytes __attribute__((vector_size(sizeof a)));
+    return vector_select((vgpu_vector)((bytes)a > (bytes)b), a, b);
+#endif
+}
+
+// The lower and the upper half of each word, as numbers of half precision. They must be finite.
+HOT void widen_halves(vgpu_vector words, vgpu_singles singles[2]) {
+#if defined(__AVX512F__)
+    singles[0] = _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)words));
+    singles[1] = _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)(words >> 16)));
+#elif defined(__AVX2__) && defined(__F16C__)
+    const __m256i packed = _mm256_packus_epi32((__m256i)(words & 0xFFFF), (__m256i)(words >> 16));
+    const __m256i sorted = _mm256_permute4x64_epi64(packed, 0xD8);
+    singles[0] = _mm256_cvtph_ps(_mm256_castsi256_si128(sorted));
+    singles[1] = _mm256_cvtph_ps(_mm256_extracti128_si256(sorted, 1));
+#else
+    for (int half = 0; half < 2; half++, words >>= 16) {
+        const vgpu_vector exponents = vector_max(words >> 10 & 31, (vgpu_vector){0} + 1);
+        const vgpu_vector wholes = (words & 0x7FFF) - ((exponents - 1) << 10);
+        singles[half] = __builtin_convertvector((vgpu_signed_vector)wholes, vgpu_singles) *
+                        (vgpu_singles)((exponents + 127 - 25) << 23 | words >> 15 << 31);
+    }
 #endif
 }
 
@@ -307,6 +356,8 @@ HOT void gather_words(uint32_t words[LANES], const uint8_t *origin, const uint32
     }
 #endif
     (void)span;
+    // Offsets are quicker to load than to take out of vectors, so hide where they came from.
+    __asm__("" : "+r"(offsets));
     FOR_EACH_VECTOR (i, LANES) {
         vgpu_vector gathered;
         for (int j = 0; j < VECTOR_WORDS; j++)

@@ -31,6 +31,9 @@ HOT void load_words(uint32_t *to, const uint8_t *origin, const vgpu_pattern *pat
     } else if (pattern->layout == LAYOUT_UNIFORM) {
         FOR_EACH_VECTOR (i, LANES)
             words[i / VECTOR_WORDS] = (vgpu_vector){0} + *(const uint32_t *)origin;
+    } else if (pattern->layout == LAYOUT_QUADS) {
+        FOR_EACH_VECTOR (i, LANES)
+            words[i / VECTOR_WORDS] = vector_of_quads(origin, pattern->offsets + i);
     } else {
         gather_words((uint32_t *)words, origin, pattern->offsets, pattern->span - (size - 4));
     }
@@ -46,6 +49,14 @@ HOT void load_elements(const vgpu_access *access, uint8_t *origin, uint32_t mask
     const vgpu_pattern *pattern = access->pattern;
     const bool is_signed = access->site->is_signed;
     const bool is_one_run = pattern->layout == LAYOUT_CONTIGUOUS && access->site->elements == 1;
+    if (size == 4 && access->site->elements == QUAD_WORDS &&
+        (pattern->layout == LAYOUT_CONTIGUOUS || pattern->layout == LAYOUT_SCATTERED)) {
+        uint32_t words[QUAD_WORDS][LANES];
+        gather_quads(words, origin, pattern->offsets);
+        FOR_EACH_IN_QUAD (element)
+            put_words(operand_of(access->warp, access->instruction, element), words[element], mask);
+        return;
+    }
     for (int element = 0; element < access->site->elements; element++, origin += size) {
         void *to = operand_of(access->warp, access->instruction, element);
         if (size == 4) {

@@ -78,7 +78,7 @@ HOT bool find_distances(distances *found, const void *operand, uint64_t key, uin
         highs = vector_max(highs, apart + firsts);
         all_bits |= found->lanes[i / VECTOR_WORDS] = apart << shift;
     }
-    const uint32_t lowest = ~greatest_word(~lows), highest = greatest_word(highs);
+    const uint32_t lowest = least_word(lows), highest = greatest_word(highs);
     found->lowest = (int32_t)((lowest - (uint32_t)first) << shift);
     found->highest = (int32_t)((highest - (uint32_t)first) << shift);
     return !((lowest ^ highest) >> 31) && highest - lowest < (uint32_t)PATTERN_REACH >> shift &&
@@ -134,6 +134,15 @@ static bool find_windows(vgpu_pattern *pattern) {
     return true;
 }
 
+static bool has_quads_in_order(const vgpu_pattern *pattern) {
+    uint32_t out_of_order = ~pattern_lanes(pattern) | (pattern_size(pattern) ^ 4);
+    FOR_ALL_LANES (lane) {
+        const uint32_t in_quad = lane % QUAD_WORDS;
+        out_of_order |= pattern->offsets[lane] ^ (pattern->offsets[lane - in_quad] + 4 * in_quad);
+    }
+    return !out_of_order;
+}
+
 static vgpu_layout layout_of(vgpu_pattern *pattern) {
     uint32_t out_of_order = ~pattern_lanes(pattern), out_of_row = out_of_order;
     FOR_ALL_LANES (lane)
@@ -145,7 +154,7 @@ static vgpu_layout layout_of(vgpu_pattern *pattern) {
     if (find_uniform_rows(pattern))
         return LAYOUT_UNIFORM_ROWS;
     if (!find_windows(pattern))
-        return LAYOUT_SCATTERED;
+        return has_quads_in_order(pattern) ? LAYOUT_QUADS : LAYOUT_SCATTERED;
     FOR_ALL_LANES (lane)
         out_of_row |= pattern->picks[lane] ^ lane % VECTOR_WORDS;
     return out_of_row ? LAYOUT_WINDOWS : LAYOUT_ROWS;

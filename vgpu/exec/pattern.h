@@ -5,6 +5,7 @@
 
 #include <stdalign.h>
 
+#include "exec/quads.h"
 #include "exec/warp.h"
 
 enum { PIECE_WORDS = 16, PATTERN_REACH = 1 << 30 };
@@ -38,6 +39,7 @@ typedef enum {
     LAYOUT_ROWS,         // all 32 lanes, and those of each vector in order
     LAYOUT_UNIFORM_ROWS, // the lanes of each vector at one address
     LAYOUT_WINDOWS,      // the lanes of each vector within a vector's length
+    LAYOUT_QUADS,        // all 32 lanes, and those of each quad in order
     LAYOUT_UNIFORM,      // all at one address
     LAYOUT_SCATTERED,
 } vgpu_layout;
@@ -67,22 +69,36 @@ enum { CACHED_PATTERNS = 512, PATTERN_SLOT_BITS = 11, SCRATCH_PATTERNS = 16 };
 
 // A site is irregular with more `novelties`: each new pattern adds one, and a known one takes one.
 // It then looks for a known pattern only now and then.
-enum { NOVELTIES_UNTIL_IRREGULAR = 8, IRREGULAR_LOOKS_EVERY = 64 };
+enum { NOVELTIES_UNTIL_IRREGULAR = 8, IRREGULAR_LOOKS_EVERY = 512 };
 
-// The lanes of a load that has no pattern (gathers.h). An inactive lane has the first's offset.
-typedef struct {
+// How a walk's lanes lie. The observers work that out, since it decides how they count sectors.
+typedef enum {
+    SPREAD_UNKNOWN,
+    SPREAD_SCATTERED,
+    SPREAD_ASCENDING, // no lane lies below one before it
+    SPREAD_APART,     // nor, wherever they start, in its sector
+} vgpu_spread;
+
+// The lanes of a load that has no pattern (walks.h). One that was inactive when the walk began has
+// the first's offset.
+typedef struct vgpu_walk {
     alignas(64) uint32_t offsets[LANES];
-    uint32_t gaps[LANES]; // the observers' own, with `places` and `ascends`: as in a pattern
+    uint32_t ahead[QUAD_WORDS][LANES]; // the words of its latest load, and the three after each
+    uint32_t gaps[LANES];              // of ascending lanes, as in a pattern
+    uint64_t zero;                     // the address operand that offsets count from
+    uint64_t ahead_immediate;          // that load's
     uint32_t site, mask, lowest, highest;
-    uint8_t places, ascends;
-} vgpu_gather;
+    bool has_ahead; // it did read the three
+    uint8_t spread;
+    uint8_t places; // the lanes' different addresses, or 0 if they have not been counted
+} vgpu_walk;
 
 // All expire together when it is full. A site whose patterns never recur, such as a gather, would
 // only fill it, and borrows a scratch one instead.
 typedef struct vgpu_pattern_cache {
     vgpu_pattern patterns[CACHED_PATTERNS];
     vgpu_pattern scratch[SCRATCH_PATTERNS];
-    vgpu_gather gathers[SCRATCH_PATTERNS];
+    vgpu_walk walks[SCRATCH_PATTERNS];
     const vgpu_pattern *slots[1 << PATTERN_SLOT_BITS];
     uint32_t count;
 } vgpu_pattern_cache;
@@ -116,7 +132,7 @@ HOT bool fits_pattern(const uint32_t operand[LANES], const vgpu_pattern *pattern
             ((vgpu_vector)((vgpu_signed_vector)vector_at(pattern->from_first + i) >> shift) +
              first) ^
             vector_at(operand + i);
-    return !any_in_mask(differences, LANE_BIT, LANES, mask);
+    return !any_in_mask(differences, LANE_NUMBER, LANES, mask);
 }
 
 HOT bool fits_wide_pattern(const uint64_t operand[LANES], const vgpu_pattern *pattern,
@@ -127,7 +143,7 @@ HOT bool fits_wide_pattern(const uint64_t operand[LANES], const vgpu_pattern *pa
         differences[i / VECTOR_WORDS] =
             (vgpu_vector)((vgpu_double_vector)vector_at(pattern->from_first_wide + i / 2) + first) ^
             vector_at(operand + i / 2);
-    return !any_in_mask(differences, LANE_BIT_TWICE, 2 * LANES, mask);
+    return !any_in_mask(differences, LANE_NUMBER_TWICE, 2 * LANES, mask);
 }
 
 // The pattern of these lanes of an access, when it is not the one that the site had last. NULL when

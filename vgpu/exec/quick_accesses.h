@@ -5,16 +5,21 @@
 #ifndef VGPU_EXEC_QUICK_ACCESSES_H
 #define VGPU_EXEC_QUICK_ACCESSES_H
 
-#include "exec/gathers.h"
 #include "exec/held_stores.h"
+#include "exec/look_ups.h"
 #include "exec/moves.h"
 #include "exec/variants.h"
+#include "exec/walks.h"
 
 enum { WIDEST_ACCESS = 16 };
 
 // In place of vgpu_on_access(), for an access under a permit. If it returns false it has done
 // nothing, and the access is left to its handler.
 HOT bool vgpu_on_permitted_access(const vgpu_access *access);
+
+// Whether they want no more than the events of look_ups.h and walks.h for this warp's loads from
+// the region.
+HOT bool vgpu_allows_gathers(vgpu_warp *warp, vgpu_region *region);
 
 // The access to shared memory that the observers expect next, if it is one by this instruction of
 // this warp; else NULL.
@@ -118,6 +123,14 @@ __attribute__((noinline)) static void grant_permit(const vgpu_warp *warp,
         cache->permit.known_pattern = &warp->site_caches[site->leader].found_pattern;
 }
 
+// For an irregular load, in the region that its handler has just found.
+static inline bool prepare_to_gather(const vgpu_warp *warp, const vgpu_instruction *at) {
+    vgpu_site_cache *cache = site_cache_of(warp, at);
+    cache->walk = &gpu_of(warp)->patterns->walks[at->operands[SITE_NUMBER] % SCRATCH_PATTERNS];
+    return needs_no_hooks(cache->found_in) &&
+           (!at->site->indexing.base || find_table(&cache->table, warp, at, cache->found_in));
+}
+
 // For an access that has no permit, or does not fit it.
 __attribute__((noinline)) static void access_without_permit(vgpu_warp *warp,
                                                             const vgpu_instruction *at,
@@ -128,9 +141,9 @@ __attribute__((noinline)) static void access_without_permit(vgpu_warp *warp,
     run_handler(warp, at, mask, known);
     const bool has_leader = site->has_leader && warp->site_caches[site->leader].found_pattern;
     const uint32_t novelties = (has_leader ? &warp->site_caches[site->leader] : cache)->novelties;
-    cache->is_irregular =
-        known.loads_word && novelties > NOVELTIES_UNTIL_IRREGULAR && cache->found_pattern;
-    if (cache->is_irregular)
+    cache->gathers = known.loads_word && novelties > NOVELTIES_UNTIL_IRREGULAR &&
+                     cache->found_pattern && prepare_to_gather(warp, at);
+    if (cache->gathers)
         cache->permit.mask = 0;
     else if (cache->found_pattern && !cache->found_pattern->is_scratch)
         grant_permit(warp, at);
@@ -138,36 +151,59 @@ __attribute__((noinline)) static void access_without_permit(vgpu_warp *warp,
 
 // Now and then an irregular site goes to its handler, to see whether it still is. One that has a
 // leader goes when that has a permit.
-HOT bool gather_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
-                        bool is_indexed) {
+HOT void gather(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask, bool is_indexed) {
     vgpu_site_cache *cache = site_cache_of(warp, at);
     const bool has_leader = at->site->has_leader;
-    if (has_leader ? warp->site_caches[at->site->leader].permit.mask
-                   : (cache->novelties + 1) % IRREGULAR_LOOKS_EVERY == 0)
-        return false;
-    if (!needs_no_hooks(cache->found_in) ||
-        !(is_indexed ? gather_by_index : gather_by_address)(warp, at, mask, cache->found_in))
-        return false;
+    const bool looks_again = has_leader ? warp->site_caches[at->site->leader].permit.mask
+                                        : (cache->novelties + 1) % IRREGULAR_LOOKS_EVERY == 0;
+    if (RARELY(looks_again || !vgpu_allows_gathers(warp, cache->found_in) ||
+               !(is_indexed ? look_up(warp, at, mask, &cache->table)
+                            : walk_on(warp, at, mask, cache)))) {
+        access_without_permit(warp, at, mask, (vgpu_known_access){.loads_word = true});
+        return;
+    }
     cache->novelties += !has_leader;
-    return true;
+    if (is_indexed)
+        cache->found_pattern = NULL;
+}
+
+__attribute__((noinline)) static void gather_by_index(vgpu_warp *warp, const vgpu_instruction *at,
+                                                      uint32_t mask) {
+    gather(warp, at, mask, true);
+}
+
+__attribute__((noinline)) static void gather_by_address(vgpu_warp *warp, const vgpu_instruction *at,
+                                                        uint32_t mask) {
+    gather(warp, at, mask, false);
+}
+
+HOT void access_with_other_lanes(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
+                                 vgpu_known_access known, bool is_indexed) {
+    if (!known.loads_word || !site_cache_of(warp, at)->gathers)
+        access_without_permit(warp, at, mask, known);
+    else if (is_indexed)
+        gather_by_index(warp, at, mask);
+    else if (!at->site->is_neighbour || !take_words_read_ahead(warp, at, mask))
+        gather_by_address(warp, at, mask);
 }
 
 HOT void access_global_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
                                vgpu_known_access known, bool is_indexed) {
     vgpu_site_cache *cache = site_cache_of(warp, at);
     const vgpu_permit *permit = &cache->permit;
+    if (RARELY(permit->mask != mask)) {
+        access_with_other_lanes(warp, at, mask, known, is_indexed);
+        return;
+    }
     const void *operand = operand_of(warp, at, ADDRESS);
     const uint64_t first = lane_value(operand, first_lane(mask), !is_indexed);
     const uint64_t past_lowest = (is_indexed ? first << permit->shift : first) + permit->bias;
     const uint32_t size = known.loads_word || known.stores_word ? 4 : at->site->size;
-    if (RARELY(permit->mask != mask || past_lowest > permit->range ||
-               past_lowest & ((size - 1) | 3) ||
+    if (RARELY(past_lowest > permit->range || past_lowest & ((size - 1) | 3) ||
                !(*permit->known_pattern == permit->pattern ||
                  (is_indexed ? fits_pattern(operand, permit->pattern, mask, permit->shift)
                              : fits_wide_pattern(operand, permit->pattern, mask))))) {
-        if (!known.loads_word || !cache->is_irregular ||
-            !gather_quickly(warp, at, mask, is_indexed))
-            access_without_permit(warp, at, mask, known);
+        access_without_permit(warp, at, mask, known);
         return;
     }
     const vgpu_access access = {

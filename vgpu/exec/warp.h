@@ -99,6 +99,13 @@ typedef struct {
     const struct vgpu_pattern *const *known_pattern; // one that the lanes are sure to have, or NULL
 } vgpu_permit;
 
+// The words of a region that a site's indices can reach (look_ups.h).
+typedef struct {
+    const uint8_t *bytes; // of the first entry
+    uint64_t address;     // likewise
+    uint32_t least_index, last_entry, shift;
+} vgpu_table;
+
 // What a load, store or atomic found last time, which is usually what it finds next.
 typedef struct vgpu_site_cache {
     vgpu_permit permit;
@@ -108,8 +115,10 @@ typedef struct vgpu_site_cache {
     const struct vgpu_pattern *pattern;     // the latest that was not a scratch one
     vgpu_region *region;                    // the latest outside shared memory
     uint64_t polled_address, polling_block; // no block takes over another's count
-    bool is_irregular;                      // the dispatch loop last saw it take a scratch pattern
+    bool gathers;                           // it is irregular, and has a `table` or a `walk`
     uint32_t novelties;                     // how far new patterns have outnumbered known ones
+    vgpu_table table;                       // if its operand is an index
+    struct vgpu_walk *walk;                 // else one to borrow
 } vgpu_site_cache;
 
 struct vgpu_launch {

@@ -6,23 +6,30 @@
 
 HOT void sample_lines(const vgpu_access *access) {
     const uint64_t first_line = access->origin / CACHE_LINE_BYTES;
-    uint32_t lines[LANES], sectors[LANES], sampled[LANES];
-    FOR_ALL_LANES (lane) {
-        const uint32_t offset = access->pattern->offsets[lane] + access->origin % CACHE_LINE_BYTES;
-        lines[lane] = offset / CACHE_LINE_BYTES;
-        sectors[lane] = 1U << offset / SECTOR_BYTES % LINE_SECTORS;
-        sampled[lane] = is_in_sample((uint32_t)first_line + lines[lane], LINES_FOR_A_SAMPLE);
+    vgpu_vector lines[LANES / VECTOR_WORDS];
+    uint32_t sampled = 0, in_odd_sector = 0, in_upper_half = 0; // lanes
+    FOR_EACH_VECTOR (i, LANES) {
+        const vgpu_vector offsets =
+            vector_at(access->pattern->offsets + i) + (uint32_t)(access->origin % CACHE_LINE_BYTES);
+        lines[i / VECTOR_WORDS] = offsets / CACHE_LINE_BYTES;
+        sampled |= vector_truths((vgpu_vector)IS_IN_SAMPLE(
+                       lines[i / VECTOR_WORDS] + (uint32_t)first_line, LINES_FOR_A_SAMPLE))
+                   << i;
+        in_odd_sector |= vector_mask(offsets & SECTOR_BYTES) << i;
+        in_upper_half |= vector_mask(offsets & 2 * SECTOR_BYTES) << i;
     }
-    for (uint32_t left = lanes_not_zero(sampled) & pattern_lanes(access->pattern); left;) {
-        const uint32_t line = lines[first_lane(left)];
-        uint32_t read = 0, served = 0;
-        FOR_ALL_LANES (lane) {
-            const uint32_t bit = lines[lane] == line ? left & LANE_BIT[lane] : 0;
-            read |= bit ? sectors[lane] : 0;
-            served |= bit;
-        }
-        vgpu_sample_line(access, first_line + line, read);
-        left &= ~served;
+    for (uint32_t left = sampled & pattern_lanes(access->pattern), served; left; left &= ~served) {
+        const uint32_t line = ((const uint32_t *)lines)[first_lane(left)];
+        served = 0;
+        FOR_EACH_VECTOR (i, LANES)
+            served |= vector_truths((vgpu_vector)(lines[i / VECTOR_WORDS] == line)) << i & left;
+        const uint32_t lower = served & ~in_upper_half, upper = served & in_upper_half;
+        const uint32_t by_sector[LINE_SECTORS] = {lower & ~in_odd_sector, lower & in_odd_sector,
+                                                  upper & ~in_odd_sector, upper & in_odd_sector};
+        uint32_t sectors = 0;
+        for (uint32_t i = 0; i < LINE_SECTORS; i++)
+            sectors |= (uint32_t)(by_sector[i] != 0) << i;
+        vgpu_sample_line(access, first_line + line, sectors);
     }
 }
 

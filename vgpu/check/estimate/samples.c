@@ -98,7 +98,7 @@ void vgpu_start_sampling_block(vgpu_block *block) {
     const vgpu_launch *launch = block->launch;
     if (launch->checks->samples->is_off)
         return;
-    const bool is_sampled = is_in_sample((uint32_t)block->index, BLOCKS_FOR_A_SAMPLE);
+    const bool is_sampled = IS_IN_SAMPLE((uint32_t)block->index, BLOCKS_FOR_A_SAMPLE);
     if (is_sampled)
         launch->checks->samples->l1_arrivals += l1_room(); // which empties it
     for (uint32_t i = 0; i < block->warp_count; i++) {

@@ -18,9 +18,8 @@ enum { BLOCKS_FOR_A_SAMPLE = 64, REQUESTS_FOR_A_PROBE = 8, ATOMICS_FOR_A_PROBE =
 enum { PARTS_OF_A_PASS = 256 };
 
 // Multiples of the golden ratio pick one number in so many, evenly, whatever stride a kernel has.
-HOT bool is_in_sample(uint32_t number, uint32_t one_in) {
-    return number * 0x9E3779B9U <= UINT32_MAX / one_in;
-}
+// The number may be a vector of them.
+#define IS_IN_SAMPLE(number, one_in) ((number)*0x9E3779B9U <= UINT32_MAX / (one_in))
 
 // Stands for an array in hashes. Its address would not do, as that differs from run to run.
 static inline uint32_t key_of_array(const vgpu_region *array) {

@@ -35,16 +35,22 @@ static bool may_set(const vgpu_instruction *at, uint32_t slot) {
 }
 
 static void find_followers(vgpu_kernel *kernel, uint32_t first, const bool *is_target) {
-    const vgpu_instruction *leader = &kernel->code[first];
+    const vgpu_instruction *leader = &kernel->code[first], *first_neighbour = leader;
     const uint32_t base = leader->operands[ADDRESS];
+    bool has_stored = leader->site->kind != ACCESS_LOAD;
     for (uint32_t i = first + 1; !may_set(&kernel->code[i - 1], base); i++) {
         vgpu_instruction *at = &kernel->code[i];
         if (at->control || is_target[i])
             return;
-        if (can_share_pattern(at) && has_same_distances(leader, at)) {
-            at->site->leader = leader->operands[SITE_NUMBER];
-            at->site->has_leader = true;
-        }
+        has_stored |= at->accesses_memory && at->site->kind != ACCESS_LOAD;
+        if (!can_share_pattern(at) || !has_same_distances(leader, at))
+            continue;
+        at->site->leader = leader->operands[SITE_NUMBER];
+        at->site->has_leader = true;
+        if (!has_stored && at->immediate - first_neighbour->immediate < QUAD_BYTES)
+            first_neighbour->site->has_neighbours = at->site->is_neighbour = true;
+        else
+            first_neighbour = at;
     }
 }
 

@@ -21,18 +21,26 @@ static uint32_t byte_number(uint32_t word, uint32_t lane, uint32_t byte_in_lane)
     return (byte_in_lane / word * LANES + lane) * word + byte_in_lane % word;
 }
 
+static bool transposes_squares(const uint16_t *sources, uint32_t bytes) {
+    for (uint32_t i = 0; i < bytes; i++)
+        if (sources[i] != sources[i - i % SQUARE_BYTES] + transposed_byte(i % SQUARE_BYTES))
+            return false;
+    return true;
+}
+
 // `sources` has an entry for each byte of `to`. Bytes that stay together are copied together.
 static void emit_rearrangement(vgpu_decoder *d, vgpu_register_list to, vgpu_register_list from,
                                const uint16_t *sources) {
     const uint32_t bytes = bytes_in(&to);
     uint32_t unit = LANES * to.word;
-    for (uint32_t i = 1; i < bytes; i++)
+    const bool transposes = unit == SQUARE_BYTES && transposes_squares(sources, bytes);
+    for (uint32_t i = 1; i < bytes && !transposes; i++)
         while (i % unit && sources[i] != sources[i - 1] + 1)
             unit /= 2;
     uint16_t *firsts = vgpu_arena_take(d->arena, bytes / unit, sizeof *firsts);
     for (size_t i = 0; i < bytes / unit; i++)
         firsts[i] = sources[i * unit];
-    const vgpu_rearrangement how = {to, from, unit, firsts};
+    const vgpu_rearrangement how = {to, from, unit, transposes, firsts};
     vgpu_emit_matrix_collective(d, vgpu_rearrange, &how, sizeof how);
 }
 
@@ -182,11 +190,7 @@ void vgpu_decode_wmma(vgpu_decoder *d) {
 }
 
 // The others work on squares of 8 by 8 half words. A register holds one, with a row in four lanes.
-enum { SIDE = 8, ROW_BYTES = 16, SQUARE_BYTES = SIDE * ROW_BYTES };
-
-static uint32_t transposed_byte(uint32_t byte) {
-    return byte % ROW_BYTES / 2 * ROW_BYTES + byte / ROW_BYTES * 2 + byte % 2;
-}
+enum { SIDE = 8, ROW_BYTES = 16 };
 
 static void take_square(vgpu_decoder *d) {
     vgpu_need_one_of(d, "sync");

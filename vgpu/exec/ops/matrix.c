@@ -66,13 +66,34 @@ HOT void copy_units(uint8_t *to, const uint8_t *from, const vgpu_rearrangement *
         memcpy(to + i * unit, from + sources[i], unit);
 }
 
+HOT void transpose_square(uint8_t *to, const uint8_t *from) {
+    vgpu_vector even_rows[QUAD_WORDS], odd_rows[QUAD_WORDS];
+    FOR_EACH_IN_QUAD (i) {
+        even_rows[i] = repeated_quad(from + 2UL * i * QUAD_BYTES);
+        odd_rows[i] = repeated_quad(from + (2UL * i + 1) * QUAD_BYTES);
+    }
+    transpose_quads(even_rows);
+    transpose_quads(odd_rows);
+    FOR_EACH_IN_QUAD (i) {
+        const vgpu_vector even = (even_rows[i] & 0xFFFF) | odd_rows[i] << 16;
+        const vgpu_vector odd = even_rows[i] >> 16 | (odd_rows[i] & 0xFFFF0000);
+        memcpy(to + 2UL * i * QUAD_BYTES, &even, QUAD_BYTES);
+        memcpy(to + (2UL * i + 1) * QUAD_BYTES, &odd, QUAD_BYTES);
+    }
+}
+
 void vgpu_rearrange(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
     const vgpu_rearrangement *how = instruction->detail;
     uint8_t from[MOST_MATRIX_BYTES], to[MOST_MATRIX_BYTES];
     if (mask != ALL_LANES)
         vgpu_on_partial_warp(warp, instruction, mask);
     read_registers(warp, &how->from, from);
-    if (how->unit == 1)
+    if (how->transposes)
+        for (size_t i = 0; i < how->to.count; i++)
+            transpose_square(to + i * SQUARE_BYTES, from + how->sources[i]);
+    else if (how->unit == SQUARE_BYTES)
+        copy_units(to, from, how, SQUARE_BYTES);
+    else if (how->unit == 1)
         copy_units(to, from, how, 1);
     else if (how->unit == 2)
         copy_units(to, from, how, 2);
@@ -87,13 +108,15 @@ static void check_same_matrix(const vgpu_warp *warp, const vgpu_instruction *ins
                               uint32_t mask) {
     const uint64_t *addresses = double_words_of(warp, instruction, 1);
     const uint32_t *strides = words_of(warp, instruction, 2), first = first_lane(mask);
-    uint32_t others = 0;
+    uint64_t differences = 0;
     FOR_ALL_LANES (lane)
-        others |= addresses[lane] != addresses[first] || strides[lane] != strides[first]
-                      ? LANE_BIT[lane]
-                      : 0;
-    if (others & mask)
-        vgpu_on_different_matrices(warp, instruction, first, first_lane(others & mask));
+        differences |= (addresses[lane] ^ addresses[first]) | (strides[lane] ^ strides[first]);
+    FOR_EACH_LANE (lane, differences ? mask : 0) {
+        if (addresses[lane] != addresses[first] || strides[lane] != strides[first]) {
+            vgpu_on_different_matrices(warp, instruction, first, lane);
+            return;
+        }
+    }
 }
 
 void vgpu_check_matrix_place(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
@@ -151,8 +174,12 @@ void vgpu_pass_labels(const vgpu_warp *warp, const vgpu_instruction *collective,
     } else {
         const vgpu_rearrangement *how = collective->detail;
         result.list = &how->to;
-        for (uint32_t byte = 0; byte < how->to.count * LANES * how->to.word; byte++)
-            add_label(&result, byte, &how->from, how->sources[byte / how->unit] + byte % how->unit);
+        for (uint32_t byte = 0; byte < how->to.count * LANES * how->to.word; byte++) {
+            const uint32_t in_unit = byte % how->unit;
+            add_label(&result, byte, &how->from,
+                      how->sources[byte / how->unit] +
+                          (how->transposes ? transposed_byte(in_unit) : in_unit));
+        }
     }
     for (uint32_t i = 0; i < result.list->count * LANES; i++)
         labelling->set(labelling->context, register_of_byte(result.list, i * result.list->word),

@@ -7,6 +7,7 @@
 #define VGPU_EXEC_OPS_MATRIX_H
 
 #include "exec/ops/formats.h"
+#include "exec/quads.h"
 #include "exec/warp.h"
 
 enum {
@@ -14,6 +15,7 @@ enum {
     MOST_MATRIX_BYTES = MOST_MATRIX_REGISTERS * LANES * sizeof(uint64_t),
     MOST_CELLS = 512,
     MATRIX_ALIGNMENT = 16,
+    SQUARE_BYTES = 128, // 8 by 8 half words: a register, with a row in each quad
 };
 
 typedef enum {
@@ -62,8 +64,13 @@ typedef struct {
 typedef struct {
     vgpu_register_list to, from;
     uint32_t unit;           // bytes that stay together
+    bool transposes;         // each unit is a square of 8 by 8 half words, and is transposed
     const uint16_t *sources; // for each unit of `to`, its first byte in `from`
 } vgpu_rearrangement;
+
+static inline uint32_t transposed_byte(uint32_t byte) {
+    return byte % QUAD_BYTES / 2 * QUAD_BYTES + byte / QUAD_BYTES * 2 + byte % 2;
+}
 
 // One register of one lane.
 typedef struct {

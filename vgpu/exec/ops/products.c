@@ -2,19 +2,17 @@
 // instruction set: the innermost loops run along a row of the result.
 #include <fenv.h>
 
-#include "exec/ops/handlers.h"
-#include "exec/ops/matrix.h"
+#include "exec/ops/sums.h"
 
 enum { MOST_RESULTS = 256, MOST_COLUMNS = 32 };
 
 // One matrix of each operand, with a cell in each word. The result replaces `c`.
 typedef struct {
     uint32_t rows, columns; // of `c`
-    uint32_t inner,
-        b_rows; // the cells in a row of `a` and in a column of `b`, which differ if `a` is sparse
+    // The cells in a row of `a` and in a column of `b`, which differ if `a` is sparse.
+    uint32_t inner, b_rows;
     u32 a[MOST_CELLS], b[MOST_CELLS], c[MOST_RESULTS];
     u8 picks[MOST_CELLS];
-    bool is_in_order; // each cell of a row of `a` picks the row of `b` with its own number
 } operands;
 
 HOT void gather(const vgpu_warp *warp, const vgpu_fragment *fragment, u32 matrix, u32 *cells) {
@@ -80,13 +78,9 @@ static void multiply_integers(const vgpu_matrix_product *product, operands *o) {
     }
 }
 
-// Floating point, below double precision
-//
-// The hardware multiplies significands exactly, and does not normalise the products. It aligns a
-// block of them, and c, to the largest exponent among them, and chops each to KEPT_BITS after the
-// point. Their exact sum is then chopped to a single, or rounded to the nearest half.
+// Floating point, below double precision (sums.h)
 
-enum { KEPT_BITS = 25, ZERO_EXPONENT = -1000, LEAST_EXPONENT = -133 };
+enum { ZERO_EXPONENT = -1000, LEAST_EXPONENT = -133 };
 
 typedef struct {
     f32 significands[MOST_CELLS]; // with their signs; infinities and NaNs are themselves
@@ -123,31 +117,15 @@ static void split(split_numbers *to, const u32 *cells, u32 count, vgpu_matrix_fo
         split_as(to, cells, count, 5, 10, 0);
 }
 
-HOT f64 power_of_two(s32 exponent) {
-    return f64_of_bits((u64)(exponent + 1023) << 52);
-}
-
 // A term in units of the last kept bit. `below` is how far its exponent is from the largest.
 HOT s32 aligned(f32 significand, s32 below) {
     return (s32)(significand * f32_of_bits((u32)(127 + KEPT_BITS - LESSER(below, 64)) << 23));
 }
 
 HOT u32 chopped_to_single(f64 sum) {
-    const f64 normal = f64_of_bits(bits_of_f64(sum) & ~0ULL << 29);
     const f64 denormal =
         (f64)(s32)(LESSER(fabs(sum), 0x1p-126) * 0x1p149) * copysign(0x1p-149, sum);
-    return bits_of_f32((f32)(fabs(sum) < 0x1p-126 ? denormal : normal) + 0.0F);
-}
-
-// Adding a number whose last bit has the weight of the half's makes the processor round to that.
-HOT u32 rounded_to_half(f64 sum) {
-    const f64 magnitude = LESSER(fabs(sum), 0x1p16);
-    const f64 shifter =
-        f64_of_bits(bits_of_f64(GREATER(magnitude, 0x1p-14)) & ~0ULL << 52) * 0x1p42;
-    const f64 rounded = magnitude + shifter - shifter;
-    const u32 bits = rounded < 0x1p-14 ? (u32)(s32)(rounded * 0x1p24)
-                                       : (bits_of_f32((f32)rounded) >> 13) - ((127 - 15) << 10);
-    return sum < 0 && bits ? bits | 0x8000 : bits;
+    return bits_of_f32((f32)(fabs(sum) < 0x1p-126 ? denormal : chopped(sum)) + 0.0F);
 }
 
 typedef struct {
@@ -220,134 +198,9 @@ static void sum_block(const block *terms, u32 *results, bool to_halves) {
         put_special_results(terms, results, to_halves);
 }
 
-// The same in fewer steps, for halves. The product of two is exactly a single, and unless `c` is
-// extreme, one factor aligns all the terms of a sum.
-
-enum { CHUNK = VECTOR_WORDS < 8 ? VECTOR_WORDS : 8, WIDEST_ALIGNMENT = 60 };
-typedef s32 integer_chunk __attribute__((vector_size(4 * CHUNK), aligned(4)));
-typedef f32 single_chunk __attribute__((vector_size(4 * CHUNK), aligned(4)));
-
-typedef struct {
-    f32 values[MOST_CELLS];
-    s32 exponents[MOST_CELLS];
-} whole_numbers;
-
-// Each sum is in two parts, in units of its largest term's last kept bit.
-typedef struct {
-    s32 parts[2][MOST_RESULTS], largest[MOST_RESULTS];
-} aligned_sums;
-
-// Returns whether all are finite.
-static bool widen_halves(whole_numbers *to, const u32 *cells, u32 count) {
-    u32 highest_field = 0;
-    for (u32 i = 0; i < count; i++) {
-        const u32 field = cells[i] >> 10 & 31, exponent = GREATER(field, 1);
-        const s32 whole = (s32)((cells[i] & 0x7FFF) - ((exponent - 1) << 10));
-        to->values[i] =
-            (f32)whole * f32_of_bits((exponent + 127 - 25) << 23 | cells[i] >> 15 << 31);
-        to->exponents[i] = whole ? (s32)exponent - 15 : ZERO_EXPONENT;
-        highest_field = GREATER(highest_field, field);
-    }
-    return highest_field < 31;
-}
-
-// Returns whether none is extreme.
-static bool take_singles(whole_numbers *to, const u32 *cells, u32 count) {
-    u32 any_extreme = 0;
-    for (u32 i = 0; i < count; i++) {
-        const s32 exponent = (s32)(cells[i] >> 23 & 0xFF) - 127;
-        const bool is_zero = !(cells[i] << 1);
-        to->values[i] = f32_of_bits(cells[i]);
-        to->exponents[i] = is_zero ? ZERO_EXPONENT : exponent;
-        any_extreme |= !is_zero & ((u32)(exponent + WIDEST_ALIGNMENT) > 2 * WIDEST_ALIGNMENT);
-    }
-    return !any_extreme;
-}
-
-HOT integer_chunk greater_of(integer_chunk a, integer_chunk b) {
-    for (int i = 0; i < CHUNK; i++)
-        a[i] = GREATER(a[i], b[i]);
-    return a;
-}
-
-#define FOR_EACH_CHUNK(j, columns)                                                                 \
-    _Pragma("GCC unroll 8") for (u32 j = 0; (j) < (columns) / CHUNK; (j)++)
-
-// Of a dense product, in one block.
-HOT void sum_row_of_halves(const whole_numbers numbers[3], size_t row, size_t inner, u32 columns,
-                           aligned_sums *sums) {
-    const whole_numbers *a = &numbers[0], *b = &numbers[1], *c = &numbers[2];
-    integer_chunk largest[MOST_COLUMNS / CHUNK], parts[2][MOST_COLUMNS / CHUNK];
-    single_chunk factors[MOST_COLUMNS / CHUNK];
-    FOR_EACH_CHUNK (j, columns)
-        largest[j] = greater_of(((const integer_chunk *)(c->exponents + row * columns))[j],
-                                (integer_chunk){0} - WIDEST_ALIGNMENT);
-#pragma GCC unroll 8
-    for (size_t k = 0; k < inner; k++)
-        FOR_EACH_CHUNK (j, columns)
-            largest[j] =
-                greater_of(largest[j], ((const integer_chunk *)(b->exponents + k * columns))[j] +
-                                           a->exponents[row * inner + k]);
-    FOR_EACH_CHUNK (j, columns) {
-        factors[j] = (single_chunk)((127 + KEPT_BITS - largest[j]) << 23);
-        parts[0][j] = __builtin_convertvector(
-            ((const single_chunk *)(c->values + row * columns))[j] * factors[j], integer_chunk);
-        parts[1][j] = (integer_chunk){0};
-    }
-#pragma GCC unroll 4
-    for (size_t pair = 0; pair < inner; pair += 2) {
-#pragma GCC unroll 2
-        for (size_t part = 0; part < 2; part++) {
-            const single_chunk *b_row = (const single_chunk *)(b->values + (pair + part) * columns);
-            const f32 value = a->values[row * inner + pair + part];
-            FOR_EACH_CHUNK (j, columns)
-                parts[part][j] +=
-                    __builtin_convertvector(b_row[j] * value * factors[j], integer_chunk);
-        }
-    }
-    FOR_EACH_CHUNK (j, columns) {
-        ((integer_chunk *)(sums->parts[0] + row * columns))[j] = parts[0][j];
-        ((integer_chunk *)(sums->parts[1] + row * columns))[j] = parts[1][j];
-        ((integer_chunk *)(sums->largest + row * columns))[j] = largest[j];
-    }
-}
-
-// False, with nothing done, if some number is not finite or is extreme.
-static bool sum_halves(operands *o, bool to_halves) {
-    const u32 count = o->rows * o->columns;
-    whole_numbers numbers[3];
-    aligned_sums sums;
-    if (!widen_halves(&numbers[0], o->a, o->rows * o->inner) ||
-        !widen_halves(&numbers[1], o->b, o->inner * o->columns) ||
-        !(to_halves ? widen_halves(&numbers[2], o->c, count)
-                    : take_singles(&numbers[2], o->c, count)))
-        return false;
-    for (size_t row = 0; row < o->rows; row++) {
-        if (o->columns == 8)
-            sum_row_of_halves(numbers, row, o->inner, 8, &sums);
-        else if (o->columns == 16)
-            sum_row_of_halves(numbers, row, o->inner, 16, &sums);
-        else
-            sum_row_of_halves(numbers, row, o->inner, 32, &sums);
-    }
-    for (u32 i = 0; to_halves && i < count; i++)
-        o->c[i] = rounded_to_half(((f64)sums.parts[0][i] + sums.parts[1][i]) *
-                                  power_of_two(sums.largest[i] - KEPT_BITS));
-    // No such single is denormal.
-    for (u32 i = 0; !to_halves && i < count; i++) {
-        const f64 sum = (f64)sums.parts[0][i] + sums.parts[1][i];
-        o->c[i] = bits_of_f32((f32)f64_of_bits(bits_of_f64(sum) & ~0ULL << 29) *
-                              f32_of_bits((u32)(127 - KEPT_BITS + sums.largest[i]) << 23));
-    }
-    return true;
-}
-
 // Adds the products to `c`, a block at a time. The result is in the format of `c`.
 static void sum_blocks(operands *o, vgpu_matrix_format factors, vgpu_matrix_format sums,
                        u32 block_size) {
-    if (factors == FORMAT_F16 && o->is_in_order && o->inner <= block_size &&
-        sum_halves(o, sums == FORMAT_F16))
-        return;
     block terms;
     terms.o = o;
     split(&terms.a, o->a, o->rows * o->inner, factors);
@@ -386,7 +239,6 @@ static void multiply_into_other_format(const vgpu_matrix_product *product, opera
 static void multiply_fp8(const vgpu_matrix_product *product, operands *o) {
     const operands given = *o;
     const vgpu_matrix_format sums = product->d.format;
-    o->is_in_order = false;
     for (u32 i = 0; i < o->rows * o->inner; i++) {
         const u32 k = i % o->inner, place = i - k + k / 2 % 2 * (o->inner / 2) + k / 4 * 2 + k % 2;
         o->a[place] = given.a[i];
@@ -451,7 +303,6 @@ static void multiply_one(const vgpu_warp *warp, const vgpu_matrix_product *produ
     gather(warp, &product->b, matrix, o.b);
     gather(warp, &product->c, matrix, o.c);
     vgpu_pick_rows(warp, product, o.picks);
-    o.is_in_order = !product->metadata;
     if (product->d.format == FORMAT_S32)
         multiply_integers(product, &o);
     else if (product->matrices > 1)
@@ -469,7 +320,7 @@ void WIDE(vgpu_multiply)(vgpu_warp *warp, const vgpu_matrix_product *product, ui
     alignas(64) u8 results[MOST_MATRIX_BYTES];
     if (product->d.format == FORMAT_F64)
         multiply_doubles(warp, product, results);
-    else
+    else if (!WIDE(vgpu_multiply_halves)(warp, product, results))
         for (u32 matrix = 0; matrix < product->matrices; matrix++)
             multiply_one(warp, product, matrix, results);
     write_registers(warp, &product->d.registers, results, mask);
