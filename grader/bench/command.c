@@ -107,6 +107,16 @@ static bool read_repeats(const char *text, int *repeats, Failure *failure) {
            fail(failure, "--repeats takes a number from 1 to %d, not '%s'", MOST_REPEATS, text);
 }
 
+// A real GPU that could not run the assignment is passed over, as it is by `wb test`.
+static bool find_machine(const Assignment *assignment, Machine *machine, Failure *failure) {
+    if (assignment->toolchain != TOOLCHAIN_CUDA)
+        return fail(failure, "only CUDA programs can be timed, and this is an %s assignment",
+                    TOOLCHAINS[assignment->toolchain].title);
+    const DeviceNeeds needs = {DEVICE_AUTO, assignment->flags.architecture, assignment->gpus,
+                               TOOLCHAIN_CUDA};
+    return machine_find_for(needs, machine, failure);
+}
+
 int command_bench(int argc, char **argv) {
     const char *as_json = NULL, *repeats_text = NULL;
     OWNED_COMMAND_LINE line = {0};
@@ -130,13 +140,8 @@ int command_bench(int argc, char **argv) {
     int repeats;
     if (!read_repeats(repeats_text, &repeats, &failure) ||
         !operands_open(line.operands, &operands, &failure) || !janitor_start(&failure) ||
-        !machine_find(DEVICE_AUTO, &machine, &failure))
+        !find_machine(&operands.assignment, &machine, &failure))
         return report_failure(&failure);
-    if (operands.assignment.toolchain != TOOLCHAIN_CUDA) {
-        fail(&failure, "only CUDA programs can be timed, and this is an %s assignment",
-             TOOLCHAINS[operands.assignment.toolchain].title);
-        return report_failure(&failure);
-    }
     TestPlan plan = {.assignment = &operands.assignment, .machine = &machine};
     OWNED_TIMING timing = {0};
     const bool ran = machine.on_gpu

@@ -122,7 +122,8 @@ static bool check_everything(Class *class, Failure *failure) {
         return true;
     return examiner_choose_mode(examiner, options->disposable, failure) &&
            examiner_find_machine(examiner, options->device, failure) &&
-           (!options->bench || stopwatch_available(&examiner->machine, failure));
+           (!options->bench || (stopwatch_applies_to(&class->assignment, failure) &&
+                                stopwatch_available(&examiner->machine, failure)));
 }
 
 static bool set_up(Class *class, Failure *failure) {
@@ -139,7 +140,10 @@ static bool set_up(Class *class, Failure *failure) {
 
 static bool submit(const Class *class, Failure *failure) {
     size_t tasks = class->marking.pending.count / STUDENTS_PER_TASK + 1;
-    tasks = class->options.tasks ? class->options.tasks : tasks < MOST_TASKS ? tasks : MOST_TASKS;
+    if (tasks > MOST_TASKS)
+        tasks = MOST_TASKS;
+    if (class->options.tasks)
+        tasks = class->options.tasks;
     OWNED_STRINGS command = grade_options_command(&class->options, class->assignment.folder);
     return slurm_submit(&(SlurmClass){&command, class->store.folder, class->options.sbatch, tasks},
                         failure);

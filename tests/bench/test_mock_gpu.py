@@ -76,6 +76,13 @@ class MockGpu(unittest.TestCase):
         (self.folder / "mine/work.cu").write_text("void work(void *device) { cudaMemsetAsync(device, 0, 16000); }")
         self.assertIn("kernels 0.0160", " ".join(self.wb("bench", lab, "mine", "--repeats=1").split()))
 
+    def test_one_card_does_not_time_an_assignment_for_several(self):
+        lab = shutil.copytree(ASSIGNMENT, self.folder / "lab")
+        keys = json.loads((lab / "assignment.json").read_text())
+        (lab / "assignment.json").write_text(json.dumps(keys | {"gpus": 2}))
+        text = self.wb("bench", lab, self.write_program("program.cu", "undeclared()"), status=1)
+        self.assertIn("on wb virtual GPU", text)
+
     def test_no_time_without_honest_work(self):
         for work, words in {
             f'{HONEST}; replay("{self.folder}/saved", values, bytes)': "(wrong-answer). Repeat 2",
