@@ -9,10 +9,10 @@ import re
 import shutil
 import sys
 import tempfile
-from importlib import import_module
 from pathlib import Path
 
-shared = import_module("class")
+from grading import cpu_seconds, write_class
+
 SOLUTIONS = Path(__file__).parents[2] / "tests/solutions"
 STUDENTS, COMPILES, TIMED_COMPILES, COPIES, EDITS = 1000, 50, 5, 20, 40
 
@@ -37,17 +37,17 @@ def measure(wb: Path, nvcc: str, folder: Path) -> None:
     compiling = 0.0
     for source in sources[:TIMED_COMPILES]:
         (folder / "one.cu").write_text(source)
-        compiling += shared.cpu_seconds(nvcc, "-DWB_LEAN", folder / "one.cu", "-o", folder / "one",
-                                        f"-I{wb.parent}/include", wb.parent / "lib/libwb.a", "-lpng")
+        compiling += cpu_seconds(nvcc, "-DWB_LEAN", folder / "one.cu", "-o", folder / "one",
+                                 f"-I{wb.parent}/include", wb.parent / "lib/libwb.a", "-lpng")
     compiling *= COMPILES / TIMED_COMPILES
 
     # With a NUL, they are refused before nvcc. The timed run has only the comparison left to do.
-    submissions = shared.write_class(folder / "class", [source + "\0" for source in sources])
+    submissions = write_class(folder / "class", [source + "\0" for source in sources])
     command = [wb, "grade", "matmul-tiled", submissions, "--out", folder / "out", "--device=cpu"]
-    shared.cpu_seconds(*command)
+    cpu_seconds(*command)
     shutil.rmtree(folder / "out/similar")
-    comparing = shared.cpu_seconds(*command)
-    unchanged = shared.cpu_seconds(*command)
+    comparing = cpu_seconds(*command)
+    unchanged = cpu_seconds(*command)
 
     students = json.loads((folder / "out/grades.json").read_text())["students"]
     pairs = {(int(student["id"]), int(other.get("id", 0)))

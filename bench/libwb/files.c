@@ -3,8 +3,8 @@
 
 enum { SMALL = 4000000, LARGE = 10 * SMALL };
 
-static const char *const COURSE_FILE = "libwb-bench-input.raw", *const EXPORTED_FILE =
-                                                                    "libwb-bench-output.raw";
+static const char COURSE_FILE[] = "libwb-bench-input.raw";
+static const char EXPORTED_FILE[] = "libwb-bench-output.raw";
 static float *values;
 
 static double size_of(const char *path) {

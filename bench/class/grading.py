@@ -1,4 +1,4 @@
-"""Usage: class.py WB NVCC
+"""Usage: grading.py WB NVCC
 
 What grading a class costs: against compiling it with bare nvcc, and at 3,000 students.
 """
