@@ -66,7 +66,7 @@ class Answers(Classroom):
         write_files(self.submissions, {
             **{name: unbuildable() for name in (
                 "bo/mp1/a.cu", "doe_7_100_a.cu", "Jo Li_8_assignsubmission_file/a.cu",
-                "ed/a.cu", "flo/a.cu", "gus/a.cu", "hal/a.cu")},
+                "ed/a.cu", "flo/a.cu", "gus/a.cu", "hal/a.cu", "ida/a.cu", "jo/a.cu")},
             "ann.cu": SOLUTION,
             "ann_answers.md": "\ufeff" + filled("Größe\nzwei", code).replace("\n", "\r\n"),
             "bo/mp1/answers.md": filled("near").replace(" ", "\xa0").replace("\n", "  \n"),
@@ -75,20 +75,24 @@ class Answers(Classroom):
             "doe_7_102_answers-1.md": filled("newer"),
             "Jo Li_8_assignsubmission_file/Answers (1).md.txt": "1. one\n2) two\n1. inner\n",
             "ed/answers.md": "No numbers here.", "flo/answers.md": filled("x").encode("utf-16"),
-            "gus/answers.md": form, "hal/answers.md": "x" * 300_000})
+            "gus/answers.md": form, "hal/answers.md": "x" * 300_000,
+            "ida/answers.txt": "Q1: a\nQuestion 2 was harder\n2. b\n**Question 2**\nc",
+            "jo/answers.md": filled("### 2. Stores", "### 1. Loads")})
         write_zip(self.submissions / "cy.zip",
                   {"a.cu": unbuildable(), "answers.md": filled("", "> quoted")})
-        self.assertEqual(len(self.grade()), 9)
+        self.assertEqual(len(self.grade()), 11)
         self.assertEqual(self.sections(), [
-            {"ann": "Größe\nzwei", "bo": "near", "7": "newer", "8": "one"},
-            {"ann": code, "cy": "> quoted", "8": "two\n1. inner"}, {"ed": "No numbers here."}])
+            {"ann": "Größe\nzwei", "bo": "near", "7": "newer", "8": "one",
+             "ida": "a\nQuestion 2 was harder\n2. b", "jo": "### 2. Stores"},
+            {"ann": code, "cy": "> quoted", "8": "two\n1. inner", "ida": "c", "jo": "### 1. Loads"},
+            {"ed": "No numbers here."}])
         index = (self.out / "index.html").read_text()
         self.assertIn("flo: answers.md is not UTF-8 text", index)
         self.assertIn("hal: answers.md is past the limit", index)
 
         write_files(self.submissions, {"gus/answers.md": filled("at last")})
         self.grade()
-        self.assertIn("grading 0 of 9", self.output)
+        self.assertIn("grading 0 of 11", self.output)
         self.assertEqual(self.sections()[0]["gus"], "at last")
         self.check_the_column_for_each_rule()
 

@@ -61,7 +61,6 @@ static Lines split_lines(const char *text, Arena *arena) {
 static const char *take_text(Strings *lines, Arena *arena) {
     OWNED char *text = strings_join(lines, "\n");
     strings_free(lines);
-    *lines = (Strings){0};
     const char *start = text + strspn(text, " \t\n");
     size_t length = strlen(start);
     while (length && isspace((unsigned char)start[length - 1]))
@@ -133,22 +132,66 @@ char *questions_answer_form(const Assignment *assignment, const Names *questions
     return strings_join(&form, "");
 }
 
-// The number of a heading such as "## Question 2", "# Q2: ..." or "### 2.", or 0.
-static size_t heading_number(const Line *line, const char **rest) {
+// The ways to say which question an answer is for, from the least certain to the most.
+typedef enum {
+    LABEL_NONE,
+    LABEL_ITEM,           // "2. ..."
+    LABEL_WORD,           // "Q2: ..." or "**Question 2**"
+    LABEL_NUMBER_HEADING, // "### 2."
+    LABEL_WORD_HEADING,   // "## Question 2" or "# Q2: ..."
+} LabelKind;
+
+typedef struct {
+    LabelKind kind;
+    size_t number;
+    const char *rest; // of the line
+} Label;
+
+static const char *skip_label_word(const char *text) {
     static const char *const words[] = {"question", "answer", "q"};
-    const char *at = heading_text(line);
-    for (size_t i = 0; at && i < COUNT_OF(words); i++)
-        if (strncasecmp(at, words[i], strlen(words[i])) == 0) {
-            at += strlen(words[i]);
-            at += strspn(at, " ");
-            break;
-        }
-    if (!at || !isdigit((unsigned char)*at))
-        return 0;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strncasecmp(text, words[i], strlen(words[i])) == 0)
+            return text + strlen(words[i]) + strspn(text + strlen(words[i]), " ");
+    return text;
+}
+
+static Label read_label(const Line *line) {
+    Label label = {.kind = LABEL_ITEM};
+    label.number = item_number(line, &label.rest);
+    if (label.number)
+        return label;
+    const char *heading = heading_text(line), *start = heading ?: line->text;
+    start += strspn(start, "*");
+    const char *digits = skip_label_word(start);
+    if (line->is_code || !isdigit((unsigned char)*digits))
+        return (Label){.kind = LABEL_NONE};
     char *end;
-    size_t number = strtoul(at, &end, 10);
-    *rest = end + strspn(end, ".):# \t");
-    return number;
+    label.number = strtoul(digits, &end, 10);
+    label.rest = end + strspn(end, ".):#* \t");
+    bool has_word = digits > start;
+    if (heading)
+        label.kind = has_word ? LABEL_WORD_HEADING : LABEL_NUMBER_HEADING;
+    else // "Question 2 was harder" is a sentence
+        label.kind = has_word && (!*end || strchr(".):*", *end)) ? LABEL_WORD : LABEL_NONE;
+    return label;
+}
+
+// For each question, the most certain kind of label that the file has for it. Any lesser one is
+// part of an answer, and so are all list items in a file that has better labels.
+static LabelKind *choose_label_kinds(const Lines *lines, size_t questions, Arena *arena) {
+    LabelKind *kinds = arena_allocate(arena, (questions + 1) * sizeof *kinds);
+    bool is_list = true;
+    FOR_EACH (line, *lines) {
+        Label label = read_label(line);
+        if (label.kind > LABEL_ITEM && label.number >= 1 && label.number <= questions) {
+            is_list = false;
+            if (label.kind > kinds[label.number])
+                kinds[label.number] = label.kind;
+        }
+    }
+    for (size_t number = 1; is_list && number <= questions; number++)
+        kinds[number] = LABEL_ITEM;
+    return kinds;
 }
 
 // A line that the form came with. `question` is the one that it stands under, or NULL.
@@ -161,21 +204,19 @@ static bool is_from_form(const Line *line, const char *question) {
 Names answers_parse(const char *text, const Names *questions, Arena *arena) {
     OWNED_ARENA scratch = {0};
     Lines lines = split_lines(text, &scratch);
-    const char *rest = NULL;
-    bool has_headings = false;
-    FOR_EACH (line, lines)
-        has_headings |= heading_number(line, &rest) > 0;
-
+    const LabelKind *kinds = choose_label_kinds(&lines, questions->count, &scratch);
     Strings *parts = arena_allocate(&scratch, (questions->count + 1) * sizeof(Strings));
     size_t current = 0;
     bool in_quoted_question = true;
     FOR_EACH (line, lines) {
-        // Without headings it is a numbered list, in which a lower number belongs to an answer.
-        size_t number = has_headings ? heading_number(line, &rest) : item_number(line, &rest);
-        if (number > (has_headings ? 0 : current) && number <= questions->count) {
-            current = number;
+        Label label = read_label(line);
+        bool starts_answer = label.kind != LABEL_NONE && label.number <= questions->count &&
+                             label.kind == kinds[label.number];
+        // In a list, a lower number belongs to a list within an answer.
+        if (starts_answer && (label.kind != LABEL_ITEM || label.number > current)) {
+            current = label.number;
             in_quoted_question = true;
-            strings_add(&parts[current], "%s", rest);
+            strings_add(&parts[current], "%s", label.rest);
         } else if (!in_quoted_question ||
                    !is_from_form(line, current ? questions->items[current - 1] : NULL)) {
             in_quoted_question &= !current || !*line->text;
