@@ -1,9 +1,9 @@
 #include "class/publish.h"
 
 #include "class/answers/questions.h"
-#include "class/gradebook/by_hand.h"
 #include "class/gradebook/canvas.h"
 #include "class/gradebook/moodle.h"
+#include "class/gradebook/similar_work.h"
 #include "class/similar/folder.h"
 #include "class/term/feedback.h"
 

@@ -136,6 +136,13 @@ class Matching(Classroom):
                 f'P {id},A Lee,,"{status}",,100,Ja\n' for id, status in enumerate(statuses)))
             self.assertEqual(list(self.column("late").values()), list(statuses.values()))
 
+    def test_commas_outnumber_a_worksheets_semicolons(self):
+        row = "Participant 1;Ann Lee;{};20;Well, yes, no, and, or, but, so, then, if, as, too\n"
+        for header in ("Identifier;Full name;Grade;Maximum Grade;Online text\n",
+                       "ID;Name;Bewertung;Bestwertung;Texteingabe online\n"):
+            self.place({folder("Ann Lee", 1): "50"}, header + row.format(""))
+            self.assertEqual((self.out / "moodle.csv").read_text(), header + row.format("10.00"))
+
     def test_numbers_that_are_no_canvas_ids(self):
         for names in (["ann_2026_12_01", "bob_2026_11_30"], ["ann_2026_12_01"],
                       ["ann_2026_09_15_23_59"], ["ann_1_12_2026"], ["ann_20261201_2359_mp1"],
@@ -170,7 +177,8 @@ class Matching(Classroom):
 
     def test_a_zip_has_the_same_students_as_its_folder(self):
         for zipped in (True, False):
-            self.place({"ann.cu": "1", "bo.pdf": "", "README.md": "", "common.h": ""}, zipped=zipped)
+            self.place({"ann.cu": "1", "bo.pdf": "", "README.md": "", "common.h": "",
+                        "roster.csv": ""}, zipped=zipped)
             self.assertEqual(self.column("score"), {"ann": 1, "bo": None})
             self.place({"unzipped/doe_1_501_a.cu": "1", "unzipped/roe_2_502_a.cu": "2"}, zipped=zipped)
             self.assertEqual(self.column("score"), {"1": 1, "2": 2})

@@ -1,5 +1,6 @@
 """A term's week: a roster, late work, an extension, an override, reruns and the uploads."""
 
+import os
 import re
 import shutil
 import unittest
@@ -112,7 +113,9 @@ class Term(Classroom):
         self.assertIn("replaces the comment of Cy Orr (Participant 13): Keep", self.output)
         suite = ElementTree.parse(self.out / "junit.xml").getroot()[1]
         self.assertEqual([item.get("value") for item in suite.iter("property")], ["90", "100"])
-        self.assertIn('>97.5</td><td data-score="100">', (self.out / "index.html").read_text())
+        index = (self.out / "index.html").read_text()
+        self.assertIn('>97.5</td><td data-score="100">', index)
+        self.assertIn(">- style, mostly &lt;b&gt;, see me</td>", index)
 
         pages = self.feedback()
         self.assertEqual(list(pages), [f"{name}_assignsubmission_file_feedback.html"
@@ -173,6 +176,7 @@ class Term(Classroom):
         for text, cause in (("id,score\n007,1\n70,2\n", "csv:3: nobody has the id '70'"),
                             ("id,score\n,2\n", "has no id"), ("007,2\n", "needs a header"),
                             ("id,score\n007,87,5\n", "'5' is under no header"),
+                            ('id;comment\n007;"open\n', "csv:2: a quote is never closed"),
                             ("id,score\n007,A-\n", "plain number"),
                             ('id,score\n007,"1,000"\n', "plain number"),
                             ("id,score\n007,-1\n", "under add"),
@@ -185,6 +189,31 @@ class Term(Classroom):
             self.run_grade(status=2)
             self.assertIn(cause, self.output)
         self.assertEqual((self.out / "grades.json").read_text(), before)
+
+    def test_adjustments_under_another_name(self):
+        self.use_class("numbered", NUMBERED)
+        write_files(self.out, {"Adjustments - Sheet1.csv": "id,score\n007,9\n"})
+        self.run_grade(status=2)
+        self.assertIn("Adjustments - Sheet1.csv: save it", self.output)
+
+        self.adjust("id,score\n007,1\n")
+        self.assertEqual(self.grade()["007"]["score"], 1)
+        self.assertEqual(self.listed_under("In adjustments.csv, but"), [])
+        os.utime(self.out / "adjustments.csv", (0, 0))
+        self.grade()
+        self.assertIn("Sheet1.csv is newer", self.listed_under("In adjustments.csv, but")[0])
+
+    def test_a_roster_among_the_files_whose_numbers_lost_their_zeros(self):
+        self.use_class("numbered", {**NUMBERED, "list.csv": "Name,ID number\nAnn Lee,7\nBo Orr,70\n"})
+        for options in (["--roster", self.submissions / "list.csv"], []):
+            self.grade(*options)
+            self.assertEqual(self.column("name"), {"007": "Ann Lee", "70": "Bo Orr"})
+
+    def test_members_who_are_in_several_groups(self):
+        self.use_class("team", TEAM)
+        self.grade("--roster", self.roster('First name,Last name,Email address,Groups\n'
+                                           'Ann,Lee,a@x.test,"Lab A, Red"\nBo,Orr,b@x.test,"Lab A, Redder"\n'))
+        self.assertEqual(self.listed_under("On the roster, but"), ["Bo Orr (b@x.test)"])
 
     def test_blackboard(self):
         self.use_class("blackboard", BLACKBOARD)

@@ -64,15 +64,14 @@ static void consider(Search *search, const Upload *upload, const char *name) {
 
 // An archive that cannot be opened is reported with the student's grade.
 static void search_archive(Search *search, const Upload *archive) {
-    enum { LARGEST_UNPACKED_ARCHIVE = 512 << 20, MOST_FILES = 64 };
     Failure failure;
     OWNED_UPLOADS entries = {0};
     if (!unpack_list(archive->path, LARGEST_UNPACKED_ARCHIVE, &entries, &failure))
         return;
-    Upload *wanted[MOST_FILES];
+    Upload *wanted[MOST_ANSWER_FILES];
     size_t count = 0;
     FOR_EACH (entry, entries)
-        if (upload_is_answers(entry->name) && count < MOST_FILES) {
+        if (upload_is_answers(entry->name) && count < MOST_ANSWER_FILES) {
             if (entry->size > LARGEST_ANSWERS)
                 entry->problem = ANSWERS_TOO_LARGE;
             if (!entry->problem)

@@ -7,20 +7,6 @@
 
 enum { LARGEST_SHEET = 16 << 20 };
 
-// The one that is commonest outside quotes.
-static char find_separator(const char *text) {
-    static const char separators[] = ",;\t";
-    size_t counts[3] = {0}, best = 0;
-    for (bool quoted = false; *text; text++) {
-        quoted ^= *text == '"';
-        if (!quoted && strchr(separators, *text))
-            counts[strchr(separators, *text) - separators]++;
-    }
-    for (size_t i = 1; i < COUNT_OF(counts); i++)
-        best = counts[i] > counts[best] ? i : best;
-    return separators[best];
-}
-
 static char *unquote(const char *start, const char *end) {
     while (end > start && end[-1] == ' ')
         end--;
@@ -28,7 +14,8 @@ static char *unquote(const char *start, const char *end) {
         start++;
     bool quoted = end - start >= 2 && *start == '"' && end[-1] == '"';
     char *value = allocated(calloc(end - start + 1, 1));
-    start += quoted, end -= quoted;
+    start += quoted;
+    end -= quoted;
     for (char *next = value; start < end; start += 1 + (quoted && *start == '"'))
         *next++ = *start;
     return value;
@@ -57,11 +44,7 @@ static const char *read_row(const Sheet *sheet, const char *at, Row *row) {
     }
 }
 
-bool sheet_read(const char *path, Sheet *sheet, Failure *failure) {
-    return sheet_read_separated(path, 0, sheet, failure);
-}
-
-bool sheet_read_separated(const char *path, char separator, Sheet *sheet, Failure *failure) {
+bool sheet_read(const char *path, char separator, Sheet *sheet, Failure *failure) {
     size_t size;
     if (!(sheet->text = file_read(path, LARGEST_SHEET, &size, failure)))
         return false;
@@ -69,8 +52,6 @@ bool sheet_read_separated(const char *path, char separator, Sheet *sheet, Failur
         return fail(failure, "%s is not UTF-8 text: save it as CSV UTF-8, not as UTF-16 or Excel",
                     path);
     sheet->separator = separator;
-    if (!separator)
-        sheet->separator = find_separator(sheet->text);
     const char *at = sheet->text + (text_starts_with(sheet->text, "\xef\xbb\xbf") ? 3 : 0);
     for (int line = 1; *at;) {
         sheet->rows = allocated(reallocarray(sheet->rows, sheet->count + 1, sizeof(Row)));
@@ -85,6 +66,21 @@ bool sheet_read_separated(const char *path, char separator, Sheet *sheet, Failur
     return true;
 }
 
+// Counting separators would not do: between semicolons, comments hold commas without quotes.
+bool sheet_read_by_header(const char *path, SheetFindHeader *find_header, void *context,
+                          Sheet *sheet, Failure *failure) {
+    bool readable = true;
+    for (const char *separator = ",;\t"; *separator; separator++) {
+        sheet_free(sheet);
+        if (!sheet_read(path, *separator, sheet, failure))
+            readable = false;
+        else if (find_header(context))
+            return true;
+    }
+    sheet_free(sheet);
+    return readable;
+}
+
 const char *sheet_value(const Row *row, size_t column) {
     return column < row->count ? row->cells[column].value : "";
 }
@@ -97,6 +93,7 @@ void sheet_free(Sheet *sheet) {
     }
     free(sheet->rows);
     free(sheet->text);
+    *sheet = (Sheet){0};
 }
 
 static bool starts_formula(const char *text) {

@@ -28,9 +28,14 @@ typedef struct {
     size_t count;
 } Sheet;
 
-bool sheet_read(const char *path, Sheet *sheet, Failure *failure);
-// A `separator` of 0 is guessed, as sheet_read does.
-bool sheet_read_separated(const char *path, char separator, Sheet *sheet, Failure *failure);
+bool sheet_read(const char *path, char separator, Sheet *sheet, Failure *failure);
+
+// Reads the file with commas, semicolons or tabs: the first with which `find_header` finds what it
+// looks for in `sheet`. If there is none, the sheet stays empty, which is no failure.
+typedef bool SheetFindHeader(void *context);
+bool sheet_read_by_header(const char *path, SheetFindHeader *find_header, void *context,
+                          Sheet *sheet, Failure *failure);
+
 // "" past the row's end.
 const char *sheet_value(const Row *row, size_t column);
 void sheet_free(Sheet *sheet);

@@ -26,11 +26,18 @@ size_t table_column(const Table *table, const char *names) {
     return find_column(table->header, names);
 }
 
-static const Row *find_header(const Sheet *sheet, const char *key_names) {
-    for (size_t i = 0; i < sheet->count; i++)
-        if (find_column(&sheet->rows[i], key_names) != NO_COLUMN)
-            return &sheet->rows[i];
-    return NULL;
+typedef struct {
+    Table *table;
+    const char *key_names;
+} HeaderSearch;
+
+static bool find_header(void *context) {
+    const HeaderSearch *search = context;
+    Table *table = search->table;
+    for (size_t i = 0; !table->header && i < table->sheet.count; i++)
+        if (find_column(&table->sheet.rows[i], search->key_names) != NO_COLUMN)
+            table->header = &table->sheet.rows[i];
+    return table->header;
 }
 
 // Names and comments would reach students with their accents lost.
@@ -45,24 +52,15 @@ static bool check_encoding(const char *path, const Sheet *sheet, Failure *failur
                 "%s:%d is not UTF-8 text, or has control characters: save the file as CSV UTF-8",
                 path, line);
         at += length;
-        line += *at == '\n';
+        line += *at == '\n' || (*at == '\r' && at[1] != '\n');
     }
     return true;
 }
 
 bool table_read(const char *path, const char *key_names, Table *table, Failure *failure) {
-    // Counting separators would not do: between semicolons, comments hold commas without quotes.
-    bool readable = false;
-    for (const char *separator = ",;\t"; *separator; separator++) {
-        table_free(table);
-        if (!sheet_read_separated(path, *separator, &table->sheet, failure))
-            continue;
-        table->header = find_header(&table->sheet, key_names);
-        if (table->header)
-            return check_encoding(path, &table->sheet, failure);
-        readable = *separator == ',' || readable;
-    }
-    return readable;
+    HeaderSearch search = {table, key_names};
+    return sheet_read_by_header(path, find_header, &search, &table->sheet, failure) &&
+           (!table->header || check_encoding(path, &table->sheet, failure));
 }
 
 void table_free(Table *table) {
@@ -74,7 +72,7 @@ static bool has_data(const Table *table, const Row *row) {
     bool is_empty = true, repeats_header = true;
     for (size_t column = 0; column < row->count; column++) {
         const char *cell = sheet_value(row, column);
-        is_empty &= !cell[strspn(cell, " \t\x1a")];
+        is_empty &= !cell[strspn(cell, " \t")];
         repeats_header &= strcmp(cell, sheet_value(table->header, column)) == 0;
     }
     return !is_empty && !repeats_header;
@@ -105,4 +103,19 @@ const char *table_text(const Row *row, size_t column, Arena *arena) {
     while (end > text && isspace((unsigned char)end[-1]))
         *--end = '\0';
     return text + strspn(text, " \t\n");
+}
+
+size_t table_whole_number_length(const char *text) {
+    size_t digits = strspn(text, "0123456789");
+    const char *rest = text + digits;
+    if (*rest == '.' || *rest == ',')
+        rest += 1 + strspn(rest + 1, "0");
+    return *rest ? 0 : digits;
+}
+
+bool table_is_same_number(const char *text, const char *other) {
+    text += strspn(text, "0");
+    other += strspn(other, "0");
+    size_t length = table_whole_number_length(text);
+    return length && length == table_whole_number_length(other) && !strncmp(text, other, length);
 }

@@ -26,3 +26,8 @@ const Row *table_next_row(const Table *table, const Row *row);
 // The cell as it was typed: trimmed, with plain line feeds, and without a spreadsheet's guard
 // against formulas. "" for NO_COLUMN.
 const char *table_text(const Row *row, size_t column, Arena *arena);
+
+// A spreadsheet takes the id 00123 for a number, and saves it as 123 or 123.0. This counts the
+// digits before any such decimals, and is 0 for a text that is no whole number.
+size_t table_whole_number_length(const char *text);
+bool table_is_same_number(const char *text, const char *other);

@@ -13,6 +13,7 @@ static const char *const HEADINGS[NOTICE_KIND_COUNT] = {
     [NOTICE_CHECK_ZIP] = "Before you upload feedback.zip",
     [NOTICE_ADJUSTED] = "Adjusted scores",
     [NOTICE_NOT_IN_MOODLE] = "Not in moodle.csv, so enter these by hand",
+    [NOTICE_CAPPED_IN_MOODLE] = "Above Moodle's maximum, so moodle.csv has less",
     [NOTICE_NOT_IN_CANVAS] = "Not in canvas.csv, so enter these by hand",
     [NOTICE_NO_CANVAS_ID] = "In canvas.csv without an id, so check them on import",
     [NOTICE_GRADE_REPLACED] = "Grades in the worksheet that moodle.csv changes",

@@ -35,6 +35,7 @@ typedef enum {
     NOTICE_NOT_ON_ROSTER,
     NOTICE_NO_TIME,
     NOTICE_NOT_IN_MOODLE,
+    NOTICE_CAPPED_IN_MOODLE,
     NOTICE_NOT_IN_CANVAS,
     NOTICE_NO_CANVAS_ID,
     NOTICE_NOT_IN_ZIP,
@@ -49,8 +50,8 @@ typedef enum {
 
 typedef struct {
     NoticeKind kind;
-    const Grade *grade; // NULL for a student who is no longer in the class
-    const char *text;   // follows the student's name, and starts with a space or a colon
+    const Grade *grade; // NULL where it is not about one of the grades
+    const char *text;   // after a student's name, it starts with a space or a colon
 } Notice;
 
 typedef struct {
@@ -90,6 +91,7 @@ const char *notice_heading(NoticeKind kind);
 void gradebook_note_changes(Gradebook *book, const char *earlier_grades);
 
 typedef void GradebookPrinter(FILE *out, const Gradebook *book);
+GradebookPrinter print_answers; // a section of index.html
 GradebookPrinter print_grades_json, print_grades_csv, print_junit, print_index, print_class_summary;
 // What the printer prints. The caller frees it.
 char *gradebook_text(const Gradebook *book, GradebookPrinter *print);

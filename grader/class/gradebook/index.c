@@ -1,8 +1,9 @@
 // index.html: the instructor's view of the class.
 #include "class/gradebook/tally.h"
 
-#include "class/gradebook/by_hand.h"
+#include "class/gradebook/similar_work.h"
 #include "present/html.h"
+#include "present/page_parts.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -12,12 +13,15 @@ enum { BINS = 11, MOST_TALLY_LINES = 10 };
 
 static const char STYLE[] =
     "<style>"
+    "main{max-width:1280px}nav{margin-top:12px}nav a{margin-right:16px}"
     ".bins{display:flex;gap:4px;align-items:flex-end;padding:16px}"
     ".bins>div{flex:1;min-width:0;text-align:center;font-size:.8rem}"
     ".bins i{display:block;background:var(--accent);min-height:1px;border-radius:3px 3px 0 0}"
     ".badge{margin:8px 6px 0 0}td .badge{margin:0}td a{white-space:nowrap}"
     ".notices{margin:0;padding:10px 16px 10px 34px;max-height:20em;overflow:auto}"
     ".notices li{margin:4px 0;overflow-wrap:anywhere}"
+    "#class th,#class td{padding-inline:12px}#class td{white-space:nowrap}"
+    "#class td.remark{min-width:16em;white-space:pre-line;overflow-wrap:anywhere}"
     "#class th button{all:unset;cursor:pointer}"
     "#class th button:focus-visible{outline:auto}"
     "[aria-sort=ascending]:after{content:' \\25b2'}[aria-sort=descending]:after{content:' \\25bc'}"
@@ -57,42 +61,57 @@ static void print_badge(FILE *out, Status status, const char *prefix) {
 }
 
 static void print_overview(FILE *out, const Gradebook *book) {
-    int scored = 0;
+    int scored = 0, missing = 0;
     double sum = 0;
-    FOR_EACH (grade, book->grades)
-        if (grade->has_score) {
-            scored++;
-            sum += grade->score;
-        }
+    FOR_EACH (grade, book->grades) {
+        missing += grade->student->is_missing;
+        scored += grade->has_score;
+        sum += grade->has_score ? grade->score : 0;
+    }
     html_print(out, "<h1>%s</h1>\n<p>%d of %d scored", book->assignment->title, scored,
                (int)book->grades.count);
     if (scored)
         html_print(out, ", with a mean of %.1f out of %g", sum / scored,
                    book->assignment->max_score);
-    fputs(book->has_leaderboard ? ". <a href=\"leaderboard.html\">Leaderboard</a>" : ".", out);
-    fputs("</p>\n<p>", out);
+    fputs(".</p>\n<p>", out);
     for (size_t i = STATUS_COUNT; i-- > 0;) {
         size_t count = gradebook_count_status(book, STATUS_PRECEDENCE[i]);
         OWNED char *prefix = text_format("%zu ", count);
         if (count)
             print_badge(out, STATUS_PRECEDENCE[i], prefix);
     }
+    if (missing)
+        html_print(out, "<span class=\"badge idle\">%d missing</span>", missing);
     fputs("</p>\n", out);
 }
 
+static void print_navigation(FILE *out, const Gradebook *book) {
+    fputs("<nav><a href=\"#similar\">Similar work</a><a href=\"#students\">Students</a>", out);
+    if (book->questions.count)
+        fputs("<a href=\"#answers\">Answers</a>", out);
+    if (book->has_leaderboard)
+        fputs("<a href=\"leaderboard.html\">Leaderboard</a>", out);
+    fputs("</nav>\n", out);
+}
+
+// A long list scrolls, so its heading says how long it is.
 static void print_notices(FILE *out, const Gradebook *book, NoticeKind kind) {
-    int listed = 0;
+    int count = 0;
+    FOR_EACH (notice, book->notices)
+        count += notice->kind == kind;
+    if (!count)
+        return;
+    html_print(out, "<h2>%s<small>%d</small></h2>\n<ul class=\"card notices\">",
+               notice_heading(kind), count);
     FOR_EACH (notice, book->notices) {
         if (notice->kind != kind)
             continue;
-        if (!listed++)
-            html_print(out, "<h2>%s</h2>\n<ul class=\"card notices\">", notice_heading(kind));
         fputs("<li>", out);
         if (notice->grade)
             print_link(out, notice->grade, notice->grade->student->label);
         html_print(out, "%s</li>\n", notice->text);
     }
-    fputs(listed ? "</ul>\n" : "", out);
+    fputs("</ul>\n", out);
 }
 
 static void print_distribution(FILE *out, const Gradebook *book) {
@@ -118,9 +137,12 @@ static void print_tally(FILE *out, const char *heading, Tally tally) {
     fputs("<div class=\"card scroll\"><table>"
           "<tr><th>Students</th><th>What</th><th>For example</th></tr>\n",
           out);
-    for (size_t i = 0; i < tally.count && i < MOST_TALLY_LINES; i++)
-        html_print(out, "<tr><td>%d</td><td>%s</td><td>%s</td></tr>\n", tally.items[i].students,
-                   tally.items[i].name, tally.items[i].example);
+    for (size_t i = 0; i < tally.count && i < MOST_TALLY_LINES; i++) {
+        html_print(out, "<tr><td>%d</td><td>%s</td><td>", tally.items[i].students,
+                   tally.items[i].name);
+        page_text_with_names(out, tally.items[i].example);
+        fputs("</td></tr>\n", out);
+    }
     fputs("</table></div>\n", out);
 }
 
@@ -143,7 +165,14 @@ static void print_rule_cell(FILE *out, const StoredResult *result, const Rule *r
     fputs(cells[outcome], out);
 }
 
-static void print_row(FILE *out, const Gradebook *book, const Grade *grade) {
+static bool has_comments(const Gradebook *book) {
+    FOR_EACH (grade, book->grades)
+        if (grade->adjustment.comment)
+            return true;
+    return false;
+}
+
+static void print_row(FILE *out, const Gradebook *book, const Grade *grade, bool with_comment) {
     const StoredResult *result = grade->result;
     fputs("<tr><td>", out);
     print_link(out, grade, grade->student->name);
@@ -162,20 +191,27 @@ static void print_row(FILE *out, const Gradebook *book, const Grade *grade) {
     html_print(out, "</td><td>%s</td>", result->file);
     FOR_EACH (rule, book->assignment->rules)
         print_rule_cell(out, result, rule);
+    if (with_comment)
+        html_print(out, "<td class=\"remark\">%s</td>", grade->adjustment.comment ?: "");
     fputs("</tr>\n", out);
 }
 
 static void print_students(FILE *out, const Gradebook *book) {
     static const char *const columns[] = {"Name",   "ID",   "Score", "Autograder",
                                           "Status", "Late", "File"};
-    fputs("<h2>Students</h2>\n<div class=\"card scroll\"><table id=\"class\"><thead><tr>", out);
+    const bool with_comments = has_comments(book);
+    fputs("<h2 id=\"students\">Students</h2>\n<div class=\"card scroll\"><table "
+          "id=\"class\"><thead><tr>",
+          out);
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         html_print(out, "<th><button>%s</button></th>", columns[i]);
     FOR_EACH (rule, book->assignment->rules)
         html_print(out, "<th><button>%s</button></th>", rule->name);
+    if (with_comments)
+        fputs("<th><button>Comment</button></th>", out);
     fputs("</tr></thead><tbody>\n", out);
     FOR_EACH (grade, book->grades)
-        print_row(out, book, grade);
+        print_row(out, book, grade, with_comments);
     fprintf(out, "</tbody></table></div>\n%s", SORTING);
 }
 
@@ -184,6 +220,7 @@ void print_index(FILE *out, const Gradebook *book) {
     html_begin(out, book->assignment->title, true);
     fprintf(out, "%s<main>\n", STYLE);
     print_overview(out, book);
+    print_navigation(out, book);
     for (NoticeKind kind = 0; kind < NOTICE_KIND_COUNT; kind++)
         print_notices(out, book, kind);
     print_distribution(out, book);

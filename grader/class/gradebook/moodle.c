@@ -114,8 +114,7 @@ static char *new_grade(const Worksheet *worksheet, const Row *row, const Grade *
     double maximum = maximum_grade(worksheet, row, book);
     double score = gradebook_scale(book, grade, maximum);
     if (score > maximum) {
-        gradebook_note(book, NOTICE_NOT_IN_MOODLE, grade,
-                       " has %.10g, but Moodle takes no more than %.10g, so that is written", score,
+        gradebook_note(book, NOTICE_CAPPED_IN_MOODLE, grade, " has %.10g, and gets %.10g", score,
                        maximum);
         score = maximum;
     }

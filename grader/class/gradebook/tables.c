@@ -2,7 +2,7 @@
 #include "class/gradebook/gradebook.h"
 
 #include "class/csv/sheet.h"
-#include "class/gradebook/by_hand.h"
+#include "class/gradebook/similar_work.h"
 #include "class/term/roster.h"
 #include "support/json.h"
 

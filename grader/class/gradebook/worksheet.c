@@ -17,11 +17,15 @@ double worksheet_number(const char *cell) {
     return isdigit((unsigned char)text[0]) && !*end ? number : NAN;
 }
 
-const char *worksheet_participant(const Worksheet *worksheet, const Row *row) {
-    const char *cell = sheet_value(row, worksheet->identifier), *digits = cell + strlen(cell);
-    while (digits > cell && isdigit((unsigned char)digits[-1]))
+const char *participant_id(const char *identifier) {
+    const char *digits = identifier + strlen(identifier);
+    while (digits > identifier && isdigit((unsigned char)digits[-1]))
         digits--;
     return digits;
+}
+
+const char *worksheet_participant(const Worksheet *worksheet, const Row *row) {
+    return participant_id(sheet_value(row, worksheet->identifier));
 }
 
 static size_t column_named(const Row *row, const char *name) {
@@ -77,7 +81,6 @@ static size_t filled_cells(const Row *row) {
 // the student, the status, perhaps the group and the marker, the grade and its maximum.
 static bool find_translated_columns(Worksheet *worksheet) {
     const Sheet *sheet = &worksheet->sheet;
-    worksheet->is_translated = true;
     worksheet->identifier = 0;
     worksheet->name = 1;
     worksheet->status = worksheet->group = worksheet->changeable = NO_COLUMN;
@@ -95,6 +98,12 @@ static bool find_translated_columns(Worksheet *worksheet) {
     return false;
 }
 
+static bool find_columns(void *context) {
+    Worksheet *worksheet = context;
+    worksheet->is_translated = !find_english_columns(worksheet);
+    return !worksheet->is_translated || find_translated_columns(worksheet);
+}
+
 static bool check_row(const Worksheet *worksheet, const Row *row, Failure *failure) {
     const char *maximum = sheet_value(row, worksheet->maximum);
     if (!*worksheet_participant(worksheet, row))
@@ -106,9 +115,9 @@ static bool check_row(const Worksheet *worksheet, const Row *row, Failure *failu
 }
 
 bool worksheet_read(const char *path, Worksheet *worksheet, Failure *failure) {
-    if (!sheet_read(path, &worksheet->sheet, failure))
+    if (!sheet_read_by_header(path, find_columns, worksheet, &worksheet->sheet, failure))
         return false;
-    if (!find_english_columns(worksheet) && !find_translated_columns(worksheet))
+    if (!worksheet->sheet.text)
         return fail(failure,
                     "%s is not a Moodle grading worksheet: it has no Identifier and Grade "
                     "columns. If it is not in English, it needs its rows, and its columns in "

@@ -15,7 +15,9 @@ typedef struct {
 bool worksheet_read(const char *path, Worksheet *worksheet, Failure *failure);
 void worksheet_free(Worksheet *worksheet);
 
-// The digits of "Participant 123", or "" in a row that is nobody's.
+// The digits of "Participant 123".
+const char *participant_id(const char *identifier);
+// The same of a row, or "" in one that is nobody's.
 const char *worksheet_participant(const Worksheet *worksheet, const Row *row);
 // "Jane Doe (Participant 123)". The caller frees it.
 char *worksheet_describe_row(const Worksheet *worksheet, const Row *row);

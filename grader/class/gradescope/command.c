@@ -36,8 +36,7 @@ static Record *test_upload(const Assignment *assignment, const char *wanted_file
     OWNED_EXAMINER examiner = {.assignment = assignment, .wanted_file = wanted_file};
     if (!prepare(&examiner, path, failure))
         return NULL;
-    Upload folder = {.name = "", .path = path, .kind = UPLOAD_FOLDER};
-    OWNED_UPLOADS files = uploads_select(&(Uploads){&folder, 1});
+    OWNED_UPLOADS files = uploads_select_folder(path);
     return examiner_test(&examiner, &files, failure);
 }
 

@@ -61,12 +61,16 @@ static Student *last_or_new_student(Intake *intake, const LmsName *parsed) {
     return &intake->students[intake->count - 1];
 }
 
+// A loose CSV file is the instructor's roster or worksheet, which a rerun need not name again.
 static bool is_course_file(const LmsName *parsed, const Upload *upload) {
+    if (parsed->origin != FROM_FILE ||
+        (upload->kind != UPLOAD_IGNORED && upload->kind != UPLOAD_OTHER))
+        return false;
     const char *names[] = {"README", "LICENSE", "Makefile", "CMakeLists"};
-    for (size_t i = 0; parsed->origin == FROM_FILE && i < COUNT_OF(names); i++)
+    for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcasecmp(parsed->id, names[i]) == 0)
-            return upload->kind == UPLOAD_IGNORED || upload->kind == UPLOAD_OTHER;
-    return false;
+            return true;
+    return strcasecmp(strrchr(upload->name, '.') ?: "", ".csv") == 0;
 }
 
 static void note_version(Student *student, unsigned long long version) {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_UNPACKED_ARCHIVE = 512 << 20, MOST_NOTES = 10 };
+enum { MOST_NOTES = 10 };
 
 void stage_leave_out(Stage *stage, const char *name, const char *problem) {
     if (stage->left_out.count < MOST_NOTES)

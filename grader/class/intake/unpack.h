@@ -4,6 +4,9 @@
 
 #include "class/intake/uploads.h"
 
+// What one of a student's archives may declare.
+enum { LARGEST_UNPACKED_ARCHIVE = 512 << 20 };
+
 // Lists the entries, without clutter. Fails if they declare more than `most_bytes` in all.
 bool unpack_list(const char *archive, size_t most_bytes, Uploads *entries, Failure *failure);
 

@@ -14,7 +14,6 @@ enum {
     ALL_ARCHIVES = 64 << 20,
     ALL_OTHERS = 2 << 20,
     MOST_FILES = 5000,
-    MOST_ANSWER_FILES = 64,
 };
 
 static const struct {

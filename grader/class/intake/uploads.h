@@ -34,7 +34,7 @@ UploadKind upload_kind(const char *name);
 bool upload_is_document(const char *name);
 // answers.md, also as a browser or an editor renames it: "Answers (1).md" or "answers.md.txt".
 bool upload_is_answers(const char *name);
-enum { LARGEST_ANSWERS = 256 << 10 };
+enum { LARGEST_ANSWERS = 256 << 10, MOST_ANSWER_FILES = 64 };
 #define ANSWERS_TOO_LARGE "is past the limit of 256 KB for answers"
 // A source or a header.
 bool upload_is_code(const Upload *upload);

@@ -155,7 +155,7 @@ static void add_unnamed_files(Stage *stage, const Assignment *assignment, const 
 static bool work_from_named_files(const Assignment *assignment, Names paths, Arena *arena,
                                   Submission *submission, Failure *failure) {
     OWNED_STAGE stage = {0};
-    // As ever, a lone file may have any name.
+    // A lone file may have any name.
     FOR_EACH (path, paths)
         add_named_file(&stage, *path, paths.count == 1 ? UPLOAD_CUDA : upload_kind(*path));
     if (count_code_names(assignment) > 1)

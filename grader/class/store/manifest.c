@@ -3,6 +3,7 @@
 #include "assignment/built_in.h"
 #include "class/csv/sheet.h"
 #include "class/store/fingerprint.h"
+#include "class/store/seeds.h"
 #include "support/json.h"
 
 #include <inttypes.h>
@@ -10,7 +11,7 @@
 #include <string.h>
 
 static const char MANIFEST[] = "grading.json";
-enum { FORMAT = 2, MOST_ROUNDS = 1000000 };
+enum { FORMAT = 2 };
 
 const LastingOptions NO_LASTING_OPTIONS = {
     .file = "", .column = "", .device = "", .due = "", .penalty = "", .timezone = ""};
@@ -51,7 +52,7 @@ static void migrate_canvas_options(const char *folder, double max_score, Manifes
     enum { SCORE_COLUMN = 5 };
     OWNED char *path = path_join(folder, "canvas.csv");
     OWNED_SHEET sheet = {0};
-    if (!sheet_read(path, &sheet, &(Failure){0}) || sheet.count < 2)
+    if (!sheet_read(path, ',', &sheet, &(Failure){0}) || sheet.count < 2)
         return;
     const char *column = sheet_value(&sheet.rows[0], SCORE_COLUMN);
     if (strcmp(column, manifest->assignment) != 0)

@@ -1,5 +1,6 @@
 #include "class/store/result.h"
 
+#include "class/store/seeds.h"
 #include "record/fold.h"
 #include "support/json_reader.h"
 #include "support/text.h"
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORMAT = 2, MOST_FINDINGS = 20, LONGEST_COMPILE_ERROR = 200, MOST_ROUNDS = 1000000 };
+enum { FORMAT = 2, MOST_FINDINGS = 20, LONGEST_COMPILE_ERROR = 200 };
 
 // Some texts come from the student's process, so all are cut.
 static const char *keep(Arena *arena, const char *text) {

@@ -6,6 +6,9 @@
 
 #include <stdint.h>
 
+// A stored file that names a later round is damaged.
+enum { MOST_ROUNDS = 1000000 };
+
 bool seed_draw(uint64_t *seed, Failure *failure);
 
 // Round 0's is in seed.json, and the others' in seeds/. A missing one is drawn; processes that ask

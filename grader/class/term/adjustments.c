@@ -8,6 +8,8 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+static const char ADJUSTMENTS_FILE[] = "adjustments.csv";
+
 typedef enum { ID, SCORE, ADD, COMMENT, DUE, FILE_NAME, SUBMITTED, COLUMN_COUNT } Column;
 
 static const char *const HEADERS[COLUMN_COUNT] = {
@@ -59,20 +61,9 @@ static bool is_other_name(const Student *student, const char *id) {
            (student->person && person_goes_by(student->person, id));
 }
 
-// A spreadsheet takes the id 00123 for a number, and saves it as 123 or 123.0.
-static bool is_same_number(const char *id, const char *saved) {
-    id += strspn(id, "0");
-    saved += strspn(saved, "0");
-    size_t length = strspn(id, "0123456789");
-    if (!length || id[length] || strncmp(id, saved, length) != 0)
-        return false;
-    const char *rest = saved + length;
-    return !*rest || (strchr(".,", *rest) && !rest[1 + strspn(rest + 1, "0")]);
-}
-
 static bool is_id_as_number(const Student *student, const char *id) {
-    return is_same_number(student->id, id) ||
-           (student->person && is_same_number(student->person->number, id));
+    return table_is_same_number(student->id, id) ||
+           (student->person && table_is_same_number(student->person->number, id));
 }
 
 static Adjustment *find_student(const Reader *reader, const char *id) {
@@ -94,7 +85,9 @@ static Adjustment *find_student(const Reader *reader, const char *id) {
             return &reader->adjustments->by_student[found - students];
     }
     fail(reader->failure,
-         "nobody has the id '%s': take it from grades.csv, or give a --roster that lists them", id);
+         "nobody has the id '%s': take it from grades.csv. That has one id for a team, and lists "
+         "those who handed in nothing only with --roster",
+         id);
     return NULL;
 }
 
@@ -193,32 +186,48 @@ static bool find_columns(Reader *reader) {
             return fail(reader->failure, "two columns are named %s", name);
         known += column < COLUMN_COUNT;
         if (column == COLUMN_COUNT && *name && !table_header_is(name, " name "))
-            strings_add(&reader->adjustments->unread_columns, "%s", name);
+            strings_add(&reader->adjustments->unread,
+                        "The column '%s' is none of score, add, comment, due, submitted and file",
+                        name);
     }
     return known > 1 || fail(reader->failure, "it needs a header with id, and any of score, add, "
                                               "comment, due, submitted and file");
 }
 
-// Grades without the instructor's decisions must not look finished.
-static bool check_no_workbook(const char *folder, Failure *failure) {
-    static const char *const extensions[] = {"xlsx", "xls", "ods", "numbers"};
-    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
-        OWNED char *path = text_format("%s/adjustments.%s", folder, extensions[i]);
-        if (is_file(path))
-            return fail(failure, "wb cannot read %s: save it as adjustments.csv too", path);
+// A spreadsheet may have saved the file as adjustments.xlsx, or as "Adjustments - Sheet1.csv".
+// Gives the name of such a file that has changed since `time`, or NULL.
+static char *find_lookalike(const char *folder, time_t time) {
+    OWNED_STRINGS names = {0};
+    folder_list(folder, &names, &(Failure){0});
+    FOR_EACH (name, names) {
+        OWNED char *path = path_join(folder, *name);
+        struct stat facts;
+        if (text_matches(*name, "^[Aa]djustments?.*\\.(csv|tsv|txt|xlsx?|ods|numbers)$") &&
+            strcmp(*name, ADJUSTMENTS_FILE) != 0 && stat(path, &facts) == 0 &&
+            facts.st_mtime > time)
+            return text_copy(*name);
     }
-    return true;
+    return NULL;
 }
 
 bool adjustments_read(const char *folder, Students students, double max_score, const char *zone,
                       Adjustments *adjustments, Failure *failure) {
-    OWNED char *path = path_join(folder, "adjustments.csv");
+    OWNED char *path = path_join(folder, ADJUSTMENTS_FILE);
     struct stat facts;
     adjustments->by_student =
         arena_allocate(&adjustments->arena, students.count * sizeof(Adjustment));
-    if (lstat(path, &facts) != 0)
-        return check_no_workbook(folder, failure);
-    if (!facts.st_size)
+    bool exists = lstat(path, &facts) == 0;
+    OWNED char *other = find_lookalike(folder, exists ? facts.st_mtime : 0);
+    // Grades without the instructor's decisions must not look finished.
+    if (other && !exists)
+        return fail(failure,
+                    "wb reads adjustments.csv, and not %s/%s: save it as CSV under that very "
+                    "name, or move it away",
+                    folder, other);
+    if (other)
+        strings_add(&adjustments->unread, "%s is newer than adjustments.csv, and is not read",
+                    other);
+    if (!exists || !facts.st_size)
         return true;
     OWNED_TABLE table = {0};
     if (!table_read(path, HEADERS[ID], &table, failure))
@@ -233,6 +242,6 @@ bool adjustments_read(const char *folder, Students students, double max_score, c
 }
 
 void adjustments_free(Adjustments *adjustments) {
-    strings_free(&adjustments->unread_columns);
+    strings_free(&adjustments->unread);
     arena_free(&adjustments->arena);
 }

@@ -18,7 +18,7 @@ typedef LIST_OF(Student *) Students;
 typedef struct {
     Arena arena;
     Adjustment *by_student; // in the order of the students
-    Strings unread_columns;
+    Strings unread;         // a sentence for each column or file that has no effect
 } Adjustments;
 
 // Reads the file in the grading folder, if there is one. `zone` is --timezone, or NULL.

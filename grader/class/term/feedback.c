@@ -31,6 +31,10 @@ static void print_heading(FILE *out, const Gradebook *book, const Grade *grade) 
     if (grade->adjustment.comment)
         html_print(out, "<p style=\"white-space:pre-line;margin-top:8px\"><b>Comment:</b> %s</p>",
                    grade->adjustment.comment);
+    if (grade_is_adjusted(grade))
+        fputs("<p class=\"quiet\" style=\"margin-top:8px\">Below is the autograder's report, "
+              "which does not have these changes.</p>",
+              out);
     fputs(HEADING_END, out);
 }
 

@@ -1,5 +1,7 @@
 #include "class/term/roster.h"
 
+#include "class/gradebook/worksheet.h"
+
 #include <ctype.h>
 #include <iconv.h>
 #include <locale.h>
@@ -7,6 +9,42 @@
 #include <strings.h>
 
 enum { MOST_PEOPLE = 20000 };
+
+typedef enum {
+    NAME,
+    GIVEN_NAME,
+    FAMILY_NAME,
+    ID,
+    IDENTIFIER,
+    NUMBER,
+    LOGIN,
+    EMAIL,
+    GITHUB,
+    REPOSITORY,
+    GROUPS,
+    // These only tell whose export it is.
+    CANVAS_STUDENT,
+    CANVAS_SECTION,
+    WORKSHEET_GRADE,
+    COLUMN_COUNT
+} Column;
+
+static const char *const HEADERS[COLUMN_COUNT] = {
+    [NAME] = " student fullname name ",
+    [GIVEN_NAME] = " firstname givenname ",
+    [FAMILY_NAME] = " lastname surname familyname ",
+    [ID] = " id ",
+    [IDENTIFIER] = " identifier rosteridentifier ",
+    [NUMBER] = " sisuserid idnumber studentid ",
+    [LOGIN] = " sisloginid username login ",
+    [EMAIL] = " email emailaddress ",
+    [GITHUB] = " githubusername ",
+    [REPOSITORY] = " studentrepositoryname ",
+    [GROUPS] = " group groups groupname ",
+    [CANVAS_STUDENT] = " student lastname ",
+    [CANVAS_SECTION] = " section ",
+    [WORKSHEET_GRADE] = " grade ",
+};
 
 static const char KEY_COLUMNS[] = " id sisuserid sisloginid idnumber studentid username login "
                                   "email emailaddress identifier githubusername ";
@@ -72,28 +110,31 @@ bool person_goes_by(const Person *person, const char *word) {
     return false;
 }
 
-static const char *cell(Roster *roster, const Row *row, const char *names) {
-    return table_text(row, table_column(&roster->table, names), &roster->arena);
+// One row of the file, with the columns that were found in its header.
+typedef struct {
+    const Row *row;
+    size_t columns[COLUMN_COUNT];
+    Arena *arena;
+} Reader;
+
+static const char *cell(const Reader *reader, Column column) {
+    return table_text(reader->row, reader->columns[column], reader->arena);
 }
 
-// A spreadsheet may have saved the id 123 as 123.0.
-static const char *id_cell(Roster *roster, const Row *row, const char *names) {
-    const char *text = cell(roster, row, names);
-    size_t digits = strspn(text, "0123456789");
-    const char *rest = text + digits;
-    bool has_decimals = digits && *rest && strchr(".,", *rest) && !rest[1 + strspn(rest + 1, "0")];
-    return has_decimals ? arena_text(&roster->arena, "%.*s", (int)digits, text) : text;
+static const char *id_cell(const Reader *reader, Column column) {
+    const char *text = cell(reader, column);
+    size_t digits = table_whole_number_length(text);
+    return digits ? arena_text(reader->arena, "%.*s", (int)digits, text) : text;
 }
 
-static bool has_column(const Roster *roster, const char *names) {
-    return table_column(&roster->table, names) != NO_COLUMN;
+static bool has_column(const Reader *reader, Column column) {
+    return reader->columns[column] != NO_COLUMN;
 }
 
-static void read_name(Roster *roster, const Row *row, Person *person) {
-    Arena *arena = &roster->arena;
-    const char *given = cell(roster, row, " firstname givenname ");
-    const char *family = cell(roster, row, " lastname surname familyname ");
-    person->name = cell(roster, row, " student fullname name ");
+static void read_name(const Reader *reader, Person *person) {
+    Arena *arena = reader->arena;
+    const char *given = cell(reader, GIVEN_NAME), *family = cell(reader, FAMILY_NAME);
+    person->name = cell(reader, NAME);
     const char *comma = strchr(person->name, ',');
     if (*given && *family) {
         person->name = arena_text(arena, "%s %s", given, family);
@@ -111,35 +152,28 @@ static void read_name(Roster *roster, const Row *row, Person *person) {
     person->family_first = name_for_comparing(arena_text(arena, "%s%s", family, given), arena);
 }
 
-static const char *last_digits(const char *text) {
-    const char *digits = text + strlen(text);
-    while (digits > text && isdigit((unsigned char)digits[-1]))
-        digits--;
-    return digits;
-}
-
-static Person read_person(Roster *roster, const Row *row) {
+static Person read_person(const Reader *reader) {
     Person person = {
         .canvas_id = "",
         .participant = "",
-        .number = id_cell(roster, row, " sisuserid idnumber studentid "),
-        .login = id_cell(roster, row, " sisloginid username login "),
-        .email = cell(roster, row, " email emailaddress "),
-        .github = cell(roster, row, " githubusername "),
-        .repository = cell(roster, row, " studentrepositoryname "),
-        .group = cell(roster, row, " group groups groupname "),
+        .number = id_cell(reader, NUMBER),
+        .login = id_cell(reader, LOGIN),
+        .email = cell(reader, EMAIL),
+        .github = cell(reader, GITHUB),
+        .repository = cell(reader, REPOSITORY),
+        .groups = cell(reader, GROUPS),
     };
-    read_name(roster, row, &person);
+    read_name(reader, &person);
     // Anywhere but in Canvas's export, "ID" is some other number, and would grade a stranger there.
-    if (has_column(roster, " student lastname ") && has_column(roster, " section "))
-        person.canvas_id = id_cell(roster, row, " id ");
+    if (has_column(reader, CANVAS_STUDENT) && has_column(reader, CANVAS_SECTION))
+        person.canvas_id = id_cell(reader, ID);
     else if (!*person.number)
-        person.number = id_cell(roster, row, " id ");
-    const char *identifier = id_cell(roster, row, " identifier rosteridentifier ");
-    if (has_column(roster, " githubusername ") && !*person.login)
+        person.number = id_cell(reader, ID);
+    const char *identifier = id_cell(reader, IDENTIFIER);
+    if (has_column(reader, GITHUB) && !*person.login)
         person.login = identifier; // whatever the instructor gave Classroom
-    else if (has_column(roster, " grade "))
-        person.participant = last_digits(identifier); // a worksheet's "Participant 123"
+    else if (has_column(reader, WORKSHEET_GRADE))
+        person.participant = participant_id(identifier);
     else if (!*person.number)
         person.number = identifier;
     return person;
@@ -170,8 +204,11 @@ bool roster_read(const char *path, Roster *roster, Failure *failure) {
                     path);
     if (table->sheet.count > MOST_PEOPLE)
         return fail(failure, "%s has more than %d rows", path, MOST_PEOPLE);
-    for (const Row *row = NULL; (row = table_next_row(table, row));) {
-        Person person = read_person(roster, row);
+    Reader reader = {.arena = &roster->arena};
+    for (Column column = 0; column < COLUMN_COUNT; column++)
+        reader.columns[column] = table_column(table, HEADERS[column]);
+    while ((reader.row = table_next_row(table, reader.row))) {
+        Person person = read_person(&reader);
         if (is_student(&person) && !is_listed(roster, &person))
             *LIST_ADD(&roster->arena, roster->people) = person;
     }

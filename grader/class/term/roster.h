@@ -5,18 +5,19 @@
 #include "class/csv/table.h"
 #include "class/intake/intake.h"
 
-// Each text is "" where the list has no such column.
+// Each text is "" where the roster has no such column.
 typedef struct Person {
     const char *name;
     const char *canvas_id, *participant; // the LMS's own numbers: Canvas's, and Moodle's
     const char *number, *login, *email;  // the university's
-    const char *github, *repository, *group;
+    const char *github, *repository;
+    const char *groups;                     // Moodle puts commas between several
     const char *given_first, *family_first; // the name in both orders, for comparing
     bool handed_in;
 } Person;
 
 typedef struct {
-    Table table; // its text is NULL where there is no list
+    Table table; // its text is NULL where there is no roster
     Arena arena;
     LIST_OF(Person) people;
     LIST_OF(Student) missing; // those who handed in nothing
@@ -28,7 +29,7 @@ void roster_free(Roster *roster);
 // Gives each student their person and real name, and lists those who are missing.
 void roster_match(Roster *roster, Intake *intake);
 
-// The id that the university knows them by, as far as the list tells.
+// The id that the university knows them by, as far as the roster tells.
 const char *person_id(const Person *person);
 // Whether the word is any of their ids, logins or addresses, in any letter case.
 bool person_goes_by(const Person *person, const char *word);

@@ -21,6 +21,10 @@ static bool by_any_id(const Person *person, const Clues *clues) {
     return person_goes_by(person, clues->id);
 }
 
+static bool by_number(const Person *person, const Clues *clues) {
+    return table_is_same_number(person->number, clues->id);
+}
+
 static bool by_github(const Person *person, const Clues *clues) {
     return *clues->id && strcasecmp(person->github, clues->id) == 0;
 }
@@ -33,7 +37,7 @@ static bool by_name(const Person *person, const Clues *clues) {
 // A team's number may be any student's participant id, so a name has to bear it out.
 static bool by_participant(const Person *person, const Clues *clues) {
     return strcmp(person->participant, clues->id) == 0 &&
-           (by_name(person, clues) || (!*person->name && !*person->group));
+           (by_name(person, clues) || (!*person->name && !*person->groups));
 }
 
 static Person *find_only(const Roster *roster, Fits *fits, const Clues *clues) {
@@ -82,24 +86,36 @@ static Person *find_person(Roster *roster, const Student *student, const char *p
         return find_only(roster, by_participant, &clues) ?: find_only(roster, by_name, &clues);
     if (*prefix && text_starts_with(student->id, prefix))
         return find_only(roster, by_github, &(Clues){.id = student->id + strlen(prefix)});
-    return find_only(roster, by_any_id, &clues) ?: find_only(roster, by_name, &clues);
+    Person *person = find_only(roster, by_any_id, &clues) ?: find_only(roster, by_number, &clues);
+    return person ?: find_only(roster, by_name, &clues);
 }
 
-// A team's folder has its name. Classroom puts the assignment's name before that.
-static bool is_members_work(const Person *person, const Student *student, Arena *arena) {
-    if (strcasecmp(person->repository, student->id) == 0)
-        return true;
-    const char *group = *person->group ? name_for_comparing(person->group, arena) : "";
-    for (const char *name = student->written_name; *group && name; name = strchr(name + 1, '-'))
+// A team's folder has its name. Classroom puts the assignment's name and a hyphen before that.
+static bool is_named_after(const Student *student, const char *group, Arena *arena) {
+    group = name_for_comparing(group, arena);
+    for (const char *name = student->written_name; *group && name && *name;
+         name = strchr(name + 1, '-'))
         if (strcmp(name_for_comparing(name, arena), group) == 0)
             return true;
     return false;
 }
 
-static void credit_team(Roster *roster, Student *student) {
+static bool is_members_work(const Person *person, const Student *student) {
     OWNED_ARENA arena = {0};
+    if (*person->repository && strcasecmp(person->repository, student->id) == 0)
+        return true;
+    if (!*person->groups)
+        return false;
+    OWNED char *groups = text_copy(person->groups);
+    for (char *rest = groups; rest;)
+        if (is_named_after(student, strsep(&rest, ","), &arena))
+            return true;
+    return is_named_after(student, person->groups, &arena); // a comma may be part of one name
+}
+
+static void credit_team(Roster *roster, Student *student) {
     FOR_EACH (person, roster->people)
-        if (is_members_work(person, student, &arena))
+        if (is_members_work(person, student))
             person->handed_in = student->is_team = true;
 }
 

@@ -116,13 +116,15 @@ static void note_unknown_times(const Term *term, Gradebook *book) {
         if (grade->submitted || student->is_missing || !(term->due || grade->adjustment.due))
             continue;
         const char *reason = why_no_time(student);
-        if (grade->late || (some_are_known && !origin_is_canvas(student->origin)))
+        if (grade->late || (some_are_known && !origin_is_canvas(student->origin))) {
             gradebook_note(book, NOTICE_NO_TIME, grade, "%s: %s", grade->late ? " is late" : "",
                            reason);
-        else if (!some_are_known && strcmp(reason, last_reason) != 0)
+        } else if (!some_are_known && strcmp(reason, last_reason) != 0) {
+            last_reason = reason;
             gradebook_note(book, NOTICE_NO_TIME, NULL,
                            "Everyone: %s. Times can be given under `submitted` in adjustments.csv",
-                           last_reason = reason);
+                           reason);
+        }
     }
 }
 
@@ -170,10 +172,8 @@ void term_settle(const Term *term, Gradebook *book) {
         settle_score(term, grade);
         note_adjustment(book, grade);
     }
-    FOR_EACH (column, term->adjustments.unread_columns)
-        gradebook_note(book, NOTICE_ADJUSTMENT_UNUSED, NULL,
-                       "The column '%s' is none of score, add, comment, due, submitted and file",
-                       *column);
+    FOR_EACH (sentence, term->adjustments.unread)
+        gradebook_note(book, NOTICE_ADJUSTMENT_UNUSED, NULL, "%s", *sentence);
     note_unknown_times(term, book);
     if (term->roster.people.count)
         note_roster(book);

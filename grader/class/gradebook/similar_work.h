@@ -1,12 +1,11 @@
-// The parts of the gradebook that are left to the instructor's judgement: similar work, and the
-// answers to the handout's questions.
+// What the gradebook's files and the terminal say about similar work.
 #pragma once
 
 #include "class/gradebook/gradebook.h"
 #include "support/json.h"
 
-// Sections of index.html.
-GradebookPrinter print_similar_work, print_answers;
+// A section of index.html.
+GradebookPrinter print_similar_work;
 // A line for the terminal, if there is anything to say.
 GradebookPrinter print_similar_summary;
 // Adds `similar` to a student of grades.json.
