@@ -50,6 +50,7 @@ double run_virtual_gpu(const job *j);
 double run_virtual_gpu_by_the_clock(const job *j);
 double run_pocl(const job *j); // 0 where PoCL is not installed
 
+void load_kernel(const job *j);
 double device_peak_megabytes(void); // the device process's, once it has been used
 
 #ifdef __cplusplus

@@ -20,7 +20,8 @@ enum { TRIES = 7, TRIES_WHEN_LARGE = 3, MEGABYTE = 1 << 20 };
 typedef struct {
     double loop, ours, pocl;    // CPU seconds on one core
     double one_core, two_cores; // our seconds by the clock
-    double peak_megabytes;      // of the device process, on one core
+    // Of the device process, on one core: with the kernel loaded, and at most.
+    double idle_megabytes, peak_megabytes;
 } figures;
 
 typedef struct {
@@ -46,6 +47,8 @@ static void time_ours(const trial *t) {
 
 static void compare_on_one_core(const trial *t) {
     figures *best = t->best;
+    load_kernel(&t->job);
+    best->idle_megabytes = device_peak_megabytes();
     checked_time(run_virtual_gpu, t);
     best->peak_megabytes = device_peak_megabytes();
     // In turns, so that a slow spell of the machine falls on all of them.
@@ -53,14 +56,15 @@ static void compare_on_one_core(const trial *t) {
         best->loop = fmin(best->loop, run_loop(&t->job));
         best->ours = fmin(best->ours, checked_time(run_virtual_gpu, t));
         best->pocl = fmin(best->pocl, checked_time(run_pocl, t));
-        best->one_core = fmin(best->one_core, checked_time(run_virtual_gpu_by_the_clock, t));
     }
 }
 
-static void time_on_two_cores(const trial *t) {
-    for (int i = 0; i < t->tries; i++)
-        t->best->two_cores =
-            fmin(t->best->two_cores, checked_time(run_virtual_gpu_by_the_clock, t));
+// The first launch of a process also decodes the kernel, so there are two.
+static void time_by_the_clock(const trial *t) {
+    double *best =
+        strcmp(getenv("WB_VGPU_THREADS"), "1") == 0 ? &t->best->one_core : &t->best->two_cores;
+    for (int i = 0; i < 2; i++)
+        *best = fmin(*best, checked_time(run_virtual_gpu_by_the_clock, t));
 }
 
 // A new process gets a new device, with its own number of threads and its own peak of memory.
@@ -83,7 +87,7 @@ static trial start_trial(const workload *w, int n, int tries) {
     run_loop(&t.job);
     t.expected = memcpy(malloc(t.job.bytes[0]), t.job.data[0], t.job.bytes[0]);
     t.best = mmap(NULL, sizeof *t.best, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    *t.best = (figures){INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, 0};
+    *t.best = (figures){INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, 0, 0};
     return t;
 }
 
@@ -95,24 +99,28 @@ static void end_trial(const trial *t) {
 }
 
 static void print_heading(void) {
-    printf("%-15s %9s %8s %8s %9s %8s %9s %8s %9s %8s\n", "kernel", "n", "loop ms", "wb/loop",
-           "PoCL/loop", "wb/PoCL", "ns a unit", "2 cores", "device MB", "memory x");
+    printf("%-15s %9s %8s %8s %9s %8s %9s %8s %9s %8s %8s\n", "kernel", "n", "loop ms", "wb/loop",
+           "PoCL/loop", "wb/PoCL", "ns a unit", "2 cores", "device MB", "memory x", "added x");
 }
 
 // Returns our time over PoCL's, which is NaN where PoCL is not installed.
 static double print_row(const workload *w, int n, int tries) {
     const trial t = start_trial(w, n, tries);
     in_new_process(compare_on_one_core, &t, "1");
-    in_new_process(time_on_two_cores, &t, "2");
+    for (int turn = 0; turn < tries; turn++) {
+        in_new_process(time_by_the_clock, &t, "1");
+        in_new_process(time_by_the_clock, &t, "2");
+    }
     const figures best = *t.best;
     const double pocl = best.pocl > 0 ? best.pocl : NAN;
     double megabytes = 0;
     for (int i = 0; i < t.job.array_count; i++)
         megabytes += (double)t.job.bytes[i] / MEGABYTE;
-    printf("%-15s %9d %8.1f %8.2f %9.2f %8.2f %9.2f %8.2f %9.1f %8.2f\n", w->kernel, n,
+    printf("%-15s %9d %8.1f %8.2f %9.2f %8.2f %9.2f %8.2f %9.1f %8.2f %8.2f\n", w->kernel, n,
            best.loop * 1e3, best.ours / best.loop, pocl / best.loop, best.ours / pocl,
            best.ours * 1e9 / t.job.units, best.one_core / best.two_cores, megabytes,
-           best.peak_megabytes / megabytes);
+           best.peak_megabytes / megabytes,
+           (best.peak_megabytes - best.idle_megabytes) / megabytes);
     end_trial(&t);
     return best.ours / pocl;
 }

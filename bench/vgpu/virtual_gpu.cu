@@ -19,6 +19,11 @@ static const void *kernel_named(const char *name) {
     return KERNELS.at(name);
 }
 
+void load_kernel(const job *j) {
+    cudaFuncAttributes attributes;
+    cudaFuncGetAttributes(&attributes, kernel_named(j->kernel));
+}
+
 // It made the socket that the client talks to it by.
 static pid_t device_process() {
     for (int descriptor = STDERR_FILENO + 1; descriptor < 64; descriptor++) {

@@ -53,7 +53,7 @@ static bool admit(vgpu_batches *batches) {
     vgpu_launch *launch = batches->batch.launch;
     const vgpu_checks *checks = launch->gpu->checks;
     uint64_t end_time = checks->history.now;
-    FOR_EACH_WORKER(worker, batches) {
+    FOR_EACH_WORKER (worker, batches) {
         if (!has_settled_lines(launch, worker))
             return false;
         announce_regions(launch, &worker->log);
@@ -61,10 +61,10 @@ static bool admit(vgpu_batches *batches) {
             end_time += 1 + worker->results[i].ticks;
     }
     // Two visits that conflict do so in either order.
-    FOR_EACH_WORKER(worker, batches)
-    for (size_t i = 0; i < worker->log.visit_count; i++)
-        if (!vgpu_admit_visit(checks, &worker->log.visits[i]))
-            return false;
+    FOR_EACH_WORKER (worker, batches)
+        for (size_t i = 0; i < worker->log.visit_count; i++)
+            if (!vgpu_admit_visit(checks, &worker->log.visits[i]))
+                return false;
     return end_time < UINT32_MAX - 1;
 }
 
@@ -113,10 +113,10 @@ bool vgpu_commit_batch(vgpu_batches *batches) {
     if (batches->batch.is_spoiled || !admit(batches))
         return false;
     size_t count = 0;
-    FOR_EACH_WORKER(worker, batches)
-    count += worker->chunk_count;
+    FOR_EACH_WORKER (worker, batches)
+        count += worker->chunk_count;
     vgpu_chunk_result *chunks = vgpu_needed(calloc(count + 1, sizeof *chunks)), *next = chunks;
-    FOR_EACH_WORKER(worker, batches) {
+    FOR_EACH_WORKER (worker, batches) {
         next = mempcpy(next, worker->chunks, worker->chunk_count * sizeof *chunks);
         number_lines(launch, worker);
         claim_host_memory(launch, worker);
@@ -126,11 +126,13 @@ bool vgpu_commit_batch(vgpu_batches *batches) {
         batches->totals.committed_blocks += worker->result_count;
         batches->totals.helpers_blocks += worker->is_caller ? 0 : worker->result_count;
     }
-    qsort(chunks, count, sizeof *chunks, by_first_block);
+    // One worker's chunks are in order already.
+    if (count != batches->workers->chunk_count)
+        qsort(chunks, count, sizeof *chunks, by_first_block);
     for (size_t i = 0; i < count; i++)
         commit_chunk(launch, &chunks[i]);
     free(chunks);
-    FOR_EACH_WORKER(worker, batches)
-    vgpu_clear_results(worker);
+    FOR_EACH_WORKER (worker, batches)
+        vgpu_clear_results(worker);
     return true;
 }

@@ -27,8 +27,10 @@ HOT void check_global_races(const vgpu_access *access, vgpu_access_kind kind, bo
     if (RARELY(shadow->visits))
         vgpu_replay_for_access(access);
     // A wild index can reach an allocation that the launch was taken only to read.
-    if (kind != ACCESS_LOAD && RARELY(is_read_only(access)))
+    if (kind != ACCESS_LOAD && RARELY(is_read_only(access))) {
         shadow->writable_at = checks_of(access->warp)->history.now;
+        vgpu_revoke_permits(access->warp->block->launch);
+    }
     check_races(access, kind, false, asks_spans);
 }
 

@@ -6,28 +6,40 @@
 #include "check/gather_traffic.h"
 #include "check/proof_trail.h"
 
+// Whether loads from the region need only be counted. That lasts for the launch, unless a wild
+// store reaches it.
+HOT bool has_nothing_to_check(vgpu_warp *warp, vgpu_region *region) {
+    return region->shadow && !region->shadow->unwritten_bytes &&
+           is_region_read_only(checks_of(warp), region);
+}
+
+// The traffic of a load that need only be counted, or NULL.
+HOT void *vgpu_note_for_permit(vgpu_warp *warp, const vgpu_instruction *at, vgpu_region *region) {
+    if (at->site->kind != ACCESS_LOAD || !has_nothing_to_check(warp, region))
+        return NULL;
+    return &warp->checks->sites[at->operands[SITE_NUMBER]].traffic[TRAFFIC_GLOBAL];
+}
+
 // The site has run before, so its line has its number.
-HOT bool vgpu_on_permitted_access(const vgpu_access *access) {
-    const vgpu_shadow *shadow = access->region->shadow;
-    if (!shadow) {
+HOT bool vgpu_on_permitted_access(const vgpu_access *access, void *note) {
+    if (!access->known.stores_word && !RARELY(!note)) {
+        count_request(access, TRAFFIC_GLOBAL, note);
+        return true;
+    }
+    if (!access->region->shadow) {
         if (access->region->kind == REGION_CONSTANT)
             count_traffic(access, TRAFFIC_CONSTANT);
         return true;
     }
-    if (kind_of(access) != ACCESS_LOAD || RARELY(shadow->unwritten_bytes) ||
-        !is_read_only(access)) {
-        if (!access->warp->held)
-            return false;
-        log_access(access);
-    }
+    if (!access->warp->held)
+        return false;
+    log_access(access);
     count_traffic(access, TRAFFIC_GLOBAL);
     return true;
 }
 
 HOT bool vgpu_allows_gathers(vgpu_warp *warp, vgpu_region *region) {
-    return region->shadow && !region->shadow->unwritten_bytes &&
-           !warp->checks->samples.is_sampled &&
-           is_read_only(&(vgpu_access){warp, .region = region});
+    return has_nothing_to_check(warp, region) && !warp->checks->samples.is_sampled;
 }
 
 HOT void vgpu_on_look_up(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,

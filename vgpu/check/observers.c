@@ -108,7 +108,8 @@ void vgpu_on_block_started(vgpu_block *block) {
             vgpu_assume_written(&block->shared[i]);
     }
     for (uint32_t i = 0; i < block->warp_count; i++)
-        vgpu_forget_undefined(block->warps[i]);
+        if (block->warps[i]->is_traced || block->warps[i]->checks->undefined)
+            vgpu_forget_undefined(block->warps[i]);
     vgpu_start_trail(block, NULL);
 }
 
@@ -139,7 +140,6 @@ void vgpu_on_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool is_w
                      bool is_common) {
     if (!is_common || !block->checks->has_passed_barrier)
         vgpu_check_barrier(block, waiting);
-    vgpu_sample_barrier(block, waiting);
     vgpu_order_barrier(block, id, waiting, is_whole);
     if (is_whole && block->async)
         vgpu_forget_ordered_copies(block);

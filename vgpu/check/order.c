@@ -198,14 +198,14 @@ void vgpu_order_barrier(vgpu_block *block, uint32_t id, uint32_t waiting, bool i
         return;
     }
     const uint32_t now = vgpu_tick(&block->launch->gpu->checks->history);
-    for (uint32_t i = 0; i < block->warp_count; i++) {
-        vgpu_order *order = order_of(block->warps[i]);
-        order->block_synced = now;
-        order->span = (vgpu_span){0};
-        if (block_order_of(block)->has_clocks) {
-            share_with_block(block->warps[i]);
-            order->asks_spans = true;
-        }
+    const uint32_t warp_count = block->warp_count;
+    for (uint32_t i = 0; i < warp_count; i++) {
+        order_of(block->warps[i])->block_synced = now;
+        order_of(block->warps[i])->span = (vgpu_span){0};
+    }
+    for (uint32_t i = 0; i < warp_count && block_order_of(block)->has_clocks; i++) {
+        share_with_block(block->warps[i]);
+        order_of(block->warps[i])->asks_spans = true;
     }
 }
 

@@ -28,7 +28,7 @@ static bool clear_if_stale(vgpu_proof_trail *trail, const vgpu_launch *launch) {
         proofs->dynamic_shared_bytes == launch->request.dynamic_shared_bytes)
         return false;
     if (!proofs->nodes)
-        proofs->nodes = vgpu_needed(vgpu_zeroed_bytes(MOST_NODES * sizeof *proofs->nodes));
+        proofs->nodes = vgpu_needed(vgpu_zeroed_table(MOST_NODES * sizeof *proofs->nodes));
     free(proofs->roots);
     proofs->roots = vgpu_needed(calloc(launch->kernel->length + 1, sizeof *proofs->roots));
     proofs->count = FIRST_NODE;

@@ -87,8 +87,8 @@ HOT void add_request(vgpu_traffic *traffic, const vgpu_request_cost *cost) {
     add_to_counts((uint64_t *)traffic, (const uint8_t *)cost);
 }
 
-HOT void count_traffic(const vgpu_access *access, int kind) {
-    vgpu_traffic *traffic = &site_checks_of(access)->traffic[kind];
+// `traffic` is the site's, of that kind.
+HOT void count_request(const vgpu_access *access, int kind, vgpu_traffic *traffic) {
     vgpu_pattern *pattern = (vgpu_pattern *)access->pattern; // its costs are ours
     sample_access(access, kind_of(access), kind);
     if (kind_of(access) == ACCESS_ATOMIC || kind == TRAFFIC_CONSTANT) {
@@ -105,6 +105,10 @@ HOT void count_traffic(const vgpu_access *access, int kind) {
     else if (RARELY(!cost->requests))
         *cost = cost_in_sectors(pattern, phase);
     add_request(traffic, cost);
+}
+
+HOT void count_traffic(const vgpu_access *access, int kind) {
+    count_request(access, kind, &site_checks_of(access)->traffic[kind]);
 }
 
 #endif

@@ -1,4 +1,7 @@
 // Block barriers. A warp has reached one when all its live lanes have; exited threads never count.
+// Warps leave it together, so their clocks all move on to the latest.
+#include <sys/param.h>
+
 #include "exec/events.h"
 #include "exec/steps.h"
 
@@ -66,22 +69,29 @@ static bool release(vgpu_block *block, uint32_t id, uint32_t waiting) {
     if (first->paths->at->immediate != BARRIER_SYNC)
         reduce(block, waiting);
     block->arrivals[id] = 0;
+    uint64_t cycles = 0;
     FOR_EACH_LANE (index, waiting)
+        cycles = MAX(cycles, block->warps[index]->cycles);
+    FOR_EACH_LANE (index, waiting) {
+        block->warps[index]->cycles = cycles;
         vgpu_wake_paths(block->warps[index], PATH_AT_BARRIER);
+    }
     return true;
 }
 
-bool vgpu_release_common_barrier(vgpu_block *block, const vgpu_instruction *barrier,
-                                 uint32_t waiting) {
+bool vgpu_release_common_barrier(vgpu_block *block, const vgpu_standing *standing) {
+    const vgpu_instruction *barrier = standing->barrier;
+    const uint64_t cycles = standing->cycles;
     const uint32_t id = words_of(block->warps[0], barrier, BARRIER_ID)[0] % BARRIERS;
     if (barrier->step != STEP_SYNC_THREADS || block->arrivals[id])
         return false;
     block->launch->tallies[barrier - block->launch->kernel->code].releases++;
-    vgpu_on_barrier(block, id, waiting, true, true);
-    FOR_EACH_LANE (index, waiting) {
-        vgpu_path *path = block->warps[index]->paths;
-        path->at = barrier + 1;
-        path->state = PATH_READY;
+    vgpu_on_barrier(block, id, standing->live, true, true);
+    FOR_EACH_LANE (index, standing->live) {
+        vgpu_warp *warp = block->warps[index];
+        warp->paths->at = barrier + 1;
+        warp->paths->state = PATH_READY;
+        warp->cycles = cycles;
     }
     return true;
 }

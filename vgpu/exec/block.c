@@ -135,8 +135,7 @@ bool vgpu_advance_block(vgpu_block *block) {
         const vgpu_standing standing = block->launch->gpu->variant->run_warps(block);
         if (!standing.live && !block->async)
             return true;
-        if (standing.barrier && !block->async &&
-            vgpu_release_common_barrier(block, standing.barrier, standing.live)) {
+        if (standing.barrier && !block->async && vgpu_release_common_barrier(block, &standing)) {
             if (barriers == BARRIERS_PER_TURN)
                 return false;
             continue;

@@ -5,6 +5,8 @@
 #ifndef VGPU_EXEC_DISPATCH_H
 #define VGPU_EXEC_DISPATCH_H
 
+#include <sys/param.h>
+
 #include "exec/ops/common.h"
 #include "exec/quick_accesses.h"
 
@@ -331,8 +333,10 @@ vgpu_standing WIDE(vgpu_run_warps)(vgpu_block *block) {
             is_common = false;
         standing.barrier = warp->paths->at;
         standing.live |= 1U << i;
+        standing.cycles = MAX(standing.cycles, warp->cycles);
     }
-    return (vgpu_standing){is_common ? standing.barrier : NULL, standing.live};
+    standing.barrier = is_common ? standing.barrier : NULL;
+    return standing;
 }
 
 #endif

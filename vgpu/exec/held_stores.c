@@ -126,22 +126,30 @@ static void apply_rows(const vgpu_held_store *store) {
         memcpy(origin + offsets[lane], values + lane, sizeof(uint32_t[WORDS]));
 }
 
+static void apply(const vgpu_held_store *store) {
+    const vgpu_site *site = store->site;
+    if (site->kind == ACCESS_ATOMIC)
+        apply_atomic(store);
+    else if (site->size == 4 && site->elements == 1 && store->pattern->layout == LAYOUT_ROWS)
+        apply_rows(store);
+    else if (site->size == 4 * site->elements)
+        apply_elements(store, 4);
+    else
+        apply_elements(store, element_size(site));
+}
+
 void vgpu_apply_held_stores(const vgpu_gpu *gpu, const uint8_t *from, const uint8_t *to) {
+    const vgpu_batch_hooks *hooks = gpu->hooks.in_batches;
     while (from < to) {
         const vgpu_held_store *store = (const vgpu_held_store *)from;
-        const vgpu_site *site = store->site;
-        if (gpu->hooks.in_batches)
-            gpu->hooks.in_batches->before_held_store(gpu->hooks.context, store);
-        if (site->kind == ACCESS_ATOMIC)
-            apply_atomic(store);
-        else if (is_run_of_words(store))
+        if (hooks)
+            hooks->before_held_store(gpu->hooks.context, store);
+        if (store->site->kind == ACCESS_STORE && is_run_of_words(store)) {
             memcpy(origin_of(store), store->values, sizeof(uint32_t[LANES]));
-        else if (site->size == 4 && site->elements == 1 && store->pattern->layout == LAYOUT_ROWS)
-            apply_rows(store);
-        else if (site->size == 4 * site->elements)
-            apply_elements(store, 4);
-        else
-            apply_elements(store, element_size(site));
-        from += size_when_held(site);
+            from += sizeof *store + sizeof(uint32_t[LANES]);
+        } else {
+            apply(store);
+            from += size_when_held(store->site);
+        }
     }
 }

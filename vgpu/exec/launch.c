@@ -69,6 +69,11 @@ static void clear_site_caches(const vgpu_launch *launch) {
         launch->site_caches[i] = (vgpu_site_cache){.pattern = &NO_PATTERN};
 }
 
+void vgpu_revoke_permits(const vgpu_launch *launch) {
+    for (uint32_t i = 0; i < launch->kernel->site_count; i++)
+        launch->site_caches[i].permit.mask = 0;
+}
+
 vgpu_outcome vgpu_run_launch(vgpu_launch *launch) {
     if (launch->outcome != VGPU_POLLING && launch->outcome != VGPU_STUCK)
         return launch->outcome;

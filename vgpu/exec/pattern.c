@@ -27,10 +27,9 @@ static void expire_all(vgpu_launch *launch) {
     vgpu_on_patterns_expiring(launch->gpu);
     while (cache->count)
         cache->patterns[--cache->count].key = 0;
-    for (uint32_t i = 0; i < launch->kernel->site_count; i++) {
+    for (uint32_t i = 0; i < launch->kernel->site_count; i++)
         launch->site_caches[i].found_pattern = NULL;
-        launch->site_caches[i].permit.mask = 0;
-    }
+    vgpu_revoke_permits(launch);
 }
 
 // Each lane's distance from the first, in bytes; 0 if it is inactive.

@@ -145,21 +145,19 @@ static uint64_t preset_value(const vgpu_warp *warp, const vgpu_preset *preset) {
         memcpy(&value, block->launch->parameters->bytes + preset->value, preset->size);
         return extend(value, 8 * preset->size, preset->is_signed);
     }
-    if (preset->kind == PRESET_SHARED_ADDRESS)
-        return in_block_of_rank(preset->value, block->rank);
-    return block_value(block, preset->value);
+    return in_block_of_rank(preset->value, block->rank);
 }
 
-static void broadcast(vgpu_warp *warp, const vgpu_preset *preset, uint64_t value) {
-    uint32_t *lanes = register_at(warp, preset->slot.offset);
-    if (preset->slot.bits == 1)
+HOT void broadcast(vgpu_warp *warp, vgpu_slot slot, uint64_t value) {
+    uint32_t *lanes = register_at(warp, slot.offset);
+    if (slot.bits == 1)
         *lanes = value ? ALL_LANES : 0;
-    else if (preset->slot.bits == 64)
+    else if (slot.bits == 64)
         FOR_ALL_LANES (lane)
             set_lane(lanes, lane, true, value);
     else
-        FOR_ALL_LANES (lane)
-            set_lane(lanes, lane, false, value);
+        FOR_EACH_VECTOR (i, LANES)
+            *(vgpu_vector *)(lanes + i) = (vgpu_vector){0} + (uint32_t)value;
 }
 
 static void fill(vgpu_warp *warp, const vgpu_preset *preset) {
@@ -169,7 +167,7 @@ static void fill(vgpu_warp *warp, const vgpu_preset *preset) {
             lanes[lane] = special_value(warp, preset->value, lane);
         return;
     }
-    broadcast(warp, preset, preset_value(warp, preset));
+    broadcast(warp, preset->slot, preset_value(warp, preset));
 }
 
 static bool differs_between_blocks(const vgpu_preset *preset) {
@@ -190,8 +188,8 @@ void vgpu_fill_block_presets(vgpu_block *block) {
         const vgpu_preset *preset = &kernel->presets[i];
         if (!differs_between_blocks(preset))
             continue;
-        const uint64_t value = preset_value(block->warps[0], preset);
+        const uint64_t value = block_value(block, preset->value);
         for (uint32_t warp = 0; warp < block->warp_count; warp++)
-            broadcast(block->warps[warp], preset, value);
+            broadcast(block->warps[warp], preset->slot, value);
     }
 }

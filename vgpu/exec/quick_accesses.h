@@ -13,9 +13,12 @@
 
 enum { WIDEST_ACCESS = 16 };
 
+// What they want to keep with a site's new permit for that region.
+HOT void *vgpu_note_for_permit(vgpu_warp *warp, const vgpu_instruction *at, vgpu_region *region);
+
 // In place of vgpu_on_access(), for an access under a permit. If it returns false it has done
 // nothing, and the access is left to its handler.
-HOT bool vgpu_on_permitted_access(const vgpu_access *access);
+HOT bool vgpu_on_permitted_access(const vgpu_access *access, void *note);
 
 // Whether they want no more than the events of look_ups.h and walks.h for this warp's loads from
 // the region.
@@ -83,8 +86,7 @@ HOT bool needs_no_hooks(const vgpu_region *region) {
 }
 
 // Gives the site a permit for the pattern and the region that its handler has just found.
-__attribute__((noinline)) static void grant_permit(const vgpu_warp *warp,
-                                                   const vgpu_instruction *at) {
+__attribute__((noinline)) static void grant_permit(vgpu_warp *warp, const vgpu_instruction *at) {
     static const vgpu_pattern *const UNKNOWN = NULL;
     vgpu_site_cache *cache = site_cache_of(warp, at);
     const vgpu_pattern *pattern = cache->found_pattern;
@@ -116,7 +118,8 @@ __attribute__((noinline)) static void grant_permit(const vgpu_warp *warp,
                                   .lowest = lowest,
                                   .region = region,
                                   .pattern = pattern,
-                                  .known_pattern = &UNKNOWN};
+                                  .known_pattern = &UNKNOWN,
+                                  .note = vgpu_note_for_permit(warp, at, region)};
     if (site->is_uniform)
         cache->permit.known_pattern = &cache->permit.pattern;
     else if (site->has_leader)
@@ -209,7 +212,7 @@ HOT void access_global_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint
     const vgpu_access access = {
         warp, at, at->site, permit->region, permit->pattern, permit->lowest + past_lowest, known};
     cache->found_pattern = permit->pattern;
-    if (vgpu_on_permitted_access(&access))
+    if (vgpu_on_permitted_access(&access, permit->note))
         move_weakly(&access, origin_of(&access), mask);
     else
         run_handler(warp, at, mask, known);

@@ -16,12 +16,6 @@ typedef struct {
     vgpu_step step;
 } vgpu_built_in;
 
-// Where a block's warps are once each has had its turn.
-typedef struct {
-    const vgpu_instruction *barrier; // at which all live ones wait, each as a whole; or NULL
-    uint32_t live;                   // one bit for each
-} vgpu_standing;
-
 typedef struct vgpu_variant {
     vgpu_standing (*run_warps)(vgpu_block *block); // each, until it ends or waits
     const vgpu_operation *operations;

@@ -71,6 +71,13 @@ typedef struct vgpu_block {
     uint32_t rank;                      // in that
 } vgpu_block;
 
+// Where a block's warps are once each has had its turn.
+typedef struct {
+    const vgpu_instruction *barrier; // at which all live ones wait, each as a whole; or NULL
+    uint32_t live;                   // one bit for each
+    uint64_t cycles;                 // the latest of their clocks
+} vgpu_standing;
+
 // A number of warps, and of their threads.
 typedef uint64_t vgpu_passage __attribute__((vector_size(16), aligned(8)));
 enum { PASSAGE_WARPS, PASSAGE_THREADS };
@@ -97,6 +104,7 @@ typedef struct {
     vgpu_region *region;
     const struct vgpu_pattern *pattern;
     const struct vgpu_pattern *const *known_pattern; // one that the lanes are sure to have, or NULL
+    void *note;                                      // the observers' own
 } vgpu_permit;
 
 // The words of a region that a site's indices can reach (look_ups.h).
@@ -232,6 +240,7 @@ HOT uint32_t coordinate(uint64_t index, const uint32_t shape[3], uint32_t axis) 
 _Noreturn void vgpu_stop(const vgpu_warp *warp, vgpu_outcome outcome);
 vgpu_handler vgpu_run_unsupported; // `detail` names it
 void vgpu_note_place(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes);
+void vgpu_revoke_permits(const vgpu_launch *launch);
 void vgpu_free_launches(vgpu_gpu *gpu);
 
 // A worker's copy has no blocks, and counts from zero. It runs a copy of the kernel's code.
@@ -262,8 +271,7 @@ _Noreturn void vgpu_stop_deadlocked_block(const vgpu_block *block);
 void vgpu_arrive(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t lanes);
 bool vgpu_release_barriers(vgpu_block *block);
 // The quick way, for one at which all live warps wait as a whole. False if it is no plain one.
-bool vgpu_release_common_barrier(vgpu_block *block, const vgpu_instruction *barrier,
-                                 uint32_t waiting);
+bool vgpu_release_common_barrier(vgpu_block *block, const vgpu_standing *standing);
 
 // paths.c
 void vgpu_add_path(vgpu_warp *warp, vgpu_path path);

@@ -11,8 +11,12 @@ enum { L1_WAYS = 8 };
 
 static vgpu_launch_samples *new_samples(const vgpu_launch *launch) {
     const size_t site_bytes = launch->kernel->site_count * sizeof(vgpu_site_samples);
-    return launch->checks->samples =
-               vgpu_needed(calloc(1, sizeof(vgpu_launch_samples) + site_bytes));
+    vgpu_launch_samples *samples = vgpu_needed(calloc(1, sizeof *samples + site_bytes));
+    for (uint32_t i = 0; i < launch->kernel->length; i++) {
+        const vgpu_instruction *at = &launch->kernel->code[i];
+        samples->has_atomics |= at->accesses_memory && at->site->kind == ACCESS_ATOMIC;
+    }
+    return launch->checks->samples = samples;
 }
 
 void vgpu_create_samples(vgpu_launch *launch) {
@@ -99,45 +103,35 @@ void vgpu_start_sampling_block(vgpu_block *block) {
     if (launch->checks->samples->is_off)
         return;
     const bool is_sampled = IS_IN_SAMPLE((uint32_t)block->index, BLOCKS_FOR_A_SAMPLE);
+    const bool is_probed = is_sampled || launch->checks->samples->has_atomics;
     if (is_sampled)
         launch->checks->samples->l1_arrivals += l1_room(); // which empties it
     for (uint32_t i = 0; i < block->warp_count; i++) {
         vgpu_warp_samples *warp = &block->warps[i]->checks->samples;
+        block->warps[i]->cycles = 0;
+        warp->is_sampled = false;
+        if (!is_probed)
+            continue;
         *warp = (vgpu_warp_samples){
             .is_sampled = is_sampled,
             .requests_left = launch->grid_blocks < SMALL_GRID ? REQUESTS_IN_A_SMALL_GRID : 0,
             .until_probe = 1 + i % REQUESTS_FOR_A_PROBE,
             .random = (uint32_t)block->index * MOST_WARPS + i};
         warp->until_atomic_probe = requests_until_probe(warp, ATOMICS_FOR_A_PROBE / 2);
-        block->warps[i]->cycles = 0;
     }
-}
-
-static uint64_t latest_clock(const vgpu_block *block, uint32_t warps) {
-    uint64_t latest = 0;
-    FOR_EACH_LANE (i, warps)
-        latest = MAX(latest, block->warps[i]->cycles);
-    return latest;
-}
-
-void vgpu_sample_barrier(vgpu_block *block, uint32_t waiting) {
-    if (block->launch->checks->samples->is_off)
-        return;
-    const uint64_t latest = latest_clock(block, waiting);
-    FOR_EACH_LANE (i, waiting)
-        block->warps[i]->cycles = latest;
 }
 
 void vgpu_finish_sampling_block(vgpu_block *block) {
     vgpu_launch_samples *samples = block->launch->checks->samples;
     if (samples->is_off)
         return;
-    const uint64_t cycles = latest_clock(block, ALL_LANES >> (MOST_WARPS - block->warp_count));
+    uint64_t cycles = 0;
+    for (uint32_t i = 0; i < block->warp_count; i++) {
+        cycles = MAX(cycles, block->warps[i]->cycles);
+        block->warps[i]->cycles = 0; // a block of a cluster may be paused again once finished
+    }
     samples->block_cycles += cycles;
     samples->longest_block_cycles = MAX(samples->longest_block_cycles, cycles);
-    // A block of a cluster may be paused again after it has finished.
-    for (uint32_t i = 0; i < block->warp_count; i++)
-        block->warps[i]->cycles = 0;
 }
 
 static vgpu_site_samples *samples_of(const vgpu_access *access) {

@@ -65,6 +65,7 @@ typedef struct {
 
 typedef struct vgpu_launch_samples {
     bool is_off; // WB_VGPU_ESTIMATE=off, by which bench/vgpu measures what the estimate costs
+    bool has_atomics;
     vgpu_listing listing;
     // The running block's L1. Lines leave in the order in which they came.
     vgpu_l1_line l1[L1_SLOTS];
@@ -99,7 +100,6 @@ void vgpu_clear_samples(const vgpu_launch *launch);
 void vgpu_merge_samples(const vgpu_launch *into, const vgpu_launch *from);
 
 void vgpu_start_sampling_block(vgpu_block *block);
-void vgpu_sample_barrier(vgpu_block *block, uint32_t waiting);
 void vgpu_finish_sampling_block(vgpu_block *block);
 
 void vgpu_sample_array(const vgpu_access *access);

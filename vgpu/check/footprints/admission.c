@@ -23,7 +23,7 @@ static bool meets_cells(const vgpu_checks *checks, const vgpu_visit *visit, vgpu
         if (shadow->latest[cell] < checks->history.settled)
             continue;
         vgpu_find_footprint_bytes(visit->footprint);
-        FOR_EACH_RANGE(range, visit->footprint->bytes[kind]) {
+        FOR_EACH_RANGE (range, visit->footprint->bytes[kind]) {
             const vgpu_byte_range bytes = shifted_range(*range, visit->origin);
             if (vgpu_holds_unawaited_access(checks, &shadow->cells[cell], bytes.start, bytes.end))
                 return true;
@@ -38,10 +38,10 @@ static bool meets_own_turn(const vgpu_visits *visits, const vgpu_visit *visit) {
         for (int other = 0; other < ACCESS_KINDS; other++) {
             if (other == kind || !visits->touched[other].pages)
                 continue;
-            FOR_EACH_RANGE(range, visit->footprint->bytes[kind])
-            if (vgpu_set_meets(&visits->touched[other], range->start + visit->origin,
-                               range->end + visit->origin))
-                return true;
+            FOR_EACH_RANGE (range, visit->footprint->bytes[kind])
+                if (vgpu_set_meets(&visits->touched[other], range->start + visit->origin,
+                                   range->end + visit->origin))
+                    return true;
         }
     }
     return false;
@@ -52,9 +52,9 @@ bool vgpu_touch_visited_bytes(vgpu_visits *visits, vgpu_block_footprint *footpri
     bool stores_again = false;
     vgpu_find_footprint_bytes(footprint);
     for (int kind = 0; kind < ACCESS_KINDS; kind++)
-        FOR_EACH_RANGE(range, footprint->bytes[kind])
-    if (vgpu_add_to_set(&visits->touched[kind], range->start + origin, range->end + origin))
-        stores_again |= kind == ACCESS_STORE;
+        FOR_EACH_RANGE (range, footprint->bytes[kind])
+            if (vgpu_add_to_set(&visits->touched[kind], range->start + origin, range->end + origin))
+                stores_again |= kind == ACCESS_STORE;
     return stores_again;
 }
 

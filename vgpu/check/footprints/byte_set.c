@@ -44,16 +44,26 @@ bool vgpu_set_meets(const vgpu_byte_set *set, uint64_t start, uint64_t end) {
     return false;
 }
 
-static bool add_to_page(page *partial, uint64_t start, uint64_t end) {
-    uint64_t held = 0, full_words = partial->full_words;
-    for (; start < end; start = (start | 63) + 1) {
-        const uint64_t word = start / 64 % PAGE_WORDS, added = bits_from(start, end);
-        held |= partial->bits[word] & added;
-        partial->bits[word] |= added;
-        full_words |= (uint64_t)(partial->bits[word] == ~0ULL) << word;
-    }
-    partial->full_words = full_words;
+static uint64_t add_to_word(page *partial, uint64_t start, uint64_t end) {
+    const uint64_t word = start / 64 % PAGE_WORDS, added = bits_from(start, end);
+    const uint64_t held = partial->bits[word] & added;
+    partial->bits[word] |= added;
+    partial->full_words |= (uint64_t)(partial->bits[word] == ~0ULL) << word;
     return held;
+}
+
+// The first and the last word may be added in part.
+static bool add_to_page(page *partial, uint64_t start, uint64_t end) {
+    const uint64_t first = start / 64 % PAGE_WORDS, last = (end - 1) / 64 % PAGE_WORDS;
+    uint64_t held = add_to_word(partial, start, end);
+    if (first == last)
+        return held;
+    for (uint64_t word = first + 1; word < last; word++) {
+        held |= partial->bits[word];
+        partial->bits[word] = ~0ULL;
+    }
+    partial->full_words |= vgpu_low_bits(last - first - 1) << first << 1;
+    return held | add_to_word(partial, (end - 1) & ~63ULL, end);
 }
 
 static page *new_page(vgpu_byte_set *set) {

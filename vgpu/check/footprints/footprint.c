@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/room.h"
+
 // A footprint whose pieces overlap more than this, on average, is not worth checking in this way.
 enum { MOST_PAIRS_PER_RUN = 64 };
 
@@ -26,10 +28,7 @@ uint64_t vgpu_hash_accesses(const vgpu_logged_access *accesses, uint32_t count) 
 }
 
 static void add_runs(run_list *runs, const vgpu_logged_access *access) {
-    if (runs->count + LANES > runs->room) {
-        runs->room = 2 * runs->room + LANES;
-        runs->items = vgpu_needed(reallocarray(runs->items, runs->room, sizeof(run)));
-    }
+    runs->items = vgpu_with_room(runs->items, runs->count + LANES, &runs->room, sizeof(run));
     const vgpu_site *site = access->instruction->site;
     run *latest = NULL;
     uint32_t next_lane = 0;
