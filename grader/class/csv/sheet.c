@@ -93,7 +93,7 @@ void sheet_free(Sheet *sheet) {
     }
     free(sheet->rows);
     free(sheet->text);
-    *sheet = (Sheet){0};
+    memset(sheet, 0, sizeof *sheet);
 }
 
 static bool starts_formula(const char *text) {
