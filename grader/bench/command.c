@@ -136,7 +136,7 @@ int command_bench(int argc, char **argv) {
 
     Failure failure;
     OWNED_OPERANDS operands = {0};
-    Machine machine;
+    Machine machine = {0};
     int repeats;
     if (!read_repeats(repeats_text, &repeats, &failure) ||
         !operands_open(line.operands, &operands, &failure) || !janitor_start(&failure) ||

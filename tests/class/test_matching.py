@@ -138,7 +138,7 @@ class Matching(Classroom):
 
     def test_commas_outnumber_a_worksheets_semicolons(self):
         row = "Participant 1;Ann Lee;{};20;Well, yes, no, and, or, but, so, then, if, as, too\n"
-        for header in ("Identifier;Full name;Grade;Maximum Grade;Online text\n",
+        for header in ("Identifier;Full name;Grade;maximum_grade;Online text\n",
                        "ID;Name;Bewertung;Bestwertung;Texteingabe online\n"):
             self.place({folder("Ann Lee", 1): "50"}, header + row.format(""))
             self.assertEqual((self.out / "moodle.csv").read_text(), header + row.format("10.00"))

@@ -15,15 +15,11 @@ bool table_header_is(const char *header, const char *names) {
     return strstr(names, word);
 }
 
-static size_t find_column(const Row *row, const char *names) {
+size_t table_column(const Row *row, const char *names) {
     for (size_t column = 0; column < row->count; column++)
         if (table_header_is(row->cells[column].value, names))
             return column;
     return NO_COLUMN;
-}
-
-size_t table_column(const Table *table, const char *names) {
-    return find_column(table->header, names);
 }
 
 typedef struct {
@@ -35,7 +31,7 @@ static bool find_header(void *context) {
     const HeaderSearch *search = context;
     Table *table = search->table;
     for (size_t i = 0; !table->header && i < table->sheet.count; i++)
-        if (find_column(&table->sheet.rows[i], search->key_names) != NO_COLUMN)
+        if (table_column(&table->sheet.rows[i], search->key_names) != NO_COLUMN)
             table->header = &table->sheet.rows[i];
     return table->header;
 }

@@ -17,8 +17,8 @@ void table_free(Table *table);
 
 // Whether a header is one of the names, apart from letter case, spaces and punctuation.
 bool table_header_is(const char *header, const char *names);
-// The first such column, or NO_COLUMN.
-size_t table_column(const Table *table, const char *names);
+// The first such column of a row of headers, or NO_COLUMN.
+size_t table_column(const Row *row, const char *names);
 
 // The rows below the header, without empty ones and repeats of the header. NULL starts and ends.
 const Row *table_next_row(const Table *table, const Row *row);

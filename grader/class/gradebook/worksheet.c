@@ -1,12 +1,12 @@
 #include "class/gradebook/worksheet.h"
 
+#include "class/csv/table.h"
 #include "support/text.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 double worksheet_number(const char *cell) {
     OWNED char *text = text_copy(cell);
@@ -28,27 +28,20 @@ const char *worksheet_participant(const Worksheet *worksheet, const Row *row) {
     return participant_id(sheet_value(row, worksheet->identifier));
 }
 
-static size_t column_named(const Row *row, const char *name) {
-    for (size_t column = 0; column < row->count; column++)
-        if (strcasecmp(row->cells[column].value, name) == 0)
-            return column;
-    return NO_COLUMN;
-}
-
 static bool find_english_columns(Worksheet *worksheet) {
     for (worksheet->header = 0; worksheet->header < worksheet->sheet.count; worksheet->header++) {
         const Row *row = &worksheet->sheet.rows[worksheet->header];
-        worksheet->identifier = column_named(row, "Identifier");
-        worksheet->grade = column_named(row, "Grade");
+        worksheet->identifier = table_column(row, " identifier ");
+        worksheet->grade = table_column(row, " grade ");
         if (worksheet->identifier == NO_COLUMN || worksheet->grade == NO_COLUMN)
             continue;
-        worksheet->name = column_named(row, "Full name");
-        worksheet->status = column_named(row, "Status");
-        worksheet->group = column_named(row, "Group");
-        worksheet->maximum = column_named(row, "Maximum Grade");
-        worksheet->changeable = column_named(row, "Grade can be changed");
-        worksheet->submitted = column_named(row, "Last modified (submission)");
-        worksheet->comment = column_named(row, "Feedback comments");
+        worksheet->name = table_column(row, " fullname ");
+        worksheet->status = table_column(row, " status ");
+        worksheet->group = table_column(row, " group ");
+        worksheet->maximum = table_column(row, " maximumgrade ");
+        worksheet->changeable = table_column(row, " gradecanbechanged ");
+        worksheet->submitted = table_column(row, " lastmodifiedsubmission ");
+        worksheet->comment = table_column(row, " feedbackcomments ");
         return true;
     }
     return false;
@@ -123,7 +116,7 @@ bool worksheet_read(const char *path, Worksheet *worksheet, Failure *failure) {
                     "columns. If it is not in English, it needs its rows, and its columns in "
                     "Moodle's order",
                     path);
-    if (column_named(&worksheet->sheet.rows[worksheet->header], "Scale") != NO_COLUMN)
+    if (table_column(&worksheet->sheet.rows[worksheet->header], " scale ") != NO_COLUMN)
         return fail(failure, "%s grades on a scale: set the assignment to points in Moodle", path);
     for (size_t i = worksheet->header + 1; i < worksheet->sheet.count; i++)
         if (!check_row(worksheet, &worksheet->sheet.rows[i], failure))

@@ -87,14 +87,13 @@ char *pair_page_html(const Comparison *comparison, const SimilarPair *pair,
     OWNED char *title = text_format("%s and %s", names[0], names[1]);
     html_begin(out, title, false);
     fputs(STYLE, out);
-    html_print(
-        out,
-        "<main>\n<h1>%s</h1>\n<p>They share %d tokens beyond the skeleton, which is %d%% of "
-        "the shorter one's own work. Click a coloured passage to find its match. Pale lines "
-        "differ, or were not compared. This page is for the instructor only. "
-        "<a href=\"../../index.html#similar\">All pairs</a></p>\n"
-        "<div class=\"sides\">\n",
-        title, (int)pair->tokens, pair->percent);
+    html_print(out,
+               "<main>\n<h1>%s</h1>\n<p>They share %d tokens beyond the skeleton, which is %d%% of "
+               "the shorter one's own work. Click a coloured passage to find its match. Pale lines "
+               "differ, or were not compared. This page is for the instructor only. "
+               "<a href=\"../../index.html#similar\">All pairs</a></p>\n"
+               "<div class=\"sides\">\n",
+               title, (int)pair->tokens, pair->percent);
     const Side sides[] = {{&comparison->programs[pair->first], &pair->runs, 0},
                           {&comparison->programs[pair->second], &pair->runs, 1}};
     for (int i = 0; i < 2; i++) {

@@ -175,8 +175,7 @@ static bool find_columns(Reader *reader) {
     const Row *header = reader->table.header;
     size_t known = 0;
     for (Column column = ID; column < COLUMN_COUNT; column++)
-        reader->columns[column] =
-            header ? table_column(&reader->table, HEADERS[column]) : NO_COLUMN;
+        reader->columns[column] = header ? table_column(header, HEADERS[column]) : NO_COLUMN;
     for (size_t i = 0; header && i < header->count; i++) {
         const char *name = sheet_value(header, i);
         Column column = ID;

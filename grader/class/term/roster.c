@@ -206,7 +206,7 @@ bool roster_read(const char *path, Roster *roster, Failure *failure) {
         return fail(failure, "%s has more than %d rows", path, MOST_PEOPLE);
     Reader reader = {.arena = &roster->arena};
     for (Column column = 0; column < COLUMN_COUNT; column++)
-        reader.columns[column] = table_column(table, HEADERS[column]);
+        reader.columns[column] = table_column(table->header, HEADERS[column]);
     while ((reader.row = table_next_row(table, reader.row))) {
         Person person = read_person(&reader);
         if (is_student(&person) && !is_listed(roster, &person))
