@@ -114,19 +114,28 @@ HOT uint32_t passing_guard(const vgpu_warp *warp, const vgpu_instruction *at, ui
     return lanes & (*(uint32_t *)register_at(warp, at->guard) ^ at->guard_flip);
 }
 
-// The lanes in `mask` take the branch at which a path stands. Returns where the whole path goes on
-// at once, or NULL when its lanes have been left among the warp's paths.
-HOT const vgpu_instruction *take_branch(vgpu_warp *warp, context c, vgpu_path path, uint32_t mask) {
-    const vgpu_instruction *at = path.at, *target = c.code + at->target;
-    vgpu_path_state state = PATH_READY;
-    if (mask != path.lanes)
-        add_path(warp, (vgpu_path){at + 1, path.lanes & ~mask, path.depth, PATH_READY});
-    if ((target <= at && gives_way(warp, at, mask, &state)) || mask != path.lanes) {
-        c.tallies[at - c.code].splits += mask != path.lanes;
-        add_path(warp, (vgpu_path){target, mask, path.depth, state});
-        return NULL;
+// The lanes in `mask` take the branch at which the path stands. It becomes the part that is earlier
+// in the code, and the other is left among the warp's paths, where it may be the new `limit`.
+// Returns false if the whole has been left there.
+HOT bool take_branch(vgpu_warp *warp, context c, vgpu_path *path, uint32_t mask,
+                     const vgpu_instruction **limit) {
+    const vgpu_instruction *at = path->at;
+    const vgpu_path staying = {at + 1, path->lanes & ~mask, path->depth, PATH_READY};
+    vgpu_path jumping = {c.code + at->target, mask, path->depth, PATH_READY};
+    const bool goes_back = jumping.at <= at;
+    *path = goes_back || !staying.lanes ? jumping : staying;
+    if (staying.lanes) {
+        const vgpu_path later = goes_back ? staying : jumping;
+        c.tallies[at - c.code].splits++;
+        add_path(warp, later);
+        *limit = MIN(*limit, later.at);
     }
-    return target;
+    vgpu_path_state state = PATH_READY;
+    if (!goes_back || !gives_way(warp, at, mask, &state))
+        return true;
+    jumping.state = state;
+    add_path(warp, jumping);
+    return false;
 }
 
 // Any other instruction of control, after which the lanes are always among the warp's paths.
@@ -170,8 +179,8 @@ HOT bool run_path(vgpu_warp *warp, context c, vgpu_path path, bool is_whole) {
     const vgpu_known_access load = {.loads_word = true}, store = {.stores_word = true};
     const vgpu_known_access shared_load = {.is_shared = true, .loads_word = true};
     const vgpu_known_access shared_store = {.is_shared = true, .stores_word = true};
-    const uint32_t lanes = is_whole ? ALL_LANES : path.lanes;
-    const vgpu_instruction *const limit = is_whole ? NULL : meeting_point(warp, path.depth);
+    uint32_t lanes = is_whole ? ALL_LANES : path.lanes;
+    const vgpu_instruction *limit = is_whole ? NULL : meeting_point(warp, path.depth);
     const vgpu_instruction *at = path.at;
     uint32_t mask;
     enter_stretch(warp, c, at, lanes);
@@ -189,9 +198,15 @@ HOT bool run_path(vgpu_warp *warp, context c, vgpu_path path, bool is_whole) {
                     continue;
                 }
                 leave_stretch(warp, c, at + 1, lanes);
-                at = take_branch(warp, c, (vgpu_path){at, lanes, path.depth, PATH_READY}, mask);
-                if (!at)
+                path = (vgpu_path){at, lanes, path.depth, PATH_READY};
+                if (!take_branch(warp, c, &path, mask, &limit))
                     return false;
+                if (is_whole && mask != ALL_LANES) {
+                    add_path(warp, path);
+                    return false;
+                }
+                at = path.at;
+                lanes = is_whole ? ALL_LANES : path.lanes;
                 enter_stretch(warp, c, at, lanes);
                 continue;
             case STEP_LOAD_SHARED:
@@ -277,7 +292,7 @@ __attribute__((noinline)) static void run_partial_path(vgpu_warp *warp, vgpu_pat
 __attribute__((noinline)) static void run_observed_path(vgpu_warp *warp, vgpu_path path) {
     const context c = context_of(warp->block->launch);
     const vgpu_gpu *gpu = c.launch->gpu;
-    const vgpu_instruction *const limit = meeting_point(warp, path.depth);
+    const vgpu_instruction *limit = meeting_point(warp, path.depth);
     while (path.at < limit) {
         const vgpu_instruction *at = path.at;
         const ptrdiff_t number = at - c.code;
@@ -298,7 +313,7 @@ __attribute__((noinline)) static void run_observed_path(vgpu_warp *warp, vgpu_pa
         } else if (at->control != CONTROL_BRANCH) {
             take_control(warp, path, mask);
             return;
-        } else if (!(path.at = take_branch(warp, c, path, mask))) {
+        } else if (!take_branch(warp, c, &path, mask, &limit)) {
             return;
         }
     }
