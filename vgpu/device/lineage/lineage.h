@@ -1,4 +1,4 @@
-// Which launches the host's results came from (docs/architecture.md).
+// Which launches the host's results came from (docs/virtual-gpu-internals.md).
 //
 // Each byte remembers the operation that last wrote it, and each operation those whose bytes it
 // read. A *read-back* is an operation that hands what kernels made to the host: a copy, a library
