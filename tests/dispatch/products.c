@@ -47,26 +47,34 @@ static char *ptx_of(const form *f) {
     return text;
 }
 
-// The exponent fields that a matrix has, and how many of ten numbers are zeros.
+// The exponent fields that a matrix has, and how many of ten numbers are zeros. Powers of
+// two make ties in rounding, which show what was chopped.
 typedef struct {
     uint32_t least_field, fields, zeros;
+    bool has_powers_of_two;
 } style;
 
-static style random_style(uint64_t *seed, uint32_t least, uint32_t most) {
-    const uint32_t first = random_below(seed, 3) ? least + random_below(seed, most - least) : least;
-    return (style){first, 1 + random_below(seed, most - first + 1), random_below(seed, 11)};
+static style random_style(uint64_t *seed, uint32_t least, uint32_t most, bool is_tiny) {
+    if (is_tiny)
+        return (style){least, 1 + random_below(seed, 4), 5 + random_below(seed, 3), true};
+    const uint32_t first = least + random_below(seed, most - least);
+    return (style){first, 1 + random_below(seed, most - first + 1), random_below(seed, 11), false};
 }
 
 static uint32_t random_number(uint64_t *seed, style s, uint32_t bits, uint32_t fraction_bits) {
     const uint32_t sign = random_below(seed, 2) << (bits - 1), ones = (1U << fraction_bits) - 1;
     if (random_below(seed, 10) < s.zeros)
         return sign;
-    const uint32_t fraction = random_below(seed, 4) ? random_below(seed, ones + 1) : ones;
-    return sign | (s.least_field + random_below(seed, s.fields)) << fraction_bits | fraction;
+    const uint32_t field = s.least_field + random_below(seed, s.fields);
+    uint32_t fraction = random_below(seed, 4) ? random_below(seed, ones + 1) : ones;
+    if (s.has_powers_of_two)
+        fraction = field ? 0 : 1U << random_below(seed, fraction_bits);
+    return sign | field << fraction_bits | fraction;
 }
 
-static void fill_matrix(uint32_t *words, uint64_t *seed, bool has_halves) {
-    const style s = has_halves ? random_style(seed, 0, 30) : random_style(seed, 65, 189);
+static void fill_matrix(uint32_t *words, uint64_t *seed, bool has_halves, bool is_tiny) {
+    const style s =
+        has_halves ? random_style(seed, 0, 30, is_tiny) : random_style(seed, 65, 189, is_tiny);
     for (uint32_t i = 0; i < 8 * LANES; i++) {
         words[i] = random_number(seed, s, has_halves ? 16 : 32, has_halves ? 10 : 23);
         if (has_halves)
@@ -82,9 +90,10 @@ void products_of_halves_are_those_of_the_general_arithmetic(void **state) {
         rig r = open_rig(text, sizeof(uint32_t[REGISTERS][LANES]));
         uint32_t(*registers)[LANES] = (void *)r.memory->bytes, quick[8 * LANES];
         for (int trial = 0; trial < TRIALS; trial++) {
-            fill_matrix(registers[A], &seed, true);
-            fill_matrix(registers[B], &seed, true);
-            fill_matrix(registers[C], &seed, f->sums_halves);
+            const bool is_tiny = trial % 3 == 0;
+            fill_matrix(registers[A], &seed, true, is_tiny);
+            fill_matrix(registers[B], &seed, true, is_tiny);
+            fill_matrix(registers[C], &seed, f->sums_halves, is_tiny);
             memcpy(quick, run_awaited(&r, 1).sums, sizeof quick);
             const uint32_t infinite = f->sums_halves ? 0x7C007C00 : 0x7F800000;
             registers[C][0] = infinite;
