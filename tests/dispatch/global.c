@@ -183,6 +183,32 @@ void loads_give_each_lanes_value_and_sectors(void **state) {
     }
 }
 
+// Blocks load from random words of `out`, which the kernel's pointers do not seem to write. A late
+// block stores there all the same, by an offset that it has loaded, and then later ones load that.
+void loads_are_checked_again_after_a_wild_store(void **state) {
+    (void)state;
+    static const char *const ADDRESSES[] = {
+        "mul.wide.u32 %d3, %t, 4; add.s64 %d4, %o, %d3;",  // under a permit
+        "mul.wide.u32 %d3, %r2, 4; add.s64 %d4, %o, %d3;", // a look-up
+        "mad.wide.u32 %d4, %r2, 4, %o;",                   // a walk
+    };
+    for (size_t i = 0; i < COUNT_OF(ADDRESSES); i++) {
+        char text[1000];
+        snprintf(text, sizeof text, "%s%s%s",
+                 KERNEL_START "mov.u64 %o, out; mul.lo.u32 %r1, %g, 2654435761;\n"
+                              "mul.lo.u32 %r1, %r1, %r1; shr.u32 %r2, %r1, 28;\n",
+                 ADDRESSES[i],
+                 "ld.global.u32 %sum, [%d4]; setp.ne.u32 %p, %g, 2303; @%p ret;\n"
+                 "ld.global.s32 %r3, [%m]; mad.wide.s32 %d5, %r3, 4, %m;\n"
+                 "st.global.u32 [%d5], %g; ret;\n}\n");
+        rig r = open_rig(text, 4);
+        const uint64_t apart = vgpu_find_variable(r.module, "out")->address - r.memory->address;
+        *(int32_t *)r.memory->bytes = (int32_t)((int64_t)apart / 4);
+        assert_int_equal(run_awaited(&r, BLOCKS).finding_kinds, 1U << FINDING_RACE);
+        close_rig(&r);
+    }
+}
+
 // Lanes go backwards, so the last block's first lane is inside while its second is at index -1.
 #define BACKWARDS(type)                                                                            \
     KERNEL_START "sub.s32 %r1, 2528, %g; mul.wide." type " %d1, %r1, 4; add.s64 %d2, %m, %d1;\n"   \

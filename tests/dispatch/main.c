@@ -35,6 +35,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(repeated_shared_accesses_are_judged_as_new_ones),
         cmocka_unit_test(loads_give_each_lanes_value_and_sectors),
+        cmocka_unit_test(loads_are_checked_again_after_a_wild_store),
         cmocka_unit_test(an_index_is_as_wide_and_as_old_as_the_ptx_says),
         cmocka_unit_test(products_of_halves_are_those_of_the_general_arithmetic),
         cmocka_unit_test(a_block_inherits_no_register_or_local_memory),

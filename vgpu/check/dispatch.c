@@ -6,16 +6,11 @@
 #include "check/gather_traffic.h"
 #include "check/proof_trail.h"
 
-// Whether loads from the region need only be counted. That lasts for the launch, unless a wild
-// store reaches it.
-HOT bool has_nothing_to_check(vgpu_warp *warp, vgpu_region *region) {
-    return region->shadow && !region->shadow->unwritten_bytes &&
-           is_region_read_only(checks_of(warp), region);
-}
-
-// The traffic of a load that need only be counted, or NULL.
-HOT void *vgpu_note_for_permit(vgpu_warp *warp, const vgpu_instruction *at, vgpu_region *region) {
-    if (at->site->kind != ACCESS_LOAD || !has_nothing_to_check(warp, region))
+// The traffic of a load that need only be counted, or NULL. That lasts for the launch, unless a
+// wild store reaches the region.
+HOT void *vgpu_note_for_site(vgpu_warp *warp, const vgpu_instruction *at, vgpu_region *region) {
+    if (at->site->kind != ACCESS_LOAD || !region->shadow || region->shadow->unwritten_bytes ||
+        !is_region_read_only(checks_of(warp), region))
         return NULL;
     return &warp->checks->sites[at->operands[SITE_NUMBER]].traffic[TRAFFIC_GLOBAL];
 }
@@ -38,18 +33,16 @@ HOT bool vgpu_on_permitted_access(const vgpu_access *access, void *note) {
     return true;
 }
 
-HOT bool vgpu_allows_gathers(vgpu_warp *warp, vgpu_region *region) {
-    return has_nothing_to_check(warp, region) && !warp->checks->samples.is_sampled;
+HOT bool vgpu_allows_gathers(const vgpu_warp *warp) {
+    return !warp->checks->samples.is_sampled;
 }
 
-HOT void vgpu_on_look_up(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
-                         const uint32_t offsets[LANES], uint64_t start) {
-    count_look_up(warp, at, lane_count(mask), offsets, start);
+HOT void vgpu_on_look_up(void *note, uint32_t mask, const uint32_t offsets[LANES], uint64_t start) {
+    count_look_up(note, lane_count(mask), offsets, start);
 }
 
-HOT void vgpu_on_walk(vgpu_warp *warp, const vgpu_instruction *at, vgpu_walk *walk,
-                      uint64_t start) {
-    count_walk(warp, at, walk, start);
+HOT void vgpu_on_walk(void *note, vgpu_walk *walk, uint64_t start) {
+    count_walk(note, walk, start);
 }
 
 HOT const vgpu_forecast *vgpu_forecast_for(const vgpu_warp *warp, const vgpu_instruction *at) {

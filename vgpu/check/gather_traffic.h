@@ -5,9 +5,7 @@
 #include "check/traffic.h"
 
 // `places` are the lanes' different addresses.
-HOT void add_gather(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes,
-                    uint32_t sectors, uint32_t places) {
-    vgpu_traffic *traffic = &warp->checks->sites[at->operands[SITE_NUMBER]].traffic[TRAFFIC_GLOBAL];
+HOT void add_gather(vgpu_traffic *traffic, uint32_t lanes, uint32_t sectors, uint32_t places) {
     traffic->requests++;
     traffic->threads += lanes;
     traffic->cost += sectors;
@@ -28,10 +26,10 @@ __attribute__((noinline)) static uint32_t count_places(const uint32_t offsets[LA
     return count_units(offsets, 0, 4, lanes);
 }
 
-HOT void count_look_up(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes,
-                       const uint32_t offsets[LANES], uint32_t start) {
+HOT void count_look_up(vgpu_traffic *traffic, uint32_t lanes, const uint32_t offsets[LANES],
+                       uint32_t start) {
     const uint32_t sectors = count_units(offsets, start, SECTOR_BYTES, lanes);
-    add_gather(warp, at, lanes, sectors, sectors == lanes ? lanes : count_places(offsets, lanes));
+    add_gather(traffic, lanes, sectors, sectors == lanes ? lanes : count_places(offsets, lanes));
 }
 
 static inline void study_spread(vgpu_walk *walk) {
@@ -52,8 +50,7 @@ static inline void study_spread(vgpu_walk *walk) {
     walk->spread = 1 + wide_gaps == lane_count(walk->mask) ? SPREAD_APART : SPREAD_ASCENDING;
 }
 
-__attribute__((noinline)) static void count_close_walk(const vgpu_warp *warp,
-                                                       const vgpu_instruction *at, vgpu_walk *walk,
+__attribute__((noinline)) static void count_close_walk(vgpu_traffic *traffic, vgpu_walk *walk,
                                                        uint32_t start) {
     const uint32_t lanes = lane_count(walk->mask);
     if (walk->spread == SPREAD_UNKNOWN)
@@ -64,16 +61,15 @@ __attribute__((noinline)) static void count_close_walk(const vgpu_warp *warp,
             : count_ascending_sectors(walk->offsets, walk->gaps, start % SECTOR_BYTES);
     if (sectors < lanes && !walk->places)
         walk->places = count_places(walk->offsets, lanes);
-    add_gather(warp, at, lanes, sectors, sectors == lanes ? lanes : walk->places);
+    add_gather(traffic, lanes, sectors, sectors == lanes ? lanes : walk->places);
 }
 
-HOT void count_walk(const vgpu_warp *warp, const vgpu_instruction *at, vgpu_walk *walk,
-                    uint32_t start) {
+HOT void count_walk(vgpu_traffic *traffic, vgpu_walk *walk, uint32_t start) {
     const uint32_t lanes = lane_count(walk->mask);
     if (walk->spread == SPREAD_APART)
-        add_gather(warp, at, lanes, lanes, lanes);
+        add_gather(traffic, lanes, lanes, lanes);
     else
-        count_close_walk(warp, at, walk, start);
+        count_close_walk(traffic, walk, start);
 }
 
 #endif

@@ -70,8 +70,10 @@ static void clear_site_caches(const vgpu_launch *launch) {
 }
 
 void vgpu_revoke_permits(const vgpu_launch *launch) {
-    for (uint32_t i = 0; i < launch->kernel->site_count; i++)
+    for (uint32_t i = 0; i < launch->kernel->site_count; i++) {
         launch->site_caches[i].permit.mask = 0;
+        launch->site_caches[i].gathers_from = NULL;
+    }
 }
 
 vgpu_outcome vgpu_run_launch(vgpu_launch *launch) {

@@ -10,8 +10,7 @@
 #include "exec/access.h"
 
 // The offsets count from the address `start`. An inactive lane has the first's.
-HOT void vgpu_on_look_up(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
-                         const uint32_t offsets[LANES], uint64_t start);
+HOT void vgpu_on_look_up(void *note, uint32_t mask, const uint32_t offsets[LANES], uint64_t start);
 
 // The indices at which the access finds aligned words of the region. False if there are none.
 static inline bool find_table(vgpu_table *table, const vgpu_warp *warp, const vgpu_instruction *at,
@@ -35,7 +34,8 @@ static inline bool find_table(vgpu_table *table, const vgpu_warp *warp, const vg
 
 // False, with nothing done, if some lane's index is outside the table.
 HOT bool look_up(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
-                 const vgpu_table *table) {
+                 const vgpu_site_cache *cache) {
+    const vgpu_table *table = &cache->table;
     const uint32_t *indices = words_of(warp, at, ADDRESS);
     const vgpu_vector firsts = (vgpu_vector){0} + indices[first_lane(mask)];
     uint32_t offsets[LANES], words[LANES];
@@ -50,7 +50,7 @@ HOT bool look_up(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
         return false;
     gather_words(words, table->bytes, offsets, UINT32_MAX);
     put_words(words_of(warp, at, 0), words, mask);
-    vgpu_on_look_up(warp, at, mask, offsets, table->address);
+    vgpu_on_look_up(cache->note, mask, offsets, table->address);
     return true;
 }
 

@@ -13,16 +13,15 @@
 
 enum { WIDEST_ACCESS = 16 };
 
-// What they want to keep with a site's new permit for that region.
-HOT void *vgpu_note_for_permit(vgpu_warp *warp, const vgpu_instruction *at, vgpu_region *region);
+// What they want to keep for a site's accesses to that region, until permits are revoked.
+HOT void *vgpu_note_for_site(vgpu_warp *warp, const vgpu_instruction *at, vgpu_region *region);
 
 // In place of vgpu_on_access(), for an access under a permit. If it returns false it has done
 // nothing, and the access is left to its handler.
 HOT bool vgpu_on_permitted_access(const vgpu_access *access, void *note);
 
-// Whether they want no more than the events of look_ups.h and walks.h for this warp's loads from
-// the region.
-HOT bool vgpu_allows_gathers(vgpu_warp *warp, vgpu_region *region);
+// Only a load with a note may gather, and only while this holds.
+HOT bool vgpu_allows_gathers(const vgpu_warp *warp);
 
 // The access to shared memory that the observers expect next, if it is one by this instruction of
 // this warp; else NULL.
@@ -118,8 +117,8 @@ __attribute__((noinline)) static void grant_permit(vgpu_warp *warp, const vgpu_i
                                   .lowest = lowest,
                                   .region = region,
                                   .pattern = pattern,
-                                  .known_pattern = &UNKNOWN,
-                                  .note = vgpu_note_for_permit(warp, at, region)};
+                                  .known_pattern = &UNKNOWN};
+    cache->note = vgpu_note_for_site(warp, at, region);
     if (site->is_uniform)
         cache->permit.known_pattern = &cache->permit.pattern;
     else if (site->has_leader)
@@ -127,10 +126,11 @@ __attribute__((noinline)) static void grant_permit(vgpu_warp *warp, const vgpu_i
 }
 
 // For an irregular load, in the region that its handler has just found.
-static inline bool prepare_to_gather(const vgpu_warp *warp, const vgpu_instruction *at) {
+static inline bool prepare_to_gather(vgpu_warp *warp, const vgpu_instruction *at) {
     vgpu_site_cache *cache = site_cache_of(warp, at);
     cache->walk = &gpu_of(warp)->patterns->walks[at->operands[SITE_NUMBER] % SCRATCH_PATTERNS];
-    return needs_no_hooks(cache->found_in) &&
+    cache->note = vgpu_note_for_site(warp, at, cache->found_in);
+    return cache->note && needs_no_hooks(cache->found_in) &&
            (!at->site->indexing.base || find_table(&cache->table, warp, at, cache->found_in));
 }
 
@@ -144,12 +144,13 @@ __attribute__((noinline)) static void access_without_permit(vgpu_warp *warp,
     run_handler(warp, at, mask, known);
     const bool has_leader = site->has_leader && warp->site_caches[site->leader].found_pattern;
     const uint32_t novelties = (has_leader ? &warp->site_caches[site->leader] : cache)->novelties;
-    cache->gathers = known.loads_word && novelties > NOVELTIES_UNTIL_IRREGULAR &&
-                     cache->found_pattern && prepare_to_gather(warp, at);
-    if (cache->gathers)
+    cache->gathers_from = NULL;
+    if (known.loads_word && novelties > NOVELTIES_UNTIL_IRREGULAR && cache->found_pattern) {
         cache->permit.mask = 0;
-    else if (cache->found_pattern && !cache->found_pattern->is_scratch)
+        cache->gathers_from = prepare_to_gather(warp, at) ? cache->found_in : NULL;
+    } else if (cache->found_pattern && !cache->found_pattern->is_scratch) {
         grant_permit(warp, at);
+    }
 }
 
 // Now and then an irregular site goes to its handler, to see whether it still is. One that has a
@@ -159,9 +160,8 @@ HOT void gather(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask, bool
     const bool has_leader = at->site->has_leader;
     const bool looks_again = has_leader ? warp->site_caches[at->site->leader].permit.mask
                                         : (cache->novelties + 1) % IRREGULAR_LOOKS_EVERY == 0;
-    if (RARELY(looks_again || !vgpu_allows_gathers(warp, cache->found_in) ||
-               !(is_indexed ? look_up(warp, at, mask, &cache->table)
-                            : walk_on(warp, at, mask, cache)))) {
+    if (RARELY(looks_again || !vgpu_allows_gathers(warp) ||
+               !(is_indexed ? look_up(warp, at, mask, cache) : walk_on(warp, at, mask, cache)))) {
         access_without_permit(warp, at, mask, (vgpu_known_access){.loads_word = true});
         return;
     }
@@ -182,7 +182,7 @@ __attribute__((noinline)) static void gather_by_address(vgpu_warp *warp, const v
 
 HOT void access_with_other_lanes(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
                                  vgpu_known_access known, bool is_indexed) {
-    if (!known.loads_word || !site_cache_of(warp, at)->gathers)
+    if (!known.loads_word || !site_cache_of(warp, at)->gathers_from)
         access_without_permit(warp, at, mask, known);
     else if (is_indexed)
         gather_by_index(warp, at, mask);
@@ -212,7 +212,7 @@ HOT void access_global_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint
     const vgpu_access access = {
         warp, at, at->site, permit->region, permit->pattern, permit->lowest + past_lowest, known};
     cache->found_pattern = permit->pattern;
-    if (vgpu_on_permitted_access(&access, permit->note))
+    if (vgpu_on_permitted_access(&access, cache->note))
         move_weakly(&access, origin_of(&access), mask);
     else
         run_handler(warp, at, mask, known);

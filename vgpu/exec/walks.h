@@ -11,7 +11,7 @@
 #include "exec/access.h"
 
 // The walk's offsets count from the address `start`.
-HOT void vgpu_on_walk(vgpu_warp *warp, const vgpu_instruction *at, vgpu_walk *walk, uint64_t start);
+HOT void vgpu_on_walk(void *note, vgpu_walk *walk, uint64_t start);
 
 // A site's `found_pattern` after a walk, for those that it leads. It matches no access.
 static const vgpu_pattern WALKED = {.is_scratch = true};
@@ -91,14 +91,14 @@ HOT bool take_words_read_ahead(vgpu_warp *warp, const vgpu_instruction *at, uint
     if (RARELY(further & ~(uint64_t)(QUAD_BYTES - 4)))
         return false;
     put_words(words_of(warp, at, 0), walk->ahead[further / 4], mask);
-    vgpu_on_walk(warp, at, walk, walk->zero + at->immediate);
+    vgpu_on_walk(site_cache_of(warp, at)->note, walk, walk->zero + at->immediate);
     return true;
 }
 
-// Likewise, for any site. It must be in the region where it last was.
+// Likewise, for any site.
 HOT bool walk_on(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
                  vgpu_site_cache *cache) {
-    const vgpu_region *region = cache->found_in;
+    const vgpu_region *region = cache->gathers_from;
     const uint64_t *addresses = double_words_of(warp, at, ADDRESS);
     vgpu_walk *walk = at->site->has_leader ? leaders_walk(warp, at->site) : NULL;
     if (!walk || walk->mask != mask) {
@@ -122,7 +122,7 @@ HOT bool walk_on(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
     put_words(words_of(warp, at, 0), walk->ahead[0], mask);
     if (walk->spread == SPREAD_UNKNOWN)
         prefetch_next_rows(bytes, walk);
-    vgpu_on_walk(warp, at, walk, start);
+    vgpu_on_walk(cache->note, walk, start);
     return true;
 }
 

@@ -104,7 +104,6 @@ typedef struct {
     vgpu_region *region;
     const struct vgpu_pattern *pattern;
     const struct vgpu_pattern *const *known_pattern; // one that the lanes are sure to have, or NULL
-    void *note;                                      // the observers' own
 } vgpu_permit;
 
 // The words of a region that a site's indices can reach (look_ups.h).
@@ -117,14 +116,15 @@ typedef struct {
 // What a load, store or atomic found last time, which is usually what it finds next.
 typedef struct vgpu_site_cache {
     vgpu_permit permit;
+    void *note; // the observers' own, while it has a permit or gathers
     // Of its latest run, for the accesses that it leads. NULL if that was in parts, or has expired.
     const struct vgpu_pattern *found_pattern;
     vgpu_region *found_in;                  // by its handler, with that pattern
     const struct vgpu_pattern *pattern;     // the latest that was not a scratch one
     vgpu_region *region;                    // the latest outside shared memory
     uint64_t polled_address, polling_block; // no block takes over another's count
-    bool gathers;                           // it is irregular, and has a `table` or a `walk`
     uint32_t novelties;                     // how far new patterns have outnumbered known ones
+    const vgpu_region *gathers_from;        // NULL unless it is irregular, and has one of these:
     vgpu_table table;                       // if its operand is an index
     struct vgpu_walk *walk;                 // else one to borrow
 } vgpu_site_cache;
@@ -240,7 +240,7 @@ HOT uint32_t coordinate(uint64_t index, const uint32_t shape[3], uint32_t axis) 
 _Noreturn void vgpu_stop(const vgpu_warp *warp, vgpu_outcome outcome);
 vgpu_handler vgpu_run_unsupported; // `detail` names it
 void vgpu_note_place(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes);
-void vgpu_revoke_permits(const vgpu_launch *launch);
+void vgpu_revoke_permits(const vgpu_launch *launch); // and ends all gathers
 void vgpu_free_launches(vgpu_gpu *gpu);
 
 // A worker's copy has no blocks, and counts from zero. It runs a copy of the kernel's code.
