@@ -40,6 +40,8 @@ def cases_in(source):
             return
         if mark := MARK.search(line):
             marks[number] = mark.groups()
+        else:  # clang-format may have wrapped it, and the line would then go unchecked
+            assert not re.search(r'// (error|warning):|^\s*// "', line), f"{source}:{number}: a broken mark"
         if heading := re.match(r"CASE\((\w+)\)", line):
             name = heading[1]
         if name and line == "}":

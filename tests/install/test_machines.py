@@ -13,6 +13,24 @@ from wb_case import ROOT, WbCase, wb
 HERE = Path(__file__).parent
 TOOLKIT = Path(os.environ["TOOLKIT"])
 SOLUTION = (ROOT / "tests/solutions/vector-add.cu").read_text()
+KERNEL = SOLUTION[SOLUTION.index("__global__"):SOLUTION.index("int main")]
+USES_THE_LIBRARY = """
+    std::random_device random;
+    random();
+    std::async(std::launch::async, [] {}).get();
+    std::filesystem::create_directories("o/p");
+    std::ofstream("o/p/x") << 1;
+    std::filesystem::copy_file("o/p/x", "y");
+    time_t now = time(0);
+    puts(ctime(&now));
+    std::cout << std::thread::hardware_concurrency();
+    fopen("/dev/null", "w");
+    tmpfile();"""
+
+
+def solution_that_first(code, *headers):
+    includes = "".join(f"#include <{header}>\n" for header in headers)
+    return includes + SOLUTION.replace("wbArg_t args", f"{code} wbArg_t args")
 
 
 class Machines(WbCase):
@@ -47,13 +65,21 @@ class Machines(WbCase):
         return nvcc
 
     def test_right_programs_get_full_marks_in_the_sandbox(self):
-        shutil.copytree(HERE / "class", self.folder / "class")
-        self.write("class/dan.cu", SOLUTION.encode("utf-16"))
-        # Both fail in the sandbox alone.
-        first = "wbArg_t args"
-        self.write("class/log.cu", SOLUTION.replace(first, f'fputs("a", fopen("{self.folder}/log", "w")); {first}'))
-        self.write("class/link.cu", SOLUTION.replace(first, f'if (symlink("a", "b")) abort(); {first}'))
-        self.write("class/abort.cu", SOLUTION.replace(first, f'system("pause"); abort(); {first}'))
+        main = SOLUTION.replace(KERNEL, '#include "kernel.cuh"\n')
+        for name, text in {
+            "ann/src/main.cu": main, "ann/include/kernel.cuh": KERNEL,
+            "ann/Makefile": "main: src/main.cu\n\tnvcc -Iinclude $< -lwb -o $@\n",
+            "bob/main.cu": main, "bob/Kernel.cuh": KERNEL,
+            "std-things.cu": solution_that_first(
+                USES_THE_LIBRARY, "filesystem", "fstream", "future", "iostream", "random", "thread"),
+            "add-omp-timer.cu": solution_that_first("wbLog(TRACE, omp_get_wtime());", "omp.h"),
+            "dan.cu": SOLUTION.encode("utf-16"),
+            # These two fail in the sandbox alone.
+            "log.cu": solution_that_first(f'fputs("a", fopen("{self.folder}/log", "w"));'),
+            "link.cu": solution_that_first('if (symlink("a", "b")) abort();'),
+            "abort.cu": solution_that_first('system("pause"); abort();'),
+        }.items():
+            self.write(f"class/{name}", text)
         run = wb("grade", "vector-add", "class", "--out", "out", "--device", "cpu", cwd=self.folder)
         if "has no Landlock" in run.stderr:
             self.skipTest("this kernel has no Landlock")
