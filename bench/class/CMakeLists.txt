@@ -1,8 +1,8 @@
 if(WB_TOOLS)
   add_benchmark(class
-    COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/grading.py $<TARGET_FILE:wb_command> ${WB_NVCC}
+    COMMAND ${WB_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/grading.py $<TARGET_FILE:wb_command> ${WB_NVCC}
     DEPENDS wb_command wb_assignments wb_static)
   add_benchmark(similar
-    COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/similar.py $<TARGET_FILE:wb_command> ${WB_NVCC}
+    COMMAND ${WB_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/similar.py $<TARGET_FILE:wb_command> ${WB_NVCC}
     DEPENDS wb_command wb_assignments wb_static)
 endif()
