@@ -63,9 +63,6 @@ const vgpu_profile *machine_profile(const Machine *machine, Architecture named);
 // The toolkit's file that matches a pattern such as "libcublas.so*", or NULL.
 char *machine_library(const Machine *machine, const char *pattern);
 
-// What a confined compiler or program may read: the toolchain, and our headers and libraries.
-void machine_readable(const Machine *machine, Strings *paths);
-
 // `name` is a path, or is looked for on PATH.
 bool machine_find_program(const char *name, char path[PATH_MAX]);
 // Adds the paths under `folder` that match a shell pattern, which may have braces.

@@ -139,7 +139,7 @@ static void add_search_paths(Strings *paths) {
             strings_add(paths, "%s", *library);
 }
 
-void machine_readable(const Machine *machine, Strings *paths) {
+void toolchain_readable(const Machine *machine, Strings *paths) {
     machine_add_matches(paths, machine->toolkit, PREFIX_PARTS);
     // Debian's package keeps it in /etc, and has a link here.
     machine_add_matches(paths, machine->toolkit, "bin/nvcc.profile");

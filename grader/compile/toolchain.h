@@ -4,6 +4,8 @@
 
 #include "compile/machine.h"
 
+// What a confined compiler or program may read: the toolchain, and our headers and libraries.
+void toolchain_readable(const Machine *machine, Strings *paths);
 // Adds the NAME=value of each search path that a confined compiler needs, but for CPATH.
 void toolchain_environment(const Machine *machine, Strings *environment);
 // The folders on one of our own search paths that may be passed on.

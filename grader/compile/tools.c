@@ -139,7 +139,7 @@ static ToolResult run_tool(const Build *build, const Strings *argv) {
     OWNED_STRINGS environment = {0};
     add_environment(build, &environment);
     if (build->mode != SANDBOX_OPEN)
-        machine_readable(build->machine, &readable);
+        toolchain_readable(build->machine, &readable);
     SandboxResult run = sandbox_run(&(SandboxJob){
         .argv = (const char *const *)argv->items,
         .environment = (const char *const *)environment.items,

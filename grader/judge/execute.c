@@ -1,5 +1,6 @@
 #include "judge/execute.h"
 
+#include "compile/toolchain.h"
 #include "judge/virtual_gpu.h"
 #include "libwb/files.h"
 #include "offload/run.h"
@@ -134,7 +135,7 @@ static Execution execute_once(const TestPlan *plan, const Dataset *dataset, cons
                             plan->assignment->gpus, threads, &companion, &environment);
         strings_add_all(&companion, launch->device_options);
     }
-    machine_readable(plan->machine, &readable);
+    toolchain_readable(plan->machine, &readable);
     SandboxJob job = {
         .argv = (const char *const *)argv.items,
         .environment = (const char *const *)environment.items,
