@@ -138,7 +138,7 @@ static bool write_copy(Staged *staged, size_t number, char *text, Failure *failu
 
 // Drops a byte order mark, and makes every line end a line feed.
 static void normalise(char *text) {
-    const char *from = text + (text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0);
+    const char *from = text_skip_bom(text);
     for (; *from; from++)
         if (from[0] != '\r' || from[1] != '\n')
             *text++ = *from == '\r' ? '\n' : *from;

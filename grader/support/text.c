@@ -46,6 +46,11 @@ bool text_ends_with(const char *text, const char *end) {
     return length >= wanted && strcmp(text + length - wanted, end) == 0;
 }
 
+const char *text_skip_bom(const char *text) {
+    static const char BOM[] = "\xef\xbb\xbf";
+    return text_starts_with(text, BOM) ? text + strlen(BOM) : text;
+}
+
 const char *text_plural(double count) {
     return count == 1 ? "" : "s";
 }

@@ -19,6 +19,8 @@ char *text_vformat(const char *format, va_list arguments) __attribute__((format(
 char *text_copy(const char *text);
 bool text_starts_with(const char *text, const char *start);
 bool text_ends_with(const char *text, const char *end);
+// Where the text starts, after the byte order mark that Windows programs put before UTF-8.
+const char *text_skip_bom(const char *text);
 // "s", or "" for a count of 1.
 const char *text_plural(double count);
 // The length of the first `count` lines, with their line feeds.

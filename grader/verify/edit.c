@@ -58,7 +58,7 @@ static bool make_change(char **program, Change *change, Failure *failure) {
 
 char *edit_apply(const char *solution, const char *edits, Failure *failure) {
     OWNED char *program = text_copy(solution);
-    OWNED char *lines = text_format("%s\n", edits);
+    OWNED char *lines = text_format("%s\n", text_skip_bom(edits));
     Change change = {0};
     char *rest = lines;
     for (const char *line; (line = strsep(&rest, "\n"));) {

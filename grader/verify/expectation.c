@@ -67,7 +67,7 @@ bool expectations_read(const char *text, Expectations *expectations, Arena *aren
                        Failure *failure) {
     *expectations = (Expectations){0};
     *LIST_ADD(arena, *expectations) = (Expectation){0};
-    OWNED char *lines = text_copy(text + (text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0));
+    OWNED char *lines = text_copy(text_skip_bom(text));
     char *rest = lines;
     for (const char *line; (line = strsep(&rest, "\r\n"));)
         if (!read_line(line, expectations, arena, failure))

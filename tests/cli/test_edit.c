@@ -14,6 +14,7 @@ static void assert_applied(const char *edits, const char *wanted) {
 TEST(replaces_text_whatever_its_spacing) {
     assert_applied("# why\nexpect: defect\n- if (i < n) c[i]\n+ c[0]", "c[0] = a[i];\nsync();\n");
     assert_applied("- if (i <  n)\r\n- c[i]\r\n+ c[1]\r\n\r\n- sync();\r\n", "c[1] = a[i];\n\n");
+    assert_applied("\xef\xbb\xbf- a[i]\n+ b[i]", "c[i] = b[i];");
     assert_applied("- a[i]\n+ b[i]\n- sync\n+ wait", "c[i] = b[i];\nwait();");
 }
 

@@ -52,7 +52,7 @@ bool sheet_read(const char *path, char separator, Sheet *sheet, Failure *failure
         return fail(failure, "%s is not UTF-8 text: save it as CSV UTF-8, not as UTF-16 or Excel",
                     path);
     sheet->separator = separator;
-    const char *at = sheet->text + (text_starts_with(sheet->text, "\xef\xbb\xbf") ? 3 : 0);
+    const char *at = text_skip_bom(sheet->text);
     for (int line = 1; *at;) {
         sheet->rows = allocated(reallocarray(sheet->rows, sheet->count + 1, sizeof(Row)));
         Row *row = &sheet->rows[sheet->count++];
