@@ -1,8 +1,8 @@
 // What `wb bench` and the leaderboard measure (docs/gpu-timing.md). Texts are printable.
 #pragma once
 
-#include "judge/status.h"
 #include "record/estimate.h"
+#include "record/status.h"
 #include "support/arena.h"
 
 typedef enum {

@@ -4,8 +4,8 @@
 #include "assignment/assignment.h"
 #include "compile/flags.h"
 #include "compile/machine.h"
-#include "judge/status.h"
 #include "record/sources.h"
+#include "record/status.h"
 #include "sandbox/sandbox.h"
 #include "support/arena.h"
 

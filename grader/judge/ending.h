@@ -3,7 +3,7 @@
 #pragma once
 
 #include "judge/reports.h"
-#include "judge/status.h"
+#include "record/status.h"
 #include "sandbox/sandbox.h"
 
 // The exit status with which the dynamic loader gives up.

@@ -1,7 +1,7 @@
 // Colour, wrapping and progress for text output. Colour and progress appear only on a terminal.
 #pragma once
 
-#include "judge/status.h"
+#include "record/status.h"
 
 #include <stdio.h>
 

@@ -2,11 +2,11 @@
 // Texts are printable and, unless a comment says so, never NULL. The record's arena holds them.
 #pragma once
 
-#include "judge/status.h"
 #include "record/checks.h"
 #include "record/explanation.h"
 #include "record/journal.h"
 #include "record/sources.h"
+#include "record/status.h"
 
 // Of a rule, one of its checks, or a mark.
 typedef enum { OUTCOME_UNJUDGED, OUTCOME_MET, OUTCOME_UNMET, OUTCOME_COUNT } Outcome;

@@ -1,6 +1,6 @@
 #include "verify/expectation.h"
 
-#include "judge/status.h"
+#include "record/status.h"
 
 #include <stdlib.h>
 #include <string.h>

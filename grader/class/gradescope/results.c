@@ -1,8 +1,8 @@
 // results.json: a test for each dataset, and for each mark for findings and method.
 #include "class/gradescope/gradescope.h"
 
-#include "judge/status.h"
 #include "present/terminal.h"
+#include "record/status.h"
 
 #include <math.h>
 #include <stdlib.h>

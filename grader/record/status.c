@@ -1,4 +1,4 @@
-#include "judge/status.h"
+#include "record/status.h"
 
 #include <string.h>
 
