@@ -49,10 +49,6 @@ static bool copy_into(const char *file, const char *folder, Failure *failure) {
 
 static bool copy_dataset(const Dataset *dataset, const char *folder, Failure *failure) {
     OWNED char *copy = path_join(folder, dataset->name);
-    if (access(copy, F_OK) == 0)
-        return fail(failure,
-                    "%s already holds a dataset %s, which is not overwritten. Name another folder.",
-                    folder, dataset->name);
     bool copied = folder_make(copy, failure);
     for (size_t i = 0; copied && i < dataset->inputs.count; i++)
         copied = copy_into(dataset->inputs.items[i], copy, failure);

@@ -34,6 +34,7 @@ typedef struct {
 } Datasets;
 
 // Runs the generator, or copies the ready datasets, into `folder`, which is made if need be.
+// Whatever it holds may be overwritten.
 bool datasets_generate(const Assignment *assignment, uint64_t seed, bool large, const char *folder,
                        Failure *failure);
 

@@ -107,6 +107,19 @@ class Outputs(WbCase):
         self.assertIn("not overwritten", self.wb("datasets", "lab", "out", status=2).stderr)
         self.assertEqual(mine.read_text(), "1\n2\n")
 
+    def test_a_generator_overwrites_nothing_whatever_it_names_its_files(self):
+        self.write("lab/assignment.json", {"format": 1, "inputs": ["a.raw"], "generator": "generate"})
+        script = '#!/bin/sh\ncd "$1"\nmkdir -p big small\nprintf "1\\n1\\n" | tee big/a.raw small/a.raw notes.txt\n'
+        self.write("lab/generate", script).chmod(0o755)
+        for folder, name in [("a", "small/a.raw"), ("b", "notes.txt")]:
+            mine = self.write(f"{folder}/{name}", "mine")
+            self.assertIn("not overwritten", self.wb("datasets", "lab", folder, status=2).stderr)
+            self.assertEqual(mine.read_text(), "mine")
+            self.assertFalse((self.folder / folder / "big").exists())
+        self.write("c/other/a.raw", "mine")
+        self.assertIn("Wrote 2 datasets", self.wb("datasets", "lab", "c", status=0).stdout)
+        self.assertEqual((self.folder / "c/small/a.raw").read_text(), "1\n1\n")
+
 
 if __name__ == "__main__":
     unittest.main()
