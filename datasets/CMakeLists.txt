@@ -13,7 +13,10 @@ foreach(description IN LISTS descriptions)
 
   file(GLOB files CONFIGURE_DEPENDS RELATIVE ${source}
     ${source}/skeleton.* ${source}/skeleton/* ${source}/*.[ch])
-  foreach(file assignment.json README.md ${files})
+  set(patterns png jpg jpeg gif webp svg)
+  list(TRANSFORM patterns PREPEND ${source}/*.)
+  file(GLOB_RECURSE pictures RELATIVE ${source} ${patterns})
+  foreach(file assignment.json README.md ${files} ${pictures})
     cmake_path(GET file PARENT_PATH inner_folder)
     configure_file(${source}/${file} ${PROJECT_BINARY_DIR}/${folder}/${file} COPYONLY)
     install(FILES ${source}/${file} DESTINATION ${folder}/${inner_folder})

@@ -107,6 +107,34 @@ bool assignment_load(const char *name, Assignment *assignment, Failure *failure)
     return (is_path || is_here) && load_folder(name, assignment, failure);
 }
 
+Strings assignment_secrets(const Assignment *assignment) {
+    const char *const parts[] = {assignment->solution, assignment->solutions, assignment->mistakes,
+                                 assignment->datasets};
+    Strings secrets = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        OWNED char *real = parts[i] ? realpath(parts[i], NULL) : NULL;
+        if (real)
+            strings_add(&secrets, "%s", real);
+    }
+    return secrets;
+}
+
+bool assignment_is_secret(const Assignment *assignment, const char *path) {
+    OWNED_STRINGS secrets = assignment_secrets(assignment);
+    FOR_EACH (secret, secrets)
+        if (path_is_under(path, *secret))
+            return true;
+    return false;
+}
+
+char *assignment_place_in_copy(const Assignment *assignment, const char *path) {
+    OWNED char *inside = path_join(assignment->folder, "");
+    if (text_starts_with(path, inside) && !strstr(path + strlen(inside), ".."))
+        return text_copy(path + strlen(inside));
+    OWNED char *real = realpath(path, NULL);
+    return text_copy(path_name(is_folder(path) && real ? real : path));
+}
+
 void assignment_free(Assignment *assignment) {
     arena_free(&assignment->arena);
     *assignment = (Assignment){0};

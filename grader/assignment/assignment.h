@@ -8,7 +8,7 @@
 #include "support/failure.h"
 #include "support/text.h"
 
-enum { MAX_INPUTS = 16 };
+enum { MAX_INPUTS = 16, LARGEST_HANDOUT = 4 << 20 };
 
 typedef LIST_OF(const char *) Names;
 
@@ -82,5 +82,11 @@ bool assignment_load(const char *name, Assignment *assignment, Failure *failure)
 // with one name, only the first.
 bool assignment_list(Strings *folders, Failure *failure);
 bool assignment_is_listed(const Assignment *assignment);
+// What is never handed out: its solutions, mistakes and ready datasets, with links resolved.
+Strings assignment_secrets(const Assignment *assignment);
+// Whether the path is one of those, or lies under one.
+bool assignment_is_secret(const Assignment *assignment, const char *path);
+// A part keeps its place in a copy of the assignment's folder. One from elsewhere goes to the top.
+char *assignment_place_in_copy(const Assignment *assignment, const char *path);
 void assignment_free(Assignment *assignment);
 #define OWNED_ASSIGNMENT __attribute__((cleanup(assignment_free))) Assignment

@@ -2,10 +2,10 @@
 
 #include "assignment/built_in.h"
 #include "assignment/datasets.h"
+#include "assignment/pictures.h"
 #include "assignment/project.h"
 #include "support/files.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -16,32 +16,8 @@ typedef struct {
     Failure *failure;
 } Copy;
 
-static void add_secret(Strings *secrets, const char *path) {
-    OWNED char *real = path ? realpath(path, NULL) : NULL;
-    if (real)
-        strings_add(secrets, "%s", real);
-}
-
-static Strings list_secrets(const Assignment *assignment) {
-    Strings secrets = {0};
-    add_secret(&secrets, assignment->solution);
-    add_secret(&secrets, assignment->solutions);
-    add_secret(&secrets, assignment->mistakes);
-    add_secret(&secrets, assignment->datasets);
-    return secrets;
-}
-
-// A part keeps its place in the assignment's folder. One from elsewhere goes to the top of it.
-static char *place_in_copy(const Assignment *assignment, const char *path) {
-    OWNED char *inside = path_join(assignment->folder, "");
-    if (text_starts_with(path, inside) && !strstr(path + strlen(inside), ".."))
-        return text_copy(path + strlen(inside));
-    OWNED char *real = realpath(path, NULL);
-    return text_copy(path_name(is_folder(path) && real ? real : path));
-}
-
 static bool copy_part(const Copy *copy, const char *path, const Strings *left_out) {
-    OWNED char *place = place_in_copy(copy->assignment, path);
+    OWNED char *place = assignment_place_in_copy(copy->assignment, path);
     OWNED char *target = path_join(copy->folder, place);
     return tree_copy(path, target, left_out, copy->failure);
 }
@@ -49,7 +25,7 @@ static bool copy_part(const Copy *copy, const char *path, const Strings *left_ou
 static bool copy_named_part(const Copy *copy, const char *key, const char *path) {
     if (!path)
         return true;
-    OWNED char *place = place_in_copy(copy->assignment, path);
+    OWNED char *place = assignment_place_in_copy(copy->assignment, path);
     json_set_text(copy->description, key, "%s", place);
     return copy_part(copy, path, NULL);
 }
@@ -99,19 +75,12 @@ static bool copy_datasets(const Copy *copy, const char *datasets) {
     return !datasets || datasets_generate(&with_these, DEFAULT_SEED, false, folder, copy->failure);
 }
 
-static bool is_secret(const Copy *copy, const char *path) {
-    FOR_EACH (secret, copy->secrets)
-        if (path_is_under(path, *secret))
-            return true;
-    return false;
-}
-
 static bool copy_included(const Copy *copy, CopyOptions options) {
     OWNED char *list = text_copy(options.include ?: "");
     char *rest = list;
     for (const char *name; (name = strsep(&rest, ","));) {
         OWNED char *path = path_join(copy->assignment->folder, name);
-        if (*name && options.for_students && is_secret(copy, path))
+        if (*name && options.for_students && assignment_is_secret(copy->assignment, path))
             return fail(copy->failure, "--include: %s is never handed out", name);
         if (*name && !copy_part(copy, path, options.for_students ? &copy->secrets : NULL))
             return fail_within(copy->failure, "--include");
@@ -122,7 +91,7 @@ static bool copy_included(const Copy *copy, CopyOptions options) {
 static bool make_copy(const Assignment *assignment, CopyOptions options, const char *folder,
                       Failure *failure) {
     OWNED_JSON *description = allocated(cJSON_Parse(assignment->description));
-    OWNED_STRINGS secrets = list_secrets(assignment);
+    OWNED_STRINGS secrets = assignment_secrets(assignment);
     OWNED char *path = path_join(folder, "assignment.json");
     cJSON_DeleteItemFromObjectCaseSensitive(description, "solution");
     cJSON_DeleteItemFromObjectCaseSensitive(description, "solutions");
@@ -153,8 +122,17 @@ static bool try_generator(const Assignment *assignment, CopyOptions options, Fai
                                 "file that the generator needs with --include");
 }
 
+static bool copy_pictures(const Assignment *assignment, const char *folder, Failure *failure) {
+    if (!assignment->handout)
+        return true;
+    OWNED_STRINGS names = pictures_of_handout(assignment);
+    OWNED char *place = assignment_place_in_copy(assignment, assignment->handout);
+    return pictures_copy(assignment, &names, folder, place, failure);
+}
+
 bool assignment_copy(const Assignment *assignment, CopyOptions options, const char *copy,
                      Failure *failure) {
     return (!assignment->generator || try_generator(assignment, options, failure)) &&
-           make_copy(assignment, options, copy, failure);
+           make_copy(assignment, options, copy, failure) &&
+           (!options.for_students || copy_pictures(assignment, copy, failure));
 }

@@ -7,7 +7,7 @@
 typedef struct {
     const char *include; // what else the generator needs, with commas between; may be NULL
     // Students get no secret even through `include`, and `datasets`, which may be NULL, in place
-    // of the ready ones.
+    // of the ready ones. They also get the handout's pictures.
     bool for_students;
     const char *datasets;
 } CopyOptions;

@@ -1,4 +1,5 @@
 #include "assignment/mark.h"
+#include "assignment/pictures.h"
 #include "assignment/project.h"
 #include "class/answers/questions.h"
 #include "commands/commands.h"
@@ -22,19 +23,30 @@ static bool refuse_to_overwrite(const char *path, Failure *failure) {
                 path);
 }
 
+// At the top, unless it must keep its own folder to reach a picture such as ../images/tile.png.
+static char *place_handout(const Assignment *assignment, const Strings *pictures) {
+    FOR_EACH (name, *pictures)
+        if (text_matches(*name, "(^|/)\\.\\./"))
+            return assignment_place_in_copy(assignment, assignment->handout);
+    return text_copy(path_name(assignment->handout));
+}
+
 // The folder may be a repository with a README.md of its own.
 static bool copy_handout(const Assignment *assignment, const char *folder, Failure *failure) {
     const char *handout = assignment->handout;
     if (!handout)
         return true;
-    OWNED char *usual = path_join(folder, path_name(handout));
-    OWNED char *other_name = text_format("%s-%s", assignment->name, path_name(handout));
-    OWNED char *other = path_join(folder, other_name);
+    OWNED_STRINGS pictures = pictures_of_handout(assignment);
+    OWNED char *place = place_handout(assignment, &pictures);
+    OWNED char *usual = path_join(folder, place);
+    OWNED char *beside = path_folder(usual);
+    OWNED char *other = text_format("%s/%s-%s", beside, assignment->name, path_name(handout));
     const char *copy = is_taken(usual, handout) ? other : usual;
-    if (!is_taken(copy, handout) && !file_copy(handout, copy, failure))
+    if (!is_taken(copy, handout) &&
+        (!folder_make(beside, failure) || !file_copy(handout, copy, failure)))
         return false;
     printf("Read:  %s\n", copy);
-    return true;
+    return pictures_copy(assignment, &pictures, folder, place, failure);
 }
 
 // Nothing is written if any file of the student's is in the way.

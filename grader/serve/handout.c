@@ -1,23 +1,10 @@
 #include "serve/handout.h"
 
-#include "serve/workspace.h"
+#include "support/files.h"
 
 #include <cmark-gfm-core-extensions.h>
 #include <cmark-gfm.h>
 #include <string.h>
-
-enum { LARGEST_HANDOUT = 4 << 20 };
-
-const char *handout_picture_type(const char *name) {
-    static const char *const types[][2] = {{".png", "image/png"},   {".jpg", "image/jpeg"},
-                                           {".jpeg", "image/jpeg"}, {".gif", "image/gif"},
-                                           {".webp", "image/webp"}, {".svg", "image/svg+xml"}};
-    const char *extension = strrchr(name, '.');
-    for (size_t i = 0; extension && i < COUNT_OF(types); i++)
-        if (strcasecmp(extension, types[i][0]) == 0)
-            return types[i][1];
-    return NULL;
-}
 
 // The renderer would drop it, and with it the `<float>` of an unquoted `vector<float>`.
 static void replace_with_text(cmark_node *html, cmark_node_type text_type) {

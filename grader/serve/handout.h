@@ -6,6 +6,3 @@
 // HTML in the handout stays text. Pictures are fetched from `picture_address`, with their name
 // appended. The caller frees the text.
 char *handout_html(const Assignment *assignment, const char *picture_address, Failure *failure);
-
-// The media type of a picture that a handout may show, or NULL.
-const char *handout_picture_type(const char *name);

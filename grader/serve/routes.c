@@ -1,6 +1,7 @@
 #include "serve/routes.h"
 
 #include "assignment/datasets.h"
+#include "assignment/pictures.h"
 #include "assignment/project.h"
 #include "serve/attempts.h"
 #include "serve/course.h"
@@ -115,13 +116,11 @@ static HttpReply get_work(Call *call) {
 
 static HttpReply get_picture(Call *call) {
     const char *name = argument(call, "name") ?: "";
-    const char *type = handout_picture_type(name);
+    const char *type = picture_type(name);
     const Assignment *assignment = &call->workspace.assignment;
     if (!type || !assignment->handout)
         return http_message(HTTP_NOT_FOUND, "That is no picture of the handout's.");
-    OWNED char *beside_handout = path_folder(assignment->handout);
-    OWNED char *named = path_join(beside_handout, name);
-    OWNED char *path = path_within(assignment->folder, named, &call->failure);
+    OWNED char *path = picture_find(assignment, name, &call->failure);
     return reply_with_file(call, path, type);
 }
 

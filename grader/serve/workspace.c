@@ -7,32 +7,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-// Follows the links in the part of the path that exists. A link to nowhere gives NULL.
-static char *resolve(const char *path) {
-    char *resolved = realpath(path, NULL);
-    if (resolved || lstat(path, &(struct stat){0}) == 0)
-        return resolved;
-    OWNED char *parent = path_folder(path);
-    OWNED char *resolved_parent = resolve(parent);
-    if (!resolved_parent || strcmp(path_name(path), "..") == 0)
-        return NULL;
-    return path_join(resolved_parent, path_name(path));
-}
-
-char *path_within(const char *folder, const char *name, Failure *failure) {
-    OWNED char *path = path_join(folder, name);
-    OWNED char *inside = path_join(folder, "");
-    char *resolved = resolve(path);
-    if (resolved && (text_starts_with(resolved, inside) || strcmp(resolved, folder) == 0))
-        return resolved;
-    free(resolved);
-    fail(failure, "%s leads outside %s", name, folder);
-    return NULL;
-}
 
 bool workspace_open(const char *root, const char *name, Workspace *workspace, Failure *failure) {
     *workspace = (Workspace){0};

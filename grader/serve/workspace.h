@@ -17,9 +17,6 @@ bool workspace_open(const char *root, const char *name, Workspace *workspace, Fa
 void workspace_free(Workspace *workspace);
 #define OWNED_WORKSPACE __attribute__((cleanup(workspace_free))) Workspace
 
-// Where `name` is, or would be made, in `folder`, which has no link in it. NULL if that is outside.
-char *path_within(const char *folder, const char *name, Failure *failure);
-
 // What `wb test` may read in the folder, and what else is to be handed in.
 Uploads workspace_files(const Workspace *workspace);
 // Whether the page may show and save a file of this name. It need not exist.

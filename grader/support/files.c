@@ -47,6 +47,29 @@ bool path_is_under(const char *path, const char *folder) {
     return strcmp(real, real_folder) == 0 || text_starts_with(real, inside);
 }
 
+// Follows the links in the part of the path that exists. A link to nowhere gives NULL.
+static char *resolve(const char *path) {
+    char *resolved = realpath(path, NULL);
+    if (resolved || lstat(path, &(struct stat){0}) == 0)
+        return resolved;
+    OWNED char *parent = path_folder(path);
+    OWNED char *resolved_parent = resolve(parent);
+    if (!resolved_parent || strcmp(path_name(path), "..") == 0)
+        return NULL;
+    return path_join(resolved_parent, path_name(path));
+}
+
+char *path_within(const char *folder, const char *name, Failure *failure) {
+    OWNED char *path = path_join(folder, name);
+    OWNED char *inside = path_join(folder, "");
+    char *resolved = resolve(path);
+    if (resolved && (text_starts_with(resolved, inside) || strcmp(resolved, folder) == 0))
+        return resolved;
+    free(resolved);
+    fail(failure, "%s leads outside %s", name, folder);
+    return NULL;
+}
+
 char *file_read(const char *path, size_t limit, size_t *size, Failure *failure) {
     struct stat facts;
     FILE *file = NULL;

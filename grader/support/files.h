@@ -13,6 +13,8 @@ bool is_folder(const char *path);
 // Whether `path` is `folder` or lies under it, once links are followed. False if either is NULL or
 // does not exist.
 bool path_is_under(const char *path, const char *folder);
+// Where `name` is, or would be made, in `folder`, which has no link in it. NULL if that is outside.
+char *path_within(const char *folder, const char *name, Failure *failure);
 
 // The bytes of a regular file of at most `limit` bytes, and a terminator. `size` may be NULL.
 char *file_read(const char *path, size_t limit, size_t *size, Failure *failure);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import unittest
 import zipfile
@@ -33,6 +34,37 @@ class HandingOut(WbCase):
         for command in ["new ./lab work", "datasets ./lab data"]:
             self.assertEqual(wb(*command.split(), cwd=self.folder / "home").returncode, 0)
         self.assertEqual((self.folder / "home/work/kernel.cu").read_text(), "kernel.cu")
+
+    def test_a_handouts_pictures_go_with_it_and_nothing_private_does(self):
+        write_lab(self, handout="text/task.md")
+        shown = ["text/a b.png", "images/b.SVG", "text/c.gif", "text/deep/d.jpg", "text/e.png"]
+        private = ["text/unused.png", "text/old.png", "text/quoted.png", "solutions/plot.png", "../outside.png",
+                   "text/.drafts/f.png"]
+        for name in shown + private:
+            self.write(f"lab/{name}", name)
+        (self.folder / "lab/text/link.png").symlink_to("../solution.cu")
+        (self.folder / "lab/text/far.png").symlink_to("../../outside.png")
+        refused = ["../solutions/plot.png", "../../outside.png", ".drafts/f.png", "link.png", "far.png", "absent.png"]
+        self.write("lab/text/task.md", "\ufeff" + "\r\n\r\n".join([
+            "![a](a%20b.png) ![b](../images/b.SVG?raw=true) [c][named] ![](https://example.org/web.png)",
+            "[named]: ./c.gif", "<p><!-- <img src='old.png'> --><IMG width=9\nsrc='deep/d.jpg'></p>",
+            "See <img src=e.png>, `![](quoted.png)` and [the answer](../solution.cu). <!-- ![](old.png) -->",
+            *(f"![]({name})" for name in refused)]))
+
+        files = self.packed()
+        self.assertEqual({name: text for name, text in files.items() if name.startswith(("text/", "images/", "sol"))},
+                         {"text/task.md": files["text/task.md"], **{name: name.encode() for name in shown}})
+        mine = self.write("work/text/e.png", "mine")
+        errors = self.wb("new", "./lab", "work", status=0).stderr
+        self.assertEqual(sorted(re.findall("picture (.*) is left out", errors)), sorted([*refused, "e.png"]))
+        work = self.folder / "work"
+        self.assertEqual({str(path.relative_to(work)) for path in work.glob("[ti][em]*/**/*.*")},
+                         {"text/task.md", *shown})
+        self.assertEqual(((work / shown[0]).read_text(), mine.read_text()), (shown[0], "mine"))
+
+        self.write("lab/text/task.md", "![](deep/d.jpg)")
+        self.assertIn("Read:  flat/task.md", self.wb("new", "./lab", "flat", status=0).stdout)
+        self.assertTrue((self.folder / "flat/deep/d.jpg").exists())
 
     def test_ready_datasets_stay_secret(self):
         write_lab(self, generator=None, datasets="data")

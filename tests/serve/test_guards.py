@@ -110,7 +110,8 @@ class Files(ServerCase):
         self.write("course/lab/figure.png", b"picture")
         self.write("outside/photo.png", b"secret")
         self.assertEqual(self.api("GET", "picture", name="figure.png").body, b"picture")
-        for name in ("../../outside/photo.png", "solution.cu"):
+        self.write("course/lab/solutions/plot.png", b"secret")
+        for name in ("../../outside/photo.png", "solution.cu", "solutions/plot.png"):
             self.api("GET", "picture", name=name, status=404)
         (self.folder / "course/lab/README.md").unlink()
         (self.folder / "course/lab/README.md").symlink_to(self.secret)

@@ -8,8 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LARGEST_HANDOUT = 4 << 20 };
-
 static const char TITLE[] = "# Answers: ";
 static const char INSTRUCTIONS[] =
     "Write each answer under its question, keep the headings, and hand this file in.";
