@@ -56,7 +56,8 @@ static void print_estimated_case(const Timing *timing, const TimedCase *timed) {
     const TimedRun *run = &timed->runs.items[0];
     printf("\nDataset %s%s%s\n", timed->name, *timed->label ? ": " : "", timed->label);
     FOR_EACH (kernel, run->kernels)
-        terminal_kernel_estimate(stdout, kernel->name, kernel->launches, &kernel->estimate);
+        terminal_kernel_estimate(stdout, kernel->name, kernel->on_device, kernel->launches,
+                                 &kernel->estimate);
     printf("  All kernels: %s\n", estimate_time(1e3 * run->figures[FIGURE_KERNEL_MS]).text);
     print_estimated_rate(run->figures[FIGURE_GFLOP_PER_SECOND], timing->peak.flops / 1e9,
                          "GFLOP/s");

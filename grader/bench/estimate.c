@@ -4,6 +4,7 @@
 #include "bench/peak.h"
 #include "bench/stopwatch.h"
 #include "present/console.h"
+#include "present/costs.h"
 #include "support/files.h"
 
 // Every solution starts at the same size, so that two can be compared and a second run gives the
@@ -31,8 +32,12 @@ static TimedRun run_from_estimate(const Checks *checks, Arena *arena) {
     run.figures[FIGURE_BUSY_MS] = estimate->microseconds / 1e3;
     FOR_EACH (kernel, checks->kernels)
         *LIST_ADD(arena, run.kernels) =
-            (KernelTime){kernel->name, (int)kernel->counts.of[COUNTER_LAUNCHES],
-                         kernel->estimate.microseconds / 1e3, kernel->estimate};
+            (KernelTime){.name = kernel->name,
+                         .launches = (int)kernel->counts.of[COUNTER_LAUNCHES],
+                         .ms = kernel->estimate.microseconds / 1e3,
+                         .estimate = kernel->estimate,
+                         .device = kernel->device,
+                         .on_device = arena_copy(arena, costs_on_device(checks, kernel).text)};
     return run;
 }
 

@@ -26,7 +26,10 @@ typedef struct {
     const char *name;
     int launches;
     double ms;
-    KernelEstimate estimate; // only without a GPU
+    // Only without a GPU.
+    KernelEstimate estimate;
+    int device;
+    const char *on_device; // the words for that, which are empty where there is only one
 } KernelTime;
 
 // One run on one dataset. Any status but passed has a message, and no figures.

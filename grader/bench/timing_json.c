@@ -26,6 +26,8 @@ static void write_kernels(const TimedRun *run, cJSON *json) {
     FOR_EACH (kernel, run->kernels) {
         cJSON *item = json_append_object(kernels);
         json_set_string(item, "name", kernel->name);
+        if (kernel->device)
+            json_set_number(item, "device", kernel->device);
         json_set_number(item, "launches", kernel->launches);
         json_set_number(item, "ms", kernel->ms);
         kernel_estimate_to_json(&kernel->estimate, item);

@@ -141,6 +141,14 @@ bool costs_has_device_row(const Checks *checks) {
     return false;
 }
 
+Phrase costs_on_device(const Checks *checks, const Kernel *kernel) {
+    Phrase phrase = {""};
+    // A library call has one entry for all devices.
+    if (!kernel->is_library_call && costs_has_device_row(checks))
+        append(&phrase, " on device %d", kernel->device);
+    return phrase;
+}
+
 // Two kinds of row show more than their count, and say so.
 Phrase costs_row_label(Counter row) {
     Phrase phrase = {""};

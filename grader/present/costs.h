@@ -24,6 +24,8 @@ typedef LIST_OF(Counter) CounterRows;
 CounterRows costs_rows(const Checks *checks, Arena *arena);
 // With several GPUs a kernel has a column for each, so one more row tells them apart.
 bool costs_has_device_row(const Checks *checks);
+// Elsewhere this follows its name: " on device 1", or nothing where one GPU ran them all.
+Phrase costs_on_device(const Checks *checks, const Kernel *kernel);
 Phrase costs_row_label(Counter row);
 // Such as "4x4 of 16x16" for the threads, or "512 (2.0x)" for sectors.
 Phrase costs_cell(const Kernel *kernel, Counter row);

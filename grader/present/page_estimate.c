@@ -12,11 +12,13 @@ static const char *const KIND_COLOURS[WORK_KIND_COUNT] = {"Compute", "Copy", "GP
 static const char *const KIND_LABELS[WORK_KIND_COUNT] = {
     "kernels and work within the device", "copies to the device", "copies to the host"};
 
-static void print_kernel(FILE *out, const Record *record, const Kernel *kernel, int number) {
+static void print_kernel(FILE *out, const Record *record, const Checks *checks,
+                         const Kernel *kernel, int number) {
     const KernelEstimate *estimate = &kernel->estimate;
     const double launches = kernel->counts.of[COUNTER_LAUNCHES];
-    html_print(out, "<div class=\"estimated\"><p><b>%d. <code>%s</code>: %s</b>", number,
-               kernel->name, estimate_time(estimate->microseconds).text);
+    html_print(out, "<div class=\"estimated\"><p><b>%d. <code>%s</code>%s: %s</b>", number,
+               kernel->name, costs_on_device(checks, kernel).text,
+               estimate_time(estimate->microseconds).text);
     if (launches > 1)
         html_print(out, " in %s launches", costs_count(launches).text);
     html_print(out, "<small>%s</small></p>\n<p>Bound by <b>%s</b>: %s.</p>\n",
@@ -87,7 +89,7 @@ void page_estimate(FILE *out, const Record *record, const Checks *checks, size_t
     fputs("<section class=\"card estimate\">\n", out);
     for (size_t i = 0; i < kernel_count; i++)
         if (checks->kernels.items[i].estimate.card)
-            print_kernel(out, record, &checks->kernels.items[i], (int)i + 1);
+            print_kernel(out, record, checks, &checks->kernels.items[i], (int)i + 1);
     print_timeline(out, &checks->estimate);
     page_roofline(out, checks, kernel_count);
     fputs("</section>\n", out);

@@ -49,9 +49,9 @@ static void print_costs(const Listing *listing, int line) {
                 continue;
             Phrase cost = costs_line_cost(&counted->counts);
             if (*cost.text)
-                html_print(listing->out, "<span class=\"cost%s\" title=\"%s\">%s</span>",
+                html_print(listing->out, "<span class=\"cost%s\" title=\"%s%s\">%s</span>",
                            costs_is_wasteful(&counted->counts) ? " warn" : "", kernel->name,
-                           cost.text);
+                           costs_on_device(&listing->counted->checks, kernel).text, cost.text);
         }
     }
 }

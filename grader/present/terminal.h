@@ -24,7 +24,7 @@ void terminal_findings(FILE *out, FoldedFindings findings);
 void terminal_counters(FILE *out, const Checks *checks, const char *dataset);
 // The estimate, which follows the counters; and one kernel of it, with what bounds it.
 void terminal_estimate(FILE *out, const Checks *checks);
-void terminal_kernel_estimate(FILE *out, const char *name, double launches,
+void terminal_kernel_estimate(FILE *out, const char *name, const char *on_device, double launches,
                               const KernelEstimate *estimate);
 
 // Each prints nothing if the explanation is NULL, or lacks that part. The second also says why

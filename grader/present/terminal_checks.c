@@ -83,11 +83,11 @@ static void print_table(FILE *out, const Checks *checks, CounterRows rows, const
     }
 }
 
-static void print_worst_line(FILE *out, const Kernel *kernel) {
+static void print_worst_line(FILE *out, const Checks *checks, const Kernel *kernel) {
     const LineCounts *line = costs_worst_line(kernel);
     if (!line || !line->place.text)
         return;
-    fprintf(out, "  Worst line of %.40s, ", kernel->name);
+    fprintf(out, "  Worst line of %.40s%s, ", kernel->name, costs_on_device(checks, kernel).text);
     print_place(out, line->place);
     console_print(out, costs_is_wasteful(&line->counts) ? STYLE_YELLOW : STYLE_PLAIN, ": %s",
                   costs_line_cost(&line->counts).text);
@@ -118,6 +118,6 @@ void terminal_counters(FILE *out, const Checks *checks, const char *dataset) {
         fprintf(out, "  Of the last, %s went from one GPU to another\n",
                 costs_count(checks->peer_bytes).text);
     FOR_EACH (kernel, checks->kernels)
-        print_worst_line(out, kernel);
+        print_worst_line(out, checks, kernel);
     terminal_estimate(out, checks);
 }

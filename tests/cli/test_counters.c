@@ -44,6 +44,23 @@ TEST(the_terminal_has_each_row_in_line_with_the_others) {
               "  tensor-core operations                           3                      0\n");
 }
 
+TEST(the_estimate_names_the_device_where_there_are_several) {
+    const KernelEstimate estimate = {.card = "H100", .microseconds = 2, .limit = "", .reason = ""};
+    Kernel timed[] = {{.name = "k", .estimate = estimate},
+                      {.name = "cublasSdot", .is_library_call = true, .estimate = estimate},
+                      {.name = "k", .device = 3, .estimate = estimate}};
+    for (size_t count = 2; count <= 3; count++) {
+        OWNED char *text = NULL;
+        size_t size;
+        FILE *out = open_memstream(&text, &size);
+        terminal_estimate(out, &(Checks){.kernels = {timed, count}, .estimate.card = "H100"});
+        fclose(out);
+        assert_contains(text, "  cublasSdot: ");
+        assert_contains(text, count == 2 ? "  k: " : "  k on device 0: ");
+        assert_int_equal(strstr(text, "  k on device 3: ") != NULL, count == 3);
+    }
+}
+
 TEST(it_says_why_there_are_none) {
     OWNED char *text = terminal_text(0);
     assert_contains(text, "There are no counters");
@@ -62,6 +79,7 @@ TEST(the_page_tells_a_kernels_devices_apart_where_there_are_several) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_terminal_has_each_row_in_line_with_the_others),
+        cmocka_unit_test(the_estimate_names_the_device_where_there_are_several),
         cmocka_unit_test(it_says_why_there_are_none),
         cmocka_unit_test(the_page_tells_a_kernels_devices_apart_where_there_are_several),
     };
