@@ -46,7 +46,8 @@ bool verify_solution(const TestPlan *plan, const char *file, Failure *note) {
             if (!check_applies(record, rule, check))
                 return fail(note, "passes, but \"rules[%zu].checks[%zu]\" applies to no dataset",
                             rule, check);
-    return note_that(note, "passes on the %s", plan->machine->device_name);
+    OWNED char *work = verify_work(plan, record);
+    return note_that(note, "passes on the %s%s", plan->machine->device_name, work);
 }
 
 static bool while_passing(const CaseResult *result, void *context) {
