@@ -67,6 +67,10 @@ static bool carry_on(void *context, const vgpu_launch *launch, double seconds) {
 }
 
 void client_open(test_client *client) {
+    client_open_gpus(client, 1);
+}
+
+void client_open_gpus(test_client *client, uint32_t gpus) {
     vgpu_profile profile = *vgpu_nearest_profile(0);
     profile.memory_bytes = 1 << 22;
     profile.multiprocessors = 1;
@@ -77,7 +81,7 @@ void client_open(test_client *client) {
         abort();
     client->area =
         vgpu_map_shared(file, (vgpu_range){0, sizeof *client->area}, NULL, PROT_READ | PROT_WRITE);
-    client->device = vgpu_create_device(&(vgpu_options){.profile = &profile}, file,
+    client->device = vgpu_create_device(&(vgpu_options){.profile = &profile, .gpus = gpus}, file,
                                         (vgpu_port){client, receive, carry_on});
     vgpu_range window = {1ULL << 40, 16 << 20};
     client_send(client, (vgpu_command){COMMAND_HELLO, .hello = {VGPU_PROTOCOL_VERSION, 13, window}},

@@ -19,6 +19,7 @@ typedef struct {
 
 // The device is a small one, so that no command can take long.
 void client_open(test_client *client);
+void client_open_gpus(test_client *client, uint32_t gpus);
 
 // Returns the report, for the caller to delete.
 cJSON *client_close(test_client *client);

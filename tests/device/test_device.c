@@ -152,6 +152,81 @@ static void no_block_fits_that_is_too_large_to_launch(void **state) {
     cJSON_Delete(client_close(&client));
 }
 
+// Launches the module's `k` on an array, and gives the status. The array's start is then in the
+// first staging buffer.
+static cudaError_t launch_and_read(test_client *client, const char *ptx, vgpu_launch_shape shape) {
+    enum { READ_BYTES = 256 };
+    shape.kernel = client_find_kernel(client, client_load(client, ptx, strlen(ptx)), "k");
+    const uint64_t array = client_allocate(client, MEMORY_DEVICE);
+    const vgpu_command launch = {COMMAND_LAUNCH, sizeof array, .launch = shape};
+    const cudaError_t status = client_send(client, launch, &array).status;
+    const vgpu_command copy = {COMMAND_COPY, .copy = {{1 << 28, READ_BYTES, 1},
+                                                      {array, READ_BYTES, 1},
+                                                      {READ_BYTES, 1, 1},
+                                                      .direction = cudaMemcpyDeviceToHost}};
+    client_send(client, copy, "");
+    client_send(client, (vgpu_command){COMMAND_STAGED_BYTES, .staged.size = READ_BYTES}, "");
+    return status;
+}
+
+static void a_kernel_gets_the_hosts_answers(void **state) {
+    (void)state;
+    static const char PTX[] =
+        ".version 8.0\n.target sm_61\n.address_size 64\n"
+        ".extern .func (.param .b32 r) __cudaCDP2FuncGetAttributes(.param .b64 a, .param .b64 b);\n"
+        ".extern .func (.param .b32 r) __cudaCDP2DeviceGetAttribute(.param .b64 a, .param .b32 b,\n"
+        "                                                           .param .b32 c);\n"
+        ".entry k(.param .u64 out) {\n"
+        "  .reg .b64 %out, %k; .param .b64 to, kernel; .param .b32 what, device, status;\n"
+        "  ld.param.u64 %out, [out]; mov.u64 %k, k;\n"
+        "  st.param.b64 [to], %out; st.param.b32 [what], 33; st.param.b32 [device], 2;\n"
+        "  call.uni (status), __cudaCDP2DeviceGetAttribute, (to, what, device);\n"
+        "  add.u64 %out, %out, 8; st.param.b64 [to], %out; st.param.b64 [kernel], %k;\n"
+        "  call.uni (status), __cudaCDP2FuncGetAttributes, (to, kernel);\n"
+        "}\n";
+    _Static_assert(cudaDevAttrPciBusId == 33, "the PTX asks for it");
+    test_client client;
+    client_open_gpus(&client, 3);
+    const vgpu_launch_shape shape = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
+    assert_int_equal(launch_and_read(&client, PTX, shape), cudaSuccess);
+    struct {
+        int bus;
+        struct cudaFuncAttributes attributes;
+    } answers;
+    memcpy(&answers, client.area->staging[0], sizeof answers);
+    assert_int_equal(answers.bus, 2);
+    assert_int_equal(answers.attributes.ptxVersion, 61);
+    assert_int_equal(answers.attributes.binaryVersion, 90);
+    cJSON_Delete(client_close(&client));
+}
+
+// A card gave these outcomes.
+static void a_required_block_shape_is_the_only_one(void **state) {
+    (void)state;
+    static const char PTX[] =
+        ".version 8.0\n.target sm_75\n.address_size 64\n"
+        ".entry k(.param .u64 out) .reqntid 16, 4 {\n"
+        "  .reg .b64 %out; .reg .b32 %x, %y;\n"
+        "  ld.param.u64 %out, [out]; mov.u32 %x, %ntid.x; mov.u32 %y, %ntid.y;\n"
+        "  st.global.v2.u32 [%out], {%x, %y};\n"
+        "}\n";
+    static const struct {
+        uint32_t x, y;
+        bool runs;
+    } BLOCKS[] = {{16, 4, true},  {1, 1, true},   {64, 1, false},
+                  {4, 16, false}, {16, 2, false}, {16, 8, false}};
+    for (size_t i = 0; i < sizeof BLOCKS / sizeof *BLOCKS; i++) {
+        test_client client;
+        client_open(&client);
+        const vgpu_launch_shape shape = {.grid = {1, 1, 1}, .block = {BLOCKS[i].x, BLOCKS[i].y, 1}};
+        assert_int_equal(launch_and_read(&client, PTX, shape),
+                         BLOCKS[i].runs ? cudaSuccess : cudaErrorInvalidValue);
+        if (BLOCKS[i].runs)
+            assert_memory_equal(client.area->staging[0], ((uint32_t[]){16, 4}), 8);
+        cJSON_Delete(client_close(&client));
+    }
+}
+
 static void a_reset_excuses_only_what_it_freed(void **state) {
     (void)state;
     for (int own_free = 0; own_free < 2; own_free++) {
@@ -207,6 +282,8 @@ int main(void) {
         cmocka_unit_test(a_kernel_without_a_loop_can_be_interrupted),
         cmocka_unit_test(a_negative_precision_counts_as_none),
         cmocka_unit_test(no_block_fits_that_is_too_large_to_launch),
+        cmocka_unit_test(a_kernel_gets_the_hosts_answers),
+        cmocka_unit_test(a_required_block_shape_is_the_only_one),
         cmocka_unit_test(a_reset_excuses_only_what_it_freed),
         cmocka_unit_test(no_run_of_commands_does_harm),
         cmocka_unit_test(no_ptx_does_harm),

@@ -524,3 +524,14 @@ __global__ void PAIRED nothing() {}
 CASE(grid_of_no_whole_clusters) {
     nothing<<<MISTAKE(3, 4), 1>>>(); // error: api "do not fill the grid"
 }
+
+#if CUDART_VERSION >= 13000
+__global__ void __block_size__((16, 4, 1), (2, 1, 1)) fixed_blocks() {
+    if (blockDim.x != 16 || blockDim.y != 4 || gridDim.x != 6)
+        __trap();
+}
+
+CASE(block_of_another_shape_than_the_kernels) {
+    fixed_blocks<<<3, MISTAKE(64, 1)>>>(); // error: api "16 x 4 x 1, not 64 x 1 x 1"
+}
+#endif

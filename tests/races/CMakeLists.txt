@@ -4,10 +4,11 @@ endif()
 
 add_library(races_rig OBJECT rig.c program.c)
 target_link_libraries(races_rig PUBLIC vgpu_device)
-foreach(name launches ordering patterns)
+foreach(name hoisting launches ordering patterns)
   add_executable(test_races_${name} test_${name}.c)
   target_link_libraries(test_races_${name} PRIVATE races_rig PkgConfig::CMOCKA)
 endforeach()
+add_test(NAME races/hoisting COMMAND test_races_hoisting)
 add_test(NAME races/launches COMMAND test_races_launches)
 add_test(NAME races/ordering COMMAND test_races_ordering)
 

@@ -49,6 +49,26 @@ static cudaError_t check_size(vgpu_device *device, const vgpu_function *function
     return cudaSuccess;
 }
 
+cudaError_t vgpu_apply_block_size(vgpu_device *device, const vgpu_kernel_facts *facts,
+                                  vgpu_launch_shape *shape) {
+    static const vgpu_failure differs = {
+        cudaErrorInvalidValue, SEVERITY_ERROR,
+        "A kernel with __block_size__, or .reqntid in its PTX, always has blocks of that shape. "
+        "Launch it with that shape, or with blocks of 1 to stand for it."};
+    static const uint32_t UNSTATED[3] = {1, 1, 1};
+    const uint32_t *own = facts->block, *asked = shape->block;
+    if (!is_given(own))
+        return cudaSuccess;
+    if (memcmp(asked, own, sizeof shape->block) != 0 &&
+        memcmp(asked, UNSTATED, sizeof shape->block) != 0)
+        return vgpu_fail(device, &differs, "`%s` has blocks of %u x %u x %u, not %u x %u x %u",
+                         facts->name, own[0], own[1], own[2], asked[0], asked[1], asked[2]);
+    memcpy(shape->block, own, sizeof shape->block);
+    for (int axis = 0; facts->grid_counts_clusters && axis < 3; axis++)
+        shape->grid[axis] = MIN((uint64_t)shape->grid[axis] * facts->cluster[axis], UINT32_MAX);
+    return cudaSuccess;
+}
+
 cudaError_t vgpu_choose_clusters(vgpu_device *device, const vgpu_function *function,
                                  const vgpu_launch_shape *shape, uint32_t cluster[3]) {
     static const vgpu_failure differs = {
@@ -89,15 +109,16 @@ cudaError_t vgpu_do_cluster_occupancy(vgpu_device *device, const vgpu_command *c
     static const vgpu_failure bad_block = {cudaErrorInvalidValue, SEVERITY_ERROR,
                                            "Fill in the configuration as for the launch."};
     const vgpu_profile *card = &device->profile;
-    const vgpu_launch_shape *shape = &command->launch;
-    const vgpu_function *function = vgpu_function_numbered(device, shape->kernel);
+    vgpu_launch_shape shape = command->launch;
+    const vgpu_function *function = vgpu_function_numbered(device, shape.kernel);
     WELL_FORMED(function != NULL);
-    const double threads = (double)shape->block[0] * shape->block[1] * shape->block[2];
+    TRY(vgpu_apply_block_size(device, function->facts, &shape));
+    const double threads = (double)shape.block[0] * shape.block[1] * shape.block[2];
     if (threads < 1 || threads > card->threads_per_block)
         return vgpu_fail(device, &bad_block, "a block cannot have %.0f threads", threads);
     uint32_t cluster[3] = {0};
-    TRY(vgpu_choose_clusters(device, function, shape, cluster));
-    const int resident = vgpu_resident_blocks(card, function, (int)threads, shape->shared_bytes);
+    TRY(vgpu_choose_clusters(device, function, &shape, cluster));
+    const int resident = vgpu_resident_blocks(card, function, (int)threads, shape.shared_bytes);
     const uint32_t blocks = MIN(resident, MOST_BLOCKS_PER_MULTIPROCESSOR) * card->multiprocessors;
     device->reply.values[0] =
         is_given(cluster) ? blocks / (cluster[0] * cluster[1] * cluster[2]) : 0;

@@ -5,6 +5,11 @@
 #include "device/kernels.h"
 #include "protocol/status.h"
 
+// For a kernel with __block_size__, which also fixes its clusters: turns the shape that the launch
+// gave into the one that runs.
+cudaError_t vgpu_apply_block_size(vgpu_device *device, const vgpu_kernel_facts *facts,
+                                  vgpu_launch_shape *shape);
+
 // The clusters that the launch or its kernel asks for, or zeros if neither does.
 cudaError_t vgpu_choose_clusters(vgpu_device *device, const vgpu_function *function,
                                  const vgpu_launch_shape *shape, uint32_t cluster[3]);

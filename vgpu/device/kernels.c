@@ -122,6 +122,7 @@ int vgpu_threads_with_registers(const vgpu_profile *profile, const vgpu_function
     return MIN(warps * VGPU_WARP_THREADS, profile->threads_per_multiprocessor);
 }
 
+// As on a card, __launch_bounds__ plays no part: a block that it forbids still counts as fitting.
 int vgpu_resident_blocks(const vgpu_profile *profile, const vgpu_function *function, int threads,
                          uint64_t dynamic_shared_bytes) {
     if (threads > profile->threads_per_block ||
@@ -149,6 +150,7 @@ vgpu_kernel_attributes vgpu_attributes_of(const vgpu_profile *profile,
         .registers = function->registers,
         .max_dynamic_shared_bytes = function->max_dynamic_shared_bytes,
         .preferred_carveout = function->preferred_carveout,
+        .ptx_target = (int32_t)facts->target,
         .needs_cluster = facts->needs_cluster,
         .clusters = function->clusters,
     };

@@ -112,16 +112,18 @@ static cudaError_t check_resources(vgpu_device *device, const vgpu_function *fun
 }
 
 cudaError_t vgpu_plan_launch(vgpu_device *device, const vgpu_function *function,
-                             const vgpu_launch_shape *shape, vgpu_launch_request *request) {
-    TRY(check_shape(device, function->facts->name, shape));
-    TRY(check_resources(device, function, shape));
-    *request = (vgpu_launch_request){.dynamic_shared_bytes = shape->shared_bytes,
-                                     .cooperative = shape->cooperative};
+                             const vgpu_launch_shape *asked, vgpu_launch_request *request) {
+    vgpu_launch_shape shape = *asked;
+    TRY(vgpu_apply_block_size(device, function->facts, &shape));
+    TRY(check_shape(device, function->facts->name, &shape));
+    TRY(check_resources(device, function, &shape));
+    *request = (vgpu_launch_request){.dynamic_shared_bytes = shape.shared_bytes,
+                                     .cooperative = shape.cooperative};
     request->resident_blocks = vgpu_resident_blocks(vgpu_measured_profile(), function,
-                                                    (int)volume(shape->block), shape->shared_bytes);
-    memcpy(request->grid, shape->grid, sizeof shape->grid);
-    memcpy(request->block, shape->block, sizeof shape->block);
-    return vgpu_choose_clusters(device, function, shape, request->cluster);
+                                                    (int)volume(shape.block), shape.shared_bytes);
+    memcpy(request->grid, shape.grid, sizeof shape.grid);
+    memcpy(request->block, shape.block, sizeof shape.block);
+    return vgpu_choose_clusters(device, function, &shape, request->cluster);
 }
 
 static void report_abort(vgpu_device *device, const launch_work *aborted, cudaError_t code,

@@ -16,7 +16,7 @@ typedef struct {
 
 // Checks a launch against the card's limits, and fills in the request but for its arguments.
 cudaError_t vgpu_plan_launch(vgpu_device *device, const vgpu_function *function,
-                             const vgpu_launch_shape *shape, vgpu_launch_request *request);
+                             const vgpu_launch_shape *asked, vgpu_launch_request *request);
 
 // The work is the host's launch, which is the grid or its ancestor.
 vgpu_turn vgpu_give_grid_turn(vgpu_device *device, vgpu_work *work, vgpu_grid *grid);

@@ -16,11 +16,14 @@ typedef struct {
     uint32_t shared_bytes;             // static
     uint32_t local_bytes;
     uint32_t constant_bytes;
+    uint32_t target;             // the architecture of its PTX, such as 75
     uint32_t max_threads;        // from __launch_bounds__, or 0
+    uint32_t block[3];           // from __block_size__, or zeros
     uint32_t cluster[3];         // from __cluster_dims__, or zeros
     uint32_t max_cluster_blocks; // from __launch_bounds__, or 0
     bool needs_cluster;
-    bool in_library; // it is defined in a toolkit header, as those of Thrust and CUB are
+    bool grid_counts_clusters; // and not blocks, as with __block_size__
+    bool in_library;           // it is defined in a toolkit header, as those of Thrust and CUB are
 } vgpu_kernel_facts;
 
 typedef struct {

@@ -98,19 +98,21 @@ static const field fields[] = {
 // The rest of the structure, and the other attributes, are features that this device lacks.
 enum { ATTRIBUTE_LIMIT = 256 };
 
-static uint64_t value_of(const vgpu_profile *card, const field *wanted) {
+static uint64_t value_of(const vgpu_profile *card, int ordinal, const field *wanted) {
+    if (wanted->attribute == cudaDevAttrPciBusId)
+        return (uint64_t)ordinal; // each device is on a bus of its own
     uint64_t value = wanted->value;
     memcpy(&value, (const char *)card + wanted->in_profile.offset, wanted->in_profile.size);
     return wanted->attribute == cudaDevAttrClusterLaunch ? value != 0 : value;
 }
 
-bool vgpu_device_attribute(const vgpu_profile *card, int attribute, int *value) {
+bool vgpu_device_attribute(const vgpu_profile *card, int ordinal, int attribute, int *value) {
     if (attribute <= 0 || attribute >= ATTRIBUTE_LIMIT)
         return false;
     *value = 0;
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (fields[i].attribute == attribute)
-            *value = (int)value_of(card, &fields[i]);
+            *value = (int)value_of(card, ordinal, &fields[i]);
     return true;
 }
 
@@ -121,9 +123,7 @@ void vgpu_lay_out_properties(const vgpu_profile *card, int ordinal, char *proper
         if (each->dropped_in_cuda_13 && !cuda_12)
             continue;
         offset = vgpu_round_up(offset, each->size);
-        // Each device is on a bus of its own.
-        const uint64_t value =
-            each->attribute == cudaDevAttrPciBusId ? (uint64_t)ordinal : value_of(card, each);
+        const uint64_t value = value_of(card, ordinal, each);
         memcpy(properties + offset, &value, each->size);
         offset += each->size;
     }

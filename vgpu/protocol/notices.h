@@ -70,6 +70,7 @@ typedef struct {
 typedef struct {
     uint32_t shared_bytes, constant_bytes, local_bytes;
     int32_t max_threads, registers, max_dynamic_shared_bytes, preferred_carveout;
+    int32_t ptx_target;
     uint32_t needs_cluster;
     vgpu_cluster_settings clusters;
 } vgpu_kernel_attributes;

@@ -84,6 +84,23 @@ static ptx_list search(vgpu_arena *arena, ptx_graph *graph, bool backwards) {
     return order;
 }
 
+// In `order`, each block comes before its post-dominator, and the exit is last.
+static void number_post_dominator_tree(vgpu_arena *arena, ptx_graph *graph, ptx_list order) {
+    ptx_block *blocks = graph->blocks;
+    uint32_t *numbered = vgpu_arena_take(arena, graph->count, sizeof *numbered); // under each
+    FOR_EACH_ITEM (b, order) {
+        blocks[b].tree_size++;
+        if (blocks[b].post_dominator != b)
+            blocks[blocks[b].post_dominator].tree_size += blocks[b].tree_size;
+    }
+    for (uint32_t i = order.count - 1; i--;) {
+        ptx_block *block = &blocks[order.items[i]];
+        const uint32_t parent = block->post_dominator;
+        block->tree_number = blocks[parent].tree_number + 1 + numbered[parent];
+        numbered[parent] += block->tree_size;
+    }
+}
+
 // Cooper, Harvey and Kennedy's iteration. A block that never gets out has the exit as its own.
 static void find_post_dominators(vgpu_arena *arena, ptx_graph *graph) {
     ptx_block *blocks = graph->blocks;
@@ -117,6 +134,7 @@ static void find_post_dominators(vgpu_arena *arena, ptx_graph *graph) {
     for (uint32_t b = 0; b < exit; b++)
         if (blocks[b].post_dominator == NO_BLOCK)
             blocks[b].post_dominator = exit;
+    number_post_dominator_tree(arena, graph, order);
 }
 
 ptx_graph vgpu_ptx_graph(vgpu_arena *arena, const ptx_function *function) {
@@ -132,6 +150,11 @@ ptx_graph vgpu_ptx_graph(vgpu_arena *arena, const ptx_function *function) {
 
 bool vgpu_ptx_is_ancestor(const ptx_block *ancestor, const ptx_block *block) {
     return block->entered && ancestor->entered <= block->entered && block->left <= ancestor->left;
+}
+
+bool vgpu_ptx_always_reaches(const ptx_graph *graph, uint32_t from, uint32_t to) {
+    const uint32_t number = graph->blocks[from].tree_number, first = graph->blocks[to].tree_number;
+    return from == to || (number >= first && number < first + graph->blocks[to].tree_size);
 }
 
 bool vgpu_ptx_decides(const ptx_graph *graph, uint32_t branch, uint32_t block) {

@@ -19,6 +19,9 @@ typedef struct {
     ptx_list successors, predecessors;
     uint32_t entered, left;  // times in a depth-first search from the entry; 0 if unreachable
     uint32_t post_dominator; // the nearest block that every way out passes
+    // In the tree of post-dominators, in preorder: the block's own number, and how many it heads.
+    // Both are 0 if it never gets out.
+    uint32_t tree_number, tree_size;
 } ptx_block;
 
 // The first block is the entry. The last is empty, and every `ret` and `exit` leads to it.
@@ -34,6 +37,9 @@ ptx_graph vgpu_ptx_graph(vgpu_arena *arena, const ptx_function *function);
 
 // In the depth-first search. An edge to an ancestor is a loop's way back.
 bool vgpu_ptx_is_ancestor(const ptx_block *ancestor, const ptx_block *block);
+
+// Whether every way out from block `from` passes block `to`, which may be the same.
+bool vgpu_ptx_always_reaches(const ptx_graph *graph, uint32_t from, uint32_t to);
 
 // Whether one way out of `branch` always leads to `block`, while another need not.
 bool vgpu_ptx_decides(const ptx_graph *graph, uint32_t branch, uint32_t block);

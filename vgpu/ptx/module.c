@@ -68,15 +68,18 @@ static void parse_tuning(ptx_parser *p) {
             skip_past(p, ";");
             continue;
         }
-        bool bounds_threads = at(p, ".maxntid") || at(p, ".reqntid");
+        bool bounds_threads = at(p, ".maxntid"), shapes_block = at(p, ".reqntid");
         bool shapes_cluster = at(p, ".reqnctapercluster"),
              bounds_cluster = at(p, ".maxclusterrank");
         p->function->needs_cluster |= at(p, ".explicitcluster");
+        p->function->grid_counts_clusters |= at(p, ".blocksareclusters");
         uint32_t numbers[3] = {1, 1, 1}, count = 0;
         for (take(p); p->token.kind == TOKEN_NUMBER; accept(p, ","))
             numbers[count++ % 3] = vgpu_ptx_parse_count(p, UINT32_MAX);
         if (bounds_threads)
             p->function->max_threads = numbers[0] * numbers[1] * numbers[2];
+        if (shapes_block)
+            memcpy(p->function->block, numbers, sizeof numbers);
         if (shapes_cluster)
             memcpy(p->function->cluster, numbers, sizeof numbers);
         if (bounds_cluster)
@@ -111,6 +114,7 @@ static void parse_function(ptx_parser *p) {
     bool is_kernel = at(p, ".entry");
     take(p);
     ptx_function *function = function_named_ahead(p), read = {.is_kernel = is_kernel};
+    read.target = p->target;
     const ptx_symbol *outside = p->newest;
     p->function = &read;
     read.result_count = parse_parameters(p);
@@ -133,6 +137,14 @@ static void parse_function(ptx_parser *p) {
     }
 }
 
+// target := .target sm_N options
+static void parse_target(ptx_parser *p) {
+    const uint32_t line = take(p).line;
+    const char *number = strchr(token_text(p, p->token), '_');
+    p->target = number ? (uint32_t)strtoul(number + 1, NULL, 10) : 0;
+    skip_line(p, line);
+}
+
 static void parse_top_level(ptx_parser *p) {
     p->linkage = LINKAGE_NONE;
     while (vgpu_ptx_accept_linkage(p))
@@ -140,7 +152,9 @@ static void parse_top_level(ptx_parser *p) {
     if (at(p, ".version")) {
         vgpu_ptx_begin_unit(p);
         skip_line(p, p->token.line);
-    } else if (at(p, ".target") || at(p, ".address_size")) {
+    } else if (at(p, ".target")) {
+        parse_target(p);
+    } else if (at(p, ".address_size")) {
         skip_line(p, p->token.line);
     } else if (accept(p, ".file")) {
         parse_file(p);

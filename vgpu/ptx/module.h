@@ -84,9 +84,9 @@ typedef struct ptx_function {
     bool defined;
     bool address_taken;
     const char *error; // why its body could not be read; the other functions still can run
-    uint32_t max_threads;
-    uint32_t cluster[3], max_cluster_blocks; // 0 unless it states them
-    bool needs_cluster;
+    uint32_t target;   // its unit's architecture, such as 75
+    uint32_t max_threads, block[3], cluster[3], max_cluster_blocks; // 0 unless it states them
+    bool needs_cluster, grid_counts_clusters;
     uint32_t register_count;
     ptx_variable **variables; // results, then parameters, then the body's own
     uint32_t result_count, parameter_count, variable_count;

@@ -38,6 +38,7 @@ typedef struct {
     ptx_linkage linkage; // of the top-level declaration being read
     void *linked_names;  // a tsearch tree of what the units share
     uint32_t file_base;  // added to this unit's file numbers
+    uint32_t target;     // this unit's architecture
 
     ptx_function *function; // being read, or NULL
     const ptx_location *location;

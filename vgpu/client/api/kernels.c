@@ -27,7 +27,7 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
         .maxThreadsPerBlock = known.max_threads,
         .numRegs = known.registers,
         // CUB, and so Thrust, fails unless this is an architecture that it was compiled for.
-        .ptxVersion = vgpu_kernel_numbered(command.kernel.number)->target,
+        .ptxVersion = known.ptx_target,
         .binaryVersion = vgpu_capability(vgpu_card()),
         .maxDynamicSharedSizeBytes = known.max_dynamic_shared_bytes,
         .preferredShmemCarveout = known.preferred_carveout,

@@ -36,10 +36,8 @@ cudaError_t cudaDeviceGetAttribute(int *value, int attribute, int device) {
     CALL();
     REQUIRE(value != NULL);
     TRY(vgpu_check_device(device));
-    if (!vgpu_device_attribute(vgpu_card(), attribute, value))
+    if (!vgpu_device_attribute(vgpu_card(), device, attribute, value))
         return vgpu_fail(&unknown, "there is no attribute number %d", attribute);
-    if (attribute == cudaDevAttrPciBusId)
-        *value = device;
     return cudaSuccess;
 }
 

@@ -104,7 +104,7 @@ const vgpu_profile *vgpu_card(void) {
 
 size_t vgpu_card_limit(enum cudaDeviceAttr which) {
     int value = 0;
-    vgpu_device_attribute(vgpu_card(), which, &value);
+    vgpu_device_attribute(vgpu_card(), 0, which, &value);
     return value;
 }
 

@@ -100,7 +100,6 @@ vgpu_fatbin vgpu_read_fatbin(const void *container, unsigned capability) {
         fatbin.cubin = contents_of(cubin, &fatbin.cubin_size);
     if (ptx && (fatbin.ptx = contents_of(ptx, &fatbin.ptx_length))) {
         fatbin.ptx_length = strlen(fatbin.ptx); // without the padding
-        fatbin.target = (int)ptx->capability;
         return fatbin;
     }
     char *why = fatbin.why_no_ptx;
@@ -126,7 +125,6 @@ vgpu_fatbin vgpu_read_linked_fatbin(const void *container, const void *const *pa
         if (part.ptx) {
             fwrite(part.ptx, 1, part.ptx_length, units);
             fputc('\n', units);
-            linked.target = linked.target ?: part.target;
         } else {
             memcpy(linked.why_no_ptx, part.why_no_ptx, sizeof part.why_no_ptx);
         }

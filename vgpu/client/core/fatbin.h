@@ -8,7 +8,6 @@
 typedef struct {
     char *ptx; // a string, or NULL when there is none that the card could run
     size_t ptx_length;
-    int target;          // that the PTX was compiled for, such as 75; of several units, the first's
     char why_no_ptx[96]; // empty if none is missing
     char *cubin;         // machine code that the card could run, or NULL
     size_t cubin_size;

@@ -188,7 +188,6 @@ char __cudaInitModule(binary *owner) {
 static vgpu_host_kernel *load_kernel(const entity *wanted) {
     vgpu_host_kernel *kernel =
         NEW(vgpu_host_kernel, .number = look_up(wanted), .name = wanted->name);
-    kernel->target = wanted->binary->code.target;
     kernel->parameter_count = vgpu_link.payload_size / sizeof *kernel->parameter_sizes;
     if (kernel->parameter_count > 0)
         kernel->parameter_sizes = vgpu_clone(vgpu_link.payload, vgpu_link.payload_size);

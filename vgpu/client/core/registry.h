@@ -18,7 +18,6 @@ typedef struct {
     uint32_t number; // the device's
     const void *host_address;
     const char *name; // mangled
-    int target;       // that its PTX was compiled for, such as 75
     uint32_t *parameter_sizes;
     uint32_t parameter_count, parameter_bytes;
     vgpu_accepted_launch accepted; // the latest

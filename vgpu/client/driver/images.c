@@ -137,12 +137,12 @@ cudaError_t vgpu_read_image(const void *image, size_t size, vgpu_fatbin *code,
         *was_assembled = false;
         TRY(read_text(image, size, code));
     }
-    code->target = target_of(code->ptx);
+    const int target = target_of(code->ptx);
     const int own = vgpu_capability(vgpu_card());
-    if (code->target > own) {
+    if (target > own) {
         char feature[100];
         snprintf(feature, sizeof feature, "code for sm_%d on a device of compute capability %d.%d",
-                 code->target, own / 10, own % 10);
+                 target, own / 10, own % 10);
         vgpu_stop_unsupported(feature);
     }
     return cudaSuccess;

@@ -3,32 +3,16 @@
 #include "device/nested/calls.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 
 #include "check/phrases.h"
 #include "check/unwritten.h"
 #include "device/peers.h"
 #include "device/settings.h"
 #include "exec/access.h"
-#include "exec/ops/special.h"
 #include "protocol/attributes.h"
 
 // What cudaRuntimeGetVersion gives in a kernel, as measured with CUDA 13.0.
 enum { DEVICE_RUNTIME_VERSION = 6000 };
-
-uint64_t vgpu_argument(const vgpu_kernel_call *call, uint32_t number) {
-    uint64_t value;
-    vgpu_read_argument(call, number, &value, sizeof value);
-    return value;
-}
-
-void vgpu_read_argument(const vgpu_kernel_call *call, uint32_t number, void *into, size_t size) {
-    const vgpu_call *arguments = call->instruction->call;
-    memset(into, 0, size);
-    if (number < arguments->argument_count)
-        memcpy(into, vgpu_frame_bytes(call->warp, call->lane) + arguments->arguments[number].offset,
-               MIN(size, arguments->arguments[number].size));
-}
 
 cudaError_t vgpu_put_result(const vgpu_kernel_call *call, const void *value, size_t size) {
     static const vgpu_failure nowhere = {cudaErrorInvalidValue, SEVERITY_ERROR,
@@ -141,7 +125,7 @@ static cudaError_t get_attribute(const vgpu_kernel_call *call) {
     int value;
     if ((uint32_t)ordinal >= call->device->gpu_count)
         return vgpu_fail(call->device, &no_device, "there is no device %d", ordinal);
-    if (!vgpu_device_attribute(&call->device->profile, attribute, &value))
+    if (!vgpu_device_attribute(&call->device->profile, ordinal, attribute, &value))
         return vgpu_fail(call->device, &unknown, "there is no attribute number %d", attribute);
     return put_int(call, value);
 }
@@ -178,7 +162,7 @@ static cudaError_t get_function_attributes(const vgpu_kernel_call *call) {
         .localSizeBytes = known.local_bytes,
         .maxThreadsPerBlock = known.max_threads,
         .numRegs = known.registers,
-        .ptxVersion = vgpu_capability(&call->device->profile),
+        .ptxVersion = known.ptx_target,
         .binaryVersion = vgpu_capability(&call->device->profile),
         .maxDynamicSharedSizeBytes = known.max_dynamic_shared_bytes,
         .preferredShmemCarveout = known.preferred_carveout};

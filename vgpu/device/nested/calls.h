@@ -4,7 +4,7 @@
 
 #include "device/client.h"
 #include "device/nested/family.h"
-#include "exec/warp.h"
+#include "exec/ops/special.h"
 
 // One thread's call.
 typedef struct {
@@ -16,13 +16,19 @@ typedef struct {
     bool streams_per_thread; // it was compiled with --default-stream per-thread
 } vgpu_kernel_call;
 
+static inline uint64_t vgpu_argument(const vgpu_kernel_call *call, uint32_t number) {
+    return vgpu_call_argument(call->warp, call->instruction, call->lane, number);
+}
+
+static inline void vgpu_read_argument(const vgpu_kernel_call *call, uint32_t number, void *into,
+                                      size_t size) {
+    vgpu_read_call_argument(call->warp, call->instruction, call->lane, number, into, size);
+}
+
 // calls.c. The first is the interpreter's hook, and `context` is the device.
 bool vgpu_serve_kernel_call(void *context, vgpu_warp *warp, const vgpu_instruction *instruction,
                             uint32_t lane);
 void vgpu_forget_handles_of(vgpu_device *device, vgpu_member *member);
-uint64_t vgpu_argument(const vgpu_kernel_call *call, uint32_t number);
-// For one that is a structure. What the call lacks of it becomes zeros.
-void vgpu_read_argument(const vgpu_kernel_call *call, uint32_t number, void *into, size_t size);
 // Stores a result where the call's first argument points.
 cudaError_t vgpu_put_result(const vgpu_kernel_call *call, const void *value, size_t size);
 // A map's key for the calling thread. Its top bit is set, so that it is no stream's handle.

@@ -6,6 +6,7 @@
 
 #include <stddef.h>
 
+#include "base/map.h"
 #include "exec/ops/operation.h"
 #include "exec/ops/special.h"
 #include "ptx/flow.h"
@@ -57,6 +58,8 @@ typedef struct {
     vgpu_arena scratch; // lasts while it is decoded
     uint32_t code_room;
     uint32_t next_predicate;
+    vgpu_map presets_by_slot;           // a copy of each
+    vgpu_map presets_by_value;          // a ptx_list of the slots of those that have it
     vgpu_slot_pool temporaries[WIDTHS]; // `count` are in use by the current instruction
     const ptx_function **reached;
     uint32_t reached_count;
@@ -118,7 +121,7 @@ void vgpu_release_temporaries(vgpu_decoder *d);
 uint32_t vgpu_new_slot(vgpu_decoder *d, uint32_t bits);
 uint32_t vgpu_temporary(vgpu_decoder *d, uint32_t bits);
 uint32_t vgpu_preset_slot(vgpu_decoder *d, vgpu_preset preset);
-const vgpu_preset *vgpu_preset_in(const vgpu_kernel *kernel, uint32_t slot);   // or NULL
+const vgpu_preset *vgpu_preset_in(const vgpu_decoder *d, uint32_t slot);       // or NULL
 void vgpu_list_unset_registers(vgpu_decoder *d, const bool *is_live_at_entry); // once it is decoded
 uint32_t vgpu_constant(vgpu_decoder *d, uint64_t value, uint32_t bits);
 

@@ -156,10 +156,13 @@ static void gather_facts(vgpu_kernel *kernel, const ptx_function *function) {
     kernel->facts.name = vgpu_demangle(ptx, function->name);
     kernel->facts.parameter_count = function->parameter_count;
     kernel->facts.in_library = is_library_kernel(ptx, function);
+    kernel->facts.target = function->target;
     kernel->facts.max_threads = function->max_threads;
+    memcpy(kernel->facts.block, function->block, sizeof function->block);
     memcpy(kernel->facts.cluster, function->cluster, sizeof function->cluster);
     kernel->facts.max_cluster_blocks = function->max_cluster_blocks;
     kernel->facts.needs_cluster = function->needs_cluster;
+    kernel->facts.grid_counts_clusters = function->grid_counts_clusters;
     kernel->facts.local_bytes = kernel->main->local_bytes;
     for (uint32_t i = 0; i < ptx->variable_count; i++)
         if (ptx->variables[i]->space == PTX_CONSTANT)
@@ -183,6 +186,8 @@ static vgpu_kernel *decode(vgpu_module *module, const ptx_function *function, bo
         decode_routine(&d, &kernel->routines[d.reached[i]->index]);
     vgpu_find_leading_accesses(&d);
     vgpu_choose_steps(&d);
+    vgpu_map_clear(&d.presets_by_slot);
+    vgpu_map_clear(&d.presets_by_value);
     vgpu_arena_free(&d.scratch);
     gather_facts(kernel, function);
     return kernel;

@@ -61,7 +61,7 @@ void vgpu_find_leading_accesses(vgpu_decoder *d) {
         const vgpu_instruction *at = &kernel->code[i];
         // Special registers are the only presets that differ between lanes.
         const vgpu_preset *address =
-            at->accesses_memory ? vgpu_preset_in(kernel, at->operands[ADDRESS]) : NULL;
+            at->accesses_memory ? vgpu_preset_in(d, at->operands[ADDRESS]) : NULL;
         if (address)
             at->site->is_uniform = address->kind != PRESET_SPECIAL;
         if (can_share_pattern(at) && !at->site->has_leader)

@@ -1,5 +1,6 @@
 // Gives registers their places in the warp. PTX names thousands, each set once; reusing the places
 // of short-lived ones keeps a block's registers in the processor's first cache.
+#include "base/clone.h"
 #include "exec/decode/decoder.h"
 
 enum { CACHE_LINE = 64 };
@@ -72,11 +73,8 @@ uint32_t vgpu_register_slot(vgpu_decoder *d, const ptx_operand *operand) {
     return named->offset;
 }
 
-const vgpu_preset *vgpu_preset_in(const vgpu_kernel *kernel, uint32_t slot) {
-    for (uint32_t i = 0; i < kernel->preset_count; i++)
-        if (kernel->presets[i].slot.offset == slot)
-            return &kernel->presets[i];
-    return NULL;
+const vgpu_preset *vgpu_preset_in(const vgpu_decoder *d, uint32_t slot) {
+    return vgpu_map_get(&d->presets_by_slot, slot);
 }
 
 void vgpu_list_unset_registers(vgpu_decoder *d, const bool *is_live_at_entry) {
@@ -91,7 +89,7 @@ void vgpu_list_unset_registers(vgpu_decoder *d, const bool *is_live_at_entry) {
 void vgpu_emit_move(vgpu_decoder *d, const ptx_operand *to, ptx_type type, uint32_t from) {
     vgpu_register *named = to->kind == PTX_REGISTER ? &d->registers[to->index] : NULL;
     if (named && named->sets == 1 && !named->offset && width_of(to->bits) == width_of(type.bits) &&
-        vgpu_preset_in(d->kernel, from)) {
+        vgpu_preset_in(d, from)) {
         named->offset = from;
         named->temporary = false;
         return;
@@ -136,14 +134,22 @@ uint32_t vgpu_temporary(vgpu_decoder *d, uint32_t bits) {
 }
 
 uint32_t vgpu_preset_slot(vgpu_decoder *d, vgpu_preset preset) {
-    vgpu_kernel *kernel = d->kernel;
-    for (const vgpu_preset *p = kernel->presets; p < kernel->presets + kernel->preset_count; p++)
-        if (p->value == preset.value && p->kind == preset.kind && p->size == preset.size &&
-            p->is_signed == preset.is_signed &&
-            width_of(p->slot.bits) == width_of(preset.slot.bits))
-            return p->slot.offset;
+    ptx_list *slots = vgpu_map_get(&d->presets_by_value, preset.value);
+    if (!slots) {
+        slots = NEW(ptx_list, 0);
+        vgpu_map_put(&d->presets_by_value, preset.value, slots);
+    }
+    FOR_EACH_ITEM (slot, *slots) {
+        const vgpu_preset *known = vgpu_preset_in(d, slot);
+        if (known->kind == preset.kind && known->size == preset.size &&
+            known->is_signed == preset.is_signed &&
+            width_of(known->slot.bits) == width_of(preset.slot.bits))
+            return slot;
+    }
     preset.slot.offset = vgpu_new_slot(d, preset.slot.bits);
-    *ARENA_PUSH(d->arena, kernel->presets, kernel->preset_count) = preset;
+    *ARENA_PUSH(d->arena, d->kernel->presets, d->kernel->preset_count) = preset;
+    *ARENA_PUSH(&d->scratch, slots->items, slots->count) = preset.slot.offset;
+    vgpu_map_put(&d->presets_by_slot, preset.slot.offset, vgpu_clone(&preset, sizeof preset));
     return preset.slot.offset;
 }
 

@@ -2,16 +2,23 @@
 // turns `if (first) x += carry;` into a load by every thread and a selection. This finds where, and
 // on what conditions, such a value is really wanted. The decoder repeats the load there as an echo,
 // so that observers can tell which threads the source meant.
-#include <stdlib.h>
-
 #include "exec/decode/decoder.h"
+#include "ptx/liveness.h"
 
 typedef struct {
     vgpu_decoder *d;
     const ptx_flow *flow;
+
+    // By instruction. In an unrolled filter thousands of loads feed one sum, and the last two
+    // spare each of them the walk along it.
+    const bool *outlives_barrier; // its result does
+    uint32_t *chain_end;          // see find_chains
+    bool *is_wanted;              // by every thread that runs it, as an earlier search has found
+
+    // For the load that is being followed.
     uint32_t load;
-    const bool *synchronises; // by instruction
-    bool *is_derived;         // by register
+    ptx_list derived; // the registers that depend on it
+    bool *is_derived; // by register
     vgpu_echo *echoes;
     uint32_t echo_count;
 } search;
@@ -40,76 +47,65 @@ static bool only_computes(const ptx_instruction *instruction) {
                                     "xor not shl shr bfe prmt mov cvt cvta setp selp");
 }
 
-// Whether a value set by instruction `i` can still be in `r`, and be used, after synchronising.
-static bool is_live_across_barrier(const search *s, uint32_t i, uint32_t r) {
-    const uint32_t length = s->flow->function->instruction_count;
-    bool *blocked = vgpu_needed(calloc(3, length)), *before = blocked + length;
-    bool *after = before + length, found = false;
-    FOR_EACH_ITEM (set, s->flow->sets[r])
-        blocked[set] = true;
-    vgpu_ptx_mark_reachable(&s->flow->graph, i + 1, blocked, before);
-    for (uint32_t sync = 0; sync < length; sync++)
-        if (s->synchronises[sync] && before[sync] && !blocked[sync] && !after[sync])
-            vgpu_ptx_mark_reachable(&s->flow->graph, sync + 1, blocked, after);
-    FOR_EACH_ITEM (user, s->flow->uses[r])
-        found |= after[user];
-    free(blocked);
-    return found;
-}
-
-// The usual case, which needs no search.
-static bool is_used_straight_away(const search *s, uint32_t i, uint32_t r) {
-    const ptx_list uses = s->flow->uses[r];
-    const uint32_t *block_of = s->flow->graph.block_of;
-    if (!uses.count)
-        return true;
-    const uint32_t last = uses.items[uses.count - 1];
-    if (uses.items[0] <= i || block_of[last] != block_of[i])
-        return false;
-    while (i < last && !s->synchronises[i])
-        i++;
-    return i == last;
-}
-
-static bool outlives_barrier(const search *s, uint32_t i) {
-    FOR_EACH_ITEM (r, s->flow->results[i])
-        if (!is_used_straight_away(s, i, r) && is_live_across_barrier(s, i, r))
-            return true;
-    return false;
-}
-
 static bool is_register(const ptx_operand *operand, uint32_t r) {
     return operand->kind == PTX_REGISTER && operand->index == r;
 }
 
 // A selection passes `r` on only when its predicate says so, and `a && b` only when the other
 // holds.
+static bool is_gate(const ptx_instruction *instruction) {
+    return vgpu_ptx_is(instruction, "selp") ||
+           (vgpu_ptx_is(instruction, "and or") && vgpu_ptx_has(instruction, "pred"));
+}
+
+static bool may_hold_back(const ptx_instruction *user, uint32_t r) {
+    return is_gate(user) &&
+           is_register(vgpu_ptx_operand(user, 1), r) != is_register(vgpu_ptx_operand(user, 2), r);
+}
+
 static bool find_gate(const search *s, const ptx_instruction *user, uint32_t r,
                       ptx_operand *condition) {
-    const bool is_first = is_register(vgpu_ptx_operand(user, 1), r);
-    if (is_first == is_register(vgpu_ptx_operand(user, 2), r))
+    if (!may_hold_back(user, r))
         return false;
+    const bool is_first = is_register(vgpu_ptx_operand(user, 1), r);
     if (vgpu_ptx_is(user, "selp")) {
         *condition = *vgpu_ptx_operand(user, 3);
         condition->negated ^= !is_first;
-    } else if (vgpu_ptx_is(user, "and or") && vgpu_ptx_has(user, "pred")) {
+    } else {
         *condition = *vgpu_ptx_operand(user, is_first ? 2 : 1);
         condition->negated ^= vgpu_ptx_is(user, "or");
-    } else {
-        return false;
     }
     return condition->kind == PTX_REGISTER && !s->is_derived[condition->index];
 }
 
+static bool has_one_result_of_its_own(const ptx_flow *flow, uint32_t i) {
+    return flow->results[i].count == 1 && flow->sets[flow->results[i].items[0]].count == 1;
+}
+
 // The only instruction that uses the one result of `i`, if that is set nowhere else.
 static bool find_only_user(const search *s, uint32_t i, uint32_t *r, uint32_t *user) {
-    if (s->flow->results[i].count != 1)
+    if (!has_one_result_of_its_own(s->flow, i))
         return false;
     *r = s->flow->results[i].items[0];
-    if (s->flow->sets[*r].count != 1 || s->flow->uses[*r].count != 1)
+    if (s->flow->uses[*r].count != 1)
         return false;
     *user = s->flow->uses[*r].items[0];
-    return *user > i && !outlives_barrier(s, i);
+    return *user > i && !s->outlives_barrier[i];
+}
+
+// A chain is plain arithmetic within one block, each step of which only feeds the next. Whatever
+// enters it comes out at its end, so a search can go straight there.
+static void find_chains(search *s) {
+    const ptx_flow *flow = s->flow;
+    for (uint32_t i = flow->function->instruction_count; i--;) {
+        uint32_t r, next;
+        const bool goes_on = find_only_user(s, i, &r, &next) &&
+                             flow->graph.block_of[next] == flow->graph.block_of[i] &&
+                             has_one_result_of_its_own(flow, next) && !s->outlives_barrier[next] &&
+                             only_computes(instruction_at(s, next)) &&
+                             !is_gate(instruction_at(s, next));
+        s->chain_end[i] = goes_on ? s->chain_end[next] : i;
+    }
 }
 
 // Only some threads use `r` at instruction `i`. Follows it on through any more gates, as nested
@@ -122,43 +118,62 @@ static void echo_from(search *s, uint32_t i, uint32_t r) {
             *ARENA_PUSH(&s->d->scratch, echo.conditions, echo.condition_count) = condition;
             echo.before = i;
         }
-    } while (only_computes(instruction_at(s, i)) && find_only_user(s, i, &r, &i));
+    } while (only_computes(instruction_at(s, i)) && find_only_user(s, s->chain_end[i], &r, &i));
     *ARENA_PUSH(&s->d->scratch, s->echoes, s->echo_count) = echo;
 }
 
-static void add_results(search *s, ptx_list *derived, uint32_t i) {
+static void add_results(search *s, uint32_t i) {
     FOR_EACH_ITEM (r, s->flow->results[i]) {
         if (!s->is_derived[r])
-            *ARENA_PUSH(&s->d->scratch, derived->items, derived->count) = r;
+            *ARENA_PUSH(&s->d->scratch, s->derived.items, s->derived.count) = r;
         s->is_derived[r] = true;
     }
 }
 
-// Whether every thread that runs block `from` goes on to run block `to`.
-static bool always_reaches(const ptx_graph *graph, uint32_t from, uint32_t to) {
-    while (from != to && from != graph->count - 1)
-        from = graph->blocks[from].post_dominator;
-    return from == to;
+// Whether every thread that runs instruction `from` goes on to the block of instruction `to`.
+static bool always_reaches(const search *s, uint32_t from, uint32_t to) {
+    const ptx_graph *graph = &s->flow->graph;
+    return vgpu_ptx_always_reaches(graph, graph->block_of[from], graph->block_of[to]);
+}
+
+// Marks the instruction, and those whose results are sure to get to it.
+static void mark_wanted(search *s, uint32_t last) {
+    if (s->is_wanted[last])
+        return;
+    ptx_list marked = {0};
+    s->is_wanted[last] = true;
+    *ARENA_PUSH(&s->d->scratch, marked.items, marked.count) = last;
+    FOR_EACH_ITEM (user, marked) {
+        FOR_EACH_ITEM (r, s->flow->sources[user]) {
+            if (may_hold_back(instruction_at(s, user), r))
+                continue;
+            FOR_EACH_ITEM (i, s->flow->sets[r]) {
+                if (s->is_wanted[i] || !always_reaches(s, i, user))
+                    continue;
+                s->is_wanted[i] = true;
+                *ARENA_PUSH(&s->d->scratch, marked.items, marked.count) = i;
+            }
+        }
+    }
 }
 
 // Returns false if every thread that loads the value wants it.
 static bool find_echoes(search *s) {
-    const ptx_graph *graph = &s->flow->graph;
-    ptx_list derived = {0};
-    if (outlives_barrier(s, s->load))
+    if (s->outlives_barrier[s->load])
         return false;
-    add_results(s, &derived, s->load);
-    FOR_EACH_ITEM (r, derived) {
+    add_results(s, s->load);
+    FOR_EACH_ITEM (r, s->derived) {
         FOR_EACH_ITEM (i, s->flow->uses[r]) {
             const ptx_instruction *user = instruction_at(s, i);
             ptx_operand condition;
-            if (find_gate(s, user, r, &condition) ||
-                !always_reaches(graph, graph->block_of[s->load], graph->block_of[i]))
+            if (find_gate(s, user, r, &condition) || !always_reaches(s, s->load, i)) {
                 echo_from(s, i, r);
-            else if (only_computes(user) && !outlives_barrier(s, i))
-                add_results(s, &derived, i);
-            else
+            } else if (!s->is_wanted[i] && only_computes(user) && !s->outlives_barrier[i]) {
+                add_results(s, s->chain_end[i]);
+            } else {
+                mark_wanted(s, i);
                 return false;
+            }
         }
     }
     return s->echo_count > 0;
@@ -175,9 +190,9 @@ static bool has_derived_source(const search *s, uint32_t i) {
 // then tells which threads came by the load. Returns it.
 static uint32_t mark_loading_threads(search *s) {
     const uint32_t repeats = s->echo_count;
-    for (uint32_t r = 0; r < s->flow->function->register_count; r++)
+    FOR_EACH_ITEM (r, s->derived)
         FOR_EACH_ITEM (i, s->flow->sets[r])
-            if (s->is_derived[r] && !has_derived_source(s, i))
+            if (s->flow->sets[r].count > 1 && !has_derived_source(s, i))
                 *ARENA_PUSH(&s->d->scratch, s->echoes, s->echo_count) =
                     (vgpu_echo){ECHO_UNMARK, s->load, .before = i};
     if (s->echo_count == repeats)
@@ -201,19 +216,42 @@ static void attach_echoes(search *s) {
     }
 }
 
+static search start_search(vgpu_decoder *d, const ptx_flow *flow) {
+    const ptx_function *function = flow->function;
+    const uint32_t length = function->instruction_count;
+    bool *synchronises = vgpu_arena_take(&d->scratch, length, sizeof(bool));
+    for (uint32_t i = 0; i < length; i++)
+        synchronises[i] = may_synchronise(&function->instructions[i]);
+    search s = {.d = d,
+                .flow = flow,
+                .outlives_barrier = vgpu_ptx_live_across_barriers(&d->scratch, flow, synchronises),
+                .chain_end = vgpu_arena_take(&d->scratch, length, sizeof(uint32_t)),
+                .is_wanted = vgpu_arena_take(&d->scratch, length, sizeof(bool)),
+                .is_derived = vgpu_arena_take(&d->scratch, function->register_count, sizeof(bool))};
+    find_chains(&s);
+    return s;
+}
+
+static void follow_load(search *s, uint32_t load) {
+    s->load = load;
+    if (find_echoes(s))
+        attach_echoes(s);
+    FOR_EACH_ITEM (r, s->derived)
+        s->is_derived[r] = false;
+    s->derived = (ptx_list){0};
+    s->echoes = NULL;
+    s->echo_count = 0;
+}
+
 void vgpu_find_hoisted_loads(vgpu_decoder *d, const ptx_flow *flow) {
     const ptx_function *function = flow->function;
-    bool *synchronises = vgpu_arena_take(&d->scratch, function->instruction_count, sizeof(bool));
     d->hints = vgpu_arena_take(&d->scratch, function->instruction_count + 1, sizeof *d->hints);
-    for (uint32_t i = 0; i < function->instruction_count; i++)
-        synchronises[i] = may_synchronise(&function->instructions[i]);
+    search s = {0};
     for (uint32_t i = 0; i < function->instruction_count; i++) {
         if (!may_be_hoisted(flow, &function->instructions[i]))
             continue;
-        search s = {d, flow, i, synchronises,
-                    .is_derived = vgpu_needed(calloc(function->register_count + 1, sizeof(bool)))};
-        if (find_echoes(&s))
-            attach_echoes(&s);
-        free(s.is_derived);
+        if (!s.flow) // most functions have no such load
+            s = start_search(d, flow);
+        follow_load(&s, i);
     }
 }

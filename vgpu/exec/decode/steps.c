@@ -3,16 +3,16 @@
 #include "exec/decode/decoder.h"
 #include "exec/variants.h"
 
-static const vgpu_preset *constant_in(const vgpu_kernel *kernel, uint32_t slot) {
-    const vgpu_preset *preset = vgpu_preset_in(kernel, slot);
+static const vgpu_preset *constant_in(const vgpu_decoder *d, uint32_t slot) {
+    const vgpu_preset *preset = vgpu_preset_in(d, slot);
     return preset && preset->kind == PRESET_CONSTANT ? preset : NULL;
 }
 
-static bool is_sync_threads(const vgpu_kernel *kernel, const vgpu_instruction *at) {
+static bool is_sync_threads(const vgpu_decoder *d, const vgpu_instruction *at) {
     if (at->control != CONTROL_BARRIER || at->immediate != BARRIER_SYNC)
         return false;
-    const vgpu_preset *threads = constant_in(kernel, at->operands[BARRIER_THREADS]);
-    return threads && !threads->value && constant_in(kernel, at->operands[BARRIER_ID]);
+    const vgpu_preset *threads = constant_in(d, at->operands[BARRIER_THREADS]);
+    return threads && !threads->value && constant_in(d, at->operands[BARRIER_ID]);
 }
 
 static vgpu_step step_of_access(const vgpu_decoder *d, const vgpu_instruction *at) {
@@ -42,7 +42,7 @@ static vgpu_step step_of(const vgpu_decoder *d, uint32_t number) {
     if (at->control == CONTROL_COLLECTIVE)
         return STEP_COLLECTIVE;
     if (at->control)
-        return is_sync_threads(kernel, at) ? STEP_SYNC_THREADS : STEP_CONTROL;
+        return is_sync_threads(d, at) ? STEP_SYNC_THREADS : STEP_CONTROL;
     if (at->accesses_memory)
         return step_of_access(d, at);
     const vgpu_built_in *known = d->variant->built_in;

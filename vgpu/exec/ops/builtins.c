@@ -1,16 +1,25 @@
 // malloc, free and assert in kernels, and the way to the device runtime.
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "exec/access.h"
 #include "exec/ops/special.h"
 
+void vgpu_read_call_argument(const vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
+                             uint32_t number, void *into, size_t size) {
+    memset(into, 0, size);
+    if (number >= call->call->argument_count)
+        return;
+    const vgpu_extent argument = call->call->arguments[number];
+    memcpy(into, vgpu_frame_bytes(warp, lane) + argument.offset, MIN(size, argument.size));
+}
+
 uint64_t vgpu_call_argument(const vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
                             uint32_t number) {
-    if (number >= call->call->argument_count)
-        return 0;
-    vgpu_extent argument = call->call->arguments[number];
-    return read_element(vgpu_frame_bytes(warp, lane) + argument.offset, argument.size);
+    uint64_t value;
+    vgpu_read_call_argument(warp, call, lane, number, &value, sizeof value);
+    return value;
 }
 
 void vgpu_set_call_result(vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,

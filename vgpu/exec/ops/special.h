@@ -63,6 +63,9 @@ uint64_t vgpu_take_from_heap(vgpu_warp *warp, const vgpu_instruction *call, uint
                              uint64_t size);
 bool vgpu_return_to_heap(vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
                          uint64_t address);
+// The first is for a structure. What the call lacks of an argument becomes zeros.
+void vgpu_read_call_argument(const vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
+                             uint32_t number, void *into, size_t size);
 uint64_t vgpu_call_argument(const vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
                             uint32_t number);
 void vgpu_set_call_result(vgpu_warp *warp, const vgpu_instruction *call, uint32_t lane,
