@@ -126,7 +126,7 @@ static wb_mismatch mismatch_at(const wb_comparison *comparison, size_t index) {
 
 static void tally(wb_comparison *result) {
     result->count = wb_array_count(result->expected);
-    double total = 0, worst_mismatch = 0;
+    double total = 0;
     for (size_t i = 0; i < result->count; i++) {
         double error = error_at(result, i);
         total += error;
@@ -135,10 +135,6 @@ static void tally(wb_comparison *result) {
             continue;
         if (result->mismatches++ == 0)
             result->first = mismatch_at(result, i);
-        if (error > worst_mismatch) {
-            worst_mismatch = error;
-            result->worst = mismatch_at(result, i);
-        }
     }
     result->mean_error = result->count ? total / (double)result->count : 0;
     result->outcome = result->mismatches ? WB_VALUES_DIFFER : WB_MATCH;

@@ -60,7 +60,7 @@ typedef struct {
 
     // The rest is set once types and shapes agree.
     size_t count, mismatches;
-    wb_mismatch first, worst;       // if there are mismatches
+    wb_mismatch first;              // if there are mismatches
     double worst_error, mean_error; // over all values; in levels for an image
 
     // The rule as it applied to these arrays, for wb_value_differs.

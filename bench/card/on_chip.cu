@@ -15,10 +15,8 @@ __device__ int element_of(Shape shape) {
 }
 
 // `zero` keeps the compiler from seeing that each lap repeats the last.
-template <typename T> __global__ void read_shared(int *out, Shape shape, int zero) {
-    __shared__ T table[16 * KIB / sizeof(T)];
-    table[threadIdx.x] = T{};
-    __syncthreads();
+template <typename T>
+__device__ __forceinline__ void read_laps(int *out, const T *table, Shape shape, int zero) {
     int sum = 0;
     const T *mine = table + element_of(shape);
 #pragma unroll 1
@@ -29,15 +27,15 @@ template <typename T> __global__ void read_shared(int *out, Shape shape, int zer
     out[threadIdx.x] = sum;
 }
 
+template <typename T> __global__ void read_shared(int *out, Shape shape, int zero) {
+    __shared__ T table[16 * KIB / sizeof(T)];
+    table[threadIdx.x] = T{};
+    __syncthreads();
+    read_laps(out, table, shape, zero);
+}
+
 template <typename T> __global__ void read_l1(int *out, const T *table, Shape shape, int zero) {
-    int sum = 0;
-    const T *mine = table + element_of(shape);
-#pragma unroll 1
-    for (int lap = 0; lap < LAPS; lap++, mine += zero)
-#pragma unroll
-        for (int i = 0; i < UNROLLED; i++)
-            sum ^= fold(mine[i * 32]);
-    out[threadIdx.x] = sum;
+    read_laps(out, table, shape, zero);
 }
 
 __global__ void read_l1_at_random(int *out, const int *table, int zero) {

@@ -162,8 +162,6 @@ TEST(a_mismatch_says_where_and_how_much) {
                         "The solution did not match the expected results at column 2 and row 0. "
                         "Expecting 3.5 but got 3.25. 2 of 6 values differ.");
     assert_int_equal(last.first.index, 2);
-    assert_int_equal(last.worst.row, 1);
-    assert_int_equal(last.worst.column, 1);
     assert_true(last.worst_error == 5);
     assert_false(passes("16.7200009", FLOATS(0.1f)));
     assert_string_equal(strstr(last.message, "Expecting"), "Expecting 16.72 but got 0.1.");

@@ -53,7 +53,7 @@ static void release(vgpu_device *device, vgpu_region *region) {
     vgpu_lineage_forget(device, region);
     free(allocation_of(device, region));
     vgpu_map_remove(&device->allocations.by_region, (uintptr_t)region);
-    if (vgpu_is_host_visible(region)) {
+    if (vgpu_is_host_visible(region->kind)) {
         vgpu_release_host(device, region);
         return;
     }

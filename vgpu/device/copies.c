@@ -12,7 +12,6 @@
 
 #define PAGEABLE cudaMemoryTypeUnregistered
 #define PINNED cudaMemoryTypeHost
-#define MANAGED cudaMemoryTypeManaged
 #define ON_DEVICE cudaMemoryTypeDevice
 
 typedef struct {

@@ -51,7 +51,7 @@ static void report_unreachable(vgpu_device *device, const vgpu_region *region) {
     vgpu_finding_key key = {
         .kind = FINDING_OUT_OF_BOUNDS, .severity = SEVERITY_ERROR, .places = {device->call.place}};
     const char *what;
-    if (!vgpu_is_host_visible(region)) {
+    if (!vgpu_is_host_visible(region->kind)) {
         what = "device memory:";
         key.cause = "Only kernels can read and write device memory. Copy it to a host array with "
                     "cudaMemcpy and use that; release it with cudaFree, not free.";

@@ -91,7 +91,7 @@ static vgpu_claim *add_claim(vgpu_device *device, vgpu_work *work, vgpu_claim wa
 
 void vgpu_claim_box(vgpu_device *device, vgpu_work *work, vgpu_region *region, vgpu_box box,
                     vgpu_box_size size, bool writes) {
-    if (!region || !vgpu_is_host_visible(region))
+    if (!region || !vgpu_is_host_visible(region->kind))
         return;
     vgpu_claim wanted = {(vgpu_host_region *)region, box, size, .writes = writes};
     count_claim(device, add_claim(device, work, wanted));

@@ -30,10 +30,6 @@ typedef struct {
     size_t free_count;
 } vgpu_host_memory;
 
-static inline bool vgpu_is_host_visible(const vgpu_region *region) {
-    return region->kind == REGION_PINNED || region->kind == REGION_MANAGED;
-}
-
 void vgpu_open_host_memory(vgpu_host_memory *memory, vgpu_shared_file file);
 void vgpu_close_host_memory(vgpu_device *device);
 

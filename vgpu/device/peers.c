@@ -24,7 +24,8 @@ void vgpu_end_confinement(vgpu_device *device) {
 vgpu_gpu_set vgpu_gpus_mapping(const vgpu_device *device, const vgpu_region *region) {
     vgpu_gpu_set gpus = 0;
     for (uint32_t ordinal = 0; ordinal < device->gpu_count; ordinal++)
-        if (vgpu_is_host_visible(region) || vgpu_can_reach(ordinal, device->peers[ordinal], region))
+        if (vgpu_is_host_visible(region->kind) ||
+            vgpu_can_reach(ordinal, device->peers[ordinal], region))
             gpus |= vgpu_only_gpu(ordinal);
     return gpus;
 }

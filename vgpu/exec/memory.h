@@ -25,6 +25,10 @@ typedef enum {
     REGION_PARAMETERS,
 } vgpu_region_kind;
 
+static inline bool vgpu_is_host_visible(vgpu_region_kind kind) {
+    return kind == REGION_PINNED || kind == REGION_MANAGED;
+}
+
 typedef struct vgpu_region {
     uint64_t address;
     uint64_t size;

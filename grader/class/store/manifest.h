@@ -37,7 +37,6 @@ typedef struct {
 bool manifest_read(const char *folder, Manifest *manifest, Failure *failure);
 bool manifest_write(const char *folder, const Manifest *manifest, Failure *failure);
 void manifest_free(Manifest *manifest);
-#define OWNED_MANIFEST __attribute__((cleanup(manifest_free))) Manifest
 
 // Fails if the folder has another assignment's results. An edited or moved one is still the same.
 bool manifest_check_assignment(const Manifest *manifest, const char *folder,

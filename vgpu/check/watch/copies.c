@@ -33,7 +33,7 @@ void vgpu_watch_copy(vgpu_gpu *gpu, vgpu_copy_end to, vgpu_copy_end from, uint64
     // Pinned or managed memory that no kernel has stored to holds only what the host put there.
     const vgpu_watched_array *known = from.region ? from.region->watched : NULL;
     bool from_host =
-        !from.region || (vgpu_is_host_region(from.region->kind) && !(known && known->last_store));
+        !from.region || (vgpu_is_host_visible(from.region->kind) && !(known && known->last_store));
     if (from_host) {
         if (to.region)
             vgpu_add_upload(watch, vgpu_watched(watch, to.region), offset_of(to), size,
@@ -41,7 +41,7 @@ void vgpu_watch_copy(vgpu_gpu *gpu, vgpu_copy_end to, vgpu_copy_end from, uint64
         return;
     }
     vgpu_settle_uploads(watch);
-    if (!to.region || vgpu_is_host_region(to.region->kind))
+    if (!to.region || vgpu_is_host_visible(to.region->kind))
         vgpu_search_read_back(watch, vgpu_watched(watch, from.region), offset_of(from), size,
                               to.address);
     if (to.region)

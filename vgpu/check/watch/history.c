@@ -146,7 +146,7 @@ vgpu_watched_array *vgpu_watched(vgpu_watch *watch, vgpu_region *region) {
     array->region = region;
     array->writers = vgpu_needed(vgpu_zeroed_bytes(writers_bytes(array)));
     // The host's own stores cannot be seen, so all that is there counts as one upload.
-    if (vgpu_is_host_region(region->kind)) {
+    if (vgpu_is_host_visible(region->kind)) {
         vgpu_add_upload(watch, array, 0, array->size, (vgpu_place){0});
         vgpu_settle_uploads(watch);
     }
@@ -158,7 +158,7 @@ void vgpu_watch_release(vgpu_gpu *gpu, vgpu_region *region) {
     if (!gpu->watch || !array || !array->region)
         return;
     vgpu_settle_uploads(gpu->watch);
-    if (vgpu_is_host_region(array->kind) && array->last_store)
+    if (vgpu_is_host_visible(array->kind) && array->last_store)
         vgpu_search_read_back(gpu->watch, array, 0, array->size, region->address);
     forget_region(array);
 }
@@ -174,7 +174,7 @@ void vgpu_complete_load(const vgpu_watch *watch, const vgpu_watched_array *array
     memcpy(&load->value, array->region->bytes + load->offset, load->size);
     load->source = array->writers[load->offset];
     const vgpu_event *writer = &watch->events[load->source];
-    if (vgpu_is_host_region(array->kind) && vgpu_is_threads_write(writer) &&
+    if (vgpu_is_host_visible(array->kind) && vgpu_is_threads_write(writer) &&
         !writer->stands_for_warp && writer->size == load->size && writer->value != load->value)
         load->source = EVENT_NONE; // the host has stored over it
 }

@@ -194,10 +194,6 @@ bool vgpu_index_in(const uint32_t position[3], const uint32_t shape[3], uint64_t
 void vgpu_search_read_back(vgpu_watch *watch, vgpu_watched_array *array, uint64_t offset,
                            uint64_t size, uint64_t host_address);
 
-static inline bool vgpu_is_host_region(vgpu_region_kind kind) {
-    return kind == REGION_PINNED || kind == REGION_MANAGED;
-}
-
 static inline bool vgpu_is_threads_write(const vgpu_event *event) {
     return event->kind == EVENT_STORE || event->kind == EVENT_ATOMIC;
 }

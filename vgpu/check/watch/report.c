@@ -112,7 +112,7 @@ static const char *source_of(const vgpu_watch *watch, const vgpu_event *load) {
     case EVENT_NONE:
         if (kind == REGION_VARIABLE || kind == REGION_CONSTANT)
             return "initial";
-        return vgpu_is_host_region(kind) ? "host" : "nothing";
+        return vgpu_is_host_visible(kind) ? "host" : "nothing";
     case EVENT_UPLOAD:
         return "host";
     case EVENT_FILL:
@@ -170,7 +170,7 @@ cJSON *vgpu_watch_report(vgpu_watch *watch) {
     // The host reads pinned and managed memory where it lies.
     for (uint32_t i = 0; i < watch->array_count; i++) {
         vgpu_watched_array *array = watch->arrays[i];
-        if (array->region && vgpu_is_host_region(array->kind) && array->last_store)
+        if (array->region && vgpu_is_host_visible(array->kind) && array->last_store)
             vgpu_search_read_back(watch, array, 0, array->size, array->region->address);
     }
     cJSON *report = cJSON_CreateObject();

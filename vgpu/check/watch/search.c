@@ -172,7 +172,7 @@ void vgpu_search_read_back(vgpu_watch *watch, vgpu_watched_array *array, uint64_
         return;
     }
     vgpu_event load = load_at(watch, &copy, best_at, sought->size);
-    bool host_stored_it = vgpu_is_host_region(array->kind) && load.source == EVENT_NONE;
+    bool host_stored_it = vgpu_is_host_visible(array->kind) && load.source == EVENT_NONE;
     if (!host_stored_it)
         offer(watch, &copy, best, load);
 }

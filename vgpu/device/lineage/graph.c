@@ -124,7 +124,7 @@ void vgpu_note_computed(vgpu_device *device, vgpu_node *writer, const vgpu_regio
         return;
     vgpu_stamp_bytes(vgpu_stamps_of(device->lineage, region), start, start + bytes.size,
                      vgpu_stamp_of(writer, true));
-    if (vgpu_is_host_visible(region))
+    if (vgpu_is_host_visible(region->kind))
         note_host_write(device, writer, region, bytes);
 }
 
@@ -162,7 +162,7 @@ void vgpu_lineage_copy(vgpu_device *device, const vgpu_region *to, uint64_t targ
         vgpu_stamp_bytes(written, target - to->address + done, target - to->address + next,
                          vgpu_stamp_of(copy, vgpu_is_kernel_made(stamp)));
     }
-    if (kernel_made && vgpu_is_host_visible(to))
+    if (kernel_made && vgpu_is_host_visible(to->kind))
         note_host_write(device, copy, to, (vgpu_range){target, source.size});
 }
 

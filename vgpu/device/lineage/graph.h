@@ -13,6 +13,9 @@ typedef struct {
     uint64_t working_threads, longest_chain, block_chains, busiest_thread_load_bytes;
 } vgpu_method_counts;
 
+// Adds the counts of other threads (threads.c).
+void vgpu_add_method_counts(vgpu_method_counts *into, const vgpu_method_counts *more);
+
 // A launch, a library call, a copy or a fill.
 typedef struct {
     uint32_t number; // from 1, in the order in which they began

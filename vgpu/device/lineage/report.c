@@ -82,17 +82,10 @@ static void add_launch(kernel_total *total, const vgpu_node *launch, vgpu_arena 
     for (int i = 0; i < COUNT_KINDS; i++)
         total->counts[i] += launch->counts[i];
 
-    vgpu_method_counts *sum = &total->method;
-    sum->shared_load_bytes += launch->method.shared_load_bytes;
-    sum->shared_store_bytes += launch->method.shared_store_bytes;
-    sum->broadcast_load_bytes += launch->method.broadcast_load_bytes;
-    sum->reloads += launch->method.reloads;
-    sum->collectives += launch->method.collectives;
-    sum->block_chains += launch->method.block_chains;
-    sum->working_threads = MAX(sum->working_threads, launch->method.working_threads);
-    sum->busiest_thread_load_bytes =
-        MAX(sum->busiest_thread_load_bytes, launch->method.busiest_thread_load_bytes);
-    sum->longest_chain = MAX(sum->longest_chain, launch->method.longest_chain);
+    // The widest launch counts, so that many launches of one thread do not pass for parallel work.
+    const uint64_t widest = MAX(total->method.working_threads, launch->method.working_threads);
+    vgpu_add_method_counts(&total->method, &launch->method);
+    total->method.working_threads = widest;
 
     uint32_t known = total->stream_count;
     while (known > 0 && total->streams[known - 1] != launch->stream)

@@ -269,21 +269,25 @@ static void note_instruction(void *notes, const vgpu_warp *warp,
         follow_instruction(&((worker_notes *)notes)->follower, warp, instruction, mask);
 }
 
+void vgpu_add_method_counts(vgpu_method_counts *into, const vgpu_method_counts *more) {
+    into->shared_load_bytes += more->shared_load_bytes;
+    into->shared_store_bytes += more->shared_store_bytes;
+    into->broadcast_load_bytes += more->broadcast_load_bytes;
+    into->reloads += more->reloads;
+    into->collectives += more->collectives;
+    into->working_threads += more->working_threads;
+    into->block_chains += more->block_chains;
+    into->longest_chain = MAX(into->longest_chain, more->longest_chain);
+    into->busiest_thread_load_bytes =
+        MAX(into->busiest_thread_load_bytes, more->busiest_thread_load_bytes);
+}
+
 static void commit_notes(void *context) {
     worker_notes *notes = context;
     vgpu_node *launch = notes->follower.launch;
-    vgpu_method_counts *into = &launch->method, *own = &notes->counts;
+    vgpu_method_counts *own = &notes->counts;
     finish_block(&notes->work, own);
-    into->shared_load_bytes += own->shared_load_bytes;
-    into->shared_store_bytes += own->shared_store_bytes;
-    into->broadcast_load_bytes += own->broadcast_load_bytes;
-    into->reloads += own->reloads;
-    into->collectives += own->collectives;
-    into->working_threads += own->working_threads;
-    into->block_chains += own->block_chains;
-    into->longest_chain = MAX(into->longest_chain, own->longest_chain);
-    into->busiest_thread_load_bytes =
-        MAX(into->busiest_thread_load_bytes, own->busiest_thread_load_bytes);
+    vgpu_add_method_counts(&launch->method, own);
     *own = (vgpu_method_counts){0};
     for (uint32_t i = 0; i < notes->source_count; i++)
         vgpu_note_source(notes->follower.device->lineage, launch, notes->sources[i]);
