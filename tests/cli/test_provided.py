@@ -61,7 +61,8 @@ class Provided(WbCase):
         self.assertIn("grading 1 of 1", self.output)
 
     def test_new_test_and_verify_with_two_files_that_the_harness_includes(self):
-        write_lab(self, submit=["src/twice.cuh", "launch.cu"], provided=["main.cu", "include/solve.h"],
+        write_lab(self, work={"bytes": "8 * answer.count", "flops": "2 * answer.count"},
+                  submit=["src/twice.cuh", "launch.cu"], provided=["main.cu", "include/solve.h"],
                   skeleton="start", solution="answer")
         kernel, launch = SOLUTION.splitlines(keepends=True)[1:]
         self.write_all("lab", {
@@ -71,7 +72,11 @@ class Provided(WbCase):
             "answer/src/twice.cuh": kernel, "answer/launch.cu": launch,
             "mistakes/both.edit": "expect: defect\n- 1, length\n+ 1, length + 1\n\n- *= FACTOR\n+ *= 2\n",
         })
-        self.assertIn("ok     both.edit: defect", self.wb("verify", "lab", "--device=cpu", status=0).stdout)
+        verified = self.wb("verify", "lab", "--device=cpu", status=0).stdout
+        self.assertIn("ok     both.edit: defect", verified)
+        # The kernel loads, doubles and stores each float.
+        self.assertIn('do 1 times the "bytes" of "work"\n', verified)
+        self.assertIn('do 0.5 times the "flops" of "work": is that formula too large?', verified)
 
         self.assertIn("wb test ./lab work\n", self.wb("new", "./lab", "work", status=0).stdout)
         work = self.folder / "work"
