@@ -5,8 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-// Caches, narrower types and tensor cores can beat a copy or SGEMM, but not by this much.
-enum { IMPOSSIBLE_SHARE = 8 };
+// Caches and narrower types can beat a copy, but not by this much. Tensor cores have up to 16 times
+// the flops of singles, of which SGEMM reaches only a part.
+enum { IMPOSSIBLE_SHARE_OF_BYTES = 8, IMPOSSIBLE_SHARE_OF_FLOPS = 32 };
 
 // Times one of our own programs, which prints how much work it did.
 static bool measure_rate(const Stopwatch *stopwatch, const char *program, double *rate,
@@ -47,7 +48,8 @@ void peak_compare(Workload peak, Workload work, TimedRun *run, Arena *arena) {
     }
     if (best_seconds > 0)
         run->figures[FIGURE_SHARE] = best_seconds / seconds;
-    if (best_seconds <= IMPOSSIBLE_SHARE * seconds)
+    if (work.bytes <= IMPOSSIBLE_SHARE_OF_BYTES * peak.bytes * seconds &&
+        work.flops <= IMPOSSIBLE_SHARE_OF_FLOPS * peak.flops * seconds)
         return;
     run->status = STATUS_RULE_UNMET;
     run->message =

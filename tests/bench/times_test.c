@@ -121,6 +121,13 @@ static void the_share_is_of_the_tighter_bound(void **state) {
     assert_near(run.figures[FIGURE_SHARE], 0.75);
     assert_int_equal(run.status, STATUS_PASSED);
 
+    // Tensor cores may be 20 times as quick as SGEMM, but nothing is 40 times.
+    peak_compare(peak, (Workload){1e9, 4e11}, &run, &arena);
+    assert_int_equal(run.status, STATUS_PASSED);
+    TimedRun too_quick = run;
+    peak_compare(peak, (Workload){1e9, 8e11}, &too_quick, &arena);
+    assert_int_equal(too_quick.status, STATUS_RULE_UNMET);
+
     peak_compare(peak, (Workload){.bytes = 2e10}, &run, &arena);
     assert_int_equal(run.status, STATUS_RULE_UNMET);
 }
