@@ -14,12 +14,14 @@
 
 #include "job.h"
 
-enum { TRIES = 7, TRIES_WHEN_LARGE = 3, MEGABYTE = 1 << 20 };
+enum { TURNS = 15, TURNS_WHEN_LARGE = 7, MEGABYTE = 1 << 20 };
 
-// Each time is the quickest of the tries.
+// The seconds of each turn. A machine's speed comes in spells, so the ways of running take turns,
+// and each ratio is the median of those within a turn.
 typedef struct {
-    double loop, ours, pocl;    // CPU seconds on one core
-    double one_core, two_cores; // our seconds by the clock
+    double loop[TURNS], ours[TURNS], pocl[TURNS]; // of CPU time, on one core
+    double one_core[TURNS], two_cores[TURNS];     // ours, by the clock
+    double latest;                                // of a process that gives one time
     // Of the device process, on one core: with the kernel loaded, and at most.
     double idle_megabytes, peak_megabytes;
 } figures;
@@ -27,8 +29,8 @@ typedef struct {
 typedef struct {
     job job;
     void *expected;
-    int tries;
-    figures *best; // shared with the processes that measure
+    int turns;
+    figures *measured; // shared with the processes that measure
 } trial;
 
 static double checked_time(double (*run)(const job *), const trial *t) {
@@ -40,31 +42,34 @@ static double checked_time(double (*run)(const job *), const trial *t) {
     return seconds;
 }
 
-static void time_ours(const trial *t) {
-    for (int i = 0; i < t->tries; i++)
-        t->best->ours = fmin(t->best->ours, checked_time(run_virtual_gpu, t));
+static double quickest(double (*run)(const job *), const trial *t, int tries) {
+    double seconds = INFINITY;
+    for (int i = 0; i < tries; i++)
+        seconds = fmin(seconds, checked_time(run, t));
+    return seconds;
 }
 
-static void compare_on_one_core(const trial *t) {
-    figures *best = t->best;
-    load_kernel(&t->job);
-    best->idle_megabytes = device_peak_megabytes();
-    checked_time(run_virtual_gpu, t);
-    best->peak_megabytes = device_peak_megabytes();
-    // In turns, so that a slow spell of the machine falls on all of them.
-    for (int i = 0; i < t->tries; i++) {
-        best->loop = fmin(best->loop, run_loop(&t->job));
-        best->ours = fmin(best->ours, checked_time(run_virtual_gpu, t));
-        best->pocl = fmin(best->pocl, checked_time(run_pocl, t));
-    }
+static void time_ours(const trial *t) {
+    t->measured->latest = quickest(run_virtual_gpu, t, t->turns);
 }
 
 // The first launch of a process also decodes the kernel, so there are two.
 static void time_by_the_clock(const trial *t) {
-    double *best =
-        strcmp(getenv("WB_VGPU_THREADS"), "1") == 0 ? &t->best->one_core : &t->best->two_cores;
-    for (int i = 0; i < 2; i++)
-        *best = fmin(*best, checked_time(run_virtual_gpu_by_the_clock, t));
+    t->measured->latest = quickest(run_virtual_gpu_by_the_clock, t, 2);
+}
+
+static void compare_on_one_core(const trial *t) {
+    figures *f = t->measured;
+    load_kernel(&t->job);
+    f->idle_megabytes = device_peak_megabytes();
+    checked_time(run_virtual_gpu, t);
+    f->peak_megabytes = device_peak_megabytes();
+    checked_time(run_pocl, t); // which compiles it
+    for (int turn = 0; turn < t->turns; turn++) {
+        f->loop[turn] = run_loop(&t->job);
+        f->ours[turn] = checked_time(run_virtual_gpu, t);
+        f->pocl[turn] = checked_time(run_pocl, t);
+    }
 }
 
 // A new process gets a new device, with its own number of threads and its own peak of memory.
@@ -81,13 +86,19 @@ static void in_new_process(void (*measure)(const trial *), const trial *t, const
         exit(1);
 }
 
-static trial start_trial(const workload *w, int n, int tries) {
-    trial t = {{w->kernel, .n = n}, .tries = tries};
+static double time_in_new_process(void (*measure)(const trial *), const trial *t,
+                                  const char *threads) {
+    in_new_process(measure, t, threads);
+    return t->measured->latest;
+}
+
+static trial start_trial(const workload *w, int n, int turns) {
+    trial t = {{w->kernel, .n = n}, .turns = turns};
     w->describe(&t.job);
     run_loop(&t.job);
     t.expected = memcpy(malloc(t.job.bytes[0]), t.job.data[0], t.job.bytes[0]);
-    t.best = mmap(NULL, sizeof *t.best, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    *t.best = (figures){INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, 0, 0};
+    t.measured =
+        mmap(NULL, sizeof *t.measured, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     return t;
 }
 
@@ -95,7 +106,21 @@ static void end_trial(const trial *t) {
     for (int i = 0; i < t->job.array_count; i++)
         free(t->job.data[i]);
     free(t->expected);
-    munmap(t->best, sizeof *t->best);
+    munmap(t->measured, sizeof *t->measured);
+}
+
+static int by_value(const void *left, const void *right) {
+    const double *a = left, *b = right;
+    return (*a > *b) - (*a < *b);
+}
+
+// Of the times, each divided by its turn's `others` unless those are NULL.
+static double median(const double *times, const double *others, int turns) {
+    double values[TURNS];
+    for (int turn = 0; turn < turns; turn++)
+        values[turn] = others ? times[turn] / others[turn] : times[turn];
+    qsort(values, turns, sizeof *values, by_value);
+    return values[turns / 2];
 }
 
 static void print_heading(void) {
@@ -104,25 +129,26 @@ static void print_heading(void) {
 }
 
 // Returns our time over PoCL's, which is NaN where PoCL is not installed.
-static double print_row(const workload *w, int n, int tries) {
-    const trial t = start_trial(w, n, tries);
+static double print_row(const workload *w, int n, int turns) {
+    const trial t = start_trial(w, n, turns);
+    figures *f = t.measured;
     in_new_process(compare_on_one_core, &t, "1");
-    for (int turn = 0; turn < tries; turn++) {
-        in_new_process(time_by_the_clock, &t, "1");
-        in_new_process(time_by_the_clock, &t, "2");
+    for (int turn = 0; turn < turns; turn++) {
+        f->one_core[turn] = time_in_new_process(time_by_the_clock, &t, "1");
+        f->two_cores[turn] = time_in_new_process(time_by_the_clock, &t, "2");
     }
-    const figures best = *t.best;
-    const double pocl = best.pocl > 0 ? best.pocl : NAN;
+    const double over_pocl = f->pocl[0] > 0 ? median(f->ours, f->pocl, turns) : NAN;
     double megabytes = 0;
     for (int i = 0; i < t.job.array_count; i++)
         megabytes += (double)t.job.bytes[i] / MEGABYTE;
     printf("%-15s %9d %8.1f %8.2f %9.2f %8.2f %9.2f %8.2f %9.1f %8.2f %8.2f\n", w->kernel, n,
-           best.loop * 1e3, best.ours / best.loop, pocl / best.loop, best.ours / pocl,
-           best.ours * 1e9 / t.job.units, best.one_core / best.two_cores, megabytes,
-           best.peak_megabytes / megabytes,
-           (best.peak_megabytes - best.idle_megabytes) / megabytes);
+           median(f->loop, NULL, turns) * 1e3, median(f->ours, f->loop, turns),
+           median(f->pocl, f->loop, turns), over_pocl,
+           median(f->ours, NULL, turns) * 1e9 / t.job.units,
+           median(f->one_core, f->two_cores, turns), megabytes, f->peak_megabytes / megabytes,
+           (f->peak_megabytes - f->idle_megabytes) / megabytes);
     end_trial(&t);
-    return best.ours / pocl;
+    return over_pocl;
 }
 
 static void print_table(void) {
@@ -131,7 +157,7 @@ static void print_table(void) {
     print_heading();
     for (const workload *w = WORKLOADS; w->kernel; w++) {
         for (int large = 0; large < 2; large++, rows++) {
-            const double ratio = print_row(w, w->sizes[large], large ? TRIES_WHEN_LARGE : TRIES);
+            const double ratio = print_row(w, w->sizes[large], large ? TURNS_WHEN_LARGE : TURNS);
             logarithms += log(ratio);
             worst = fmax(worst, ratio);
         }
@@ -141,27 +167,26 @@ static void print_table(void) {
 
 static void print_ours_alone(const workload *w, int n, int tries) {
     const trial t = start_trial(w, n, tries);
-    in_new_process(time_ours, &t, "1");
-    printf("%-15s %9d %9.3f ns a unit\n", w->kernel, n, t.best->ours * 1e9 / t.job.units);
+    const double seconds = time_in_new_process(time_ours, &t, "1");
+    printf("%-15s %9d %9.3f ns a unit\n", w->kernel, n, seconds * 1e9 / t.job.units);
     end_trial(&t);
 }
 
 // The two take turns, each in processes of its own.
 static void print_cost_of_estimate(void) {
-    enum { TURNS = 5, TRIES_IN_A_TURN = 3 };
+    enum { TRIES_IN_A_TURN = 3 };
     printf("%-15s %9s %12s %15s\n", "kernel", "n", "without, ms", "with / without");
     for (const workload *w = WORKLOADS; w->kernel; w++) {
         const trial t = start_trial(w, w->sizes[0], TRIES_IN_A_TURN);
-        double quickest[2] = {INFINITY, INFINITY};
-        for (int turn = 0; turn < 2 * TURNS; turn++) {
-            const bool is_on = turn % 2;
-            setenv("WB_VGPU_ESTIMATE", is_on ? "on" : "off", 1);
-            t.best->ours = quickest[is_on];
-            in_new_process(time_ours, &t, "1");
-            quickest[is_on] = t.best->ours;
+        double without[TURNS], with[TURNS];
+        for (int turn = 0; turn < TURNS; turn++) {
+            setenv("WB_VGPU_ESTIMATE", "off", 1);
+            without[turn] = time_in_new_process(time_ours, &t, "1");
+            setenv("WB_VGPU_ESTIMATE", "on", 1);
+            with[turn] = time_in_new_process(time_ours, &t, "1");
         }
-        printf("%-15s %9d %12.1f %15.3f\n", w->kernel, t.job.n, quickest[0] * 1e3,
-               quickest[1] / quickest[0]);
+        printf("%-15s %9d %12.1f %15.3f\n", w->kernel, t.job.n, median(without, NULL, TURNS) * 1e3,
+               median(with, without, TURNS));
         end_trial(&t);
     }
 }
@@ -187,7 +212,7 @@ int main(int argc, char **argv) {
         print_ours_alone(w, n, (int)strtol(argv[3], NULL, 10));
     } else {
         print_heading();
-        print_row(w, n, TRIES);
+        print_row(w, n, TURNS);
     }
     return 0;
 }

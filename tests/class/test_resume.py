@@ -38,8 +38,11 @@ class Resume(Classroom):
 
         later = copy_of_wb(self.folder / "later")
         self.assertEqual(self.regraded(wb=[later]), set())
-        with open(later, "ab") as command:
-            command.write(b"another version")
+        # Its janitor may still be running, so the file is replaced, as an upgrade would do.
+        version = later.read_bytes() + b"another version"
+        later.unlink()
+        later.write_bytes(version)
+        later.chmod(0o755)
         self.assertEqual(self.regraded(wb=[later]), {"ann", "bo", "cy"})
         self.assertEqual((self.out / "seed.json").read_text(), seed)
 
