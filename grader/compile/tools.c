@@ -145,6 +145,7 @@ static ToolResult run_tool(const Build *build, const Strings *argv) {
         .environment = (const char *const *)environment.items,
         .folder = build->folder,
         .limits = TOOL_LIMITS,
+        .is_tool = true,
         .mode = build->mode,
         .readable = (const char *const *)readable.items,
     });

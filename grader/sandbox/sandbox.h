@@ -31,6 +31,7 @@ typedef struct {
     const char *input;              // text for stdin, or NULL for none
     bool inherit_streams;           // use our stdin, stdout and stderr, and capture nothing
     SandboxLimits limits;
+    bool is_tool; // a compiler or linker, whose limits are wide enough to be checked less often
     SandboxMode mode;
     // Unless open, `folder` comes from sandbox_make_folder and is the only place to write.
     // Copy the student's source, executable and inputs into it. It cannot hold links or pipes

@@ -18,7 +18,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const double TICK_SECONDS = 0.025;
+// Each look at a job reads all of /proc.
+static const double TICK_SECONDS = 0.025, TOOL_TICK_SECONDS = 0.1;
 // How long each may take over its report, once it is asked to stop.
 static const double PROGRAM_GRACE_SECONDS = 0.5, COMPANION_GRACE_SECONDS = 2;
 // On a machine so busy that a grace takes this many times as long, it is cut short.
@@ -158,8 +159,8 @@ static void reap(SandboxRun *run) {
 }
 
 // Answers the program's calls for a tick. Returns false if a signal cuts that short.
-static bool wait_a_tick(Watch *watch) {
-    double deadline = monotonic_seconds() + TICK_SECONDS;
+static bool wait_a_tick(Watch *watch, double seconds) {
+    double deadline = monotonic_seconds() + seconds;
     for (double left; (left = deadline - monotonic_seconds()) > 0;) {
         struct pollfd events[] = {{watch->signals, POLLIN, 0}, {watch->listener, POLLIN, 0}};
         if (ppoll(events, 2, &(struct timespec){0, (long)(left * 1e9)}, NULL) <= 0)
@@ -178,9 +179,10 @@ static bool wait_a_tick(Watch *watch) {
 }
 
 static void tick(Watch *watch) {
-    bool whole = wait_a_tick(watch);
+    const double seconds = watch->run->job->is_tool ? TOOL_TICK_SECONDS : TICK_SECONDS;
+    bool whole = wait_a_tick(watch, seconds);
     reap(watch->run);
-    sandbox_meter_read(&watch->meter, whole ? TICK_SECONDS : 0);
+    sandbox_meter_read(&watch->meter, whole ? seconds : 0);
 }
 
 // On a busy machine a report takes longer to write, so the grace too is in charged time.
