@@ -57,14 +57,15 @@ bool gather_student(const Marking *marking, const Student *student, const char *
     if (!chosen)
         return true;
     FOR_EACH (file, submission.files)
-        compared_add_file(program, file->shown_name, file->path, arena);
+        compared_add_file(program, file->shown_name, file->path, &scratch);
     OWNED char *home = path_folder(chosen->path);
     FOR_EACH (spare, submission.spares) {
         OWNED char *spares_home = path_folder(spare->path);
         if (program->files.count < MOST_FILES && strcmp(spares_home, home) == 0)
-            compared_add_file(program, spare->shown_name, spare->path, arena);
+            compared_add_file(program, spare->shown_name, spare->path, &scratch);
     }
-    add_included_files(marking, &stage, arena, program);
+    add_included_files(marking, &stage, &scratch, program);
+    *program = compared_copy(program, arena); // a whole class is in memory at once
     return true;
 }
 

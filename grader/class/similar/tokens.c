@@ -76,14 +76,17 @@ void compared_add_file(ComparedProgram *program, const char *name, const char *p
         return;
     *LIST_ADD(arena, program->files) =
         (ComparedFile){arena_copy(arena, name), arena_copy(arena, path)};
+    add_tokens(&program->tokens, (short)(program->files.count - 1), text, arena);
+}
 
-    // A whole class is in memory at once, so what a growing list leaves behind is not kept.
-    OWNED_ARENA scratch = {0};
-    Tokens tokens = {0};
-    FOR_EACH (earlier, program->tokens)
-        *LIST_ADD(&scratch, tokens) = *earlier;
-    add_tokens(&tokens, (short)(program->files.count - 1), text, &scratch);
-    program->tokens = (Tokens){arena_allocate(arena, tokens.count * sizeof(Token)), tokens.count};
-    if (tokens.count)
-        memcpy(program->tokens.items, tokens.items, tokens.count * sizeof(Token));
+ComparedProgram compared_copy(const ComparedProgram *program, Arena *arena) {
+    const Tokens *tokens = &program->tokens;
+    ComparedProgram copy = {
+        .tokens = {arena_allocate(arena, tokens->count * sizeof(Token)), tokens->count}};
+    if (tokens->count)
+        memcpy(copy.tokens.items, tokens->items, tokens->count * sizeof(Token));
+    FOR_EACH (file, program->files)
+        *LIST_ADD(arena, copy.files) =
+            (ComparedFile){arena_copy(arena, file->name), arena_copy(arena, file->path)};
+    return copy;
 }

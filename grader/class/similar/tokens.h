@@ -30,3 +30,5 @@ typedef struct {
 // Adds a file, but for what is changed at no cost: comments, #include lines, braces, semicolons,
 // and statements that only log or time.
 void compared_add_file(ComparedProgram *program, const char *name, const char *path, Arena *arena);
+// Without the room that its tokens took while they grew. No file can be added to it.
+ComparedProgram compared_copy(const ComparedProgram *program, Arena *arena);
