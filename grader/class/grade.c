@@ -100,9 +100,9 @@ static bool consult_folder(Class *class, Failure *failure) {
     if (!store_inspect(options->out, &class->assignment, &outputs, &class->earlier, failure) ||
         !grade_options_recall(options, &class->earlier.options, &recalled, failure))
         return false;
-    OWNED char *roster = strings_join(&recalled, " ");
+    OWNED char *list = strings_join(&recalled, " ");
     if (recalled.count)
-        printf("As in the last run: %s\n", roster);
+        printf("As in the last run: %s\n", list);
     return true;
 }
 

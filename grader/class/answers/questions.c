@@ -36,10 +36,9 @@ static const char *tidy_line(const char *start, size_t length, Arena *arena) {
 
 // Without a byte order mark, with any kind of line ending, and fit to be shown.
 static Lines split_lines(const char *text, Arena *arena) {
-    static const char mark[] = "\xEF\xBB\xBF";
     Lines lines = {0};
     size_t opening = 0; // the line after the fence that is open, or 0
-    for (const char *at = text + (text_starts_with(text, mark) ? strlen(mark) : 0); *at;) {
+    for (const char *at = text_skip_bom(text); *at;) {
         size_t length = strcspn(at, "\r\n");
         const char *line = tidy_line(at, length, arena);
         *LIST_ADD(arena, lines) = (Line){.text = line};

@@ -78,7 +78,7 @@ char *grade_account(const Grade *grade) {
                     adjustment->add > 0 ? "added" : "taken off");
     if (grade->penalty != 0)
         strings_add(&parts, "%.10g off for %d day%s late", grade->penalty, grade->days_late,
-                    grade->days_late == 1 ? "" : "s");
+                    text_plural(grade->days_late));
     return strings_join(&parts, ", ");
 }
 

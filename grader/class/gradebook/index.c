@@ -185,7 +185,7 @@ static void print_row(FILE *out, const Gradebook *book, const Grade *grade, bool
     else
         print_badge(out, result->status, "");
     if (grade->days_late)
-        html_print(out, "</td><td>%d day%s", grade->days_late, grade->days_late == 1 ? "" : "s");
+        html_print(out, "</td><td>%d day%s", grade->days_late, text_plural(grade->days_late));
     else
         html_print(out, "</td><td>%s", grade->late ? "late" : "");
     html_print(out, "</td><td>%s</td>", result->file);

@@ -36,8 +36,7 @@ void print_similar_summary(FILE *out, const Gradebook *book) {
     if (book->similarity.problem)
         fprintf(out, "Similar work was not looked for: %s\n", book->similarity.problem);
     else if (count)
-        fprintf(out, "Similar work: %zu %s, listed in index.html\n", count,
-                count == 1 ? "pair" : "pairs");
+        fprintf(out, "Similar work: %zu pair%s, listed in index.html\n", count, text_plural(count));
 }
 
 static void print_pair(FILE *out, const Gradebook *book, const Resemblance *pair) {
