@@ -30,13 +30,25 @@ static void find_predecessors(const request *asked, uint32_t lanes, uint32_t pie
     }
 }
 
-// Of the lanes, the first in each piece.
-static uint32_t distinct_lanes(const request *asked, uint32_t lanes, uint32_t piece_words) {
+static uint32_t distinct_in_any_order(const request *asked, uint32_t lanes, uint32_t piece_words) {
     uint8_t predecessors[LANES];
     find_predecessors(asked, lanes, piece_words, predecessors);
     uint32_t distinct = 0;
     FOR_EACH_LANE (lane, lanes)
         distinct |= (uint32_t)(predecessors[lane] == lane) << lane;
+    return distinct;
+}
+
+// Of the lanes, the first in each piece. They usually ascend, and then need no search.
+static uint32_t distinct_lanes(const request *asked, uint32_t lanes, uint32_t piece_words) {
+    uint32_t distinct = lanes & -lanes, latest = 0;
+    FOR_EACH_LANE (lane, lanes) {
+        const uint32_t piece = asked->words[lane] & -piece_words;
+        if (piece < latest)
+            return distinct_in_any_order(asked, lanes, piece_words);
+        distinct |= (uint32_t)(piece != latest) << lane;
+        latest = piece;
+    }
     return distinct;
 }
 
@@ -138,11 +150,13 @@ void vgpu_probe(const vgpu_access *access, int traffic_kind) {
         return;
 
     request asked = {.lanes = pattern_lanes(access->pattern)};
+    uint64_t address_bits = 0;
     FOR_EACH_LANE (lane, asked.lanes) {
         const uint64_t offset = access->origin + access->pattern->offsets[lane];
         asked.words[lane] = (uint32_t)(offset / 4);
-        samples->sites[number].address_bits |= offset;
+        address_bits |= offset;
     }
+    samples->sites[number].address_bits |= address_bits;
     vgpu_probes *probes = &samples->sites[number].probes[traffic_kind];
     double passes;
     if (traffic_kind == TRAFFIC_GLOBAL)
