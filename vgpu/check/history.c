@@ -13,6 +13,7 @@ typedef struct vgpu_open_operation {
     struct vgpu_open_operation *next, **link;
 } open_operation;
 
+// The capacity is a power of two.
 static vgpu_ring new_ring(size_t size, size_t capacity) {
     return (vgpu_ring){vgpu_needed(vgpu_zeroed_table(capacity * size)), size, capacity, 0};
 }
@@ -22,7 +23,7 @@ static void free_ring(vgpu_ring *ring) {
 }
 
 static void *record_number(const vgpu_ring *ring, size_t number) {
-    return ring->records + number % ring->capacity * ring->size;
+    return ring->records + (number & (ring->capacity - 1)) * ring->size;
 }
 
 static void *append(vgpu_ring *ring) {
