@@ -159,6 +159,7 @@ static void write_body(kernel *k) {
     const size_t width = random_below(k->random, COUNT_OF(WIDTHS));
     const bool updates_by_atomics = random_below(k->random, 2);
     bool has_updated = false;
+    fputs("mov.u32 %mine, tile; mad.lo.u32 %mine, %t, 4, %mine;\n", k->ptx);
     for (uint32_t steps = 3 + random_below(k->random, 6); steps; steps--) {
         const uint32_t choice = random_below(k->random, 40);
         const size_t any_width = random_below(k->random, COUNT_OF(WIDTHS));
@@ -190,6 +191,56 @@ static void write_body(kernel *k) {
     access(k, INSIDE, OUTPUT, own, WIDTHS[width].size, WIDTHS[width].store);
 }
 
+// Two loads from one address operand, the first of which leads the second. Lockstep may end between
+// them. After its first lap, the first warp's lanes lie otherwise than the others'.
+static void load_twice(kernel *k) {
+    static const char INDEX[] = "setp.lt.u32 %skip, %t, 32; selp.u32 %b, %lap, 0, %skip;"
+                                " mad.lo.u32 %i, %b, %t, %id;";
+    static const char *const BETWEEN[] = {"", "st.local.u32 [scratch], %id;", "activemask.b32 %b;"};
+    char code[200];
+    snprintf(
+        code, sizeof code,
+        "ld.global.u32 %%a, [%%at]; add.u32 %%sum, %%sum, %%a; %s ld.global.u32 %%a, [%%at+8];",
+        PICK(BETWEEN));
+    access(k, ALL, INPUT, INDEX, 4, code);
+}
+
+// Its warps can run in lockstep, some of them to their end. Several often read the same words.
+static void write_plain_loop(kernel *k) {
+    static const char *const SHARED_INDICES[] = {"and.b32 %i, %t, 31;", "mov.u32 %i, %block;",
+                                                 "add.u32 %i, %id, 32;", "add.u32 %i, %id, 64;"};
+    static const char *const ARITHMETIC[] = {
+        "rem.u32 %b, %sum, 3; setp.eq.u32 %skip, %b, 0; @%skip add.u32 %sum, %sum, 7;",
+        "cvt.rn.f32.u32 %f, %sum; div.rz.f32 %f, %f, 0f40E00000; mov.b32 %a, %f;",
+        "add.cc.u32 %a, %sum, %sum; addc.u32 %a, %a, %t;",
+    };
+    const char *own = PICK(OWN_INDICES);
+    const size_t width = random_below(k->random, COUNT_OF(WIDTHS));
+    fputs("mov.u32 %lap, 0;\nagain:\n", k->ptx);
+    for (uint32_t steps = 2 + random_below(k->random, 5); steps; steps--) {
+        const uint32_t choice = random_below(k->random, 16);
+        const size_t any_width = random_below(k->random, COUNT_OF(WIDTHS));
+        if (choice < 7)
+            access(k, INSIDE, INPUT, choice < 2 ? own : PICK(SHARED_INDICES),
+                   WIDTHS[any_width].size, WIDTHS[any_width].load);
+        else if (choice < 9)
+            load_twice(k);
+        else if (choice < 11)
+            step(k, ALL, "", PICK(ARITHMETIC));
+        else if (choice < 13)
+            access(k, INSIDE, OUTPUT, own, WIDTHS[width].size, WIDTHS[width].store);
+        else if (choice < 14)
+            access(k, INSIDE, OUTPUT, own, WIDTHS[width].size, WIDTHS[width].load);
+        else if (choice < 15)
+            step(k, ALL, "", "bar.warp.sync -1;");
+        else
+            any_access(k);
+    }
+    fprintf(k->ptx, "add.u32 %%lap, %%lap, 1; setp.lt.u32 %%skip, %%lap, %u; @%%skip bra again;\n",
+            1 + random_below(k->random, 3));
+    access(k, INSIDE, OUTPUT, own, WIDTHS[width].size, WIDTHS[width].store);
+}
+
 char *random_kernels(uint64_t *random) {
     static const char HEADER[] =
         ".version 8.0\n.target sm_75\n.address_size 64\n.file 1 \"test.cu\"\n"
@@ -198,20 +249,19 @@ char *random_kernels(uint64_t *random) {
     static const char PROLOGUE[] =
         "(.param .u64 in, .param .u64 out, .param .u64 updated, .param .u32 n) {\n"
         ".reg .b64 %array<3>, %at, %wide;\n.reg .f32 %f;\n.reg .pred %skip;\n"
-        ".reg .b32 %t, %block, %blocks, %id, %n, %i, %a, %b, %sum, %mine, %never_set;\n"
-        ".shared .align 4 .b8 tile[512];\n.local .align 8 .b8 scratch[8];\n"
+        ".reg .b32 %t, %block, %blocks, %id, %n, %i, %a, %b, %sum, %mine, %lap, %never_set;\n"
+        ".shared .align 4 .b8 tile[1280];\n.local .align 8 .b8 scratch[8];\n"
         "ld.param.u64 %array0, [in]; ld.param.u64 %array1, [out];\n"
         "ld.param.u64 %array2, [updated]; ld.param.u32 %n, [n];\n"
         "mov.u32 %t, %tid.x; mov.u32 %block, %ctaid.x; mov.u32 %blocks, %nctaid.x;\n"
-        "mov.u32 %a, %ntid.x; mad.lo.u32 %id, %block, %a, %t; mov.u32 %sum, %id;\n"
-        "mov.u32 %mine, tile; mad.lo.u32 %mine, %t, 4, %mine;\n";
+        "mov.u32 %a, %ntid.x; mad.lo.u32 %id, %block, %a, %t; mov.u32 %sum, %id;\n";
     char *text;
     size_t length;
     kernel k = {open_memstream(&text, &length), random, 0};
     fputs(HEADER, k.ptx);
     for (int number = 0; number < KERNELS; number++) {
         fprintf(k.ptx, ".entry k%d%s", number, PROLOGUE);
-        write_body(&k);
+        (random_below(random, 3) ? write_body : write_plain_loop)(&k);
         fputs("ret;\n}\n", k.ptx);
     }
     fclose(k.ptx);

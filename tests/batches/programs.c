@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "device/pointers.h"
@@ -100,9 +101,9 @@ static uint64_t part_of_array(host *h, uint32_t array, uint32_t stream) {
 }
 
 static void launch(host *h, uint32_t stream) {
-    static const uint32_t THREADS[] = {32, 33, 64, 64, 70, MOST_THREADS};
-    const uint32_t blocks = 3 + below(h, MOST_BLOCKS - 2), first = below(h, ARRAYS);
-    const uint32_t threads = THREADS[below(h, COUNT_OF(THREADS))];
+    static const uint32_t THREADS[] = {32, 33, 64, 64, 70, 80, 96, 128, 320};
+    const uint32_t threads = THREADS[below(h, COUNT_OF(THREADS))], first = below(h, ARRAYS);
+    const uint32_t blocks = 3 + below(h, MIN(MOST_BLOCKS, MOST_THREADS / threads) - 2);
     const uint32_t kernel = h->kernels[below(h, KERNELS)];
     struct __attribute__((packed)) {
         uint64_t arrays[3];

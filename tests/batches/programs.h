@@ -5,7 +5,7 @@
 #include "batch/batches.h"
 
 enum { KERNELS = 3, ARRAYS = 4, ARRAY_BYTES = 1 << 16 };
-enum { MOST_BLOCKS = 20, MOST_THREADS = 80 };
+enum { MOST_BLOCKS = 20, MOST_THREADS = 1600 }; // in a grid
 
 // The same numbers on every machine.
 uint32_t random_below(uint64_t *state, uint32_t bound);

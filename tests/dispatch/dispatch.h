@@ -39,6 +39,7 @@ result run_awaited(rig *r, uint32_t blocks);
 
 void repeated_shared_accesses_are_judged_as_new_ones(void **state);
 void loads_give_each_lanes_value_and_sectors(void **state);
+void lockstep_leaves_the_same_results_and_records(void **state);
 void products_of_halves_are_those_of_the_general_arithmetic(void **state);
 void loads_are_checked_again_after_a_wild_store(void **state);
 void an_index_is_as_wide_and_as_old_as_the_ptx_says(void **state);

@@ -29,10 +29,23 @@ static const vgpu_kernel *copy_for_workers(vgpu_arena *arena, const vgpu_kernel 
             kernel->code[i].control != CONTROL_COLLECTIVE)
             return NULL;
         copy->code[i].run = spoil;
+        copy->code[i].only_computes = false;
         if (copy->code[i].control == CONTROL_NONE)
             copy->code[i].step = STEP_GENERAL;
     }
     return copy;
+}
+
+// The log of such a kernel's block is the same, once sorted by warp, in whatever order its warps
+// ran. So they may stay in lockstep through accesses that are logged.
+static bool is_timeless(const vgpu_kernel *kernel) {
+    for (const vgpu_instruction *at = kernel->code; at < kernel->code + kernel->length; at++) {
+        const bool is_weak = at->accesses_memory && at->site->strength == STRENGTH_WEAK;
+        if (!at->only_computes && !is_weak && at->run != spoil && at->control != CONTROL_BRANCH &&
+            at->control != CONTROL_EXIT)
+            return false;
+    }
+    return !kernel->shared_array_count;
 }
 
 vgpu_batch_plan *vgpu_plan_of(vgpu_batches *batches, vgpu_launch *launch) {
@@ -43,5 +56,6 @@ vgpu_batch_plan *vgpu_plan_of(vgpu_batches *batches, vgpu_launch *launch) {
     plan->patterns_left = PATTERNS_PER_KERNEL;
     if (!(launch->kernel->features & ~FEATURE_COPIES) && !order.releases && !order.looks_back)
         plan->kernel = copy_for_workers(&batches->plans, launch->kernel);
+    plan->is_timeless = plan->kernel && is_timeless(plan->kernel);
     return launch->batch_plan = plan;
 }

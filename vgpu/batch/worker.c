@@ -6,6 +6,7 @@
 
 #include "base/room.h"
 #include "base/seconds.h"
+#include "exec/variants.h"
 
 // A worker's own clock must not run out, or it would stop looking for races in shared memory.
 #define LATEST_TIME (UINT32_MAX / 2)
@@ -103,12 +104,20 @@ static void join_launch(vgpu_worker *worker, const vgpu_launch *launch) {
     }
 }
 
+// Returns whether that has finished the block. Hooks must see its instructions in their order.
+static bool start_in_lockstep(const vgpu_worker *worker) {
+    return !worker->gpu.hooks.before_instruction && !worker->block->async &&
+           worker->gpu.variant->run_in_lockstep(worker->block,
+                                                worker->all->batch.launch->batch_plan->is_timeless);
+}
+
 // A block that gives way would take turns with the next ones.
 static vgpu_block_result run_block(vgpu_worker *worker, uint64_t index) {
     const vgpu_history *history = &worker->gpu.checks->history;
     const size_t visits_before = worker->log.visit_count;
     vgpu_start_block(worker->block, index);
-    if (!vgpu_advance_block(worker->block) || history->now > LATEST_TIME)
+    const bool has_finished = start_in_lockstep(worker) || vgpu_advance_block(worker->block);
+    if (!has_finished || history->now > LATEST_TIME)
         spoil(worker);
     vgpu_on_block_paused(worker->block);
     vgpu_close_block_log(&worker->log, worker->block);

@@ -14,6 +14,7 @@ enum { PATTERNS_PER_KERNEL = 160 };
 typedef struct vgpu_batch_plan {
     const vgpu_kernel *kernel; // the copy that workers run; NULL if they cannot
     bool in_place;             // its blocks read what they store (exec/held_stores.h)
+    bool is_timeless;          // a block's logical time stands still from its start to its end
     uint32_t patterns_left;    // that it may make lasting before a run of its batches finishes
     double block_seconds;      // in its latest run of batches, or 0 if that was spoiled
     // So many more of its launches run one by one, unless they have more threads than this.

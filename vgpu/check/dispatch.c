@@ -1,6 +1,6 @@
 // The dispatch loop, with the checks of its quick accesses inlined. Compiled for each vector
 // instruction set.
-#include "exec/dispatch.h"
+#include "exec/lockstep.h"
 
 #include "check/footprints/log.h"
 #include "check/gather_traffic.h"
@@ -35,6 +35,31 @@ HOT bool vgpu_on_permitted_access(const vgpu_access *access, void *note) {
 
 HOT bool vgpu_allows_gathers(const vgpu_warp *warp) {
     return !warp->checks->samples.is_sampled;
+}
+
+// The estimate's model of L1 sees the order of a sampled block's accesses.
+HOT bool vgpu_allows_lockstep(const vgpu_warp *warp) {
+    return !warp->checks->samples.is_sampled;
+}
+
+HOT bool vgpu_only_counts(const vgpu_site_cache *cache) {
+    return cache->note || !cache->permit.region->shadow;
+}
+
+// No warp of the group is sampled.
+HOT bool vgpu_on_group_access(const vgpu_access *first, const vgpu_origins_of_group *origins,
+                              uint32_t count, void *note) {
+    if (first->known.stores_word || !note) {
+        if (!first->region->shadow || !log_group_access(first, origins->of_warp, count))
+            return false;
+        note = &site_checks_of(first)->traffic[TRAFFIC_GLOBAL];
+    }
+    // They usually lie alike in their sectors, and then cost the same.
+    const uint32_t alike = 1ULL << origins->common_bits >= SECTOR_BYTES ? count : 1;
+    for (uint32_t i = 0; i < count; i += alike)
+        add_requests(
+            note, global_cost(first->pattern, first->region->address + origins->of_warp[i]), alike);
+    return true;
 }
 
 HOT void vgpu_on_look_up(void *note, uint32_t mask, const uint32_t offsets[LANES], uint64_t start) {

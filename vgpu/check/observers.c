@@ -107,9 +107,9 @@ void vgpu_on_block_started(vgpu_block *block) {
         if (block->launch->kernel->shared_arrays[i].is_reserved)
             vgpu_assume_written(&block->shared[i]);
     }
-    for (uint32_t i = 0; i < block->warp_count; i++)
-        if (block->warps[i]->is_traced || block->warps[i]->checks->undefined)
-            vgpu_forget_undefined(block->warps[i]);
+    FOR_EACH_WARP (warp, block->warps, block->warp_count)
+        if (RARELY(warp->is_traced || warp->checks->undefined))
+            vgpu_forget_undefined(warp);
     vgpu_start_trail(block, NULL);
 }
 

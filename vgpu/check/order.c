@@ -110,11 +110,14 @@ void vgpu_order_block_turn(vgpu_block *block, bool is_first) {
     const uint32_t now = history->now;
     const vgpu_kernel_order kernel = block->launch->checks->order;
     const bool stands_alone = is_first && !kernel.releases && !kernel.looks_back;
-    for (uint32_t i = 0; i < block->warp_count; i++) {
-        vgpu_order *order = order_of(block->warps[i]);
-        order->block_synced = is_first ? now : order->block_synced;
-        order->strangers_since = stands_alone ? history->launched : now;
-        order->asks_spans = !is_first || history->settled < history->launched;
+    const uint32_t strangers_since = stands_alone ? history->launched : now;
+    const bool asks_spans = !is_first || history->settled < history->launched;
+    FOR_EACH_WARP (warp, block->warps, block->warp_count) {
+        vgpu_order *order = order_of(warp);
+        if (is_first)
+            order->block_synced = now;
+        order->strangers_since = strangers_since;
+        order->asks_spans = asks_spans;
         order->span = (vgpu_span){0};
         order->known_access.time = 0;
     }

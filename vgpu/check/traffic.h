@@ -87,24 +87,42 @@ HOT void add_request(vgpu_traffic *traffic, const vgpu_request_cost *cost) {
     add_to_counts((uint64_t *)traffic, (const uint8_t *)cost);
 }
 
+HOT void add_requests(vgpu_traffic *traffic, const vgpu_request_cost *cost, uint64_t count) {
+    traffic->requests += count;
+    traffic->threads += count * cost->threads;
+    traffic->cost += count * cost->cost;
+    traffic->ideal += count * cost->ideal;
+}
+
+// Of a request to global memory with its origin at this address.
+HOT const vgpu_request_cost *global_cost(const vgpu_pattern *pattern, uint64_t address) {
+    vgpu_pattern *own = (vgpu_pattern *)pattern; // its costs are ours
+    vgpu_request_cost *cost = &own->costs.global[address % SECTOR_BYTES / 4];
+    if (RARELY(!cost->requests))
+        *cost = cost_in_sectors(own, address % SECTOR_BYTES);
+    return cost;
+}
+
+HOT const vgpu_request_cost *shared_cost(const vgpu_pattern *pattern) {
+    vgpu_request_cost *cost = &((vgpu_pattern *)pattern)->costs.shared;
+    if (RARELY(!cost->requests))
+        *cost =
+            (vgpu_request_cost){1, lane_count(pattern_lanes(pattern)), count_conflicts(pattern), 0};
+    return cost;
+}
+
 // `traffic` is the site's, of that kind.
 HOT void count_request(const vgpu_access *access, int kind, vgpu_traffic *traffic) {
-    vgpu_pattern *pattern = (vgpu_pattern *)access->pattern; // its costs are ours
+    const vgpu_pattern *pattern = access->pattern;
     sample_access(access, kind_of(access), kind);
     if (kind_of(access) == ACCESS_ATOMIC || kind == TRAFFIC_CONSTANT) {
         traffic->requests++;
         traffic->threads += lane_count(pattern_lanes(pattern));
-        return;
+    } else if (kind == TRAFFIC_SHARED) {
+        add_request(traffic, shared_cost(pattern));
+    } else {
+        add_request(traffic, global_cost(pattern, access->region->address + access->origin));
     }
-    const uint32_t phase = (access->region->address + access->origin) % SECTOR_BYTES;
-    vgpu_request_cost *cost =
-        kind == TRAFFIC_SHARED ? &pattern->costs.shared : &pattern->costs.global[phase / 4];
-    if (RARELY(!cost->requests) && kind == TRAFFIC_SHARED)
-        *cost =
-            (vgpu_request_cost){1, lane_count(pattern_lanes(pattern)), count_conflicts(pattern), 0};
-    else if (RARELY(!cost->requests))
-        *cost = cost_in_sectors(pattern, phase);
-    add_request(traffic, cost);
 }
 
 HOT void count_traffic(const vgpu_access *access, int kind) {

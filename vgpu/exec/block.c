@@ -93,7 +93,6 @@ static void forget_values(vgpu_warp *warp, const vgpu_kernel *kernel, uint8_t ju
         const uint32_t words = slot.bits == 1 ? 1 : slot.bits == 64 ? 2 * LANES : LANES;
         memset(register_at(warp, slot.offset), junk, words * sizeof(uint32_t));
     }
-    warp->carry = 0;
     if (warp->stack_bytes)
         vgpu_clear_stacks(warp);
 }
@@ -104,15 +103,19 @@ void vgpu_start_block(vgpu_block *block, uint64_t index) {
     memset(block->arrivals, 0, sizeof block->arrivals);
     for (uint32_t i = 0; i < block->shared_count; i++)
         memset(block->shared[i].bytes, launch->gpu->shared_junk, block->shared[i].size);
-    for (uint32_t i = 0; i < block->warp_count; i++) {
-        vgpu_warp *warp = block->warps[i];
-        warp->live = existing_lanes(warp);
-        warp->paths[0] = (vgpu_path){launch->kernel->code, warp->live, 0, PATH_READY};
+    const vgpu_path start = {launch->kernel->code, ALL_LANES, 0, PATH_READY};
+    const bool has_unset_slots = launch->kernel->unset_slot_count;
+    FOR_EACH_WARP (warp, block->warps, block->warp_count) {
+        warp->live = ALL_LANES;
+        warp->paths[0] = start;
         warp->path_count = 1;
-        warp->polls = warp->outside_polls = warp->laps = 0;
-        forget_values(warp, launch->kernel, launch->gpu->shared_junk);
+        warp->polls = warp->outside_polls = warp->laps = warp->carry = 0;
         warp->preempted = false;
+        if (has_unset_slots || warp->stack_bytes)
+            forget_values(warp, launch->kernel, launch->gpu->shared_junk);
     }
+    vgpu_warp *last = block->warps[block->warp_count - 1];
+    last->live = last->paths->lanes = existing_lanes(last);
     vgpu_fill_block_presets(block);
     vgpu_on_block_started(block);
     vgpu_start_async_block(block);

@@ -320,7 +320,17 @@ __attribute__((noinline)) static void run_observed_path(vgpu_warp *warp, vgpu_pa
     add_path(warp, path);
 }
 
+// An access takes its leader's pattern to be this warp's, but other warps have run since.
+__attribute__((noinline)) static void leave_lockstep(vgpu_warp *warp) {
+    for (const vgpu_instruction *at = warp->lockstep_stretch; at < warp->paths->at; at++)
+        if (at->accesses_memory)
+            site_cache_of(warp, at)->found_pattern = NULL;
+    warp->lockstep_stretch = NULL;
+}
+
 HOT void run_warp(vgpu_warp *warp, context c, bool is_watched) {
+    if (RARELY(warp->lockstep_stretch))
+        leave_lockstep(warp);
     do {
         for (vgpu_path path; take_path(warp, &path);) {
             if (RARELY(warp->is_traced || is_watched))

@@ -146,7 +146,7 @@ void vgpu_apply_held_stores(const vgpu_gpu *gpu, const uint8_t *from, const uint
             hooks->before_held_store(gpu->hooks.context, store);
         if (store->site->kind == ACCESS_STORE && is_run_of_words(store)) {
             memcpy(origin_of(store), store->values, sizeof(uint32_t[LANES]));
-            from += sizeof *store + sizeof(uint32_t[LANES]);
+            from += HELD_WORDS_BYTES;
         } else {
             apply(store);
             from += size_when_held(store->site);

@@ -38,23 +38,37 @@ HOT bool is_held_back(const vgpu_access *access) {
            access->region->kind != REGION_SHARED;
 }
 
+enum { HELD_WORDS_BYTES = sizeof(vgpu_held_store) + sizeof(uint32_t[LANES]) };
+
+// Whether so many stores like this one are of words, and need only be copied into the buffer.
+HOT bool can_simply_hold(const vgpu_access *access, size_t count) {
+    const vgpu_held_stores *held = access->warp->held;
+    return access->known.stores_word && !held->in_place && access->region->shadow &&
+           held->next + (count - 1) * HELD_WORDS_BYTES <= held->limit;
+}
+
+// For a store like `model`, at this origin. Returns where the next one goes.
+HOT uint8_t *hold_words(uint8_t *place, const vgpu_access *model, const vgpu_pattern *lasting,
+                        uint64_t origin, const uint32_t words[LANES]) {
+    vgpu_held_store *store = (vgpu_held_store *)place;
+    const uint8_t *bytes = model->region->bytes + origin;
+    *store = (vgpu_held_store){model->region, origin, lasting, model->site};
+    put_words(store->values, words, ALL_LANES);
+    // The memory can then come into the cache while the interpreter works.
+    __builtin_prefetch(bytes, 0, 2);
+    __builtin_prefetch(bytes + 64, 0, 2);
+    return place + HELD_WORDS_BYTES;
+}
+
 HOT void hold_store(const vgpu_access *access) {
-    vgpu_held_stores *held = access->warp->held;
-    if (RARELY(!access->known.stores_word || held->next > held->limit || held->in_place ||
-               !access->region->shadow)) {
+    if (RARELY(!can_simply_hold(access, 1))) {
         const vgpu_access copy = *access;
         vgpu_hold_any_store(&copy);
         return;
     }
-    const uint8_t *origin = access->region->bytes + access->origin;
-    vgpu_held_store *store = (vgpu_held_store *)held->next;
-    *store =
-        (vgpu_held_store){access->region, access->origin, lasting_pattern(access), access->site};
-    put_words(store->values, words_of(access->warp, access->instruction, 0), ALL_LANES);
-    held->next += sizeof *store + sizeof(uint32_t[LANES]);
-    // The memory can then come into the cache while the interpreter works.
-    __builtin_prefetch(origin, 0, 2);
-    __builtin_prefetch(origin + 64, 0, 2);
+    vgpu_held_stores *held = access->warp->held;
+    held->next = hold_words(held->next, access, lasting_pattern(access), access->origin,
+                            words_of(access->warp, access->instruction, 0));
 }
 
 #endif

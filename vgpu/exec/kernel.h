@@ -52,7 +52,8 @@ typedef struct vgpu_instruction {
     uint32_t guard;
     int8_t guard_flip; // -1 for @!p
     uint8_t control;
-    uint16_t flops : 15;
+    uint16_t flops : 14;
+    uint16_t only_computes : 1;   // from registers into registers
     uint16_t accesses_memory : 1; // through `site`
     uint8_t step;                 // a vgpu_step. Whoever replaces `run` must make it 0
     uint64_t immediate;
@@ -166,6 +167,11 @@ typedef struct {
 } vgpu_preset;
 
 typedef struct {
+    vgpu_preset *items;
+    uint32_t count;
+} vgpu_presets;
+
+typedef struct {
     const char *name;
     uint32_t size;
     bool dynamic;
@@ -201,11 +207,11 @@ struct vgpu_kernel {
     uint32_t warp_bytes;
     vgpu_routine *routines; // by function index
     const vgpu_routine *main;
-    vgpu_preset *presets;
+    vgpu_presets launch_presets, block_presets; // by how often they change
     vgpu_slot *unset_slots; // of the registers that a thread may read before it has set them
     vgpu_shared_array *shared_arrays;
     vgpu_extent *local_arrays; // in the kernel's own frame
-    uint32_t preset_count, shared_array_count, local_array_count;
+    uint32_t shared_array_count, local_array_count;
     uint32_t site_count, unset_slot_count;
     uint32_t parameter_bytes;
 };

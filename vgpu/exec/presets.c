@@ -148,6 +148,11 @@ static uint64_t preset_value(const vgpu_warp *warp, const vgpu_preset *preset) {
     return in_block_of_rank(preset->value, block->rank);
 }
 
+HOT void fill_words(uint32_t lanes[LANES], uint32_t value) {
+    FOR_EACH_VECTOR (i, LANES)
+        *(vgpu_vector *)(lanes + i) = (vgpu_vector){0} + value;
+}
+
 HOT void broadcast(vgpu_warp *warp, vgpu_slot slot, uint64_t value) {
     uint32_t *lanes = register_at(warp, slot.offset);
     if (slot.bits == 1)
@@ -156,13 +161,12 @@ HOT void broadcast(vgpu_warp *warp, vgpu_slot slot, uint64_t value) {
         FOR_ALL_LANES (lane)
             set_lane(lanes, lane, true, value);
     else
-        FOR_EACH_VECTOR (i, LANES)
-            *(vgpu_vector *)(lanes + i) = (vgpu_vector){0} + (uint32_t)value;
+        fill_words(lanes, value);
 }
 
 static void fill(vgpu_warp *warp, const vgpu_preset *preset) {
     uint32_t *lanes = register_at(warp, preset->slot.offset);
-    if (preset->kind == PRESET_SPECIAL && preset->value < MULTIPROCESSOR) {
+    if (preset->kind == PRESET_SPECIAL) {
         FOR_ALL_LANES (lane)
             lanes[lane] = special_value(warp, preset->value, lane);
         return;
@@ -170,26 +174,23 @@ static void fill(vgpu_warp *warp, const vgpu_preset *preset) {
     broadcast(warp, preset->slot, preset_value(warp, preset));
 }
 
-static bool differs_between_blocks(const vgpu_preset *preset) {
+bool vgpu_differs_between_blocks(const vgpu_preset *preset) {
     return preset->kind == PRESET_SPECIAL && preset->value >= MULTIPROCESSOR;
 }
 
 void vgpu_fill_launch_presets(vgpu_warp *warp) {
-    const vgpu_kernel *kernel = warp->block->launch->kernel;
-    for (uint32_t i = 0; i < kernel->preset_count; i++)
-        if (!differs_between_blocks(&kernel->presets[i]))
-            fill(warp, &kernel->presets[i]);
+    const vgpu_presets presets = warp->block->launch->kernel->launch_presets;
+    for (uint32_t i = 0; i < presets.count; i++)
+        fill(warp, &presets.items[i]);
 }
 
 // Each value takes a division, so it is worked out once for all warps.
 void vgpu_fill_block_presets(vgpu_block *block) {
-    const vgpu_kernel *kernel = block->launch->kernel;
-    for (uint32_t i = 0; i < kernel->preset_count; i++) {
-        const vgpu_preset *preset = &kernel->presets[i];
-        if (!differs_between_blocks(preset))
-            continue;
-        const uint64_t value = block_value(block, preset->value);
-        for (uint32_t warp = 0; warp < block->warp_count; warp++)
-            broadcast(block->warps[warp], preset->slot, value);
+    const vgpu_presets presets = block->launch->kernel->block_presets;
+    for (uint32_t i = 0; i < presets.count; i++) {
+        const uint32_t value = block_value(block, presets.items[i].value);
+        const uint32_t offset = presets.items[i].slot.offset;
+        FOR_EACH_WARP (warp, block->warps, block->warp_count)
+            fill_words(register_at(warp, offset), value);
     }
 }

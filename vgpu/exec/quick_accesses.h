@@ -190,6 +190,26 @@ HOT void access_with_other_lanes(vgpu_warp *warp, const vgpu_instruction *at, ui
         gather_by_address(warp, at, mask);
 }
 
+// How far the origin of an access by the permit's lanes lies past the lowest that it allows.
+HOT uint64_t past_lowest(const vgpu_permit *permit, const void *operand, bool is_indexed) {
+    const uint64_t first = lane_value(operand, first_lane(permit->mask), !is_indexed);
+    return (is_indexed ? first << permit->shift : first) + permit->bias;
+}
+
+// The bits that must be 0 in that.
+HOT uint32_t misalignment(const vgpu_instruction *at, vgpu_known_access known) {
+    return known.loads_word || known.stores_word ? 3 : (at->site->size - 1) | 3;
+}
+
+HOT bool is_pattern_known(const vgpu_permit *permit) {
+    return *permit->known_pattern == permit->pattern;
+}
+
+HOT bool has_permitted_pattern(const vgpu_permit *permit, const void *operand, bool is_indexed) {
+    return is_indexed ? fits_pattern(operand, permit->pattern, permit->mask, permit->shift)
+                      : fits_wide_pattern(operand, permit->pattern, permit->mask);
+}
+
 HOT void access_global_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
                                vgpu_known_access known, bool is_indexed) {
     vgpu_site_cache *cache = site_cache_of(warp, at);
@@ -199,18 +219,13 @@ HOT void access_global_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint
         return;
     }
     const void *operand = operand_of(warp, at, ADDRESS);
-    const uint64_t first = lane_value(operand, first_lane(mask), !is_indexed);
-    const uint64_t past_lowest = (is_indexed ? first << permit->shift : first) + permit->bias;
-    const uint32_t size = known.loads_word || known.stores_word ? 4 : at->site->size;
-    if (RARELY(past_lowest > permit->range || past_lowest & ((size - 1) | 3) ||
-               !(*permit->known_pattern == permit->pattern ||
-                 (is_indexed ? fits_pattern(operand, permit->pattern, mask, permit->shift)
-                             : fits_wide_pattern(operand, permit->pattern, mask))))) {
+    const uint64_t past = past_lowest(permit, operand, is_indexed), origin = permit->lowest + past;
+    if (RARELY(past > permit->range || past & misalignment(at, known) ||
+               !(is_pattern_known(permit) || has_permitted_pattern(permit, operand, is_indexed)))) {
         access_without_permit(warp, at, mask, known);
         return;
     }
-    const vgpu_access access = {
-        warp, at, at->site, permit->region, permit->pattern, permit->lowest + past_lowest, known};
+    const vgpu_access access = {warp, at, at->site, permit->region, permit->pattern, origin, known};
     cache->found_pattern = permit->pattern;
     if (vgpu_on_permitted_access(&access, cache->note))
         move_weakly(&access, origin_of(&access), mask);

@@ -18,6 +18,8 @@ typedef struct {
 
 typedef struct vgpu_variant {
     vgpu_standing (*run_warps)(vgpu_block *block); // each, until it ends or waits
+    // For a block that has just started in a batch (lockstep.h). True if that has finished it.
+    bool (*run_in_lockstep)(vgpu_block *block, bool may_record);
     const vgpu_operation *operations;
     const vgpu_built_in *built_in;
     vgpu_handler *(*access_handler)(const vgpu_site *site);
@@ -33,6 +35,7 @@ vgpu_handler *WIDE(vgpu_access_handler)(const vgpu_site *site);
 void WIDE(vgpu_check_global_races)(const vgpu_access *access); // the observers' own
 
 vgpu_standing WIDE(vgpu_run_warps)(vgpu_block *block);
+bool WIDE(vgpu_run_in_lockstep)(vgpu_block *block, bool may_record);
 vgpu_handler WIDE(vgpu_load_shared_word), WIDE(vgpu_store_shared_word);
 vgpu_handler WIDE(vgpu_load_generic_word), WIDE(vgpu_store_generic_word);
 

@@ -47,6 +47,8 @@ typedef struct vgpu_warp {
     uint64_t cycles;        // the cost of all that it has run, by the launch's `cycles_before`
     uint32_t path_count;
     bool is_traced;
+    // If it has run only in lockstep so far: where the stretch of code began in which that ended.
+    const vgpu_instruction *lockstep_stretch;
     vgpu_path paths[LANES];
 
     uint8_t *stacks; // one for each lane
@@ -123,6 +125,7 @@ typedef struct vgpu_site_cache {
     const struct vgpu_pattern *pattern;     // the latest that was not a scratch one
     vgpu_region *region;                    // the latest outside shared memory
     uint64_t polled_address, polling_block; // no block takes over another's count
+    uint64_t group_origin;                  // of the first warp, when it last ran in lockstep
     uint32_t novelties;                     // how far new patterns have outnumbered known ones
     const vgpu_region *gathers_from;        // NULL unless it is irregular, and has one of these:
     vgpu_table table;                       // if its operand is an index
@@ -222,6 +225,10 @@ HOT uint32_t existing_lanes(const vgpu_warp *warp) {
     return threads < LANES ? (1U << threads) - 1 : ALL_LANES;
 }
 
+#define FOR_EACH_WARP(warp, list, count)                                                           \
+    for (vgpu_warp * warp, *const *next_warp = (list), *const *last_warp = next_warp + (count)-1;  \
+         next_warp <= last_warp && ((warp) = *next_warp, 1); next_warp++)
+
 HOT uint32_t live_warps(const vgpu_block *block) {
     uint32_t live = 0;
     for (uint32_t i = 0; i < block->warp_count; i++)
@@ -292,6 +299,7 @@ vgpu_place vgpu_place_of(const vgpu_warp *warp, uint32_t lane, const vgpu_instru
 
 // presets.c
 int vgpu_special_register(const char *name); // -1 when there is none
+bool vgpu_differs_between_blocks(const vgpu_preset *preset);
 void vgpu_fill_launch_presets(vgpu_warp *warp);
 void vgpu_fill_block_presets(vgpu_block *block);
 

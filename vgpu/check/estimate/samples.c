@@ -106,12 +106,12 @@ void vgpu_start_sampling_block(vgpu_block *block) {
     const bool is_probed = is_sampled || launch->checks->samples->has_atomics;
     if (is_sampled)
         launch->checks->samples->l1_arrivals += l1_room(); // which empties it
-    for (uint32_t i = 0; i < block->warp_count; i++) {
+    FOR_EACH_WARP (warp, block->warps, block->warp_count) {
+        warp->cycles = 0;
+        warp->checks->samples.is_sampled = false;
+    }
+    for (uint32_t i = 0; is_probed && i < block->warp_count; i++) {
         vgpu_warp_samples *warp = &block->warps[i]->checks->samples;
-        block->warps[i]->cycles = 0;
-        warp->is_sampled = false;
-        if (!is_probed)
-            continue;
         *warp = (vgpu_warp_samples){
             .is_sampled = is_sampled,
             .requests_left = launch->grid_blocks < SMALL_GRID ? REQUESTS_IN_A_SMALL_GRID : 0,
@@ -126,9 +126,9 @@ void vgpu_finish_sampling_block(vgpu_block *block) {
     if (samples->is_off)
         return;
     uint64_t cycles = 0;
-    for (uint32_t i = 0; i < block->warp_count; i++) {
-        cycles = MAX(cycles, block->warps[i]->cycles);
-        block->warps[i]->cycles = 0; // a block of a cluster may be paused again once finished
+    FOR_EACH_WARP (warp, block->warps, block->warp_count) {
+        cycles = MAX(cycles, warp->cycles);
+        warp->cycles = 0; // a block of a cluster may be paused again once finished
     }
     samples->block_cycles += cycles;
     samples->longest_block_cycles = MAX(samples->longest_block_cycles, cycles);

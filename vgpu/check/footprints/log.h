@@ -44,10 +44,27 @@ void vgpu_close_block_log(vgpu_access_log *log, const vgpu_block *block);
 
 void vgpu_free_access_log(vgpu_access_log *log);
 
+HOT bool follows_written_marks(const vgpu_access *access) {
+    return access->region->shadow->unwritten_bytes &&
+           RARELY(kind_of(access) != ACCESS_STORE || access->warp->held->in_place);
+}
+
+HOT vgpu_logged_access as_logged(const vgpu_access *access) {
+    const vgpu_history *history = &checks_of(access->warp)->history;
+    const vgpu_order *order = order_of(access->warp);
+    const uint32_t start = history->block_turn;
+    return (vgpu_logged_access){lasting_pattern(access),
+                                access->instruction,
+                                (int64_t)access->origin,
+                                access->warp->index,
+                                history->now - start,
+                                order->block_synced - start,
+                                order->warp_synced > start ? order->warp_synced - start : 0};
+}
+
 // The slow paths get a copy of the access, so that the caller's can stay in registers.
 HOT void log_access(const vgpu_access *access) {
-    if (access->region->shadow->unwritten_bytes &&
-        RARELY(kind_of(access) != ACCESS_STORE || access->warp->held->in_place))
+    if (follows_written_marks(access))
         vgpu_follow_written_marks((vgpu_access[]){*access});
     if (kind_of(access) == ACCESS_LOAD &&
         (needs_no_record(access) || (!access->known.loads_word && access->site->is_hoisted)))
@@ -55,17 +72,23 @@ HOT void log_access(const vgpu_access *access) {
     vgpu_region_log *log = site_checks_of(access)->log;
     if (RARELY(!log || log->region != access->region || log->next == log->end))
         log = vgpu_open_region_log((vgpu_access[]){*access});
-    const vgpu_history *history = &checks_of(access->warp)->history;
-    const vgpu_order *order = order_of(access->warp);
-    const uint32_t start = history->block_turn;
-    *log->next++ =
-        (vgpu_logged_access){lasting_pattern(access),
-                             access->instruction,
-                             (int64_t)access->origin,
-                             access->warp->index,
-                             history->now - start,
-                             order->block_synced - start,
-                             order->warp_synced > start ? order->warp_synced - start : 0};
+    *log->next++ = as_logged(access);
+}
+
+// The same for warps in lockstep, from the first's on. False if it has done nothing.
+HOT bool log_group_access(const vgpu_access *first, const uint64_t origins[], uint32_t count) {
+    vgpu_region_log *log = site_checks_of(first)->log;
+    if (follows_written_marks(first) || !log || log->region != first->region ||
+        log->end - log->next < count || (kind_of(first) == ACCESS_LOAD && needs_no_record(first)))
+        return false;
+    vgpu_logged_access logged = as_logged(first), *entries = log->next;
+#pragma GCC unroll 1
+    for (uint32_t i = 0; i < count; i++, logged.warp++) {
+        logged.origin = (int64_t)origins[i];
+        entries[i] = logged;
+    }
+    log->next += count;
+    return true;
 }
 
 #endif

@@ -1,5 +1,6 @@
 // Puts a region's visits into its cells. Each access goes through the race checker as it would
 // have at its own time, made by a stand-in for its warp. Admission has shown that none races.
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "check/footprints/visits.h"
@@ -13,14 +14,34 @@ typedef struct {
     vgpu_block_checks block_checks;
 } stand_in;
 
-static void replay_visit(stand_in *as, vgpu_region *region, const vgpu_block_footprint *footprint,
-                         int64_t origin, uint32_t start) {
+static int by_time_then_warp(const void *left, const void *right) {
+    const vgpu_logged_access *a = *(const vgpu_logged_access *const *)left;
+    const vgpu_logged_access *b = *(const vgpu_logged_access *const *)right;
+    if (a->time != b->time)
+        return a->time - b->time;
+    return a->warp != b->warp ? a->warp - b->warp : (a > b) - (a < b);
+}
+
+// Warps in lockstep log their accesses in turn. This is their order when warps run one by one. The
+// list ends with NULL, and is to be freed.
+static const vgpu_logged_access **accesses_in_order(const vgpu_block_footprint *footprint) {
+    const size_t size = sizeof(vgpu_logged_access *);
+    const vgpu_logged_access **list = vgpu_needed(calloc(footprint->count + 1, size));
+    for (uint32_t i = 0; i < footprint->count; i++)
+        list[i] = &footprint->accesses[i];
+    qsort(list, footprint->count, size, by_time_then_warp);
+    return list;
+}
+
+static void replay_visit(stand_in *as, vgpu_region *region,
+                         const vgpu_logged_access *const *accesses, int64_t origin,
+                         uint32_t start) {
     vgpu_history *history = &as->warp_checks.all->history;
     vgpu_order *order = &as->warp_checks.order;
     history->block_turn = as->block_checks.order.born = start;
     order->span = (vgpu_span){0};
-    for (const vgpu_logged_access *logged = footprint->accesses;
-         logged < footprint->accesses + footprint->count; logged++) {
+    for (; *accesses; accesses++) {
+        const vgpu_logged_access *logged = *accesses;
         as->warp.index = logged->warp;
         history->now = start + logged->time;
         order->block_synced = start + logged->block_synced;
@@ -46,9 +67,11 @@ static void replay_turn(vgpu_checks *checks, vgpu_region *region, const vgpu_vis
                                              .asks_spans = turn->settled < turn->launched}}};
     for (uint32_t i = 0; i < turn->series_count; i++) {
         const vgpu_visit_series *series = &turn->series[i];
+        const vgpu_logged_access **accesses = accesses_in_order(series->footprint);
         for (int64_t n = 0; n < series->count; n++)
-            replay_visit(&as, region, series->footprint, series->origin + n * series->stride,
+            replay_visit(&as, region, accesses, series->origin + n * series->stride,
                          turn->launched + series->time + n * series->period);
+        free(accesses);
     }
 }
 

@@ -20,8 +20,8 @@ uint32_t vgpu_apply(vgpu_decoder *d, const char *name, uint32_t result, uint32_t
                     uint32_t c) {
     const vgpu_operation *operation = find_operation(d, name);
     d->refused |= !operation;
-    memcpy(vgpu_emit(d, operation ? operation->run : NULL)->operands, (uint32_t[]){result, a, b, c},
-           4 * sizeof result);
+    memcpy(vgpu_emit_computation(d, operation ? operation->run : NULL)->operands,
+           (uint32_t[]){result, a, b, c}, 4 * sizeof result);
     return result;
 }
 
@@ -92,7 +92,7 @@ static void emit_row(vgpu_decoder *d, const vgpu_operation *row, int rounding, b
     d->refused |= count != d->instruction->operand_count;
     operands[0] = vgpu_target(d, vgpu_operand(d, 0), type_in(row, 0));
     vgpu_instruction *emitted =
-        vgpu_emit(d, rounding > ROUND_NEAREST ? vgpu_run_rounded : row->run);
+        vgpu_emit_computation(d, rounding > ROUND_NEAREST ? vgpu_run_rounded : row->run);
     memcpy(emitted->operands, operands, sizeof operands);
     emitted->inner = row->run;
     emitted->immediate = rounding;
@@ -151,7 +151,7 @@ void vgpu_decode_carrying(vgpu_decoder *d) {
         b = vgpu_source(d, vgpu_operand(d, 3), type);
     }
     uint32_t operands[] = {vgpu_target(d, vgpu_operand(d, 0), type), a, b};
-    vgpu_instruction *emitted = vgpu_emit(d, vgpu_add_with_carry);
+    vgpu_instruction *emitted = vgpu_emit_computation(d, vgpu_add_with_carry);
     memcpy(emitted->operands, operands, sizeof operands);
     if (vgpu_opcode_is(d, "addc subc madc"))
         emitted->immediate |= CARRY_IN;

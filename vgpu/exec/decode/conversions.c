@@ -65,7 +65,7 @@ void vgpu_decode_mov(vgpu_decoder *d) {
 
 uint32_t vgpu_emit_conversion(vgpu_decoder *d, vgpu_conversion how, uint32_t result,
                               uint32_t from) {
-    vgpu_instruction *emitted = vgpu_emit(d, vgpu_convert);
+    vgpu_instruction *emitted = vgpu_emit_computation(d, vgpu_convert);
     emitted->operands[0] = result;
     emitted->operands[1] = from;
     emitted->detail = vgpu_arena_copy(d->arena, &how, 1, sizeof how);

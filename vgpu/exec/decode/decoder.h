@@ -104,6 +104,7 @@ void vgpu_decode_instruction(vgpu_decoder *d, const ptx_instruction *instruction
 void vgpu_decode_echo(vgpu_decoder *d, const vgpu_echo *echo);
 bool vgpu_opcode_is(const vgpu_decoder *d, const char *opcodes);
 vgpu_instruction *vgpu_emit(vgpu_decoder *d, vgpu_handler *run); // valid until the next one
+vgpu_instruction *vgpu_emit_computation(vgpu_decoder *d, vgpu_handler *run); // it `only_computes`
 void vgpu_emit_unsupported(vgpu_decoder *d, const char *what, const char *name);
 bool vgpu_take(vgpu_decoder *d, const char *modifier);
 int vgpu_take_one_of(vgpu_decoder *d, const char *words); // its position among them, or -1

@@ -24,6 +24,12 @@ vgpu_instruction *vgpu_emit(vgpu_decoder *d, vgpu_handler *run) {
     return &kernel->code[kernel->length++];
 }
 
+vgpu_instruction *vgpu_emit_computation(vgpu_decoder *d, vgpu_handler *run) {
+    vgpu_instruction *emitted = vgpu_emit(d, run);
+    emitted->only_computes = true;
+    return emitted;
+}
+
 void vgpu_emit_unsupported(vgpu_decoder *d, const char *what, const char *name) {
     size_t size = strlen(what) + strlen(name) + 1;
     char *text = vgpu_arena_take(d->arena, size, 1);

@@ -147,7 +147,9 @@ uint32_t vgpu_preset_slot(vgpu_decoder *d, vgpu_preset preset) {
             return slot;
     }
     preset.slot.offset = vgpu_new_slot(d, preset.slot.bits);
-    *ARENA_PUSH(d->arena, d->kernel->presets, d->kernel->preset_count) = preset;
+    vgpu_presets *list = vgpu_differs_between_blocks(&preset) ? &d->kernel->block_presets
+                                                              : &d->kernel->launch_presets;
+    *ARENA_PUSH(d->arena, list->items, list->count) = preset;
     *ARENA_PUSH(&d->scratch, slots->items, slots->count) = preset.slot.offset;
     vgpu_map_put(&d->presets_by_slot, preset.slot.offset, vgpu_clone(&preset, sizeof preset));
     return preset.slot.offset;

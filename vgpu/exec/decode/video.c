@@ -106,7 +106,7 @@ void vgpu_decode_video(vgpu_decoder *d) {
     d->refused |= !d->opcode[stem] && differs_on_cards(&video);
     const uint32_t operands[] = {vgpu_target(d, vgpu_operand(d, 0), BITS_TYPE(32)),
                                  plain_source(d, 1), plain_source(d, 2), plain_source(d, 3)};
-    vgpu_instruction *emitted = vgpu_emit(d, vgpu_run_video);
+    vgpu_instruction *emitted = vgpu_emit_computation(d, vgpu_run_video);
     memcpy(emitted->operands, operands, sizeof operands);
     emitted->detail = vgpu_arena_copy(d->arena, &video, 1, sizeof video);
 }
