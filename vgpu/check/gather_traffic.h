@@ -12,15 +12,6 @@ HOT void add_gather(vgpu_traffic *traffic, uint32_t lanes, uint32_t sectors, uin
     traffic->ideal += (4 * places + SECTOR_BYTES - 1) / SECTOR_BYTES;
 }
 
-// How many units of this size the lanes fall in. An inactive lane must have an active one's offset.
-HOT uint32_t count_units(const uint32_t offsets[LANES], uint32_t start, uint32_t size,
-                         uint32_t lanes) {
-    uint32_t units[LANES];
-    FOR_ALL_LANES (lane)
-        units[lane] = (offsets[lane] + start % size) / size;
-    return count_distinct(units, lanes);
-}
-
 __attribute__((noinline)) static uint32_t count_places(const uint32_t offsets[LANES],
                                                        uint32_t lanes) {
     return count_units(offsets, 0, 4, lanes);

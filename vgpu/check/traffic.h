@@ -38,17 +38,11 @@ HOT uint32_t count_ascending_sectors(const uint32_t offsets[LANES], const uint32
 // by its distance as the first.
 HOT uint32_t count_scattered_sectors(vgpu_pattern *pattern, uint32_t phase) {
     const uint32_t lanes = lane_count(pattern_lanes(pattern)), size = pattern_size(pattern);
-    uint32_t units[LANES];
-    FOR_ALL_LANES (lane)
-        units[lane] = (pattern->offsets[lane] + phase) / SECTOR_BYTES;
-    const uint32_t sectors = count_distinct(units, lanes);
-    if (sectors == lanes) {
+    const uint32_t sectors = count_units(pattern->offsets, phase, SECTOR_BYTES, lanes);
+    if (sectors == lanes)
         pattern->costs.places = lanes;
-    } else if (!pattern->costs.places) {
-        FOR_ALL_LANES (lane)
-            units[lane] = (pattern->from_first[lane] - pattern->origin) >> __builtin_ctz(size);
-        pattern->costs.places = count_distinct(units, lanes);
-    }
+    else if (!pattern->costs.places)
+        pattern->costs.places = count_units(pattern->from_first, 0, size, lanes);
     return sectors;
 }
 

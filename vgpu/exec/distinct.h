@@ -19,12 +19,22 @@ __attribute__((noinline)) static uint32_t count_distinct_words(const uint32_t wo
 }
 
 #if defined(__AVX2__)
-// Of the 16 halves in each, those that equal an earlier one in the same quad.
-#define REPEATS_AT(halves, distance)                                                               \
-    _mm256_cmpeq_epi16(halves, _mm256_slli_si256(halves, 2 * (distance)))
-#define REPEATS_IN_QUADS(h)                                                                        \
-    (REPEATS_AT(h, 1) | REPEATS_AT(h, 2) | REPEATS_AT(h, 3) | REPEATS_AT(h, 4) |                   \
-     REPEATS_AT(h, 5) | REPEATS_AT(h, 6) | REPEATS_AT(h, 7))
+// Of 16 halves, those that equal an earlier one in the same four.
+HOT __m256i repeats_in_fours(__m256i halves) {
+    return _mm256_cmpeq_epi16(halves, _mm256_slli_epi64(halves, 16)) |
+           _mm256_cmpeq_epi16(halves, _mm256_slli_epi64(halves, 32)) |
+           _mm256_cmpeq_epi16(halves, _mm256_slli_epi64(halves, 48));
+}
+
+// Of the later halves, those that equal any of the four earlier ones in the same place.
+HOT __m256i repeats_across_fours(__m256i earlier, __m256i later) {
+    const __m256i swapped = _mm256_shuffle_epi32(earlier, 0xB1);
+    const __m256i turn = _mm256_broadcastsi128_si256(
+        _mm_setr_epi8(2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13));
+    return _mm256_cmpeq_epi16(later, earlier) | _mm256_cmpeq_epi16(later, swapped) |
+           _mm256_cmpeq_epi16(later, _mm256_shuffle_epi8(earlier, turn)) |
+           _mm256_cmpeq_epi16(later, _mm256_shuffle_epi8(swapped, turn));
+}
 
 // One instruction, which was meant for searching text, compares 8 halves with 8 others.
 #define FOUND_IN(set, halves) _mm_cmpistrm(set, halves, _SIDD_UWORD_OPS | _SIDD_UNIT_MASK)
@@ -38,14 +48,19 @@ HOT __m256i halves_of(const uint32_t *words) {
 
 // The same for the words' low halves, which takes a fifth of the time. The two greatest are one.
 HOT uint32_t count_distinct_halves(const uint32_t words[LANES]) {
-    const __m256i ab = halves_of(words), cd = halves_of(words + LANES / 2);
+    // There are four groups of eight, a to d, each of an earlier and a later four.
+    const __m256i earlier = halves_of(words), later = halves_of(words + LANES / 2);
+    const __m256i in_earlier = repeats_in_fours(earlier);
+    const __m256i in_later = repeats_in_fours(later) | repeats_across_fours(earlier, later);
+    const __m256i ab = _mm256_unpacklo_epi64(earlier, later);
+    const __m256i cd = _mm256_unpackhi_epi64(earlier, later);
     const __m128i a = _mm256_castsi256_si128(ab), b = _mm256_extracti128_si256(ab, 1);
     const __m128i c = _mm256_castsi256_si128(cd), d = _mm256_extracti128_si256(cd, 1);
     const __m256i in_ab = _mm256_set_m128i(FOUND_IN(a, b), _mm_setzero_si128());
     const __m256i in_cd = _mm256_set_m128i(FOUND_IN(a, d) | FOUND_IN(b, d) | FOUND_IN(c, d),
                                            FOUND_IN(a, c) | FOUND_IN(b, c));
-    const __m256i repeats =
-        _mm256_packs_epi16(in_ab | REPEATS_IN_QUADS(ab), in_cd | REPEATS_IN_QUADS(cd));
+    const __m256i repeats = _mm256_packs_epi16(in_ab | _mm256_unpacklo_epi64(in_earlier, in_later),
+                                               in_cd | _mm256_unpackhi_epi64(in_earlier, in_later));
     return LANES - lane_count(_mm256_movemask_epi8(repeats));
 }
 #else
@@ -72,19 +87,26 @@ HOT uint32_t count_distinct_halves(const uint32_t words[LANES]) {
 }
 #endif
 
-// There are known to be at most `most` values. Halves tell apart
-// words that are near each other, and can only make others seem fewer.
-HOT uint32_t count_distinct(const uint32_t words[LANES], uint32_t most) {
-    uint32_t near_first[LANES];
+// How many units of this size the offsets fall in, when `phase` is added to each. That is known to
+// be at most `most`. Halves tell apart units near the first, and can only make others seem fewer.
+HOT uint32_t count_units(const uint32_t offsets[LANES], uint32_t phase, uint32_t size,
+                         uint32_t most) {
+    const uint32_t shift = __builtin_ctz(size);
+    const uint32_t to_middle = INT16_MAX * size + ((offsets[0] + phase) & (size - 1)) - offsets[0];
+    uint32_t units[LANES];
     FOR_ALL_LANES (lane)
-        near_first[lane] = words[lane] - words[0] + INT16_MAX;
-    const uint32_t count = count_distinct_halves(near_first);
+        units[lane] = (offsets[lane] + to_middle) >> shift;
+    const uint32_t count = count_distinct_halves(units);
     if (count == most)
         return count;
     vgpu_vector far = {0};
     FOR_EACH_VECTOR (i, LANES)
-        far |= (vgpu_vector)(vector_at(near_first + i) >= UINT16_MAX);
-    return is_zero(far) ? count : count_distinct_words(words);
+        far |= (vgpu_vector)(vector_at(units + i) >= UINT16_MAX);
+    if (is_zero(far))
+        return count;
+    uint32_t copy[LANES]; // so that the others can stay in registers
+    put_words(copy, units, ALL_LANES);
+    return count_distinct_words(copy);
 }
 
 // How far each lane of the mask lies above all the lanes before it, and above 0; 0 for the others.

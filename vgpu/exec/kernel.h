@@ -117,6 +117,10 @@ typedef struct vgpu_site {
     // Such a load's neighbours are the next loads of those that share its pattern, if they read
     // within 16 bytes of it and nothing has been stored since the leader.
     bool has_neighbours, is_neighbour;
+    // An earlier load probably gave its index. This is the number of that one's leader, or
+    // its own if it has none; and that site `gives_indices`.
+    uint32_t index_source;
+    bool has_index_source, gives_indices;
     bool is_uniform; // all lanes are sure to have one address
     vgpu_update *update_global, *update_shared;
 } vgpu_site;

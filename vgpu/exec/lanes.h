@@ -228,7 +228,7 @@ HOT vgpu_vector vector_of_lanes(uint32_t mask, int first) {
     return (vgpu_vector)((vector_at(LANE_BIT + first) & mask) == vector_at(LANE_BIT + first));
 }
 
-// These four take the words as signed.
+// These take the words as signed, unless they say otherwise.
 HOT vgpu_vector vector_max(vgpu_vector a, vgpu_vector b) {
 #if defined(__AVX512F__)
     return (vgpu_vector)_mm512_max_epi32((__m512i)a, (__m512i)b);
@@ -246,6 +246,16 @@ HOT vgpu_vector vector_min(vgpu_vector a, vgpu_vector b) {
     return (vgpu_vector)_mm256_min_epi32((__m256i)a, (__m256i)b);
 #else
     return a ^ b ^ vector_max(a, b);
+#endif
+}
+
+HOT vgpu_vector vector_unsigned_max(vgpu_vector a, vgpu_vector b) {
+#if defined(__AVX512F__)
+    return (vgpu_vector)_mm512_max_epu32((__m512i)a, (__m512i)b);
+#elif defined(__AVX2__)
+    return (vgpu_vector)_mm256_max_epu32((__m256i)a, (__m256i)b);
+#else
+    return vector_select((vgpu_vector)(a > b), a, b);
 #endif
 }
 

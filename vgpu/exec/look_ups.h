@@ -12,6 +12,9 @@
 // The offsets count from the address `start`. An inactive lane has the first's.
 HOT void vgpu_on_look_up(void *note, uint32_t mask, const uint32_t offsets[LANES], uint64_t start);
 
+// A table of up to so many words stays in the processor's second cache.
+enum { CACHED_ENTRIES = 1 << 17 };
+
 // The indices at which the access finds aligned words of the region. False if there are none.
 static inline bool find_table(vgpu_table *table, const vgpu_warp *warp, const vgpu_instruction *at,
                               const vgpu_region *region) {
@@ -27,9 +30,25 @@ static inline bool find_table(vgpu_table *table, const vgpu_warp *warp, const vg
     if (least > greatest)
         return false;
     const uint64_t offset = at_zero + (least << indexing.shift);
-    *table = (vgpu_table){region->bytes + offset, region->address + offset, least, greatest - least,
-                          indexing.shift};
+    *table = (vgpu_table){region->bytes + offset, region->address + offset, least,
+                          greatest - least,       indexing.shift,           NULL};
+    if (at->site->has_index_source && indexing.shift == 2 && table->last_entry > CACHED_ENTRIES)
+        table->index_source = &warp->site_caches[at->site->index_source].foresight;
     return true;
+}
+
+// Each word of a large table is a wait for memory, which the interpreter is too slow to overlap
+// with the next look-up's. But if the indices come from a walk, later warps' are there to be read.
+HOT void prefetch_entries(const vgpu_table *table) {
+    vgpu_foresight *coming = table->index_source;
+    if (coming->next >= coming->end)
+        return;
+    const uint32_t *indices = coming->next;
+    const uintptr_t at_zero = (uintptr_t)table->bytes - 4 * (uintptr_t)table->least_index;
+    coming->next += FORESEEN_AT_ONCE;
+#pragma GCC unroll 32
+    for (int i = 0; i < FORESEEN_AT_ONCE; i++)
+        __builtin_prefetch((const void *)(at_zero + 4 * (uintptr_t)indices[i]), 0, 2);
 }
 
 // False, with nothing done, if some lane's index is outside the table.
@@ -39,17 +58,20 @@ HOT bool look_up(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
     const uint32_t *indices = words_of(warp, at, ADDRESS);
     const vgpu_vector firsts = (vgpu_vector){0} + indices[first_lane(mask)];
     uint32_t offsets[LANES], words[LANES];
-    vgpu_vector outside = {0};
+    const vgpu_vector lasts = (vgpu_vector){0} + table->last_entry;
+    vgpu_vector greatest = lasts;
     FOR_EACH_VECTOR (i, LANES) {
         const vgpu_vector entries =
             vector_choose(mask, i, vector_at(indices + i), firsts) - table->least_index;
-        outside |= entries | (table->last_entry - entries);
+        greatest = vector_unsigned_max(greatest, entries);
         *(vgpu_vector *)(offsets + i) = entries << table->shift;
     }
-    if (RARELY(!is_zero(outside >> 31)))
+    if (RARELY(!is_zero(greatest ^ lasts)))
         return false;
     gather_words(words, table->bytes, offsets, UINT32_MAX);
     put_words(words_of(warp, at, 0), words, mask);
+    if (table->index_source)
+        prefetch_entries(table);
     vgpu_on_look_up(cache->note, mask, offsets, table->address);
     return true;
 }

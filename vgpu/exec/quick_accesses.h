@@ -155,8 +155,8 @@ __attribute__((noinline)) static void access_without_permit(vgpu_warp *warp,
 
 // Now and then an irregular site goes to its handler, to see whether it still is. One that has a
 // leader goes when that has a permit.
-HOT void gather(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask, bool is_indexed) {
-    vgpu_site_cache *cache = site_cache_of(warp, at);
+HOT void gather(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask, vgpu_site_cache *cache,
+                bool is_indexed) {
     const bool has_leader = at->site->has_leader;
     const bool looks_again = has_leader ? warp->site_caches[at->site->leader].permit.mask
                                         : (cache->novelties + 1) % IRREGULAR_LOOKS_EVERY == 0;
@@ -171,23 +171,24 @@ HOT void gather(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask, bool
 }
 
 __attribute__((noinline)) static void gather_by_index(vgpu_warp *warp, const vgpu_instruction *at,
-                                                      uint32_t mask) {
-    gather(warp, at, mask, true);
+                                                      uint32_t mask, vgpu_site_cache *cache) {
+    gather(warp, at, mask, cache, true);
 }
 
 __attribute__((noinline)) static void gather_by_address(vgpu_warp *warp, const vgpu_instruction *at,
-                                                        uint32_t mask) {
-    gather(warp, at, mask, false);
+                                                        uint32_t mask, vgpu_site_cache *cache) {
+    gather(warp, at, mask, cache, false);
 }
 
 HOT void access_with_other_lanes(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
                                  vgpu_known_access known, bool is_indexed) {
-    if (!known.loads_word || !site_cache_of(warp, at)->gathers_from)
+    vgpu_site_cache *cache = site_cache_of(warp, at);
+    if (!known.loads_word || !cache->gathers_from)
         access_without_permit(warp, at, mask, known);
     else if (is_indexed)
-        gather_by_index(warp, at, mask);
+        gather_by_index(warp, at, mask, cache);
     else if (!at->site->is_neighbour || !take_words_read_ahead(warp, at, mask))
-        gather_by_address(warp, at, mask);
+        gather_by_address(warp, at, mask, cache);
 }
 
 // How far the origin of an access by the permit's lanes lies past the lowest that it allows.

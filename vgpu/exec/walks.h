@@ -52,15 +52,16 @@ HOT bool continue_walk(vgpu_walk *walk, const uint64_t addresses[LANES], uint32_
     const uint64_t zero = addresses[first_lane(mask)] - walk->offsets[first_lane(mask)];
     if ((uint32_t)zero > UINT32_MAX - walk->highest)
         return false; // the low word of an address could wrap round
-    vgpu_vector differences = {0};
+    uint32_t in_step = 0;
     FOR_EACH_VECTOR (i, LANES) {
         vgpu_vector low_words, high_words;
         split_double_words(addresses + i, &low_words, &high_words);
-        const vgpu_vector some = ((low_words - vector_at(walk->offsets + i)) ^ (uint32_t)zero) |
-                                 (high_words ^ (uint32_t)(zero >> 32));
-        differences |= vector_choose(mask, i, some, (vgpu_vector){0});
+        in_step |= vector_truths(
+                       (vgpu_vector)(low_words == vector_at(walk->offsets + i) + (uint32_t)zero) &
+                       (vgpu_vector)(high_words == (uint32_t)(zero >> 32)))
+                   << i;
     }
-    if (!is_zero(differences))
+    if (mask & ~in_step)
         return false;
     walk->zero = zero;
     walk->mask = mask;
@@ -75,11 +76,24 @@ HOT vgpu_walk *leaders_walk(const vgpu_warp *warp, const vgpu_site *site) {
     return leader->walk;
 }
 
-// The next warp's rows usually follow this one's. The processor cannot foresee loads from 32 rows.
-static inline void prefetch_next_rows(const uint8_t *bytes, const vgpu_walk *walk) {
-    const uint32_t range = walk->highest - walk->lowest;
-    for (uint32_t further = 0; further < range && range <= LONGEST_PREFETCH; further += CACHE_LINE)
-        __builtin_prefetch(bytes + walk->highest + further, 0, 2);
+// The next warps' rows usually follow this one's. The processor cannot foresee loads from 32 rows.
+// `lowest` is where this walk's first word lies in its region.
+__attribute__((noinline)) static void look_ahead(vgpu_site_cache *cache, const vgpu_site *site,
+                                                 uint64_t lowest, uint64_t range) {
+    const vgpu_region *region = cache->gathers_from;
+    // Indices are read two warps before they are loaded, and so fetched sooner still.
+    const uint64_t warps_ahead = site->gives_indices ? 3 : 1;
+    if (range > LONGEST_PREFETCH ||
+        lowest + (warps_ahead + 1) * range + 4UL * FORESEEN_AT_ONCE > region->size)
+        return;
+    const uint8_t *own = region->bytes + lowest, *fetched = own + warps_ahead * range;
+    for (const uint8_t *line = fetched; line < fetched + range; line += 4L * CACHE_LINE)
+        FOR_EACH_IN_QUAD (i)
+            __builtin_prefetch(line + (ptrdiff_t)i * CACHE_LINE, 0, 2);
+    vgpu_foresight *coming = &cache->foresight;
+    coming->end = (const uint32_t *)fetched;
+    if (coming->next < (const uint32_t *)own || coming->next > (const uint32_t *)(fetched + range))
+        coming->next = (const uint32_t *)(own + range);
 }
 
 // For a site that `is_neighbour`. False if it has done nothing.
@@ -108,20 +122,20 @@ HOT bool walk_on(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
             return false;
     }
     const uint64_t start = walk->zero + at->immediate, range = walk->highest - walk->lowest;
-    if (RARELY(start % 4 || !vgpu_region_spans(region, start + walk->lowest, range + 4)))
+    const uint64_t lowest = start + walk->lowest - region->address, size = region->size;
+    if (RARELY(start % 4 || lowest > size || range + 4 > size - lowest))
         return false;
     cache->found_pattern = &WALKED;
     const uint8_t *bytes = (const uint8_t *)((uintptr_t)region->bytes + (start - region->address));
     walk->ahead_immediate = at->immediate;
-    walk->has_ahead = at->site->has_neighbours &&
-                      vgpu_region_spans(region, start + walk->lowest, range + QUAD_BYTES);
+    walk->has_ahead = at->site->has_neighbours && range + QUAD_BYTES <= size - lowest;
     if (walk->has_ahead)
         gather_quads(walk->ahead, bytes, walk->offsets);
     else
         gather_words(walk->ahead[0], bytes, walk->offsets, UINT32_MAX);
     put_words(words_of(warp, at, 0), walk->ahead[0], mask);
     if (walk->spread == SPREAD_UNKNOWN)
-        prefetch_next_rows(bytes, walk);
+        look_ahead(cache, at->site, lowest, range);
     vgpu_on_walk(cache->note, walk, start);
     return true;
 }

@@ -108,11 +108,19 @@ typedef struct {
     const struct vgpu_pattern *const *known_pattern; // one that the lanes are sure to have, or NULL
 } vgpu_permit;
 
+// The words that later warps will probably load at a site, and that have not been looked at yet.
+// FORESEEN_AT_ONCE more than these can be read.
+typedef struct {
+    const uint32_t *next, *end;
+} vgpu_foresight;
+enum { FORESEEN_AT_ONCE = 24 };
+
 // The words of a region that a site's indices can reach (look_ups.h).
 typedef struct {
     const uint8_t *bytes; // of the first entry
     uint64_t address;     // likewise
     uint32_t least_index, last_entry, shift;
+    vgpu_foresight *index_source; // NULL if its entries are not to be fetched ahead
 } vgpu_table;
 
 // What a load, store or atomic found last time, which is usually what it finds next.
@@ -129,6 +137,7 @@ typedef struct vgpu_site_cache {
     uint32_t novelties;                     // how far new patterns have outnumbered known ones
     const vgpu_region *gathers_from;        // NULL unless it is irregular, and has one of these:
     vgpu_table table;                       // if its operand is an index
+    vgpu_foresight foresight;               // of a walk that `gives_indices`
     struct vgpu_walk *walk;                 // else one to borrow
 } vgpu_site_cache;
 

@@ -54,6 +54,32 @@ static void find_followers(vgpu_kernel *kernel, uint32_t first, const bool *is_t
     }
 }
 
+// As in x[columns[i]]. `setter` is the latest instruction that set the access's address operand.
+static void note_index_source(const vgpu_instruction *at, const vgpu_instruction *setter,
+                              vgpu_site *const *sites) {
+    if (!setter || !at->site->indexing.base || !can_share_pattern(setter))
+        return;
+    const uint32_t source =
+        setter->site->has_leader ? setter->site->leader : setter->operands[SITE_NUMBER];
+    at->site->index_source = source;
+    at->site->has_index_source = sites[source]->gives_indices = true;
+}
+
+static void find_index_sources(vgpu_decoder *d) {
+    const vgpu_kernel *kernel = d->kernel;
+    vgpu_site **sites = vgpu_arena_take(&d->scratch, kernel->site_count, sizeof(vgpu_site *));
+    const vgpu_instruction **setters = // by the slot's first word
+        vgpu_arena_take(&d->scratch, kernel->warp_bytes / 4, sizeof(vgpu_instruction *));
+    for (const vgpu_instruction *at = kernel->code; at < kernel->code + kernel->length; at++) {
+        if (at->accesses_memory) {
+            sites[at->operands[SITE_NUMBER]] = at->site;
+            note_index_source(at, setters[at->operands[ADDRESS] / 4], sites);
+        }
+        if (at->only_computes || (at->accesses_memory && at->site->kind == ACCESS_LOAD))
+            setters[at->operands[0] / 4] = at;
+    }
+}
+
 void vgpu_find_leading_accesses(vgpu_decoder *d) {
     vgpu_kernel *kernel = d->kernel;
     const bool *is_target = find_targets(d);
@@ -67,4 +93,5 @@ void vgpu_find_leading_accesses(vgpu_decoder *d) {
         if (can_share_pattern(at) && !at->site->has_leader)
             find_followers(kernel, i, is_target);
     }
+    find_index_sources(d);
 }
