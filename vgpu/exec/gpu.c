@@ -15,6 +15,8 @@ vgpu_pattern_cache *vgpu_new_pattern_cache(void) {
     memset(cache->slots, 0, sizeof cache->slots);
     memset(cache->scratch, 0, sizeof cache->scratch);
     memset(cache->walks, 0, sizeof cache->walks);
+    memset(cache->kept_permits, 0, sizeof cache->kept_permits);
+    cache->permit_era = 0;
     return cache;
 }
 

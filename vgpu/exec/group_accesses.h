@@ -87,12 +87,10 @@ HOT void move_for_group(vgpu_group g, const vgpu_access *first, const uint64_t o
     }
 }
 
-// False unless the permit covers every warp.
+// The site's permit is for whole warps. False unless it covers every warp.
 HOT bool find_origins(vgpu_origins_of_group *origins, vgpu_group g, const vgpu_instruction *at,
                       vgpu_known_access known, bool is_indexed) {
     const vgpu_permit permit = site_cache_of(g.warps[0], at)->permit;
-    if (permit.mask != ALL_LANES)
-        return false;
     const uint32_t slot = at->operands[ADDRESS];
     uint64_t in_any = 0, in_all = UINT64_MAX, *next = origins->of_warp;
     FOR_EACH_WARP (warp, g.warps, g.count) {
@@ -113,11 +111,33 @@ HOT bool find_origins(vgpu_origins_of_group *origins, vgpu_group g, const vgpu_i
     return true;
 }
 
+// For an irregular site. While one warp's entries are loaded, the next one's are on their way.
+__attribute__((noinline)) static bool look_up_together(vgpu_group g, const vgpu_instruction *at) {
+    vgpu_site_cache *cache = site_cache_of(g.warps[0], at);
+    const vgpu_table *table = &cache->table;
+    uint32_t offsets[GROUP_WARPS][LANES];
+#pragma GCC unroll 1
+    for (uint32_t i = 0; i < g.count; i++)
+        if (!find_entries(offsets[i], table, words_of(g.warps[i], at, ADDRESS), ALL_LANES))
+            return false;
+#pragma GCC unroll 1
+    for (uint32_t i = 0; i < g.count; i++) {
+        if (i + 1 < g.count && table->last_entry > CACHED_ENTRIES)
+            FOR_ALL_LANES (lane)
+                __builtin_prefetch(table->bytes + offsets[i + 1][lane], 0, 2);
+        load_entries(words_of(g.warps[i], at, 0), cache, offsets[i], ALL_LANES);
+    }
+    cache->found_pattern = NULL;
+    return true;
+}
+
 // False if it has done nothing.
 HOT bool access_together(vgpu_group g, const vgpu_instruction *at, vgpu_known_access known,
                          bool is_indexed) {
     vgpu_site_cache *cache = site_cache_of(g.warps[0], at);
     vgpu_origins_of_group origins;
+    if (cache->permit.mask != ALL_LANES && !recall_permit(g.warps[0], at, ALL_LANES))
+        return known.loads_word && is_indexed && cache->gathers_from && look_up_together(g, at);
     if (!find_origins(&origins, g, at, known, is_indexed) ||
         !(g.may_record || vgpu_only_counts(cache)))
         return false;

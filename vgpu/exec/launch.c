@@ -65,11 +65,13 @@ vgpu_launch *vgpu_start_launch(vgpu_gpu *gpu, vgpu_kernel *kernel,
 
 static void clear_site_caches(const vgpu_launch *launch) {
     static const vgpu_pattern NO_PATTERN;
+    launch->gpu->patterns->permit_era++;
     for (uint32_t i = 0; i < launch->kernel->site_count; i++)
         launch->site_caches[i] = (vgpu_site_cache){.pattern = &NO_PATTERN};
 }
 
 void vgpu_revoke_permits(const vgpu_launch *launch) {
+    launch->gpu->patterns->permit_era++;
     for (uint32_t i = 0; i < launch->kernel->site_count; i++) {
         launch->site_caches[i].permit.mask = 0;
         launch->site_caches[i].gathers_from = NULL;

@@ -51,13 +51,10 @@ HOT void prefetch_entries(const vgpu_table *table) {
         __builtin_prefetch((const void *)(at_zero + 4 * (uintptr_t)indices[i]), 0, 2);
 }
 
-// False, with nothing done, if some lane's index is outside the table.
-HOT bool look_up(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
-                 const vgpu_site_cache *cache) {
-    const vgpu_table *table = &cache->table;
-    const uint32_t *indices = words_of(warp, at, ADDRESS);
+// False if some lane's index is outside the table. An inactive lane gets the first's offset.
+HOT bool find_entries(uint32_t offsets[LANES], const vgpu_table *table,
+                      const uint32_t indices[LANES], uint32_t mask) {
     const vgpu_vector firsts = (vgpu_vector){0} + indices[first_lane(mask)];
-    uint32_t offsets[LANES], words[LANES];
     const vgpu_vector lasts = (vgpu_vector){0} + table->last_entry;
     vgpu_vector greatest = lasts;
     FOR_EACH_VECTOR (i, LANES) {
@@ -66,13 +63,27 @@ HOT bool look_up(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
         greatest = vector_unsigned_max(greatest, entries);
         *(vgpu_vector *)(offsets + i) = entries << table->shift;
     }
-    if (RARELY(!is_zero(greatest ^ lasts)))
-        return false;
+    return is_zero(greatest ^ lasts);
+}
+
+HOT void load_entries(uint32_t result[LANES], const vgpu_site_cache *cache,
+                      const uint32_t offsets[LANES], uint32_t mask) {
+    const vgpu_table *table = &cache->table;
+    uint32_t words[LANES];
     gather_words(words, table->bytes, offsets, UINT32_MAX);
-    put_words(words_of(warp, at, 0), words, mask);
+    put_words(result, words, mask);
     if (table->index_source)
         prefetch_entries(table);
     vgpu_on_look_up(cache->note, mask, offsets, table->address);
+}
+
+// False if it has done nothing.
+HOT bool look_up(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
+                 const vgpu_site_cache *cache) {
+    uint32_t offsets[LANES];
+    if (RARELY(!find_entries(offsets, &cache->table, words_of(warp, at, ADDRESS), mask)))
+        return false;
+    load_entries(words_of(warp, at, 0), cache, offsets, mask);
     return true;
 }
 

@@ -93,6 +93,16 @@ typedef struct vgpu_walk {
     uint8_t places; // the lanes' different addresses, or 0 if they have not been counted
 } vgpu_walk;
 
+// The permit that a site had for one warp (permits.h).
+typedef struct {
+    vgpu_permit permit;
+    void *note;
+    const vgpu_site_cache *site;
+    uint64_t era;
+} vgpu_kept_permit;
+
+enum { KEPT_PERMITS = 1024 };
+
 // All expire together when it is full. A site whose patterns never recur, such as a gather, would
 // only fill it, and borrows a scratch one instead.
 typedef struct vgpu_pattern_cache {
@@ -101,6 +111,8 @@ typedef struct vgpu_pattern_cache {
     vgpu_walk walks[SCRATCH_PATTERNS];
     const vgpu_pattern *slots[1 << PATTERN_SLOT_BITS];
     uint32_t count;
+    vgpu_kept_permit kept_permits[KEPT_PERMITS];
+    uint64_t permit_era; // those of earlier ones have been revoked
 } vgpu_pattern_cache;
 
 vgpu_pattern_cache *vgpu_new_pattern_cache(void); // to be freed

@@ -8,13 +8,9 @@
 #include "exec/held_stores.h"
 #include "exec/look_ups.h"
 #include "exec/moves.h"
+#include "exec/permits.h"
 #include "exec/variants.h"
 #include "exec/walks.h"
-
-enum { WIDEST_ACCESS = 16 };
-
-// What they want to keep for a site's accesses to that region, until permits are revoked.
-HOT void *vgpu_note_for_site(vgpu_warp *warp, const vgpu_instruction *at, vgpu_region *region);
 
 // In place of vgpu_on_access(), for an access under a permit. If it returns false it has done
 // nothing, and the access is left to its handler.
@@ -78,53 +74,6 @@ HOT void access_shared_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint
     move_weakly(&access, origin, mask);
 }
 
-// The host must hear of each access to its memory, and a kernel can free its heap's.
-HOT bool needs_no_hooks(const vgpu_region *region) {
-    return region->address >= DEVICE_WINDOW && region->kind != REGION_SHARED &&
-           region->kind != REGION_HEAP;
-}
-
-// Gives the site a permit for the pattern and the region that its handler has just found.
-__attribute__((noinline)) static void grant_permit(vgpu_warp *warp, const vgpu_instruction *at) {
-    static const vgpu_pattern *const UNKNOWN = NULL;
-    vgpu_site_cache *cache = site_cache_of(warp, at);
-    const vgpu_pattern *pattern = cache->found_pattern;
-    vgpu_region *region = cache->found_in;
-    const vgpu_site *site = at->site;
-    if (!needs_no_hooks(region) || region->address % WIDEST_ACCESS)
-        return;
-    // The origins that are inside the region, and the one for an operand of 0.
-    int64_t lowest = 0, highest = (int64_t)(region->size - pattern->span);
-    uint64_t at_zero = at->immediate + pattern->origin - region->address;
-    if (site->indexing.base) {
-        at_zero += *(const uint64_t *)register_at(warp, site->indexing.base);
-        // No lane's index may wrap round, so the first is neither negative nor near the top.
-        const int64_t start = (int64_t)at_zero;
-        if (start < -(INT64_MAX / 2) || start > INT64_MAX / 2)
-            return;
-        const int64_t end = start + ((int64_t)(PATTERN_REACH - 1) << site->indexing.shift);
-        lowest = start - pattern->origin > 0 ? start - pattern->origin : 0;
-        highest = end < highest ? end : highest;
-    }
-    const int64_t alignment = site->size > 4 ? site->size : 4;
-    lowest = (lowest + alignment - 1) & -alignment;
-    if (lowest > highest)
-        return;
-    cache->permit = (vgpu_permit){.mask = pattern_lanes(pattern),
-                                  .shift = site->indexing.shift,
-                                  .bias = at_zero - lowest,
-                                  .range = highest - lowest,
-                                  .lowest = lowest,
-                                  .region = region,
-                                  .pattern = pattern,
-                                  .known_pattern = &UNKNOWN};
-    cache->note = vgpu_note_for_site(warp, at, region);
-    if (site->is_uniform)
-        cache->permit.known_pattern = &cache->permit.pattern;
-    else if (site->has_leader)
-        cache->permit.known_pattern = &warp->site_caches[site->leader].found_pattern;
-}
-
 // For an irregular load, in the region that its handler has just found.
 static inline bool prepare_to_gather(vgpu_warp *warp, const vgpu_instruction *at) {
     vgpu_site_cache *cache = site_cache_of(warp, at);
@@ -151,6 +100,39 @@ __attribute__((noinline)) static void access_without_permit(vgpu_warp *warp,
     } else if (cache->found_pattern && !cache->found_pattern->is_scratch) {
         grant_permit(warp, at);
     }
+}
+
+// The site's permit is for these lanes. False, with nothing done, if the access does not fit it.
+HOT bool access_under_permit(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
+                             vgpu_known_access known, bool is_indexed) {
+    vgpu_site_cache *cache = site_cache_of(warp, at);
+    const vgpu_permit *permit = &cache->permit;
+    const void *operand = operand_of(warp, at, ADDRESS);
+    const uint64_t past = past_lowest(permit, operand, is_indexed), origin = permit->lowest + past;
+    if (RARELY(past > permit->range || past & misalignment(at, known) ||
+               !(is_pattern_known(permit) || has_permitted_pattern(permit, operand, is_indexed))))
+        return false;
+    const vgpu_access access = {warp, at, at->site, permit->region, permit->pattern, origin, known};
+    cache->found_pattern = permit->pattern;
+    if (vgpu_on_permitted_access(&access, cache->note))
+        move_weakly(&access, origin_of(&access), mask);
+    else
+        run_handler(warp, at, mask, known);
+    return true;
+}
+
+// For an access that does not fit the permit of the warp before it.
+__attribute__((noinline)) static void access_under_own_permit(vgpu_warp *warp,
+                                                              const vgpu_instruction *at,
+                                                              uint32_t mask,
+                                                              vgpu_known_access known) {
+    const vgpu_known_access load = {.loads_word = true};
+    const bool is_indexed = at->site->indexing.base;
+    // The commonest kind is compiled apart.
+    if (!recall_permit(warp, at, mask) ||
+        !(known.loads_word ? access_under_permit(warp, at, mask, load, is_indexed)
+                           : access_under_permit(warp, at, mask, known, is_indexed)))
+        access_without_permit(warp, at, mask, known);
 }
 
 // Now and then an irregular site goes to its handler, to see whether it still is. One that has a
@@ -184,54 +166,19 @@ HOT void access_with_other_lanes(vgpu_warp *warp, const vgpu_instruction *at, ui
                                  vgpu_known_access known, bool is_indexed) {
     vgpu_site_cache *cache = site_cache_of(warp, at);
     if (!known.loads_word || !cache->gathers_from)
-        access_without_permit(warp, at, mask, known);
+        access_under_own_permit(warp, at, mask, known);
     else if (is_indexed)
         gather_by_index(warp, at, mask, cache);
     else if (!at->site->is_neighbour || !take_words_read_ahead(warp, at, mask))
         gather_by_address(warp, at, mask, cache);
 }
 
-// How far the origin of an access by the permit's lanes lies past the lowest that it allows.
-HOT uint64_t past_lowest(const vgpu_permit *permit, const void *operand, bool is_indexed) {
-    const uint64_t first = lane_value(operand, first_lane(permit->mask), !is_indexed);
-    return (is_indexed ? first << permit->shift : first) + permit->bias;
-}
-
-// The bits that must be 0 in that.
-HOT uint32_t misalignment(const vgpu_instruction *at, vgpu_known_access known) {
-    return known.loads_word || known.stores_word ? 3 : (at->site->size - 1) | 3;
-}
-
-HOT bool is_pattern_known(const vgpu_permit *permit) {
-    return *permit->known_pattern == permit->pattern;
-}
-
-HOT bool has_permitted_pattern(const vgpu_permit *permit, const void *operand, bool is_indexed) {
-    return is_indexed ? fits_pattern(operand, permit->pattern, permit->mask, permit->shift)
-                      : fits_wide_pattern(operand, permit->pattern, permit->mask);
-}
-
 HOT void access_global_quickly(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
                                vgpu_known_access known, bool is_indexed) {
-    vgpu_site_cache *cache = site_cache_of(warp, at);
-    const vgpu_permit *permit = &cache->permit;
-    if (RARELY(permit->mask != mask)) {
+    if (RARELY(site_cache_of(warp, at)->permit.mask != mask))
         access_with_other_lanes(warp, at, mask, known, is_indexed);
-        return;
-    }
-    const void *operand = operand_of(warp, at, ADDRESS);
-    const uint64_t past = past_lowest(permit, operand, is_indexed), origin = permit->lowest + past;
-    if (RARELY(past > permit->range || past & misalignment(at, known) ||
-               !(is_pattern_known(permit) || has_permitted_pattern(permit, operand, is_indexed)))) {
-        access_without_permit(warp, at, mask, known);
-        return;
-    }
-    const vgpu_access access = {warp, at, at->site, permit->region, permit->pattern, origin, known};
-    cache->found_pattern = permit->pattern;
-    if (vgpu_on_permitted_access(&access, cache->note))
-        move_weakly(&access, origin_of(&access), mask);
-    else
-        run_handler(warp, at, mask, known);
+    else if (RARELY(!access_under_permit(warp, at, mask, known, is_indexed)))
+        access_under_own_permit(warp, at, mask, known);
 }
 
 __attribute__((noinline)) static void
