@@ -11,8 +11,9 @@
 static const double FIRST_SECONDS = 100e-6, TRUSTED_SECONDS = 0.004, LONGEST_SECONDS = 0.02;
 // Workers that wait for a batch's last block are idle, so a batch is also at least this many long.
 enum { BLOCKS_PER_WORKER = 32 };
-// Taking a chunk and reading the clock are then cheap beside running it.
-static const double CHUNK_SECONDS = 10e-6;
+// Taking a chunk and reading the clock are then cheap beside running it, and its blocks find each
+// other's data in the cache.
+static const double CHUNK_SECONDS = 100e-6;
 // Later blocks may take far longer, so each worker is left at least this many chunks.
 enum { FEWEST_CHUNKS = 8 };
 // Less work than this does not repay waking a helper, or setting up the first worker.
@@ -30,13 +31,12 @@ enum { MOST_LAUNCHES_SKIPPED = 64 };
 
 vgpu_batches *vgpu_create_batches(vgpu_batch_options options) {
     vgpu_batches *batches = vgpu_needed(malloc(sizeof *batches));
-    *batches =
-        (vgpu_batches){.options = options,
-                       .patterns.lock = PTHREAD_MUTEX_INITIALIZER,
-                       .footprints_lock = PTHREAD_MUTEX_INITIALIZER,
-                       .crew = vgpu_create_crew(options.threads - 1, vgpu_work_on_batch, batches),
-                       .workers = vgpu_needed(aligned_alloc(
-                           alignof(vgpu_worker), options.threads * sizeof(vgpu_worker)))};
+    *batches = (vgpu_batches){.options = options,
+                              .patterns.lock = PTHREAD_MUTEX_INITIALIZER,
+                              .footprints_lock = PTHREAD_MUTEX_INITIALIZER,
+                              .crew = vgpu_create_crew(options.threads - 1, batches),
+                              .workers = vgpu_needed(aligned_alloc(
+                                  alignof(vgpu_worker), options.threads * sizeof(vgpu_worker)))};
     for (uint32_t i = 0; i < options.threads; i++)
         batches->workers[i] = (vgpu_worker){.all = batches, .is_caller = i == 0};
     return batches;
@@ -109,7 +109,7 @@ static void open_batch(vgpu_batches *batches, vgpu_launch *launch, double second
     batch->next_block = launch->blocks_started;
     batch->is_closed = batch->is_spoiled = false;
     if (is_long)
-        vgpu_invite_crew(batches->crew, MIN(batch->threads, blocks_left) - 1);
+        vgpu_invite_crew(batches->crew, MIN(batch->threads, blocks_left) - 1, vgpu_work_on_batch);
 }
 
 // Returns false at the first batch that is spoiled.

@@ -4,6 +4,9 @@
 #include "batch/worker.h"
 #include "check/unwritten.h"
 
+// Applying fewer held stores than this does not repay waking a helper.
+enum { BYTES_TO_SHARE = 64 << 10 };
+
 #define FOR_EACH_WORKER(worker, batches)                                                           \
     for (vgpu_worker *worker = (batches)->workers;                                                 \
          (worker) < (batches)->workers + (batches)->options.threads; (worker)++)                   \
@@ -49,6 +52,16 @@ static void announce_regions(vgpu_launch *launch, vgpu_access_log *log) {
     }
 }
 
+static bool admit_visits(const vgpu_checks *checks, const vgpu_access_log *log) {
+    const vgpu_visit *next = log->visits, *end = next + log->visit_count;
+    while (next < end) {
+        const vgpu_visit_row row = vgpu_take_row(&next, end);
+        if (!vgpu_admit_row(checks, &row))
+            return false;
+    }
+    return true;
+}
+
 static bool admit(vgpu_batches *batches) {
     vgpu_launch *launch = batches->batch.launch;
     const vgpu_checks *checks = launch->gpu->checks;
@@ -62,17 +75,21 @@ static bool admit(vgpu_batches *batches) {
     }
     // Two visits that conflict do so in either order.
     FOR_EACH_WORKER (worker, batches)
-        for (size_t i = 0; i < worker->log.visit_count; i++)
-            if (!vgpu_admit_visit(checks, &worker->log.visits[i]))
-                return false;
+        if (!admit_visits(checks, &worker->log))
+            return false;
     return end_time < UINT32_MAX - 1;
 }
 
-static void mark_stored_bytes(const vgpu_visit *visit) {
-    const vgpu_byte_ranges stored = visit->footprint->bytes[ACCESS_STORE];
-    for (uint32_t i = 0; i < stored.count && visit->region->shadow->unwritten_bytes; i++)
-        vgpu_mark_range_written(visit->region, visit->origin + stored.ranges[i].start,
-                                stored.ranges[i].end - stored.ranges[i].start);
+static void mark_stored_bytes(const vgpu_access_log *log) {
+    const vgpu_visit *next = log->visits, *end = next + log->visit_count;
+    while (next < end) {
+        const vgpu_visit_row row = vgpu_take_row(&next, end);
+        const vgpu_byte_ranges stored = row.first.footprint->bytes[ACCESS_STORE];
+        for (uint32_t i = 0; i < stored.count && row.first.region->shadow->unwritten_bytes; i++) {
+            const vgpu_byte_range bytes = bytes_of_row(&row, stored.ranges[i]);
+            vgpu_mark_range_written(row.first.region, bytes.start, bytes.end - bytes.start);
+        }
+    }
 }
 
 static void commit_chunk(vgpu_launch *launch, const vgpu_chunk_result *chunk) {
@@ -82,13 +99,9 @@ static void commit_chunk(vgpu_launch *launch, const vgpu_chunk_result *chunk) {
     for (uint64_t i = 0; i < chunk->block_count; i++) {
         vgpu_record_block_turn(history, chunk->first_block + i, 0);
         history->now += results[i].ticks;
-        for (const vgpu_visit *end = visit + results[i].visit_count; visit < end; visit++) {
+        for (const vgpu_visit *end = visit + results[i].visit_count; visit < end; visit++)
             vgpu_list_visit(history, visit);
-            mark_stored_bytes(visit);
-        }
     }
-    if (!launch->batch_plan->in_place)
-        vgpu_apply_held_stores(launch->gpu, chunk->stores, chunk->stores_end);
     if (chunk->place.file)
         launch->place = chunk->place;
     launch->blocks_started += chunk->block_count;
@@ -103,6 +116,32 @@ static void claim_host_memory(const vgpu_launch *launch, const vgpu_worker *work
     }
 }
 
+// No two blocks of an admitted batch store to one byte. But they may have atomics on one, and hooks
+// must hear of stores in their order.
+static bool can_store_in_any_order(const vgpu_batches *batches) {
+    const vgpu_launch *launch = batches->batch.launch;
+    FOR_EACH_WORKER (worker, batches)
+        if (worker->held.has_atomics)
+            return false;
+    return !launch->batch_plan->in_place && !launch->gpu->hooks.in_batches;
+}
+
+// A job for the crew. The caller does it for each worker whose own thread has not begun.
+static void apply_workers_stores(void *context, uint32_t number) {
+    vgpu_batches *batches = context;
+    vgpu_worker *worker = &batches->workers[number];
+    if (worker->chunk_count && !atomic_exchange(&worker->are_stores_taken, true))
+        vgpu_apply_held_stores(batches->batch.launch->gpu, worker->held.start, worker->held.next);
+}
+
+static void invite_to_apply_stores(vgpu_batches *batches) {
+    uint32_t last = 0;
+    FOR_EACH_WORKER (worker, batches)
+        if (batches->options.is_eager || worker->held.next - worker->held.start > BYTES_TO_SHARE)
+            last = worker - batches->workers;
+    vgpu_invite_crew(batches->crew, last, apply_workers_stores);
+}
+
 static int by_first_block(const void *left, const void *right) {
     const vgpu_chunk_result *a = left, *b = right;
     return (a->first_block > b->first_block) - (a->first_block < b->first_block);
@@ -112,6 +151,11 @@ bool vgpu_commit_batch(vgpu_batches *batches) {
     vgpu_launch *launch = batches->batch.launch;
     if (batches->batch.is_spoiled || !admit(batches))
         return false;
+    FOR_EACH_WORKER (worker, batches)
+        claim_host_memory(launch, worker);
+    const bool in_any_order = can_store_in_any_order(batches);
+    if (in_any_order)
+        invite_to_apply_stores(batches);
     size_t count = 0;
     FOR_EACH_WORKER (worker, batches)
         count += worker->chunk_count;
@@ -119,7 +163,7 @@ bool vgpu_commit_batch(vgpu_batches *batches) {
     FOR_EACH_WORKER (worker, batches) {
         next = mempcpy(next, worker->chunks, worker->chunk_count * sizeof *chunks);
         number_lines(launch, worker);
-        claim_host_memory(launch, worker);
+        mark_stored_bytes(&worker->log);
         if (worker->notes)
             launch->gpu->hooks.in_batches->commit_notes(worker->notes);
         vgpu_merge_counts(launch, worker->launch);
@@ -129,9 +173,15 @@ bool vgpu_commit_batch(vgpu_batches *batches) {
     // One worker's chunks are in order already.
     if (count != batches->workers->chunk_count)
         qsort(chunks, count, sizeof *chunks, by_first_block);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         commit_chunk(launch, &chunks[i]);
+        if (!in_any_order && !launch->batch_plan->in_place)
+            vgpu_apply_held_stores(launch->gpu, chunks[i].stores, chunks[i].stores_end);
+    }
     free(chunks);
+    for (uint32_t i = 0; in_any_order && i < batches->batch.threads; i++)
+        apply_workers_stores(batches, i);
+    vgpu_end_invitation(batches->crew);
     FOR_EACH_WORKER (worker, batches)
         vgpu_clear_results(worker);
     return true;

@@ -14,13 +14,13 @@ typedef struct {
 } helper;
 
 struct vgpu_crew {
-    vgpu_crew_job *job;
     void *context;
     uint32_t most, started;
     bool has_invited; // only the inviting thread looks at this
 
     pthread_mutex_t lock;
     pthread_cond_t all_idle;
+    vgpu_crew_job *job; // of the latest invitation
     uint32_t working;
     bool is_disbanded;
     helper helpers[];
@@ -47,9 +47,9 @@ static void *help(void *context) {
     return NULL;
 }
 
-vgpu_crew *vgpu_create_crew(uint32_t helpers, vgpu_crew_job *job, void *context) {
+vgpu_crew *vgpu_create_crew(uint32_t helpers, void *context) {
     vgpu_crew *crew = vgpu_needed(calloc(1, sizeof *crew + helpers * sizeof(helper)));
-    *crew = (vgpu_crew){job, context, helpers, .lock = PTHREAD_MUTEX_INITIALIZER,
+    *crew = (vgpu_crew){context, helpers, .lock = PTHREAD_MUTEX_INITIALIZER,
                         .all_idle = PTHREAD_COND_INITIALIZER};
     return crew;
 }
@@ -76,13 +76,14 @@ static void start_helpers(vgpu_crew *crew, uint32_t wanted) {
     }
 }
 
-void vgpu_invite_crew(vgpu_crew *crew, uint32_t helpers) {
+void vgpu_invite_crew(vgpu_crew *crew, uint32_t helpers, vgpu_crew_job *job) {
     if (crew->has_invited || !helpers)
         return;
     crew->has_invited = true;
     start_helpers(crew, helpers);
     const uint32_t invited = helpers < crew->started ? helpers : crew->started;
     pthread_mutex_lock(&crew->lock);
+    crew->job = job;
     for (uint32_t i = 0; i < invited; i++)
         crew->helpers[i].is_invited = true;
     pthread_mutex_unlock(&crew->lock);

@@ -53,7 +53,7 @@ static void attend_to_owner(const vgpu_worker *worker, double now) {
     const vgpu_hooks *hooks = owners_hooks(worker);
     const uint64_t next = batch->next_block, blocks = batch->launch->grid_blocks;
     if (now >= batch->share_at && next < blocks && !batch->is_closed)
-        vgpu_invite_crew(all->crew, MIN(batch->threads - 1, blocks - next));
+        vgpu_invite_crew(all->crew, MIN(batch->threads - 1, blocks - next), vgpu_work_on_batch);
     if (!hooks->carry_on(hooks->context))
         batch->is_spoiled = true;
 }
@@ -177,6 +177,7 @@ void vgpu_clear_results(vgpu_worker *worker) {
     worker->chunk_count = worker->result_count = worker->log.visit_count = 0;
     worker->log.mark_count = worker->host_use_count = 0;
     worker->held.next = worker->held.start;
+    worker->held.has_atomics = worker->are_stores_taken = false;
 }
 
 void vgpu_dismiss_worker(vgpu_worker *worker) {

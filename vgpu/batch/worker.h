@@ -72,6 +72,7 @@ typedef struct vgpu_worker {
     size_t chunk_count, chunk_room, result_count, result_room;
     vgpu_host_use host_uses[2 * MOST_LOGGED_REGIONS];
     uint32_t host_use_count;
+    atomic_bool are_stores_taken; // by the thread that applies them
 } vgpu_worker;
 
 struct vgpu_batches {
@@ -88,7 +89,7 @@ struct vgpu_batches {
 // plan.c
 vgpu_batch_plan *vgpu_plan_of(vgpu_batches *batches, vgpu_launch *launch);
 
-// worker.c. The first is the crew's job, and its context is a vgpu_batches.
+// worker.c. The first is a job for the crew, and its context is a vgpu_batches.
 void vgpu_work_on_batch(void *context, uint32_t number);
 void vgpu_clear_results(vgpu_worker *worker);
 void vgpu_dismiss_worker(vgpu_worker *worker); // at the end of a run; it drops what is uncommitted

@@ -7,7 +7,8 @@ enum { BUFFER_BYTES = 16 << 20, LARGEST_STORE = sizeof(vgpu_held_store) + 4 * LA
 
 vgpu_held_stores vgpu_new_held_stores(void) {
     uint8_t *start = vgpu_needed(aligned_alloc(64, BUFFER_BYTES));
-    return (vgpu_held_stores){start, start, start + BUFFER_BYTES - LARGEST_STORE, false};
+    return (vgpu_held_stores){start, start, start + BUFFER_BYTES - LARGEST_STORE,
+                              .in_place = false};
 }
 
 static uint32_t element_size(const vgpu_site *site) {
@@ -90,6 +91,7 @@ void vgpu_hold_any_store(const vgpu_access *access) {
         vgpu_spoil_batch(access->warp);
     if (held->in_place)
         swap_with_memory(store, size);
+    held->has_atomics |= site->kind == ACCESS_ATOMIC;
     held->next += size_when_held(site);
 }
 

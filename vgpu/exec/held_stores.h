@@ -21,7 +21,7 @@ typedef struct vgpu_held_store {
 // One after another in a buffer. `limit` leaves room for the largest.
 typedef struct vgpu_held_stores {
     uint8_t *start, *next, *limit;
-    bool in_place;
+    bool in_place, has_atomics;
 } vgpu_held_stores;
 
 vgpu_held_stores vgpu_new_held_stores(void); // free its `start`

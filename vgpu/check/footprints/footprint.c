@@ -143,6 +143,17 @@ void vgpu_find_footprint_bytes(vgpu_block_footprint *footprint) {
     free(runs.items);
 }
 
+static int64_t tile_width_of(const vgpu_block_footprint *footprint) {
+    const vgpu_byte_ranges rows = footprint->bytes[ACCESS_STORE];
+    if (footprint->bytes[ACCESS_LOAD].count || footprint->bytes[ACCESS_ATOMIC].count)
+        return 0;
+    const int64_t width = rows.ranges->end - rows.ranges->start;
+    for (uint32_t i = 1; i < rows.count; i++)
+        if (rows.ranges[i].end - rows.ranges[i].start != width)
+            return 0;
+    return width;
+}
+
 vgpu_block_footprint *vgpu_new_footprint(const vgpu_logged_access *accesses, uint32_t count,
                                          uint64_t *work) {
     vgpu_block_footprint *footprint =
@@ -166,6 +177,7 @@ vgpu_block_footprint *vgpu_new_footprint(const vgpu_logged_access *accesses, uin
     *work += runs.count;
     const bool is_sound = only_updates || all_go_together(runs, &footprint->reads_own_writes);
     keep_bytes(footprint, runs);
+    footprint->tile_width = tile_width_of(footprint);
     free(runs.items);
     if (is_sound)
         return footprint;

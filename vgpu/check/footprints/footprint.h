@@ -34,6 +34,7 @@ typedef struct vgpu_block_footprint {
     // A footprint that only reads has no `bytes` until they are asked for.
     bool has_bytes;
     vgpu_byte_ranges bytes[ACCESS_KINDS];
+    int64_t tile_width; // if it only stores, and all its ranges are equally long: that; else 0
     uint32_t count;
     vgpu_logged_access accesses[];
 } vgpu_block_footprint;

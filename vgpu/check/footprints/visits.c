@@ -137,8 +137,10 @@ void vgpu_expect_visits(vgpu_launch *launch, const vgpu_region *region, bool som
     for (uint32_t i = 0; i < turn->series_count; i++) {
         const vgpu_visit_series *series = &turn->series[i];
         for (int64_t n = 0; n < series->count; n++)
-            vgpu_touch_visited_bytes(visits, series->footprint,
-                                     series->origin + n * series->stride);
+            vgpu_touch_visited_bytes(
+                visits,
+                &(vgpu_visit_row){.first = {.footprint = series->footprint,
+                                            .origin = series->origin + n * series->stride}});
     }
 }
 

@@ -18,6 +18,18 @@ typedef struct {
     int64_t origin; // of its first access
 } vgpu_visit;
 
+// One visit, or several that store tiles side by side. Those are checked as one wider tile.
+typedef struct {
+    vgpu_visit first;
+    int64_t further; // the last one's origin, from the first's
+} vgpu_visit_row;
+
+// One of the footprint's ranges, as the whole row touches it.
+static inline vgpu_byte_range bytes_of_row(const vgpu_visit_row *row, vgpu_byte_range range) {
+    return (vgpu_byte_range){range.start + row->first.origin,
+                             range.end + row->first.origin + row->further};
+}
+
 // Visits with one footprint, evenly spaced in memory and in time.
 typedef struct {
     vgpu_block_footprint *footprint;
@@ -80,11 +92,14 @@ void vgpu_find_unawaited_visits(const vgpu_checks *checks, const vgpu_visits *vi
 
 void vgpu_free_visits(vgpu_visits *visits);
 
-// admission.c: whether it conflicts with nothing that came before, in its batch or earlier.
-bool vgpu_admit_visit(const vgpu_checks *checks, const vgpu_visit *visit);
+// admission.c: takes the longest row from the start of a list of visits, and moves that on.
+vgpu_visit_row vgpu_take_row(const vgpu_visit **start, const vgpu_visit *end);
 
-// Adds a visit's bytes to `touched`. Returns whether it stores to any that were stored to before.
-bool vgpu_touch_visited_bytes(vgpu_visits *visits, vgpu_block_footprint *footprint, int64_t origin);
+// Whether it conflicts with nothing that came before, in its batch or earlier.
+bool vgpu_admit_row(const vgpu_checks *checks, const vgpu_visit_row *row);
+
+// Adds a row's bytes to `touched`. Returns whether it stores to any that were stored to before.
+bool vgpu_touch_visited_bytes(vgpu_visits *visits, const vgpu_visit_row *row);
 
 // replay.c. For a region that has visits: makes its cells right for a kernel's access,
 void vgpu_replay_for_access(const vgpu_access *access);
