@@ -3,16 +3,19 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
+#include "exec/kernel.h"
 #include "rig.h"
 
 // On line 1 thread 0 stores three words, and with no barrier all threads load them, on lines 2
 // to 4. So a load races unless only thread 0 wants its value.
 #define KERNEL(body)                                                                               \
     ".entry k(.param .u64 memory) {\n.shared .align 4 .b8 words[12];\n"                            \
-    ".reg .b64 %m; .reg .b32 %t, %a, %b, %c, %s<6>; .reg .pred %first;\n"                          \
+    ".reg .b64 %m; .reg .b32 %t, %a, %b, %c, %s<6>; .reg .pred %first, %never;\n"                  \
     "ld.param.u64 %m, [memory]; mov.u32 %t, %tid.x; setp.eq.u32 %first, %t, 0;\n"                  \
     "mad.wide.u32 %m, %t, 4, %m;\n"                                                                \
     ".loc 1 1 1\n@%first st.shared.u32 [words], %t; @%first st.shared.u32 [words+4], %t;\n"        \
@@ -22,6 +25,10 @@
     ".loc 1 4 1\nld.shared.u32 %c, [words+8];\n"                                                   \
     ".loc 1 5 1\n" body "\nEND: ret;\n}\n"
 #define SUM "add.u32 %s0, %a, %t; add.u32 %s1, %s0, %b; add.u32 %s2, %s1, %c; add.u32 %s3, %s2, 1;"
+// No thread jumps.
+#define SUM_IN_BRANCHES                                                                            \
+    "setp.gt.u32 %never, %t, 999; add.u32 %s1, %b, %c; add.u32 %s0, %a, %s1;\n"                    \
+    "@%never bra NEXT; add.u32 %s0, %s0, %t;\nNEXT: @%never bra LAST; add.u32 %s0, %s0, 7;\nLAST:"
 #define STORE(value) "st.global.u32 [%m], " value ";"
 
 enum { A = 1 << 2, B = 1 << 3, C = 1 << 4 };
@@ -45,6 +52,12 @@ static void each_load_races_only_if_another_thread_wants_it(void **state) {
         {KERNEL("mov.u32 %s0, %a; @!%first bra JOIN; add.u32 %s0, %s0, %b;\n"
                 "JOIN: add.u32 %s1, %s0, %c;" STORE("%s1")),
          A | C},
+        // A sum that all add to is wanted by those that go on to use it,
+        {KERNEL(SUM_IN_BRANCHES "@!%first bra END;" STORE("%s0")), 0},
+        {KERNEL(SUM_IN_BRANCHES "@%first bra END;" STORE("%s0")), A | B | C},
+        {KERNEL(SUM_IN_BRANCHES STORE("%s0")), A | B | C},
+        // or that keep it past a barrier.
+        {KERNEL(SUM_IN_BRANCHES "bar.sync 0; @!%first bra END;" STORE("%s0")), A | B | C},
         // No load is moved across a barrier, so the source has it where it is.
         {KERNEL("add.u32 %s0, %a, %b; bra.uni WAIT;\nWAIT: bar.sync 0; add.u32 %s1, %s0, 1;"
                 "@!%first bra END;" STORE("%s1")),
@@ -59,9 +72,35 @@ static void each_load_races_only_if_another_thread_wants_it(void **state) {
     }
 }
 
+// As an unrolled filter with a test of its bounds has it, before a store that is also conditional.
+static void a_sum_of_conditional_loads_decodes_to_code_of_its_own_size(void **state) {
+    (void)state;
+    enum { TERMS = 200, MOST_FOR_A_TERM = 12 };
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    fprintf(out,
+            ".entry k(.param .u64 memory) {\n.shared .align 4 .b32 taps[%d];\n"
+            ".reg .b64 %%m; .reg .b32 %%t, %%sum, %%tap<%d>; .reg .pred %%p;\n"
+            "ld.param.u64 %%m, [memory]; mov.u32 %%t, %%tid.x; mov.u32 %%sum, 0;\n",
+            TERMS, TERMS);
+    for (int i = 0; i < TERMS; i++)
+        fprintf(out,
+                "setp.lt.u32 %%p, %%t, %d; @%%p bra PAST%d; ld.shared.u32 %%tap%d, [taps+%d];\n"
+                "mad.lo.u32 %%sum, %%tap%d, %%t, %%sum;\nPAST%d:\n",
+                i, i, i, 4 * i, i, i);
+    fputs("setp.ne.u32 %p, %t, 0; @%p bra END;" STORE("%sum") "\nEND: ret;\n}\n", out);
+    fclose(out);
+    rig r = open_rig(text, 4);
+    assert_in_range(vgpu_find_kernel(r.module, "k")->length, 4 * TERMS, MOST_FOR_A_TERM * TERMS);
+    close_rig(&r);
+    free(text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_load_races_only_if_another_thread_wants_it),
+        cmocka_unit_test(a_sum_of_conditional_loads_decodes_to_code_of_its_own_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

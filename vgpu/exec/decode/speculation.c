@@ -9,10 +9,11 @@ typedef struct {
     vgpu_decoder *d;
     const ptx_flow *flow;
 
-    // By instruction. In an unrolled filter thousands of loads feed one sum, and the last two
+    // By instruction. In an unrolled filter thousands of loads feed one sum, and the last three
     // spare each of them the walk along it.
     const bool *outlives_barrier; // its result does
     uint32_t *chain_end;          // see find_chains
+    bool *only_updates;           // it computes a register's next value from its last
     bool *is_wanted;              // by every thread that runs it, as an earlier search has found
 
     // For the load that is being followed.
@@ -87,9 +88,10 @@ static bool find_only_user(const search *s, uint32_t i, uint32_t *r, uint32_t *u
     if (!has_one_result_of_its_own(s->flow, i))
         return false;
     *r = s->flow->results[i].items[0];
-    if (s->flow->uses[*r].count != 1)
+    const ptx_list uses = s->flow->uses[*r];
+    if (!uses.count || uses.items[0] != uses.items[uses.count - 1])
         return false;
-    *user = s->flow->uses[*r].items[0];
+    *user = uses.items[0];
     return *user > i && !s->outlives_barrier[i];
 }
 
@@ -105,6 +107,18 @@ static void find_chains(search *s) {
                              only_computes(instruction_at(s, next)) &&
                              !is_gate(instruction_at(s, next));
         s->chain_end[i] = goes_on ? s->chain_end[next] : i;
+    }
+}
+
+static void find_updates(search *s) {
+    const ptx_flow *flow = s->flow;
+    for (uint32_t i = 0; i < flow->function->instruction_count; i++) {
+        const ptx_instruction *instruction = instruction_at(s, i);
+        if (flow->results[i].count != 1 || !only_computes(instruction) || is_gate(instruction) ||
+            s->outlives_barrier[i])
+            continue;
+        FOR_EACH_ITEM (r, flow->sources[i])
+            s->only_updates[i] |= r == flow->results[i].items[0];
     }
 }
 
@@ -164,6 +178,9 @@ static bool find_echoes(search *s) {
     add_results(s, s->load);
     FOR_EACH_ITEM (r, s->derived) {
         FOR_EACH_ITEM (i, s->flow->uses[r]) {
+            // Adding to a sum is no use of what is in it. Its other uses decide who wants that.
+            if (s->only_updates[i] && s->flow->results[i].items[0] == r)
+                continue;
             const ptx_instruction *user = instruction_at(s, i);
             ptx_operand condition;
             if (find_gate(s, user, r, &condition) || !always_reaches(s, s->load, i)) {
@@ -192,7 +209,7 @@ static uint32_t mark_loading_threads(search *s) {
     const uint32_t repeats = s->echo_count;
     FOR_EACH_ITEM (r, s->derived)
         FOR_EACH_ITEM (i, s->flow->sets[r])
-            if (s->flow->sets[r].count > 1 && !has_derived_source(s, i))
+            if (s->flow->sets[r].count > 1 && !s->only_updates[i] && !has_derived_source(s, i))
                 *ARENA_PUSH(&s->d->scratch, s->echoes, s->echo_count) =
                     (vgpu_echo){ECHO_UNMARK, s->load, .before = i};
     if (s->echo_count == repeats)
@@ -226,9 +243,11 @@ static search start_search(vgpu_decoder *d, const ptx_flow *flow) {
                 .flow = flow,
                 .outlives_barrier = vgpu_ptx_live_across_barriers(&d->scratch, flow, synchronises),
                 .chain_end = vgpu_arena_take(&d->scratch, length, sizeof(uint32_t)),
+                .only_updates = vgpu_arena_take(&d->scratch, length, sizeof(bool)),
                 .is_wanted = vgpu_arena_take(&d->scratch, length, sizeof(bool)),
                 .is_derived = vgpu_arena_take(&d->scratch, function->register_count, sizeof(bool))};
     find_chains(&s);
+    find_updates(&s);
     return s;
 }
 
