@@ -20,7 +20,7 @@ enum { FEWEST_CHUNKS = 8 };
 static const double SECONDS_TO_SHARE = 200e-6, SECONDS_TO_BATCH = 100e-6;
 
 // One worker's stores stay in its cache. Several workers meet less often.
-enum { HELD_BYTES_ALONE = 128 << 10, HELD_BYTES_TOGETHER = 2 << 20 };
+enum { HELD_BYTES_ALONE = 128 << 10, HELD_BYTES_TOGETHER = 1 << 20 };
 
 enum { FEWEST_BLOCKS = 4 };
 // A kernel that has used up its lasting patterns gets this many for each further try.
