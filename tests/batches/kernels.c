@@ -39,6 +39,7 @@ static const char *const OWN_INDICES[] = {
     "sub.u32 %i, 1700, %id;",
     "shr.u32 %i, %id, 4; mad.lo.u32 %i, %i, 3, %id;",
     "mad.lo.u32 %i, %t, %blocks, %block;",
+    "mad.lo.u32 %i, %t, 12, %block;", // unless there are more blocks than a row has room for
 };
 
 // and these need not.

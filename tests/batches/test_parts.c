@@ -12,7 +12,7 @@
 #include <cmocka.h>
 
 #include "base/cores.h"
-#include "check/footprints/byte_set.h"
+#include "check/footprints/visits.h"
 #include "device/lineage/stamps.h"
 
 enum { BYTES = 20000, ROUNDS = 40, STEPS = 200 };
@@ -47,6 +47,28 @@ static void byte_sets_agree_with_arrays(void **state) {
         }
         vgpu_empty_set(&set);
         assert_false(vgpu_set_meets(&set, 0, BYTES));
+    }
+}
+
+// Each block stores a column of two words, in rows that have room for three blocks.
+static void a_row_of_tiles_that_is_too_wide_stores_twice(void **state) {
+    (void)state;
+    vgpu_byte_range words[] = {{0, 4}, {12, 16}};
+    vgpu_block_footprint column = {
+        .has_bytes = true, .bytes[ACCESS_STORE] = {words, 2}, .tile_width = 4};
+    const vgpu_visit blocks[] = {{NULL, &column, 0},
+                                 {NULL, &column, 4},
+                                 {NULL, &column, 8},
+                                 {NULL, &column, 12},
+                                 {NULL, &column, 20}};
+    for (int count = 1; count <= 5; count++) {
+        vgpu_visits visits = {.touched[ACCESS_STORE].region_size = BYTES};
+        const vgpu_visit *next = blocks;
+        const vgpu_visit_row row = vgpu_take_row(&next, blocks + count);
+        assert_int_equal(next - blocks, MIN(count, 4)); // the fifth is not beside the fourth
+        assert_int_equal(vgpu_touch_visited_bytes(&visits, &row), count > 3);
+        assert_int_equal(vgpu_set_meets(&visits.touched[ACCESS_STORE], 20, 24), count > 2);
+        vgpu_empty_set(&visits.touched[ACCESS_STORE]);
     }
 }
 
@@ -110,6 +132,7 @@ static void the_least_quota_of_a_group_and_its_ancestors_counts(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(byte_sets_agree_with_arrays),
+        cmocka_unit_test(a_row_of_tiles_that_is_too_wide_stores_twice),
         cmocka_unit_test(stamps_agree_with_arrays),
         cmocka_unit_test(stamps_written_in_order_take_one_mixed_line),
         cmocka_unit_test(the_least_quota_of_a_group_and_its_ancestors_counts),

@@ -1,4 +1,5 @@
 // Loads from global memory, regular and not, through each form of address.
+#include "batch/batches.h"
 #include "dispatch.h"
 
 enum { LAPS = 6, TABLE_WORDS = LAPS * BLOCKS * THREADS, TABLE_BYTES = 4 * TABLE_WORDS };
@@ -145,11 +146,17 @@ static void check_table(rig *r, uint32_t size) {
     for (uint32_t word = 0; word < TABLE_WORDS; word += LANES)
         for (size_t i = 0; i < COUNT_OF(EXTRAS); i++)
             model_request(&m, r->memory->bytes, word, size, EXTRAS[i]);
-    const result ran = run_awaited(r, BLOCKS);
-    assert_int_equal(ran.finding_kinds, 0);
-    assert_memory_equal(ran.sums, m.sums, sizeof m.sums);
-    assert_int_equal(ran.counts[COUNT_global_load_sectors], m.sectors);
-    assert_int_equal(ran.counts[COUNT_global_load_sectors_ideal], m.ideal);
+    // In batches, warps start in lockstep.
+    vgpu_batches *const batches = r->gpu->batches;
+    for (int in_batches = 0; in_batches < 2; in_batches++) {
+        r->gpu->batches = in_batches ? batches : NULL;
+        memset(vgpu_find_variable(r->module, "out")->bytes, 0, sizeof m.sums);
+        const result ran = run_awaited(r, BLOCKS);
+        assert_int_equal(ran.finding_kinds, 0);
+        assert_memory_equal(ran.sums, m.sums, sizeof m.sums);
+        assert_int_equal(ran.counts[COUNT_global_load_sectors], m.sectors);
+        assert_int_equal(ran.counts[COUNT_global_load_sectors_ideal], m.ideal);
+    }
 }
 
 // After many gathers, one lane's last load reaches the last element, and then the one after it.
@@ -169,6 +176,8 @@ void loads_give_each_lanes_value_and_sectors(void **state) {
         for (uint32_t size = 1; size <= 16; size *= 2) {
             char *text = ptx_of(form, size);
             rig r = open_rig(text, MEMORY_BYTES);
+            vgpu_batches *batches = vgpu_create_batches((vgpu_batch_options){1, .is_eager = true});
+            r.gpu->batches = batches;
             for (uint32_t i = 0; i < MEMORY_BYTES / 4; i++)
                 ((uint32_t *)r.memory->bytes)[i] = i * 0x9E3779B1U;
             for (uint32_t i = 0; i < 2 * SHAPES * (size == 4 ? GAITS : 1); i++) {
@@ -177,7 +186,9 @@ void loads_give_each_lanes_value_and_sectors(void **state) {
                 check_table(&r, size);
             }
             check_last_element(&r, &seed, size);
+            assert_true(vgpu_total_of_batches(batches).committed_blocks > BLOCKS);
             close_rig(&r);
+            vgpu_destroy_batches(batches);
             free(text);
         }
     }

@@ -1,5 +1,6 @@
 // One access to global memory by a group of warps in lockstep (lockstep.h). They differ only in
-// their origins, so most of the work is done once.
+// their origins, so most of the work is done once. Unrolling the loops over the warps would only
+// make the compiler run out of registers.
 //
 // As with quick_accesses.h, the observers compile this file, and define its inline events.
 #ifndef VGPU_EXEC_GROUP_ACCESSES_H
@@ -115,6 +116,8 @@ HOT bool find_origins(vgpu_origins_of_group *origins, vgpu_group g, const vgpu_i
 __attribute__((noinline)) static bool look_up_together(vgpu_group g, const vgpu_instruction *at) {
     vgpu_site_cache *cache = site_cache_of(g.warps[0], at);
     const vgpu_table *table = &cache->table;
+    if (looks_again(g.warps[0], at->site, cache, g.count))
+        return false;
     uint32_t offsets[GROUP_WARPS][LANES];
 #pragma GCC unroll 1
     for (uint32_t i = 0; i < g.count; i++)
@@ -127,6 +130,7 @@ __attribute__((noinline)) static bool look_up_together(vgpu_group g, const vgpu_
                 __builtin_prefetch(table->bytes + offsets[i + 1][lane], 0, 2);
         load_entries(words_of(g.warps[i], at, 0), cache, offsets[i], ALL_LANES);
     }
+    cache->novelties += at->site->has_leader ? 0 : g.count;
     cache->found_pattern = NULL;
     return true;
 }

@@ -136,13 +136,18 @@ __attribute__((noinline)) static void access_under_own_permit(vgpu_warp *warp,
 }
 
 // Now and then an irregular site goes to its handler, to see whether it still is. One that has a
-// leader goes when that has a permit.
+// leader goes when that has a permit. This says whether one of its next `runs` is to.
+HOT bool looks_again(const vgpu_warp *warp, const vgpu_site *site, const vgpu_site_cache *cache,
+                     uint32_t runs) {
+    if (site->has_leader)
+        return warp->site_caches[site->leader].permit.mask;
+    return (cache->novelties + runs) % IRREGULAR_LOOKS_EVERY < runs;
+}
+
 HOT void gather(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask, vgpu_site_cache *cache,
                 bool is_indexed) {
     const bool has_leader = at->site->has_leader;
-    const bool looks_again = has_leader ? warp->site_caches[at->site->leader].permit.mask
-                                        : (cache->novelties + 1) % IRREGULAR_LOOKS_EVERY == 0;
-    if (RARELY(looks_again || !vgpu_allows_gathers(warp) ||
+    if (RARELY(looks_again(warp, at->site, cache, 1) || !vgpu_allows_gathers(warp) ||
                !(is_indexed ? look_up(warp, at, mask, cache) : walk_on(warp, at, mask, cache)))) {
         access_without_permit(warp, at, mask, (vgpu_known_access){.loads_word = true});
         return;
