@@ -177,7 +177,8 @@ void vgpu_clear_results(vgpu_worker *worker) {
     worker->chunk_count = worker->result_count = worker->log.visit_count = 0;
     worker->log.mark_count = worker->host_use_count = 0;
     worker->held.next = worker->held.start;
-    worker->held.has_atomics = worker->are_stores_taken = false;
+    worker->held.has_atomics = false;
+    worker->are_stores_taken = false;
 }
 
 void vgpu_dismiss_worker(vgpu_worker *worker) {
