@@ -1,10 +1,8 @@
 #include "batch/crew.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/arena.h"
 
@@ -13,7 +11,6 @@ typedef struct {
     pthread_t thread;
     pthread_cond_t woken;
     bool is_invited;
-    int avoided_core; // or -1
 } helper;
 
 struct vgpu_crew {
@@ -24,23 +21,10 @@ struct vgpu_crew {
     pthread_mutex_t lock;
     pthread_cond_t all_idle;
     vgpu_crew_job *job; // of the latest invitation
-    int callers_core;   // likewise
     uint32_t working;
     bool is_disbanded;
     helper helpers[];
 };
-
-// Linux may wake a thread on the waker's own core although another is idle, in a virtual machine
-// above all, and leave the two there for a whole launch. The sandbox lets a thread move only
-// itself.
-static void keep_off_core(helper *self, int core) {
-    cpu_set_t others;
-    if (core == self->avoided_core || sched_getaffinity(getpid(), sizeof others, &others) != 0)
-        return;
-    CPU_CLR(core, &others);
-    sched_setaffinity(0, sizeof others, &others); // which fails if there are none
-    self->avoided_core = core;
-}
 
 static void *help(void *context) {
     helper *self = context;
@@ -54,7 +38,6 @@ static void *help(void *context) {
         self->is_invited = false;
         crew->working++;
         pthread_mutex_unlock(&crew->lock);
-        keep_off_core(self, crew->callers_core);
         crew->job(crew->context, self - crew->helpers + 1);
         pthread_mutex_lock(&crew->lock);
         if (--crew->working == 0)
@@ -85,7 +68,7 @@ void vgpu_destroy_crew(vgpu_crew *crew) {
 static void start_helpers(vgpu_crew *crew, uint32_t wanted) {
     while (crew->started < wanted && crew->started < crew->most) {
         helper *added = &crew->helpers[crew->started];
-        *added = (helper){.crew = crew, .woken = PTHREAD_COND_INITIALIZER, .avoided_core = -1};
+        *added = (helper){.crew = crew, .woken = PTHREAD_COND_INITIALIZER};
         if (pthread_create(&added->thread, NULL, help, added) == 0)
             crew->started++;
         else
@@ -101,7 +84,6 @@ void vgpu_invite_crew(vgpu_crew *crew, uint32_t helpers, vgpu_crew_job *job) {
     const uint32_t invited = helpers < crew->started ? helpers : crew->started;
     pthread_mutex_lock(&crew->lock);
     crew->job = job;
-    crew->callers_core = sched_getcpu();
     for (uint32_t i = 0; i < invited; i++)
         crew->helpers[i].is_invited = true;
     pthread_mutex_unlock(&crew->lock);
