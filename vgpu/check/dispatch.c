@@ -33,12 +33,8 @@ HOT bool vgpu_on_permitted_access(const vgpu_access *access, void *note) {
     return true;
 }
 
-HOT bool vgpu_allows_gathers(const vgpu_warp *warp) {
-    return !warp->checks->samples.is_sampled;
-}
-
-// The estimate's model of L1 sees the order of a sampled block's accesses.
-HOT bool vgpu_allows_lockstep(const vgpu_warp *warp) {
+// The estimate's model of L1 needs the pattern and the order of a sampled warp's accesses.
+HOT bool vgpu_allows_short_cuts(const vgpu_warp *warp) {
     return !warp->checks->samples.is_sampled;
 }
 

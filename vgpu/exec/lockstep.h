@@ -4,14 +4,12 @@
 // branches on which all threads agree, and accesses to global memory under a permit. At the first
 // other instruction, the dispatch loop takes each warp on from there.
 //
-// As with quick_accesses.h, the observers compile this file, and define its inline events.
+// As with quick_accesses.h, the observers compile this file.
 #ifndef VGPU_EXEC_LOCKSTEP_H
 #define VGPU_EXEC_LOCKSTEP_H
 
 #include "exec/dispatch.h"
 #include "exec/group_accesses.h"
-
-HOT bool vgpu_allows_lockstep(const vgpu_warp *warp);
 
 // The lanes that pass the guard, if those are the same in each warp. Else some, but not all.
 HOT uint32_t passing_together(vgpu_group g, const vgpu_instruction *at) {
@@ -107,7 +105,7 @@ HOT bool run_group(vgpu_group g, context c) {
 bool WIDE(vgpu_run_in_lockstep)(vgpu_block *block, bool may_record) {
     const context c = context_of(block->launch);
     const uint32_t whole_warps = block->launch->block_threads / LANES;
-    if (whole_warps < 2 || !vgpu_allows_lockstep(block->warps[0]))
+    if (whole_warps < 2 || !vgpu_allows_short_cuts(block->warps[0]))
         return false;
     bool has_finished = whole_warps == block->warp_count;
     for (uint32_t first = 0; first < whole_warps; first += GROUP_WARPS) {

@@ -16,8 +16,9 @@
 // nothing, and the access is left to its handler.
 HOT bool vgpu_on_permitted_access(const vgpu_access *access, void *note);
 
-// Only a load with a note may gather, and only while this holds.
-HOT bool vgpu_allows_gathers(const vgpu_warp *warp);
+// A warp may gather, or run in lockstep, only while this holds. A load that gathers needs a note
+// too.
+HOT bool vgpu_allows_short_cuts(const vgpu_warp *warp);
 
 // The access to shared memory that the observers expect next, if it is one by this instruction of
 // this warp; else NULL.
@@ -147,7 +148,7 @@ HOT bool looks_again(const vgpu_warp *warp, const vgpu_site *site, const vgpu_si
 HOT void gather(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask, vgpu_site_cache *cache,
                 bool is_indexed) {
     const bool has_leader = at->site->has_leader;
-    if (RARELY(looks_again(warp, at->site, cache, 1) || !vgpu_allows_gathers(warp) ||
+    if (RARELY(looks_again(warp, at->site, cache, 1) || !vgpu_allows_short_cuts(warp) ||
                !(is_indexed ? look_up(warp, at, mask, cache) : walk_on(warp, at, mask, cache)))) {
         access_without_permit(warp, at, mask, (vgpu_known_access){.loads_word = true});
         return;

@@ -122,20 +122,21 @@ HOT bool walk_on(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
             return false;
     }
     const uint64_t start = walk->zero + at->immediate, range = walk->highest - walk->lowest;
-    const uint64_t lowest = start + walk->lowest - region->address, size = region->size;
-    if (RARELY(start % 4 || lowest > size || range + 4 > size - lowest))
+    const uint64_t lowest = start + walk->lowest;
+    if (RARELY(start % 4 || !vgpu_region_spans(region, lowest, range + 4)))
         return false;
     cache->found_pattern = &WALKED;
     const uint8_t *bytes = (const uint8_t *)((uintptr_t)region->bytes + (start - region->address));
     walk->ahead_immediate = at->immediate;
-    walk->has_ahead = at->site->has_neighbours && range + QUAD_BYTES <= size - lowest;
+    walk->has_ahead =
+        at->site->has_neighbours && vgpu_region_spans(region, lowest, range + QUAD_BYTES);
     if (walk->has_ahead)
         gather_quads(walk->ahead, bytes, walk->offsets);
     else
         gather_words(walk->ahead[0], bytes, walk->offsets, UINT32_MAX);
     put_words(words_of(warp, at, 0), walk->ahead[0], mask);
     if (walk->spread == SPREAD_UNKNOWN)
-        look_ahead(cache, at->site, lowest, range);
+        look_ahead(cache, at->site, lowest - region->address, range);
     vgpu_on_walk(cache->note, walk, start);
     return true;
 }

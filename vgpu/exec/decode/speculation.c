@@ -209,7 +209,7 @@ static uint32_t mark_loading_threads(search *s) {
     const uint32_t repeats = s->echo_count;
     FOR_EACH_ITEM (r, s->derived)
         FOR_EACH_ITEM (i, s->flow->sets[r])
-            if (s->flow->sets[r].count > 1 && !s->only_updates[i] && !has_derived_source(s, i))
+            if (s->flow->sets[r].count > 1 && !has_derived_source(s, i))
                 *ARENA_PUSH(&s->d->scratch, s->echoes, s->echo_count) =
                     (vgpu_echo){ECHO_UNMARK, s->load, .before = i};
     if (s->echo_count == repeats)
