@@ -36,7 +36,11 @@ static pid_t device_process() {
     abort();
 }
 
+// Another process's clock lags by up to a tick of 4 ms while it runs, and the device looks for the
+// next command for a moment before it sleeps.
 static double cpu_seconds_of_both(pid_t device) {
+    enum { MICROSECONDS_UNTIL_ASLEEP = 300 };
+    usleep(MICROSECONDS_UNTIL_ASLEEP);
     clockid_t clock;
     timespec used;
     if (clock_getcpuclockid(device, &clock) != 0 || clock_gettime(clock, &used) != 0)
