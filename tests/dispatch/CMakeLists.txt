@@ -2,8 +2,8 @@ if(NOT WB_TOOLS)
   return()
 endif()
 
-add_executable(test_dispatch main.c launch.c shared.c global.c lockstep.c products.c
-  ../races/rig.c)
+add_executable(test_dispatch main.c launch.c shared.c global.c gather_loops.c lockstep.c
+  products.c ../races/rig.c)
 target_link_libraries(test_dispatch PRIVATE vgpu_device PkgConfig::CMOCKA)
 
 # The widest vectors that the processor has, and the two narrower kinds.

@@ -36,9 +36,13 @@ typedef struct {
 
 // Runs "k" as a launch that the host is waiting for.
 result run_awaited(rig *r, uint32_t blocks);
+// Its two ends, for a test that looks into the launch. The second returns the `finding_kinds`.
+vgpu_launch *start_awaited(rig *r, uint32_t blocks);
+uint32_t end_awaited(rig *r, vgpu_launch *launch);
 
 void repeated_shared_accesses_are_judged_as_new_ones(void **state);
 void loads_give_each_lanes_value_and_sectors(void **state);
+void laps_leave_what_single_instructions_do(void **state);
 void lockstep_leaves_the_same_results_and_records(void **state);
 void products_of_halves_are_those_of_the_general_arithmetic(void **state);
 void loads_are_checked_again_after_a_wild_store(void **state);

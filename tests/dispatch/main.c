@@ -37,6 +37,7 @@ int main(void) {
         cmocka_unit_test(loads_give_each_lanes_value_and_sectors),
         cmocka_unit_test(loads_are_checked_again_after_a_wild_store),
         cmocka_unit_test(an_index_is_as_wide_and_as_old_as_the_ptx_says),
+        cmocka_unit_test(laps_leave_what_single_instructions_do),
         cmocka_unit_test(lockstep_leaves_the_same_results_and_records),
         cmocka_unit_test(products_of_halves_are_those_of_the_general_arithmetic),
         cmocka_unit_test(a_block_inherits_no_register_or_local_memory),

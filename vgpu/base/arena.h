@@ -24,6 +24,11 @@ void *vgpu_arena_grow(vgpu_arena *arena, void *items, size_t count, size_t size)
 #define ARENA_PUSH(arena, items, count)                                                            \
     ((items) = vgpu_arena_grow(arena, items, count, sizeof *(items)), &(items)[(count)++])
 
+// Reads the count once, so that writes through other pointers do not make the loop load it again.
+#define FOR_EACH_IN(item, items, count)                                                            \
+    for (const __typeof__(*(items)) *item = (items), *item##s_end = (item) + (count);              \
+         (item) < item##s_end; (item)++)
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 #endif

@@ -58,12 +58,29 @@ HOT bool vgpu_on_group_access(const vgpu_access *first, const vgpu_origins_of_gr
     return true;
 }
 
-HOT void vgpu_on_look_up(void *note, uint32_t mask, const uint32_t offsets[LANES], uint64_t start) {
-    count_look_up(note, lane_count(mask), offsets, start);
+HOT vgpu_request_cost vgpu_cost_of_look_up(uint32_t mask, const uint32_t offsets[LANES],
+                                           uint64_t start) {
+    return cost_of_look_up(lane_count(mask), offsets, start);
 }
 
-HOT void vgpu_on_walk(void *note, vgpu_walk *walk, uint64_t start) {
-    count_walk(note, walk, start);
+HOT vgpu_request_cost vgpu_cost_of_walk(vgpu_walk *walk, uint64_t start) {
+    return cost_of_walk(walk, start);
+}
+
+HOT vgpu_request_cost vgpu_cost_of_lanes_apart(uint32_t mask) {
+    return cost_of_gather(lane_count(mask), lane_count(mask), lane_count(mask));
+}
+
+HOT void vgpu_on_gather(void *note, vgpu_request_cost cost) {
+    add_requests(note, &cost, 1);
+}
+
+HOT void vgpu_on_gathers(void *note, const vgpu_cost_sum *sum) {
+    vgpu_traffic *traffic = note;
+    traffic->requests += sum->requests;
+    traffic->threads += sum->threads;
+    traffic->cost += sum->cost;
+    traffic->ideal += sum->ideal;
 }
 
 HOT const vgpu_forecast *vgpu_forecast_for(const vgpu_warp *warp, const vgpu_instruction *at) {

@@ -5,11 +5,8 @@
 #include "check/traffic.h"
 
 // `places` are the lanes' different addresses.
-HOT void add_gather(vgpu_traffic *traffic, uint32_t lanes, uint32_t sectors, uint32_t places) {
-    traffic->requests++;
-    traffic->threads += lanes;
-    traffic->cost += sectors;
-    traffic->ideal += (4 * places + SECTOR_BYTES - 1) / SECTOR_BYTES;
+HOT vgpu_request_cost cost_of_gather(uint32_t lanes, uint32_t sectors, uint32_t places) {
+    return (vgpu_request_cost){1, lanes, sectors, (4 * places + SECTOR_BYTES - 1) / SECTOR_BYTES};
 }
 
 __attribute__((noinline)) static uint32_t count_places(const uint32_t offsets[LANES],
@@ -17,10 +14,10 @@ __attribute__((noinline)) static uint32_t count_places(const uint32_t offsets[LA
     return count_units(offsets, 0, 4, lanes);
 }
 
-HOT void count_look_up(vgpu_traffic *traffic, uint32_t lanes, const uint32_t offsets[LANES],
-                       uint32_t start) {
+HOT vgpu_request_cost cost_of_look_up(uint32_t lanes, const uint32_t offsets[LANES],
+                                      uint32_t start) {
     const uint32_t sectors = count_units(offsets, start, SECTOR_BYTES, lanes);
-    add_gather(traffic, lanes, sectors, sectors == lanes ? lanes : count_places(offsets, lanes));
+    return cost_of_gather(lanes, sectors, sectors == lanes ? lanes : count_places(offsets, lanes));
 }
 
 static inline void study_spread(vgpu_walk *walk) {
@@ -37,30 +34,31 @@ static inline void study_spread(vgpu_walk *walk) {
         return;
     FOR_EACH_VECTOR (i, LANES)
         wide_gaps += lane_count(vector_at_least(vector_at(walk->gaps + i), SECTOR_BYTES));
-    walk->places = 1 + lane_count(lanes_not_zero(walk->gaps));
     walk->spread = 1 + wide_gaps == lane_count(walk->mask) ? SPREAD_APART : SPREAD_ASCENDING;
+    if (walk->spread == SPREAD_ASCENDING)
+        walk->places = 1 + lane_count(lanes_not_zero(walk->gaps));
 }
 
-__attribute__((noinline)) static void count_close_walk(vgpu_traffic *traffic, vgpu_walk *walk,
-                                                       uint32_t start) {
+__attribute__((noinline)) static vgpu_request_cost cost_of_close_walk(vgpu_walk *walk,
+                                                                      uint32_t start) {
     const uint32_t lanes = lane_count(walk->mask);
     if (walk->spread == SPREAD_UNKNOWN)
         study_spread(walk);
+    if (walk->spread == SPREAD_APART)
+        return cost_of_gather(lanes, lanes, lanes);
     const uint32_t sectors =
         walk->spread == SPREAD_SCATTERED
             ? count_units(walk->offsets, start, SECTOR_BYTES, lanes)
             : count_ascending_sectors(walk->offsets, walk->gaps, start % SECTOR_BYTES);
     if (sectors < lanes && !walk->places)
         walk->places = count_places(walk->offsets, lanes);
-    add_gather(traffic, lanes, sectors, sectors == lanes ? lanes : walk->places);
+    return cost_of_gather(lanes, sectors, sectors == lanes ? lanes : walk->places);
 }
 
-HOT void count_walk(vgpu_traffic *traffic, vgpu_walk *walk, uint32_t start) {
+HOT vgpu_request_cost cost_of_walk(vgpu_walk *walk, uint32_t start) {
     const uint32_t lanes = lane_count(walk->mask);
-    if (walk->spread == SPREAD_APART)
-        add_gather(traffic, lanes, lanes, lanes);
-    else
-        count_close_walk(traffic, walk, start);
+    return walk->spread == SPREAD_APART ? cost_of_gather(lanes, lanes, lanes)
+                                        : cost_of_close_walk(walk, start);
 }
 
 #endif

@@ -7,6 +7,7 @@
 
 #include <sys/param.h>
 
+#include "exec/laps.h"
 #include "exec/ops/common.h"
 #include "exec/quick_accesses.h"
 
@@ -72,10 +73,14 @@ static void check_long_loop(vgpu_warp *warp, const vgpu_instruction *branch, uin
     warp->preempted = warp->laps % LAPS_PER_TURN == 0;
 }
 
+HOT bool is_polling(const vgpu_warp *warp) {
+    return warp->polls + warp->outside_polls >= POLLS_BEFORE_YIELDING;
+}
+
 // On a backward branch: whether these lanes should stop for now, and in which state.
 HOT bool gives_way(vgpu_warp *warp, const vgpu_instruction *branch, uint32_t lanes,
                    vgpu_path_state *state) {
-    if (RARELY(warp->polls + warp->outside_polls >= POLLS_BEFORE_YIELDING)) {
+    if (RARELY(is_polling(warp))) {
         warp->polls = warp->outside_polls = 0;
         vgpu_note_place(warp, branch, lanes);
         *state = PATH_YIELDED;
@@ -108,10 +113,6 @@ HOT void enter_stretch(vgpu_warp *warp, context c, const vgpu_instruction *first
 HOT void leave_stretch(vgpu_warp *warp, context c, const vgpu_instruction *end, uint32_t lanes) {
     c.tallies[end - c.code].entered -= (vgpu_passage){1, lane_count(lanes)};
     warp->cycles += c.cycles_before[end - c.code];
-}
-
-HOT uint32_t passing_guard(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes) {
-    return lanes & (*(uint32_t *)register_at(warp, at->guard) ^ at->guard_flip);
 }
 
 // The lanes in `mask` take the branch at which the path stands. It becomes the part that is earlier
@@ -159,6 +160,23 @@ HOT void run_general(vgpu_warp *warp, context c, const vgpu_instruction *at, uin
         at->run(warp, at, mask);
 }
 
+// Returns the instruction that comes next. `limit` is NULL for a whole warp.
+HOT const vgpu_instruction *load_global_word(vgpu_warp *warp, context c, const vgpu_instruction *at,
+                                             uint32_t lanes, const vgpu_instruction *limit,
+                                             bool is_indexed) {
+    const vgpu_site_cache *cache = site_cache_of(warp, at);
+    if (RARELY(cache->permit.mask != lanes) && cache->gathers_from && at->site->loop) {
+        // Laps leave to this loop each branch at which the lanes may have to give way.
+        const vgpu_instruction *branch = c.code + at->site->loop->branch;
+        const uint32_t most_laps = LAPS_PER_CHECK - warp->laps % LAPS_PER_CHECK;
+        if ((!limit || limit > branch) && !is_polling(warp) &&
+            run_laps(warp, at, branch, lanes, most_laps))
+            return branch;
+    }
+    access_global_quickly(warp, at, lanes, (vgpu_known_access){.loads_word = true}, is_indexed);
+    return at + 1;
+}
+
 // A whole warp then has nobody to wait for.
 HOT bool names_whole_warp(const vgpu_warp *warp, const vgpu_instruction *collective) {
     vgpu_vector left_out = {0};
@@ -176,7 +194,7 @@ HOT bool names_whole_warp(const vgpu_warp *warp, const vgpu_instruction *collect
 // and for a part of one. In its switches, `break` is for what may have begun to trace the warp.
 // Returns whether the lanes have reached a barrier or their end.
 HOT bool run_path(vgpu_warp *warp, context c, vgpu_path path, bool is_whole) {
-    const vgpu_known_access load = {.loads_word = true}, store = {.stores_word = true};
+    const vgpu_known_access store = {.stores_word = true};
     const vgpu_known_access shared_load = {.is_shared = true, .loads_word = true};
     const vgpu_known_access shared_store = {.is_shared = true, .stores_word = true};
     uint32_t lanes = is_whole ? ALL_LANES : path.lanes;
@@ -213,10 +231,10 @@ HOT bool run_path(vgpu_warp *warp, context c, vgpu_path path, bool is_whole) {
                 access_shared_quickly(warp, at++, lanes, shared_load);
                 break;
             case STEP_LOAD_INDEXED:
-                access_global_quickly(warp, at++, lanes, load, true);
+                at = load_global_word(warp, c, at, lanes, limit, true);
                 break;
             case STEP_LOAD_GENERIC:
-                access_global_quickly(warp, at++, lanes, load, false);
+                at = load_global_word(warp, c, at, lanes, limit, false);
                 break;
             default:
                 __builtin_unreachable();

@@ -121,7 +121,8 @@ typedef struct vgpu_site {
     // its own if it has none; and that site `gives_indices`.
     uint32_t index_source;
     bool has_index_source, gives_indices;
-    bool is_uniform; // all lanes are sure to have one address
+    bool is_uniform;                     // all lanes are sure to have one address
+    const struct vgpu_gather_loop *loop; // the one whose first load it is, or NULL
     vgpu_update *update_global, *update_shared;
 } vgpu_site;
 

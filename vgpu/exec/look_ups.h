@@ -10,7 +10,9 @@
 #include "exec/access.h"
 
 // The offsets count from the address `start`. An inactive lane has the first's.
-HOT void vgpu_on_look_up(void *note, uint32_t mask, const uint32_t offsets[LANES], uint64_t start);
+HOT vgpu_request_cost vgpu_cost_of_look_up(uint32_t mask, const uint32_t offsets[LANES],
+                                           uint64_t start);
+HOT void vgpu_on_gather(void *note, vgpu_request_cost cost);
 
 // A table of up to so many words stays in the processor's second cache.
 enum { CACHED_ENTRIES = 1 << 17 };
@@ -39,15 +41,15 @@ static inline bool find_table(vgpu_table *table, const vgpu_warp *warp, const vg
 
 // Each word of a large table is a wait for memory, which the interpreter is too slow to overlap
 // with the next look-up's. But if the indices come from a walk, later warps' are there to be read.
-HOT void prefetch_entries(const vgpu_table *table) {
+HOT void prefetch_entries(const vgpu_table *table, int count) {
     vgpu_foresight *coming = table->index_source;
     if (coming->next >= coming->end)
         return;
     const uint32_t *indices = coming->next;
     const uintptr_t at_zero = (uintptr_t)table->bytes - 4 * (uintptr_t)table->least_index;
-    coming->next += FORESEEN_AT_ONCE;
+    coming->next += count;
 #pragma GCC unroll 32
-    for (int i = 0; i < FORESEEN_AT_ONCE; i++)
+    for (int i = 0; i < count; i++)
         __builtin_prefetch((const void *)(at_zero + 4 * (uintptr_t)indices[i]), 0, 2);
 }
 
@@ -56,25 +58,23 @@ HOT bool find_entries(uint32_t offsets[LANES], const vgpu_table *table,
                       const uint32_t indices[LANES], uint32_t mask) {
     const vgpu_vector firsts = (vgpu_vector){0} + indices[first_lane(mask)];
     const vgpu_vector lasts = (vgpu_vector){0} + table->last_entry;
+    const uint32_t least = table->least_index, shift = table->shift;
     vgpu_vector greatest = lasts;
     FOR_EACH_VECTOR (i, LANES) {
-        const vgpu_vector entries =
-            vector_choose(mask, i, vector_at(indices + i), firsts) - table->least_index;
+        const vgpu_vector entries = vector_choose(mask, i, vector_at(indices + i), firsts) - least;
         greatest = vector_unsigned_max(greatest, entries);
-        *(vgpu_vector *)(offsets + i) = entries << table->shift;
+        *(vgpu_vector *)(offsets + i) = entries << shift;
     }
     return is_zero(greatest ^ lasts);
 }
 
-HOT void load_entries(uint32_t result[LANES], const vgpu_site_cache *cache,
+HOT void load_entries(uint32_t result[LANES], const vgpu_table *table,
                       const uint32_t offsets[LANES], uint32_t mask) {
-    const vgpu_table *table = &cache->table;
     uint32_t words[LANES];
     gather_words(words, table->bytes, offsets, UINT32_MAX);
     put_words(result, words, mask);
     if (table->index_source)
-        prefetch_entries(table);
-    vgpu_on_look_up(cache->note, mask, offsets, table->address);
+        prefetch_entries(table, FORESEEN_AT_ONCE);
 }
 
 // False if it has done nothing.
@@ -83,7 +83,8 @@ HOT bool look_up(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
     uint32_t offsets[LANES];
     if (RARELY(!find_entries(offsets, &cache->table, words_of(warp, at, ADDRESS), mask)))
         return false;
-    load_entries(words_of(warp, at, 0), cache, offsets, mask);
+    load_entries(words_of(warp, at, 0), &cache->table, offsets, mask);
+    vgpu_on_gather(cache->note, vgpu_cost_of_look_up(mask, offsets, cache->table.address));
     return true;
 }
 

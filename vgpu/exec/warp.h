@@ -207,6 +207,10 @@ HOT uint32_t predicate_of(const vgpu_warp *warp, const vgpu_instruction *instruc
     return *words_of(warp, instruction, number);
 }
 
+HOT uint32_t passing_guard(const vgpu_warp *warp, const vgpu_instruction *at, uint32_t lanes) {
+    return lanes & (*(uint32_t *)register_at(warp, at->guard) ^ at->guard_flip);
+}
+
 HOT void put_predicate(uint32_t *to, uint32_t value, uint32_t mask) {
     *to = (*to & ~mask) | (value & mask);
 }

@@ -9,6 +9,7 @@
 #include "base/map.h"
 #include "exec/ops/operation.h"
 #include "exec/ops/special.h"
+#include "exec/steps.h"
 #include "ptx/flow.h"
 
 enum { MOST_MODIFIERS = 16, MOST_DEFERRED = 8, WIDTHS = 3 };
@@ -19,7 +20,7 @@ typedef struct {
     uint32_t uses_left; // mentions not yet decoded
     uint32_t sets;
     uint32_t stretch; // of code without labels, counted from 1, where it is first mentioned
-    uint8_t bits;     // once it has a slot of its own
+    uint8_t bits;     // once it has a slot
     bool temporary;   // set in that stretch and used only there, so its slot can be reused
 } vgpu_register;
 
@@ -61,6 +62,7 @@ typedef struct {
     vgpu_map presets_by_slot;           // a copy of each
     vgpu_map presets_by_value;          // a ptx_list of the slots of those that have it
     vgpu_slot_pool temporaries[WIDTHS]; // `count` are in use by the current instruction
+    vgpu_slot_pool lap_slots;           // likewise, by the current gather loop
     const ptx_function **reached;
     uint32_t reached_count;
     uint32_t *shared_indices; // by variable index, counted from 1
@@ -197,8 +199,12 @@ void vgpu_find_indexed_addresses(vgpu_decoder *d, const ptx_flow *flow,
 // leaders.c
 void vgpu_find_leading_accesses(vgpu_decoder *d);
 
-// steps.c. Last of all.
-void vgpu_choose_steps(vgpu_decoder *d);
+// gather_loops.c. For the basic block that has just been decoded, from this instruction on.
+void vgpu_find_gather_loop(vgpu_decoder *d, const ptx_block *block, uint32_t first);
+
+// steps.c. A later instruction's features can still make an access's step STEP_GENERAL.
+vgpu_step vgpu_step_of(const vgpu_decoder *d, uint32_t number);
+void vgpu_choose_steps(vgpu_decoder *d); // last of all
 
 // control.c
 void vgpu_decode_branch(vgpu_decoder *d);

@@ -117,6 +117,7 @@ static void decode_routine(vgpu_decoder *d, vgpu_routine *routine) {
         if (block->start == block->end)
             vgpu_decode_instruction(d, &RETURN);
         decode_block(d, block);
+        vgpu_find_gather_loop(d, block, positions[block->start]);
         bool next_follows = n + 1 < layout.count && layout.items[n + 1] == layout.items[n] + 1;
         if (block->falls_through && !next_follows)
             decode_jump(d, block->end);

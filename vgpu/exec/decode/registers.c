@@ -62,10 +62,10 @@ uint32_t vgpu_register_slot(vgpu_decoder *d, const ptx_operand *operand) {
     vgpu_slot_pool *pool = &d->free_slots[width_of(operand->bits)];
     if (named->offset)
         return named->offset;
+    named->bits = operand->bits;
     if (named->temporary && pool->count)
         return named->offset = pool->offsets[--pool->count];
     named->offset = vgpu_new_slot(d, operand->bits);
-    named->bits = operand->bits;
     if (!named->temporary)
         d->routine->register_offsets[operand->index] = named->offset;
     *ARENA_PUSH(d->arena, d->routine->slots, d->routine->slot_count) =

@@ -30,7 +30,7 @@ static vgpu_step step_of_access(const vgpu_decoder *d, const vgpu_instruction *a
     return loads ? STEP_LOAD_GENERIC : STEP_STORE_GENERIC;
 }
 
-static vgpu_step step_of(const vgpu_decoder *d, uint32_t number) {
+vgpu_step vgpu_step_of(const vgpu_decoder *d, uint32_t number) {
     const vgpu_kernel *kernel = d->kernel;
     const vgpu_instruction *at = &kernel->code[number];
     if (at->control == CONTROL_BRANCH)
@@ -53,5 +53,5 @@ static vgpu_step step_of(const vgpu_decoder *d, uint32_t number) {
 
 void vgpu_choose_steps(vgpu_decoder *d) {
     for (uint32_t i = 0; i < d->kernel->length; i++)
-        d->kernel->code[i].step = step_of(d, i);
+        d->kernel->code[i].step = vgpu_step_of(d, i);
 }
