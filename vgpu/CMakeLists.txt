@@ -25,8 +25,7 @@ target_link_libraries(vgpu_common PUBLIC vgpu_headers)
 
 # The interpreter, the checkers and the device, for the device process and for tests.
 set(hot_sources exec/variant.c exec/pattern.c exec/ops/common.c exec/ops/products.c
-  exec/ops/half_products.c
-  check/access.c check/dispatch.c)
+  exec/ops/half_products.c exec/ops/whole_shuffles.c check/access.c check/dispatch.c)
 list(TRANSFORM hot_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS ptx/*.c exec/*.c check/*.c batch/*.c device/*.c
   device/*.cpp)

@@ -25,6 +25,7 @@ typedef struct vgpu_variant {
     vgpu_handler *(*access_handler)(const vgpu_site *site);
     void (*check_global_races)(const vgpu_access *access);
     vgpu_multiplier *multiply;
+    void (*shuffle_whole_warp)(vgpu_warp *warp, const vgpu_instruction *shuffle);
 } vgpu_variant;
 
 const vgpu_variant *vgpu_widest_variant(void);
@@ -36,6 +37,7 @@ void WIDE(vgpu_check_global_races)(const vgpu_access *access); // the observers'
 
 vgpu_standing WIDE(vgpu_run_warps)(vgpu_block *block);
 bool WIDE(vgpu_run_in_lockstep)(vgpu_block *block, bool may_record);
+void WIDE(vgpu_shuffle_whole_warp)(vgpu_warp *warp, const vgpu_instruction *instruction);
 vgpu_handler WIDE(vgpu_load_shared_word), WIDE(vgpu_store_shared_word);
 vgpu_handler WIDE(vgpu_load_generic_word), WIDE(vgpu_store_generic_word);
 

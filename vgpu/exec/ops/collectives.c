@@ -1,22 +1,10 @@
 #include "exec/events.h"
-#include "exec/ops/special.h"
-
-enum { RESULT, RESULT_PREDICATE, LANE, CLAMP };
+#include "exec/ops/shuffles.h"
+#include "exec/variants.h"
 
 static uint32_t partners(const vgpu_warp *warp, const vgpu_instruction *instruction,
                          uint32_t lane) {
     return words_of(warp, instruction, MEMBERS)[lane] & warp->together;
-}
-
-// Negative when the source is outside the lane's segment.
-HOT int32_t shuffle_source(vgpu_shuffle_mode mode, int32_t lane, int32_t b, int32_t clamp) {
-    int32_t segment = clamp >> 8 & 31, bound = (lane & segment) | (clamp & 31 & ~segment);
-    if (mode == SHUFFLE_UP)
-        return lane - b >= bound ? lane - b : -1;
-    int32_t source = mode == SHUFFLE_DOWN        ? lane + b
-                     : mode == SHUFFLE_BUTTERFLY ? lane ^ b
-                                                 : (lane & segment) | (b & ~segment);
-    return source <= bound ? source : -1;
 }
 
 uint32_t vgpu_shuffled_lane(const vgpu_warp *warp, const vgpu_instruction *shuffle, uint32_t lane) {
@@ -33,32 +21,9 @@ static bool is_for_all(const vgpu_warp *warp, const vgpu_instruction *instructio
     return mask == ALL_LANES;
 }
 
-// With a constant mode, the first loop vectorises.
-HOT void shuffle_all(vgpu_warp *warp, const vgpu_instruction *instruction, vgpu_shuffle_mode mode) {
-    const int32_t *b = operand_of(warp, instruction, LANE);
-    const int32_t *clamp = operand_of(warp, instruction, CLAMP);
-    uint32_t sources[LANES], in_range = 0, *results = words_of(warp, instruction, RESULT);
-    FOR_ALL_LANES (lane) {
-        const int32_t source = shuffle_source(mode, (int32_t)lane, b[lane] & 31, clamp[lane]);
-        sources[lane] = source < 0 ? lane : (uint32_t)source;
-        in_range |= ~(source >> 31) & LANE_BIT[lane];
-    }
-#pragma GCC unroll 32
-    FOR_ALL_LANES (lane)
-        results[lane] = warp->offered[sources[lane]];
-    *words_of(warp, instruction, RESULT_PREDICATE) = in_range;
-}
-
 void vgpu_shuffle(vgpu_warp *warp, const vgpu_instruction *instruction, uint32_t mask) {
     if (!warp->is_traced && is_for_all(warp, instruction, mask)) {
-        if (instruction->immediate == SHUFFLE_UP)
-            shuffle_all(warp, instruction, SHUFFLE_UP);
-        else if (instruction->immediate == SHUFFLE_DOWN)
-            shuffle_all(warp, instruction, SHUFFLE_DOWN);
-        else if (instruction->immediate == SHUFFLE_BUTTERFLY)
-            shuffle_all(warp, instruction, SHUFFLE_BUTTERFLY);
-        else
-            shuffle_all(warp, instruction, SHUFFLE_INDEX);
+        gpu_of(warp)->variant->shuffle_whole_warp(warp, instruction);
         return;
     }
     const int32_t *b = operand_of(warp, instruction, LANE);
