@@ -201,7 +201,7 @@ void vgpu_dismiss_worker(vgpu_worker *worker) {
 }
 
 void vgpu_free_worker(vgpu_worker *worker) {
-    free(worker->patterns);
+    vgpu_free_pattern_cache(worker->patterns);
     free(worker->held.start);
     free(worker->chunks);
     free(worker->results);

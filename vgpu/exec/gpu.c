@@ -1,6 +1,7 @@
 #include "exec/gpu.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "exec/pattern.h"
 #include "exec/variants.h"
@@ -8,16 +9,16 @@
 // As a float of any size, these bytes are finite and far from zero.
 enum { SHARED_JUNK = 0x4B };
 
+// Most kernels use few of its pages, and the others then take no memory.
 vgpu_pattern_cache *vgpu_new_pattern_cache(void) {
-    vgpu_pattern_cache *cache =
-        vgpu_needed(aligned_alloc(alignof(vgpu_pattern_cache), sizeof *cache));
-    cache->count = 0;
-    memset(cache->slots, 0, sizeof cache->slots);
-    memset(cache->scratch, 0, sizeof cache->scratch);
-    memset(cache->walks, 0, sizeof cache->walks);
-    memset(cache->kept_permits, 0, sizeof cache->kept_permits);
-    cache->permit_era = 0;
-    return cache;
+    void *pages = mmap(NULL, sizeof(vgpu_pattern_cache), PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return vgpu_needed(pages == MAP_FAILED ? NULL : pages);
+}
+
+void vgpu_free_pattern_cache(vgpu_pattern_cache *cache) {
+    if (cache)
+        munmap(cache, sizeof *cache);
 }
 
 vgpu_gpu *vgpu_create_gpu(vgpu_limits limits, vgpu_hooks hooks, struct vgpu_checks *checks) {
@@ -38,7 +39,7 @@ void vgpu_destroy_gpu(vgpu_gpu *gpu) {
         fclose(gpu->output.stream);
         free(gpu->output.text);
     }
-    free(gpu->patterns);
+    vgpu_free_pattern_cache(gpu->patterns);
     free(gpu);
 }
 

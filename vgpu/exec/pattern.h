@@ -115,7 +115,8 @@ typedef struct vgpu_pattern_cache {
     uint64_t permit_era; // those of earlier ones have been revoked
 } vgpu_pattern_cache;
 
-vgpu_pattern_cache *vgpu_new_pattern_cache(void); // to be freed
+vgpu_pattern_cache *vgpu_new_pattern_cache(void);
+void vgpu_free_pattern_cache(vgpu_pattern_cache *cache); // or NULL
 
 HOT uint64_t pattern_key(uint32_t mask, uint32_t size, uint64_t first_address) {
     return mask | (uint64_t)size << 32 | (first_address & 3) << 40;
