@@ -21,7 +21,8 @@ enum { TURNS = 15, TURNS_WHEN_LARGE = 7, MEGABYTE = 1 << 20 };
 typedef struct {
     double loop[TURNS], ours[TURNS], pocl[TURNS]; // of CPU time, on one core
     double one_core[TURNS], two_cores[TURNS];     // ours, by the clock
-    double latest;                                // of a process that gives one time
+    double two_programs[TURNS]; // half the time of two that run at once, each on one thread
+    double latest[2];           // of each process that gives one time
     // Of the device process, on one core: with the kernel loaded, and at most.
     double idle_megabytes, peak_megabytes;
 } figures;
@@ -30,6 +31,7 @@ typedef struct {
     job job;
     void *expected;
     int turns;
+    int process;
     figures *measured; // shared with the processes that measure
 } trial;
 
@@ -50,12 +52,12 @@ static double quickest(double (*run)(const job *), const trial *t, int tries) {
 }
 
 static void time_ours(const trial *t) {
-    t->measured->latest = quickest(run_virtual_gpu, t, t->turns);
+    t->measured->latest[t->process] = quickest(run_virtual_gpu, t, t->turns);
 }
 
 // The first launch of a process also decodes the kernel, so there are two.
 static void time_by_the_clock(const trial *t) {
-    t->measured->latest = quickest(run_virtual_gpu_by_the_clock, t, 2);
+    t->measured->latest[t->process] = quickest(run_virtual_gpu_by_the_clock, t, 2);
 }
 
 static void compare_on_one_core(const trial *t) {
@@ -73,23 +75,25 @@ static void compare_on_one_core(const trial *t) {
 }
 
 // A new process gets a new device, with its own number of threads and its own peak of memory.
-static void in_new_process(void (*measure)(const trial *), const trial *t, const char *threads) {
+static void in_new_processes(void (*measure)(const trial *), trial t, int count,
+                             const char *threads) {
     fflush(stdout);
-    if (!fork()) {
-        setenv("WB_VGPU_THREADS", threads, 1);
-        measure(t);
-        exit(0);
+    for (t.process = 0; t.process < count; t.process++) {
+        if (!fork()) {
+            setenv("WB_VGPU_THREADS", threads, 1);
+            measure(&t);
+            exit(0);
+        }
     }
-    int status = 1;
-    wait(&status);
-    if (status)
-        exit(1);
+    for (int status; wait(&status) > 0;)
+        if (status)
+            exit(1);
 }
 
 static double time_in_new_process(void (*measure)(const trial *), const trial *t,
                                   const char *threads) {
-    in_new_process(measure, t, threads);
-    return t->measured->latest;
+    in_new_processes(measure, *t, 1, threads);
+    return t->measured->latest[0];
 }
 
 static trial start_trial(const workload *w, int n, int turns) {
@@ -124,28 +128,33 @@ static double median(const double *times, const double *others, int turns) {
 }
 
 static void print_heading(void) {
-    printf("%-15s %9s %8s %8s %9s %8s %9s %8s %9s %8s %8s\n", "kernel", "n", "loop ms", "wb/loop",
-           "PoCL/loop", "wb/PoCL", "ns a unit", "2 cores", "device MB", "memory x", "added x");
+    printf("%-15s %9s %8s %8s %9s %8s %9s %8s %10s %9s %8s %8s\n", "kernel", "n", "loop ms",
+           "wb/loop", "PoCL/loop", "wb/PoCL", "ns a unit", "2 cores", "2 programs", "device MB",
+           "memory x", "added x");
 }
 
 // Returns our time over PoCL's, which is NaN where PoCL is not installed.
 static double print_row(const workload *w, int n, int turns) {
     const trial t = start_trial(w, n, turns);
     figures *f = t.measured;
-    in_new_process(compare_on_one_core, &t, "1");
+    in_new_processes(compare_on_one_core, t, 1, "1");
     for (int turn = 0; turn < turns; turn++) {
         f->one_core[turn] = time_in_new_process(time_by_the_clock, &t, "1");
         f->two_cores[turn] = time_in_new_process(time_by_the_clock, &t, "2");
+        // What the machine's second core is worth just now, to work that shares nothing.
+        in_new_processes(time_by_the_clock, t, 2, "1");
+        f->two_programs[turn] = 1 / (1 / f->latest[0] + 1 / f->latest[1]);
     }
     const double over_pocl = f->pocl[0] > 0 ? median(f->ours, f->pocl, turns) : NAN;
     double megabytes = 0;
     for (int i = 0; i < t.job.array_count; i++)
         megabytes += (double)t.job.bytes[i] / MEGABYTE;
-    printf("%-15s %9d %8.1f %8.2f %9.2f %8.2f %9.2f %8.2f %9.1f %8.2f %8.2f\n", w->kernel, n,
+    printf("%-15s %9d %8.1f %8.2f %9.2f %8.2f %9.2f %8.2f %10.2f %9.1f %8.2f %8.2f\n", w->kernel, n,
            median(f->loop, NULL, turns) * 1e3, median(f->ours, f->loop, turns),
            median(f->pocl, f->loop, turns), over_pocl,
            median(f->ours, NULL, turns) * 1e9 / t.job.units,
-           median(f->one_core, f->two_cores, turns), megabytes, f->peak_megabytes / megabytes,
+           median(f->one_core, f->two_cores, turns), median(f->one_core, f->two_programs, turns),
+           megabytes, f->peak_megabytes / megabytes,
            (f->peak_megabytes - f->idle_megabytes) / megabytes);
     end_trial(&t);
     return over_pocl;
