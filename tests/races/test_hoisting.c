@@ -15,7 +15,7 @@
 // to 4. So a load races unless only thread 0 wants its value.
 #define KERNEL(body)                                                                               \
     ".entry k(.param .u64 memory) {\n.shared .align 4 .b8 words[12];\n"                            \
-    ".reg .b64 %m; .reg .b32 %t, %a, %b, %c, %s<6>; .reg .pred %first, %never;\n"                  \
+    ".reg .b64 %m; .reg .b32 %t, %a, %b, %c, %s<6>; .reg .pred %first, %never, %p<3>;\n"           \
     "ld.param.u64 %m, [memory]; mov.u32 %t, %tid.x; setp.eq.u32 %first, %t, 0;\n"                  \
     "mad.wide.u32 %m, %t, 4, %m;\n"                                                                \
     ".loc 1 1 1\n@%first st.shared.u32 [words], %t; @%first st.shared.u32 [words+4], %t;\n"        \
@@ -29,6 +29,9 @@
 #define SUM_IN_BRANCHES                                                                            \
     "setp.gt.u32 %never, %t, 999; add.u32 %s1, %b, %c; add.u32 %s0, %a, %s1;\n"                    \
     "@%never bra NEXT; add.u32 %s0, %s0, %t;\nNEXT: @%never bra LAST; add.u32 %s0, %s0, 7;\nLAST:"
+// All threads choose %b in place of %a.
+#define CHOICES                                                                                    \
+    "setp.gt.u32 %never, %t, 999; selp.u32 %s0, 0, %a, %never; selp.u32 %s1, %s0, %b, %never;"
 #define STORE(value) "st.global.u32 [%m], " value ";"
 
 enum { A = 1 << 2, B = 1 << 3, C = 1 << 4 };
@@ -58,6 +61,13 @@ static void each_load_races_only_if_another_thread_wants_it(void **state) {
         {KERNEL(SUM_IN_BRANCHES STORE("%s0")), A | B | C},
         // or that keep it past a barrier.
         {KERNEL(SUM_IN_BRANCHES "bar.sync 0; @!%first bra END;" STORE("%s0")), A | B | C},
+        // Loads that meet the same later selections are wanted on those conditions and their own.
+        {KERNEL(CHOICES "selp.u32 %s2, %s1, %c, %first;" STORE("%s2")), C},
+        {KERNEL(CHOICES "selp.u32 %s2, %c, %s1, %first;" STORE("%s2")), B},
+        // But a condition that a load gives does not hold that load back.
+        {KERNEL("setp.eq.u32 %p0, %b, 7; selp.u32 %s0, %a, %b, %first; setp.eq.u32 %p1, %s0, 8;\n"
+                "and.pred %p2, %p1, %p0; selp.u32 %s1, %c, 2, %p2;" STORE("%s1")),
+         B},
         // No load is moved across a barrier, so the source has it where it is.
         {KERNEL("add.u32 %s0, %a, %b; bra.uni WAIT;\nWAIT: bar.sync 0; add.u32 %s1, %s0, 1;"
                 "@!%first bra END;" STORE("%s1")),
@@ -97,10 +107,37 @@ static void a_sum_of_conditional_loads_decodes_to_code_of_its_own_size(void **st
     free(text);
 }
 
+// As `if (t == i) value = table[i];` has it, unrolled. Each load passes all the later selections.
+static void a_chain_of_selections_decodes_to_code_of_its_own_size(void **state) {
+    (void)state;
+    enum { CHOSEN_FROM = 200, MOST_FOR_EACH = 10 };
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    fprintf(out,
+            ".entry k(.param .u64 memory) {\n.shared .align 4 .b32 table[%1$d];\n"
+            ".reg .b64 %%m; .reg .b32 %%t, %%entry<%1$d>, %%value<%2$d>; .reg .pred %%p<%1$d>;\n"
+            "ld.param.u64 %%m, [memory]; mov.u32 %%t, %%tid.x; mov.u32 %%value0, 0;\n",
+            CHOSEN_FROM, CHOSEN_FROM + 1);
+    for (int i = 0; i < CHOSEN_FROM; i++)
+        fprintf(out,
+                "setp.eq.u32 %%p%1$d, %%t, %1$d; ld.shared.u32 %%entry%1$d, [table+%2$d];\n"
+                "selp.u32 %%value%3$d, %%entry%1$d, %%value%1$d, %%p%1$d;\n",
+                i, 4 * i, i + 1);
+    fprintf(out, "st.global.u32 [%%m], %%value%d; ret;\n}\n", CHOSEN_FROM);
+    fclose(out);
+    rig r = open_rig(text, 4);
+    assert_in_range(vgpu_find_kernel(r.module, "k")->length, 4 * CHOSEN_FROM,
+                    MOST_FOR_EACH * CHOSEN_FROM);
+    close_rig(&r);
+    free(text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_load_races_only_if_another_thread_wants_it),
         cmocka_unit_test(a_sum_of_conditional_loads_decodes_to_code_of_its_own_size),
+        cmocka_unit_test(a_chain_of_selections_decodes_to_code_of_its_own_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,14 +35,21 @@ typedef enum {
     ECHO_UNMARK, // they get another in its place
 } vgpu_echo_kind;
 
+// A list of them ends at the same instruction for all the echoes that share its tail.
+typedef struct vgpu_condition {
+    ptx_operand predicate;
+    uint32_t last_gate; // the instruction that tests the list's last
+    uint32_t all_hold;  // the slot that says so of this one and the rest; 0 until it is decoded
+    struct vgpu_condition *rest;
+} vgpu_condition;
+
 // Something to do about a hoisted load, ahead of an instruction.
 typedef struct vgpu_echo {
     vgpu_echo_kind kind;
     uint32_t load, before; // instruction numbers
     uint32_t marked;       // a predicate's slot
     ptx_value address;
-    ptx_operand *conditions;
-    uint32_t condition_count;
+    vgpu_condition *conditions;
     const struct vgpu_echo *next;
 } vgpu_echo;
 

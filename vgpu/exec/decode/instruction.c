@@ -206,20 +206,34 @@ void vgpu_decode_instruction(vgpu_decoder *d, const ptx_instruction *instruction
     vgpu_release_registers(d);
 }
 
+// Returns the slot of a predicate that holds where all of them do.
+static uint32_t decode_conditions(vgpu_decoder *d, vgpu_condition *conditions) {
+    vgpu_condition **pending = NULL, *known = conditions;
+    uint32_t count = 0;
+    for (; known && !known->all_hold; known = known->rest)
+        *ARENA_PUSH(&d->scratch, pending, count) = known;
+    uint32_t all_hold = known ? known->all_hold : ALWAYS;
+    while (count--) {
+        const uint32_t holds = vgpu_source(d, &pending[count]->predicate, PREDICATE_TYPE);
+        all_hold = vgpu_apply(d, "and_pred", vgpu_new_slot(d, 1), all_hold, holds, 0);
+        pending[count]->all_hold = all_hold;
+    }
+    return all_hold;
+}
+
 void vgpu_decode_echo(vgpu_decoder *d, const vgpu_echo *echo) {
-    const uint32_t start = d->kernel->length;
     d->instruction = &d->routine->function->instructions[echo->load];
     d->source = (vgpu_ptx_source){d->routine, echo->load, .is_echo = true};
     d->echo = echo;
     d->guard = ALWAYS;
     d->guard_flip = 0;
     split_mnemonic(d);
+    const uint32_t all_hold = decode_conditions(d, echo->conditions);
+    const uint32_t start = d->kernel->length;
     if (echo->kind == ECHO_REPEAT) {
-        uint32_t wanted = echo->marked;
-        for (uint32_t i = 0; i < echo->condition_count; i++)
-            wanted = vgpu_apply(d, "and_pred", vgpu_temporary(d, 1), wanted,
-                                vgpu_source(d, &echo->conditions[i], PREDICATE_TYPE), 0);
-        d->guard = wanted;
+        d->guard = echo->marked == ALWAYS
+                       ? all_hold
+                       : vgpu_apply(d, "and_pred", vgpu_temporary(d, 1), echo->marked, all_hold, 0);
         vgpu_emit_echo(d);
     } else {
         vgpu_apply(d, "mov_pred", echo->marked, vgpu_constant(d, echo->kind == ECHO_MARK, 1), 0, 0);

@@ -5,21 +5,28 @@
 #include "exec/decode/decoder.h"
 #include "ptx/liveness.h"
 
+// The conditions that a gate's first and second operand meet from there on; NULL until known.
+typedef struct {
+    vgpu_condition *of_first, *of_second;
+} gate_conditions;
+
 typedef struct {
     vgpu_decoder *d;
     const ptx_flow *flow;
 
-    // By instruction. In an unrolled filter thousands of loads feed one sum, and the last three
+    // By instruction. In an unrolled filter thousands of loads feed one sum, and the last four
     // spare each of them the walk along it.
     const bool *outlives_barrier; // its result does
     uint32_t *chain_end;          // see find_chains
     bool *only_updates;           // it computes a register's next value from its last
     bool *is_wanted;              // by every thread that runs it, as an earlier search has found
+    gate_conditions *from_gate;
 
     // For the load that is being followed.
     uint32_t load;
-    ptx_list derived; // the registers that depend on it
-    bool *is_derived; // by register
+    ptx_list derived;       // the registers that depend on it
+    bool *is_derived;       // by register
+    uint32_t last_own_gate; // the last that reads one of those
     vgpu_echo *echoes;
     uint32_t echo_count;
 } search;
@@ -122,25 +129,51 @@ static void find_updates(search *s) {
     }
 }
 
+// Where the conditions that `r` meets from this gate on are kept. NULL if they depend on the load.
+static vgpu_condition **shared_conditions(const search *s, uint32_t gate, uint32_t r) {
+    if (gate <= s->last_own_gate)
+        return NULL;
+    const bool is_first = is_register(vgpu_ptx_operand(instruction_at(s, gate), 1), r);
+    return is_first ? &s->from_gate[gate].of_first : &s->from_gate[gate].of_second;
+}
+
 // Only some threads use `r` at instruction `i`. Follows it on through any more gates, as nested
 // `if`s give, and adds the echo after the last.
 static void echo_from(search *s, uint32_t i, uint32_t r) {
     vgpu_echo echo = {ECHO_REPEAT, s->load, .before = i};
+    vgpu_condition **end = &echo.conditions;
     do {
-        ptx_operand condition;
-        if (find_gate(s, instruction_at(s, i), r, &condition)) {
-            *ARENA_PUSH(&s->d->scratch, echo.conditions, echo.condition_count) = condition;
-            echo.before = i;
+        ptx_operand predicate;
+        if (!find_gate(s, instruction_at(s, i), r, &predicate))
+            continue;
+        vgpu_condition **known = shared_conditions(s, i, r);
+        if (known && *known) {
+            *end = *known;
+            echo.before = (*known)->last_gate;
+            break;
         }
+        *end = vgpu_arena_copy(&s->d->scratch, &(vgpu_condition){.predicate = predicate}, 1,
+                               sizeof **end);
+        if (known)
+            *known = *end;
+        end = &(*end)->rest;
+        echo.before = i;
+        s->d->registers[predicate.index].temporary = false;
     } while (only_computes(instruction_at(s, i)) && find_only_user(s, s->chain_end[i], &r, &i));
+    for (vgpu_condition *added = echo.conditions; added != *end; added = added->rest)
+        added->last_gate = echo.before;
     *ARENA_PUSH(&s->d->scratch, s->echoes, s->echo_count) = echo;
 }
 
 static void add_results(search *s, uint32_t i) {
     FOR_EACH_ITEM (r, s->flow->results[i]) {
-        if (!s->is_derived[r])
-            *ARENA_PUSH(&s->d->scratch, s->derived.items, s->derived.count) = r;
+        if (s->is_derived[r])
+            continue;
         s->is_derived[r] = true;
+        *ARENA_PUSH(&s->d->scratch, s->derived.items, s->derived.count) = r;
+        FOR_EACH_ITEM (user, s->flow->uses[r])
+            if (user > s->last_own_gate && is_gate(instruction_at(s, user)))
+                s->last_own_gate = user;
     }
 }
 
@@ -228,8 +261,6 @@ static void attach_echoes(search *s) {
         echo->address = vgpu_ptx_value(s->flow, &instruction_at(s, s->load)->operands[1]);
         echo->next = d->hints[echo->before].echoes;
         d->hints[echo->before].echoes = echo;
-        for (uint32_t i = 0; i < echo->condition_count; i++)
-            d->registers[echo->conditions[i].index].temporary = false;
     }
 }
 
@@ -245,6 +276,7 @@ static search start_search(vgpu_decoder *d, const ptx_flow *flow) {
                 .chain_end = vgpu_arena_take(&d->scratch, length, sizeof(uint32_t)),
                 .only_updates = vgpu_arena_take(&d->scratch, length, sizeof(bool)),
                 .is_wanted = vgpu_arena_take(&d->scratch, length, sizeof(bool)),
+                .from_gate = vgpu_arena_take(&d->scratch, length, sizeof *s.from_gate),
                 .is_derived = vgpu_arena_take(&d->scratch, function->register_count, sizeof(bool))};
     find_chains(&s);
     find_updates(&s);
@@ -259,7 +291,7 @@ static void follow_load(search *s, uint32_t load) {
         s->is_derived[r] = false;
     s->derived = (ptx_list){0};
     s->echoes = NULL;
-    s->echo_count = 0;
+    s->echo_count = s->last_own_gate = 0;
 }
 
 void vgpu_find_hoisted_loads(vgpu_decoder *d, const ptx_flow *flow) {
