@@ -64,9 +64,13 @@ static void each_load_races_only_if_another_thread_wants_it(void **state) {
         // Loads that meet the same later selections are wanted on those conditions and their own.
         {KERNEL(CHOICES "selp.u32 %s2, %s1, %c, %first;" STORE("%s2")), C},
         {KERNEL(CHOICES "selp.u32 %s2, %c, %s1, %first;" STORE("%s2")), B},
+        {KERNEL(CHOICES
+                "selp.u32 %s2, 0, %c, %never; selp.u32 %s3, %s1, %s2, %first;" STORE("%s3")),
+         C},
         // But a condition that a load gives does not hold that load back.
-        {KERNEL("setp.eq.u32 %p0, %b, 7; selp.u32 %s0, %a, %b, %first; setp.eq.u32 %p1, %s0, 8;\n"
-                "and.pred %p2, %p1, %p0; selp.u32 %s1, %c, 2, %p2;" STORE("%s1")),
+        {KERNEL("setp.eq.u32 %p0, %b, 7;" CHOICES "selp.u32 %s2, 0, %s1, %never;\n"
+                "setp.eq.u32 %p1, %s2, 8; and.pred %p2, %p1, %p0;\n"
+                "selp.u32 %s3, %c, 2, %p2;" STORE("%s3")),
          B},
         // No load is moved across a barrier, so the source has it where it is.
         {KERNEL("add.u32 %s0, %a, %b; bra.uni WAIT;\nWAIT: bar.sync 0; add.u32 %s1, %s0, 1;"

@@ -202,7 +202,7 @@ void vgpu_find_gather_loop(vgpu_decoder *d, const ptx_block *block, uint32_t fir
     if (kernel->length == first)
         return;
     rewriter w = {d, kernel->code + first, kernel->code + kernel->length - 1,
-                  .loop = {first, kernel->length - 1}};
+                  .loop = {.first = first, .branch = kernel->length - 1}};
     if (w.branch->control != CONTROL_BRANCH || w.branch->target != block->start)
         return;
     uint32_t loads = 0;
