@@ -152,7 +152,7 @@ static dram_traffic traffic_past_l2(const array_traffic *array, bool writes, dou
 // A kernel may use only a part of an array. In a large grid the sampled blocks show nearly how
 // much.
 static double most_used_of(vgpu_array_use use, double blocks) {
-    const double between_first_and_last = blocks - 2 * BLOCKS_FOR_A_SAMPLE;
+    const double between_first_and_last = blocks - 2.0 * blocks_for_a_sample((uint64_t)blocks);
     if (between_first_and_last <= 0)
         return (double)use.size;
     return fmin((double)(use.end - use.start) * blocks / between_first_and_last, (double)use.size);

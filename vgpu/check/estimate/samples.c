@@ -102,7 +102,8 @@ void vgpu_start_sampling_block(vgpu_block *block) {
     const vgpu_launch *launch = block->launch;
     if (launch->checks->samples->is_off)
         return;
-    const bool is_sampled = IS_IN_SAMPLE((uint32_t)block->index, BLOCKS_FOR_A_SAMPLE);
+    const bool is_sampled =
+        IS_IN_SAMPLE((uint32_t)block->index, blocks_for_a_sample(launch->grid_blocks));
     const bool is_probed = is_sampled || launch->checks->samples->has_atomics;
     if (is_sampled)
         launch->checks->samples->l1_arrivals += l1_room(); // which empties it

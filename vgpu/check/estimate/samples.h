@@ -1,4 +1,4 @@
-// What is sampled while a launch runs. One block in 64 is watched. One line in 8 of those that it
+// What is sampled while a launch runs. A few blocks are watched. One line in 8 of those that one
 // reads goes through a model of L1, which is as much smaller, and one of its requests in 8 is
 // *probed* for how the lanes' addresses collide. Atomics are probed, more rarely, in every block,
 // because they contend with those of other blocks.
@@ -8,11 +8,13 @@
 #ifndef VGPU_CHECK_ESTIMATE_SAMPLES_H
 #define VGPU_CHECK_ESTIMATE_SAMPLES_H
 
+#include <sys/param.h>
+
 #include "check/estimate/listing.h"
 #include "exec/events.h"
 
 enum { LINE_SECTORS = 4, LINES_FOR_A_SAMPLE = 8, L1_SLOTS = 1024, HOT_SPOTS = 512 };
-enum { BLOCKS_FOR_A_SAMPLE = 64, REQUESTS_FOR_A_PROBE = 8, ATOMICS_FOR_A_PROBE = 64 };
+enum { REQUESTS_FOR_A_PROBE = 8, ATOMICS_FOR_A_PROBE = 64 };
 
 // Passes are counted in parts of one, so that they can be summed exactly.
 enum { PARTS_OF_A_PASS = 256 };
@@ -20,6 +22,15 @@ enum { PARTS_OF_A_PASS = 256 };
 // Multiples of the golden ratio pick one number in so many, evenly, whatever stride a kernel has.
 // The number may be a vector of them.
 #define IS_IN_SAMPLE(number, one_in) ((number)*0x9E3779B9U <= UINT32_MAX / (one_in))
+
+// One block in so many is watched. An average gains ever less from further samples, so in a large
+// grid their number only doubles as the grid grows fourfold.
+static inline uint32_t blocks_for_a_sample(uint64_t blocks) {
+    uint32_t one_in = 64;
+    for (uint32_t rest = MIN(blocks, UINT32_MAX); rest >= 512; rest /= 4)
+        one_in *= 2;
+    return one_in;
+}
 
 // Stands for an array in hashes. Its address would not do, as that differs from run to run.
 static inline uint32_t key_of_array(const vgpu_region *array) {
