@@ -28,11 +28,14 @@ static const char *const STATEMENTS[] = {
     "shr.u32 %w#, %r1, 9; mul.wide.u32 %x#, %w#, 8; add.s64 %y#, %m, %x#; ld.global.u32 %r3,[%y#];",
 };
 
+#define FOUR_TIMES(text) text text text text
+
 // With one of these, it is no gather loop.
 static const char *const SPOILERS[] = {
     "@%q add.s32 %sum, %sum, %r1;",
     "add.cc.u32 %sum, %sum, %sum; addc.u32 %r3, %r3, %r1;",
-    "mov.b32 %r12, %r1;", // in place of a hoisted load's value
+    "mov.b32 %r12, %r1;",                                // in place of a hoisted load's value
+    FOUR_TIMES(FOUR_TIMES("ld.global.u32 %r3, [%d0];")), // after the first, one too many
     "ld.global.u8 %r3, [%d0+1];",
     "add.s64 %d0, %d0, %d8; ld.global.u32 %r3, [%d0];",
     "mad.wide.u32 %x#, %r1, 4, %m; ld.global.u32 %r3, [%x#];",

@@ -9,7 +9,9 @@
 
 #include "exec/kernel.h"
 
-enum { MOST_LOADS_IN_A_LAP = 32, MOST_LOADS_OF_A_READ = 4 };
+// nvcc unrolls such a loop four times. Each lap pays for the counts of as many loads as it may
+// have.
+enum { MOST_LOADS_IN_A_LAP = 16, MOST_LOADS_OF_A_READ = 4 };
 
 // In a lap, this operand of a look-up is no slot but its number among the loop's loads.
 enum { LOAD_NUMBER = 1 };
