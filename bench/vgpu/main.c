@@ -31,7 +31,7 @@ typedef struct {
     job job;
     void *expected;
     int turns;
-    int process;
+    int process;       // which of those that run at once this is
     figures *measured; // shared with the processes that measure
 } trial;
 

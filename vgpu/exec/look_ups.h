@@ -1,7 +1,7 @@
 // Loads of table[index] whose indices are new each time. Making a pattern would cost more than the
 // load, so these do without, as walks.h does for other addresses.
 //
-// As with quick_accesses.h, the observers compile this file, and define its inline event.
+// As with quick_accesses.h, the observers compile this file, and define its inline events.
 #ifndef VGPU_EXEC_LOOK_UPS_H
 #define VGPU_EXEC_LOOK_UPS_H
 
@@ -12,6 +12,8 @@
 // The offsets count from the address `start`. An inactive lane has the first's.
 HOT vgpu_request_cost vgpu_cost_of_look_up(uint32_t mask, const uint32_t offsets[LANES],
                                            uint64_t start);
+
+// In place of vgpu_on_access(), for a look-up or a walk.
 HOT void vgpu_on_gather(void *note, vgpu_request_cost cost);
 
 // A table of up to so many words stays in the processor's second cache.
