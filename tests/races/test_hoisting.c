@@ -86,6 +86,15 @@ static void each_load_races_only_if_another_thread_wants_it(void **state) {
     }
 }
 
+// Of the kernel "k". It frees the text.
+static uint32_t decoded_length(char *text) {
+    rig r = open_rig(text, 4);
+    const uint32_t length = vgpu_find_kernel(r.module, "k")->length;
+    close_rig(&r);
+    free(text);
+    return length;
+}
+
 // As an unrolled filter with a test of its bounds has it, before a store that is also conditional.
 static void a_sum_of_conditional_loads_decodes_to_code_of_its_own_size(void **state) {
     (void)state;
@@ -105,10 +114,7 @@ static void a_sum_of_conditional_loads_decodes_to_code_of_its_own_size(void **st
                 i, i, i, 4 * i, i, i);
     fputs("setp.ne.u32 %p, %t, 0; @%p bra END;" STORE("%sum") "\nEND: ret;\n}\n", out);
     fclose(out);
-    rig r = open_rig(text, 4);
-    assert_in_range(vgpu_find_kernel(r.module, "k")->length, 4 * TERMS, MOST_FOR_A_TERM * TERMS);
-    close_rig(&r);
-    free(text);
+    assert_in_range(decoded_length(text), 4 * TERMS, MOST_FOR_A_TERM * TERMS);
 }
 
 // As `if (t == i) value = table[i];` has it, unrolled. Each load passes all the later selections.
@@ -130,11 +136,7 @@ static void a_chain_of_selections_decodes_to_code_of_its_own_size(void **state) 
                 i, 4 * i, i + 1);
     fprintf(out, "st.global.u32 [%%m], %%value%d; ret;\n}\n", CHOSEN_FROM);
     fclose(out);
-    rig r = open_rig(text, 4);
-    assert_in_range(vgpu_find_kernel(r.module, "k")->length, 4 * CHOSEN_FROM,
-                    MOST_FOR_EACH * CHOSEN_FROM);
-    close_rig(&r);
-    free(text);
+    assert_in_range(decoded_length(text), 4 * CHOSEN_FROM, MOST_FOR_EACH * CHOSEN_FROM);
 }
 
 int main(void) {

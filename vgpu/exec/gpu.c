@@ -11,9 +11,7 @@ enum { SHARED_JUNK = 0x4B };
 
 // Most kernels use few of its pages, and the others then take no memory.
 vgpu_pattern_cache *vgpu_new_pattern_cache(void) {
-    void *pages = mmap(NULL, sizeof(vgpu_pattern_cache), PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return vgpu_needed(pages == MAP_FAILED ? NULL : pages);
+    return vgpu_needed(vgpu_map_zeros(sizeof(vgpu_pattern_cache)));
 }
 
 void vgpu_free_pattern_cache(vgpu_pattern_cache *cache) {

@@ -128,8 +128,7 @@ __attribute__((noinline)) static bool look_up_together(vgpu_group g, const vgpu_
         if (i + 1 < g.count && table->last_entry > CACHED_ENTRIES)
             FOR_ALL_LANES (lane)
                 __builtin_prefetch(table->bytes + offsets[i + 1][lane], 0, 2);
-        load_entries(words_of(g.warps[i], at, 0), table, offsets[i], ALL_LANES);
-        vgpu_on_gather(cache->note, vgpu_cost_of_look_up(ALL_LANES, offsets[i], table->address));
+        load_entries(words_of(g.warps[i], at, 0), cache, offsets[i], ALL_LANES);
     }
     cache->novelties += at->site->has_leader ? 0 : g.count;
     cache->found_pattern = NULL;

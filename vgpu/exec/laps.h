@@ -79,8 +79,10 @@ HOT bool compute_lap(vgpu_warp *warp, const vgpu_gather_loop *loop, uint32_t lan
             const vgpu_table *table = &site_cache_of(warp, at)->table;
             if (!look_up_in_lap(warp, at, lanes, table, costs))
                 return false;
-            if (table->index_source)
-                prefetch_some_entries(*large_table = table);
+            if (table->index_source) {
+                *large_table = table;
+                prefetch_some_entries(table);
+            }
         } else if (at->step < SECOND_TIER) {
             switch (at->step) {
                 FIRST_OPERATIONS(LAP_CASE)

@@ -70,13 +70,15 @@ HOT bool find_entries(uint32_t offsets[LANES], const vgpu_table *table,
     return is_zero(greatest ^ lasts);
 }
 
-HOT void load_entries(uint32_t result[LANES], const vgpu_table *table,
+HOT void load_entries(uint32_t result[LANES], const vgpu_site_cache *cache,
                       const uint32_t offsets[LANES], uint32_t mask) {
+    const vgpu_table *table = &cache->table;
     uint32_t words[LANES];
     gather_words(words, table->bytes, offsets, UINT32_MAX);
     put_words(result, words, mask);
     if (table->index_source)
         prefetch_entries(table, FORESEEN_AT_ONCE);
+    vgpu_on_gather(cache->note, vgpu_cost_of_look_up(mask, offsets, table->address));
 }
 
 // False if it has done nothing.
@@ -85,8 +87,7 @@ HOT bool look_up(vgpu_warp *warp, const vgpu_instruction *at, uint32_t mask,
     uint32_t offsets[LANES];
     if (RARELY(!find_entries(offsets, &cache->table, words_of(warp, at, ADDRESS), mask)))
         return false;
-    load_entries(words_of(warp, at, 0), &cache->table, offsets, mask);
-    vgpu_on_gather(cache->note, vgpu_cost_of_look_up(mask, offsets, cache->table.address));
+    load_entries(words_of(warp, at, 0), cache, offsets, mask);
     return true;
 }
 

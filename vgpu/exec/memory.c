@@ -14,14 +14,18 @@ enum { GRANULE_BITS = 26, HUGE_PAGE = 2 << 20 };
 #define GRANULES ((DEVICE_WINDOW_END - DEVICE_WINDOW) >> GRANULE_BITS)
 #define MAPPED_PAGES (VGPU_MAPPED_WINDOW_BYTES / VGPU_MAPPED_PAGE)
 
+void *vgpu_map_zeros(uint64_t size) {
+    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return bytes == MAP_FAILED ? NULL : bytes;
+}
+
 static void *zeroed_pages(uint64_t size, int advice) {
     if (size < HUGE_PAGE)
         return calloc(size + 1, 1);
-    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (bytes == MAP_FAILED)
-        return NULL;
-    madvise(bytes, size, advice);
+    void *bytes = vgpu_map_zeros(size);
+    if (bytes)
+        madvise(bytes, size, advice);
     return bytes;
 }
 

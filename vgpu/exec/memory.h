@@ -97,6 +97,9 @@ void vgpu_each_region(vgpu_gpu *gpu, void (*visit)(vgpu_region *region, void *co
 void vgpu_on_region_created(vgpu_gpu *gpu, vgpu_region *region);
 void vgpu_on_region_released(vgpu_gpu *gpu, vgpu_region *region);
 
+// Whole pages of zeros, for munmap() to free; NULL when the host has no more.
+void *vgpu_map_zeros(uint64_t size);
+
 // Zeros that cost nothing until they are touched; NULL when the host has no more.
 void *vgpu_zeroed_bytes(uint64_t size);
 // Likewise, for a table that most programs use little of. It takes small pages, not huge ones.
